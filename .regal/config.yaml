@@ -6,7 +6,12 @@ capabilities:
         decl:
           args: [{type: any}, {type: string}]
           result: {type: any}
-      - name: kafvet.group_by
+      - name: kafvet.where
+        type: function
+        decl:
+          args: [{type: any}, {type: any}, {type: any}]
+          result: {type: any}
+      - name: kafvet.values
         type: function
         decl:
           args: [{type: any}, {type: any}]
@@ -26,5 +31,5 @@ rules:
     unresolved-reference:
       except-paths: [data.user, data.user.*] # --data supplies it
   style:
-    function-arg-return:
-      except-functions: [print, kafvet.missing, kafvet.group_by, kafvet.judge] # regal does not count the arguments of added builtins
+    function-arg-return: # regal does not count the arguments of added builtins
+      except-functions: [print, kafvet.missing, kafvet.where, kafvet.values, kafvet.judge]

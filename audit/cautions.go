@@ -7,6 +7,7 @@ import (
 
 	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/fix"
+	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
@@ -21,11 +22,10 @@ func addCautions(ctx context.Context, subjects []*subject) {
 	editOf := func(c fix.Change) edit { return edit{c.Setting(), c.File, c.Origin.Line} }
 	elsewhere := map[edit]string{}
 	var unharmed []*Finding
-	for _, s := range subjects {
-		findings := s.findingsWithChanges()
-		cautions := s.tryRemedies(ctx, findings)
-		for _, f := range findings {
-			change, caution := firstCaution(f, func(c fix.Change) string { return cautions[c.Key].For(c) })
+	tried := parallel.Map(subjects, func(s *subject) map[string]*fix.Cautions { return s.tryRemedies(ctx) })
+	for i, s := range subjects {
+		for _, f := range s.findingsWithChanges() {
+			change, caution := firstCaution(f, func(c fix.Change) string { return tried[i][c.Key].For(c) })
 			if caution == "" {
 				unharmed = append(unharmed, f)
 				continue
@@ -52,8 +52,9 @@ func firstCaution(f *Finding, cautionFor func(fix.Change) string) (fix.Change, s
 	return fix.Change{}, ""
 }
 
-// tryRemedies returns the cautions for some findings' changes, by key.
-func (s *subject) tryRemedies(ctx context.Context, findings []*Finding) map[string]*fix.Cautions {
+// tryRemedies returns the cautions for the findings' changes, by key.
+func (s *subject) tryRemedies(ctx context.Context) map[string]*fix.Cautions {
+	findings := s.findingsWithChanges()
 	if len(findings) == 0 {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kafvet/kafvet/audit/internal/policy"
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
@@ -45,12 +46,16 @@ func (a *Auditor) Check(ctx context.Context, docs []*cluster.Document) *Result {
 
 // judgeAll runs the rules and applies the waivers. It returns a message for each comment that cannot be a waiver.
 func (a *Auditor) judgeAll(ctx context.Context, docs []*cluster.Document) (subjects []*subject, problems []string) {
-	waivers := newWaivers(a.config)
-	for _, doc := range docs {
+	subjects = parallel.Map(docs, func(doc *cluster.Document) *subject {
 		s := a.newSubject(a.classified(doc))
+		s.judge(ctx, a.rulesFor(""), policy.Run{Previous: s.Previous, Stakes: stakes(doc, docs)})
+		s.input = policy.Input{} // it is large, and these rules do not run on it again
+		return s
+	})
+	waivers := newWaivers(a.config)
+	for _, s := range subjects {
 		problems = append(problems, waivers.addComments(s, a.ids())...)
-		waivers.apply(s, s.judge(ctx, a.rulesFor(""), policy.Run{Previous: s.Previous, Stakes: stakes(doc, docs)}))
-		subjects = append(subjects, s)
+		waivers.apply(s, s.rulings)
 	}
 	// Only now is it known which waivers matched nothing in any cluster.
 	for _, s := range subjects {

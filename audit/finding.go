@@ -10,17 +10,14 @@ import (
 
 	"github.com/kafvet/kafvet/audit/internal/policy"
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
 // findings adds to a rule's findings what follows from the origin of their
 // keys: the line to change, why the value is what it is, and the fix.
 func (s *subject) findings(r *rule, raw []policy.Finding) []Finding {
-	findings := make([]Finding, len(raw))
-	for i, given := range raw {
-		findings[i] = s.finding(r, given)
-	}
-	return findings
+	return parallel.Map(raw, func(given policy.Finding) Finding { return s.finding(r, given) })
 }
 
 // fingerprint sorts one rule's findings, and gives each its fingerprint.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/kafvet/kafvet/audit/internal/policy"
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
@@ -63,15 +61,7 @@ func (s *subject) judge(ctx context.Context, rules []*rule, run policy.Run) []*r
 		s.input = s.auditor.set.NewInput(s.Document, applicable)
 	}
 	input := s.input.With(run)
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, v := range rulings {
-		workers.Go(func() error {
-			s.run(ctx, v, input, given)
-			return nil
-		})
-	}
-	_ = workers.Wait() // errors stay with their rulings
+	parallel.Each(len(rulings), func(i int) { s.run(ctx, rulings[i], input, given) })
 	s.rulings = append(s.rulings, rulings...)
 	return rulings
 }

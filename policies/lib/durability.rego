@@ -2,7 +2,7 @@ package kafvet.lib
 
 # METADATA
 # description: The topics of which durability is demanded.
-durable_topics := only_durable([topic | some topic in input.topics])
+durable_topics := topics_except("tier", "best-effort")
 
 # METADATA
 # description: Some topics, without those that are best-effort.

@@ -1,15 +1,21 @@
 package kafvet.lib
 
-# These pick topics by one field. They test each value once, where a loop over input.topics would test each topic.
+# These pick topics by one field. They search in Go, which is far quicker than a loop over input.topics.
 # A topic that lacks the field has null for it.
 
 # METADATA
-# description: The topics, listed under their values for a field.
-topics_by(field) := kafvet.group_by(input.topics, [field])
+# description: |
+#   The topics whose value for a field passes some comparisons, such as {">": 0, "<": 10}.
+#   The others are == and !=. In Rego, null is less than any number.
+topics_where(field, comparisons) := [topic | some topic in kafvet.where(input.topics, [field], comparisons)]
 
 # METADATA
-# description: The topics, listed under the values that they set for a key.
-topics_by_setting(key) := kafvet.group_by(input.topics, ["config", key])
+# description: The values that the topics have for a field, as a set.
+topic_values(field) := kafvet.values(input.topics, [field])
+
+# METADATA
+# description: A list with the topic that has a name, or an empty one.
+topics_named(name) := topics_where("name", {"==": name})
 
 # METADATA
 # description: The topics that have a field.
@@ -17,16 +23,8 @@ topics_with(field) := topics_except(field, null)
 
 # METADATA
 # description: The topics in which a field has another value than the given one, or none.
-topics_except(field, usual) := [topic |
-	some value, topics in topics_by(field)
-	value != usual
-	some topic in topics
-]
+topics_except(field, usual) := topics_where(field, {"!=": usual})
 
 # METADATA
 # description: The topics in which a field is less than a number, or is not known.
-topics_maybe_below(field, least) := [topic |
-	some value, topics in topics_by(field)
-	value < least # in Rego, null is less than any number
-	some topic in topics
-]
+topics_maybe_below(field, least) := topics_where(field, {"<": least})

@@ -97,7 +97,9 @@ hidden(node, key) := {
 
 unguarded := [node | not lib.run_by_provider; some node in lib.guarded_nodes; lib.setting(node, class) == ""]
 
-guarded := [node | not input.kafka.no_authorizer; some node in lib.guarded_nodes; not node in unguarded]
+unguarded_names := lib.names(unguarded)
+
+guarded := [node | not input.kafka.no_authorizer; some node in lib.guarded_nodes; not node.name in unguarded_names]
 
 lets_in_strangers(node) if {
 	not lib.run_by_provider

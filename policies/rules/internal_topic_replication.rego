@@ -33,7 +33,7 @@ demands := [
 ]
 
 # An array is built once, where an object rule would scan the topics again at each look-up.
-existing := [topic | some topic in input.topics; topic.name in {"__consumer_offsets", "__transaction_state"}]
+existing := array.concat(lib.topics_named("__consumer_offsets"), lib.topics_named("__transaction_state"))
 
 findings contains object.union(finding, remedy(node, unmet)) if {
 	some node in lib.brokers

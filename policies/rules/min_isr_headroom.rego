@@ -26,10 +26,11 @@ import data.kafvet.lib
 key := "min.insync.replicas"
 
 findings contains object.union(finding, remedy(topic)) if {
-	some replicas, topics in lib.topics_by("replication_factor")
-	some minimum, alike in kafvet.group_by(topics, ["strictest_min_isr"])
+	some replicas in lib.topic_values("replication_factor")
+	some minimum in lib.topic_values("strictest_min_isr")
 	not has_headroom(replicas, minimum)
-	some topic in lib.only_durable(alike)
+	topics := lib.topics_where("replication_factor", {"==": replicas})
+	some topic in lib.only_durable(kafvet.where(topics, ["strictest_min_isr"], {"==": minimum}))
 	lib.replicas(topic) > 1
 	lib.strictest_min_isr(topic) >= topic.replication_factor
 	finding := {
@@ -77,10 +78,7 @@ has_headroom(replicas, minimum) if {
 
 default has_transaction_log := false
 
-has_transaction_log if {
-	some topic in input.topics
-	topic.name == "__transaction_state"
-}
+has_transaction_log if count(lib.topics_named("__transaction_state")) > 0
 
 default example := "2 and 3"
 

@@ -51,7 +51,7 @@ sound_voters := {voter |
 	some voter in voters(controller)
 	voter.id == controller.id
 	not lib.loopback(voter.host)
-	at_address(controller, voter) == [controller]
+	[found.name | some found in at_address(controller, voter)] == [controller.name]
 }
 
 to_check := [[node, voter] | some [node, voter] in dialled; not voter in sound_voters]

@@ -66,9 +66,7 @@ findings contains object.union(finding, lib.at_client(worker, factors[0])) if {
 }
 
 findings contains finding if {
-	some replicas, topics in lib.topics_by("replication_factor")
-	replicas > input.broker_count
-	some topic in topics
+	some topic in lib.topics_where("replication_factor", {">": input.broker_count})
 	finding := {
 		"resource": lib.resource(topic),
 		"message": sprintf("With %s, a topic with %d replicas cannot be created.", [

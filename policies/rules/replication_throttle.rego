@@ -45,21 +45,17 @@ unknown contains {"resource": gap.resource, "reason": gap.reason} if {
 
 unknown contains {"resource": lib.resource(topic), "reason": sprintf("the input has no value for %s", [key])} if {
 	some key in topic_keys
-	some origin, topics in kafvet.group_by(input.topics, ["origins", key])
-	origin != null
-	some topic in topics
+	some topic in kafvet.where(input.topics, ["origins", key], {"!=": null})
 	not topic.config[key]
 }
 
 throttled_topics := [topic |
 	some key in topic_keys
-	some replicas, topics in lib.topics_by_setting(key)
-	replicas != null
-	some topic in topics
+	some topic in kafvet.where(input.topics, ["config", key], {"!=": null})
 ]
 
 moving if {
-	some ids, _ in lib.topics_by("reassigning")
+	some ids in lib.topic_values("reassigning")
 	not ids in {null, []}
 }
 

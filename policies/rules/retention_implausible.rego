@@ -36,19 +36,14 @@ broker_keys := {"age": "log.retention.ms", "size": "log.retention.bytes", "segme
 # A topic is judged by what it sets itself. What it inherits is reported once, on the brokers.
 topics := [topic | some topic in array.concat(with_odd_age, with_small_size); not only_compacts(topic)]
 
-with_odd_age := [topic |
-	some ms, alike in kafvet.group_by(setting_below(topic_keys.age, ten_years_in_seconds), ["config", topic_keys.age])
-	likely_units(ms)
-	some topic in alike
-]
+with_odd_age := array.concat(setting_below(topic_keys.age, 60000), [topic |
+	some topic in setting_below(topic_keys.age, ten_years_in_seconds)
+	topic.config[topic_keys.age] % 86400 == 0
+])
 
 with_small_size := setting_below(topic_keys.size, largest_segment)
 
-setting_below(key, limit) := [topic |
-	some topic in input.topics
-	topic.config[key] < limit
-	topic.config[key] > 0
-]
+setting_below(key, limit) := [topic | some topic in kafvet.where(input.topics, ["config", key], {">": 0, "<": limit})]
 
 findings contains object.union(finding, {"resource": lib.resource(topic)}) if {
 	some topic in topics

@@ -36,6 +36,7 @@ findings contains finding(secret, client_reference(secret)) if {
 findings contains finding(object.union(origin, {"key": key}), reference(node)) if {
 	some node in input.nodes
 	not node.secrets
+	true in kafvet.values(node.origins, ["secret"])
 	some key, origin in node.origins
 	origin.secret
 }

@@ -157,10 +157,12 @@ func (a *analyser) call(operator ast.Ref, operands []*ast.Term, vars scope) {
 		}
 	case "object.get":
 		result = asArgument(a.atPath(args[0], operands[1], vars)) // it may be the default instead
-	case groupBy.Name:
+	case whereFunction.Name:
 		item := a.member(args[0], nil)
 		a.atPath(item, operands[1], vars) // to check the path's names
-		result = collection(collection(item))
+		result = collection(item)
+	case valuesFunction.Name:
+		a.atPath(a.member(args[0], nil), operands[1], vars)
 	case "sort", "array.slice", "array.reverse":
 		result = args[0]
 	case "data.kafvet.lib.setting":

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/policies"
 )
 
@@ -28,17 +28,16 @@ func isLibrary(file string) bool { return strings.HasPrefix(file, builtinPrefix+
 func (s *Set) addBuiltins(whole bool) error {
 	paths, err := fs.Glob(policies.FS, "*/*.rego")
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !isPolicy(path) })
-	files := make([]parsed, len(paths))
-	err = cmp.Or(err, onAllCores(len(paths), func(i int) error {
-		source, err := policies.FS.ReadFile(paths[i])
+	files := parallel.Map(paths, func(path string) parsed {
+		source, err := policies.FS.ReadFile(path)
 		head := source
 		if at := bytes.Index(source, []byte("\npackage kafvet.rules.")); at >= 0 && !whole {
 			head = source[:at+1+bytes.IndexByte(source[at+1:], '\n')]
 		}
-		files[i] = parse(builtinPrefix+paths[i], head)
-		files[i].text = string(source)
-		return err
-	}))
+		file := parse(builtinPrefix+path, head)
+		file.text, file.err = string(source), cmp.Or(err, file.err)
+		return file
+	})
 	for _, file := range files {
 		err = cmp.Or(err, s.add(file))
 	}
@@ -51,15 +50,15 @@ func (s *Set) Prepare(programs []*Program) error {
 	defer s.mu.Unlock()
 	programs = slices.DeleteFunc(slices.Clone(programs), func(p *Program) bool { return p.query != nil })
 	shares := slices.Collect(slices.Chunk(programs, 1+len(programs)/runtime.GOMAXPROCS(0)))
-	return onAllCores(len(shares), func(i int) error {
-		compiler, err := s.compileBuiltins(shares[i])
-		for _, p := range shares[i] {
+	return cmp.Or(parallel.Map(shares, func(share []*Program) error {
+		compiler, err := s.compileBuiltins(share)
+		for _, p := range share {
 			if err == nil {
 				err = p.prepare(compiler)
 			}
 		}
 		return err
-	})
+	})...)
 }
 
 // compileBuiltins parses the bodies of some built-in rules, and compiles them together.
@@ -67,7 +66,7 @@ func (s *Set) compileBuiltins(programs []*Program) (*ast.Compiler, error) {
 	modules := map[string]*ast.Module{}
 	for _, p := range programs {
 		file := p.pkg.Location.File
-		body := parse(file, []byte(s.texts[file]))
+		body := parseWith(file, []byte(s.texts[file]), false)
 		if body.err != nil {
 			return nil, body.err
 		}
@@ -127,13 +126,4 @@ func (s *Set) compileWithLibrary(modules map[string]*ast.Module, names ...string
 		return nil, firstError("policies", compiler.Errors)
 	}
 	return compiler, nil
-}
-
-func onAllCores(jobs int, do func(i int) error) error {
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range jobs {
-		workers.Go(func() error { return do(i) })
-	}
-	return workers.Wait()
 }

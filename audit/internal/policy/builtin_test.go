@@ -89,7 +89,7 @@ func TestInputIsTheDocumentsJSON(t *testing.T) {
 func TestBuiltinsReadNoPartitions(t *testing.T) {
 	set := builtins(t)
 	for _, program := range set.Programs {
-		reads := set.readBy([]*Program{program})
+		reads := union(set.readBy([]*Program{program})...)
 		for _, list := range []string{"topics", "groups"} {
 			if reads.member(list).item().member("partitions") != nil {
 				t.Errorf("%s can read the partitions of %s; it may compare or collect whole ones", program.ID, list)

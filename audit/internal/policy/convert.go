@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/parallel"
 )
 
 // convert returns what decoding a value's JSON would, as far as it is selected. It needs no JSON on the way.
@@ -20,16 +21,20 @@ func convert(value any, reads *selection) *ast.Term {
 
 // convertTopics converts topics, which are most of a large document, on all cores.
 func convertTopics(topics []cluster.Topic, reads *selection) []*ast.Term {
-	const batchSize = 1000
 	terms := make([]*ast.Term, len(topics))
-	_ = onAllCores((len(topics)+batchSize-1)/batchSize, func(batch int) error {
-		c := newConverter()
-		for i := batch * batchSize; i < min((batch+1)*batchSize, len(topics)); i++ {
-			terms[i] = c.term(reflect.ValueOf(&topics[i]), reads)
-		}
-		return nil
-	})
+	inBatches(len(topics), func(c *converter, i int) { terms[i] = c.term(reflect.ValueOf(&topics[i]), reads) })
 	return terms
+}
+
+// inBatches calls a function for each index below n, on all cores. Each batch has its own converter.
+func inBatches(n int, do func(c *converter, i int)) {
+	const batchSize = 1000
+	parallel.Each((n+batchSize-1)/batchSize, func(batch int) {
+		c := newConverter()
+		for i := batch * batchSize; i < min((batch+1)*batchSize, n); i++ {
+			do(c, i)
+		}
+	})
 }
 
 // field is a struct's field as JSON has it.
@@ -40,10 +45,24 @@ type field struct {
 	omitZero, omitEmpty bool
 }
 
+// valueIn returns the field of a struct, or the zero value if it is left out.
+func (f field) valueIn(owner reflect.Value) reflect.Value {
+	value := owner.FieldByIndex(f.index)
+	isEmpty := (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0
+	if f.omitEmpty && isEmpty || f.omitZero && value.IsZero() {
+		return reflect.Value{}
+	}
+	return value
+}
+
 func jsonFields(t reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(t) {
 		if name, option, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
+			// Annotations and tags are always there, as labels are: a rule that demands one must not pass on undefined.
+			if t == reflect.TypeFor[cluster.Topic]() && f.Type == reflect.TypeFor[map[string]string]() {
+				option = ""
+			}
 			fields = append(fields, field{name, f.Index, f.Type, option != "", option == "omitempty"})
 		}
 	}
@@ -53,6 +72,8 @@ func jsonFields(t reflect.Type) []field {
 type converter struct {
 	fields  map[selectedStruct][]selectedField
 	strings map[string]*ast.Term
+	// oneMemberObjects are shared too. Most are origins, such as {"source": "default"}.
+	oneMemberObjects map[[2]*ast.Term]*ast.Term
 }
 
 type selectedStruct struct {
@@ -67,7 +88,10 @@ type selectedField struct {
 }
 
 func newConverter() *converter {
-	return &converter{fields: map[selectedStruct][]selectedField{}, strings: map[string]*ast.Term{}}
+	return &converter{
+		fields: map[selectedStruct][]selectedField{}, strings: map[string]*ast.Term{},
+		oneMemberObjects: map[[2]*ast.Term]*ast.Term{},
+	}
 }
 
 func (c *converter) term(v reflect.Value, reads *selection) *ast.Term {
@@ -103,15 +127,16 @@ func (c *converter) text(s string) *ast.Term {
 
 func (c *converter) entries(v reflect.Value, reads *selection) *ast.Term {
 	pairs := make([][2]*ast.Term, 0, 8)
-	key := reflect.New(v.Type().Key()).Elem()
+	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
 	for entry := v.MapRange(); entry.Next(); {
 		key.SetIterKey(entry)
 		member := reads.member(key.String())
 		if member == nil {
 			continue
 		}
+		value.SetIterValue(entry)
 		// In Rego null is less than any number, so an absent value must not become one.
-		if term := c.term(entry.Value(), member); term != ast.InternedNullTerm {
+		if term := c.term(value, member); term != ast.InternedNullTerm {
 			pairs = append(pairs, ast.Item(c.text(key.String()), term))
 		}
 	}
@@ -153,16 +178,17 @@ func (c *converter) object(v reflect.Value, reads *selection) *ast.Term {
 	}
 	pairs := make([][2]*ast.Term, 0, 32)
 	for _, f := range c.selectedFields(t, reads) {
-		value := v.FieldByIndex(f.index)
-		empty := f.omitEmpty && (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0
-		if empty && t == reflect.TypeFor[cluster.Topic]() && value.Kind() == reflect.Map {
-			// Annotations and tags are always there, as labels are: a rule that demands one must not pass on undefined.
-			pairs = append(pairs, ast.Item(f.key, ast.InternedEmptyObject))
-		} else if !empty && (!f.omitZero || !value.IsZero()) {
+		if value := f.valueIn(v); value.IsValid() {
 			pairs = append(pairs, ast.Item(f.key, c.term(value, f.reads)))
 		}
 	}
-	return objectOf(pairs)
+	if len(pairs) != 1 {
+		return objectOf(pairs)
+	}
+	if c.oneMemberObjects[pairs[0]] == nil {
+		c.oneMemberObjects[pairs[0]] = objectOf(pairs)
+	}
+	return c.oneMemberObjects[pairs[0]]
 }
 
 func (c *converter) selectedFields(t reflect.Type, reads *selection) []selectedField {

@@ -57,7 +57,7 @@ func (p *Program) Eval(ctx context.Context, in Input, params map[string]json.Raw
 		out.Misses = append(out.Misses, miss)
 		return err
 	}
-	result, err := p.query.eval(withMissRecorder(ctx, record), in.value(params))
+	result, err := p.query.eval(withMissRecorder(ctx, record), in, params)
 	if err == nil {
 		err = out.decode(result)
 	}
@@ -88,7 +88,7 @@ func (s *Set) Ask(ctx context.Context, name string, doc *cluster.Document, param
 	if err != nil {
 		return err
 	}
-	result, err := q.eval(ctx, newInput(doc, q.reads).value(params))
+	result, err := q.eval(ctx, newInput(doc, q.reads), params)
 	if err != nil {
 		return err
 	}

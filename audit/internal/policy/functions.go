@@ -11,15 +11,15 @@ import (
 // customFunction is a function that Rego can call, and that is written in Go.
 type customFunction struct {
 	*rego.Function
-	call rego.Builtin2
+	call rego.BuiltinDyn
 }
 
 // customFunctions are those that kafvet adds to OPA's. .regal/config.yaml declares them too.
-var customFunctions = []customFunction{{missing, recordMiss}, {groupBy, groupItems}}
+var customFunctions = []customFunction{{missing, recordMiss}, {whereFunction, findWhere}, {valuesFunction, findValues}}
 
 func (f customFunction) declaration() *ast.Builtin { return &ast.Builtin{Name: f.Name, Decl: f.Decl} }
 
-func (f customFunction) option() func(*rego.Rego) { return rego.Function2(f.Function, f.call) }
+func (f customFunction) option() func(*rego.Rego) { return rego.FunctionDyn(f.Function, f.call) }
 
 // missing is what lib.setting calls when a value is not there. It is always
 // undefined, but it leaves a record, and so "missing" cannot pass for "fine".
@@ -38,9 +38,9 @@ func withMissRecorder(ctx context.Context, record missRecorder) context.Context 
 }
 
 // recordMiss does nothing in a test, or in a question to the library.
-func recordMiss(ctx rego.BuiltinContext, resource, key *ast.Term) (*ast.Term, error) {
+func recordMiss(ctx rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
 	if record, ok := ctx.Context.Value(missRecorderKey{}).(missRecorder); ok {
-		return nil, record(resource, key)
+		return nil, record(args[0], args[1])
 	}
 	return nil, nil
 }

@@ -66,30 +66,43 @@ type Input struct {
 	programs      []*Program
 	reads         *selection
 	document, run ast.Object
+	topics        *topicTable
 }
 
 // NewInput compiles the rules that have not been, and converts a document for them.
 // If that fails for a rule, its [Program.Eval] returns the error.
 func (s *Set) NewInput(doc *cluster.Document, programs []*Program) Input {
-	in := newInput(doc, s.readBy(programs))
+	in := newInput(doc, s.readBy(programs)...)
 	in.programs = programs
 	return in
 }
 
-func (s *Set) readBy(programs []*Program) *selection {
+// readBy returns what each of some rules reads.
+func (s *Set) readBy(programs []*Program) (reads []*selection) {
 	_ = s.Prepare(programs) // each rule meets the error again
-	reads := []*selection{{}}
 	for _, p := range programs {
 		if p.query != nil {
 			reads = append(reads, p.query.reads)
 		}
 	}
-	return union(reads...)
+	return reads
 }
 
-func newInput(doc *cluster.Document, reads *selection) Input {
-	document, _ := convert(doc, reads).Value.(ast.Object)
-	return Input{reads: reads, document: document, run: ast.NewObject()}
+// newInput converts what some rules read, given a selection for each. Those that only search the topics get a
+// [topicTable] in their place.
+func newInput(doc *cluster.Document, selections ...*selection) Input {
+	documentReads, tableReads := []*selection{{}}, []*selection{{}}
+	for _, reads := range selections {
+		if usesTopicTable(reads) {
+			tableReads = append(tableReads, reads.member("topics").item())
+			reads = reads.withoutItemsOf("topics")
+		}
+		documentReads = append(documentReads, reads)
+	}
+	in := Input{reads: union(documentReads...), run: ast.NewObject()}
+	in.document, _ = convert(doc, in.reads).Value.(ast.Object)
+	in.topics = newTopicTable(doc.Topics, union(tableReads...))
+	return in
 }
 
 // IsFor reports whether the input was made for these rules.
@@ -107,7 +120,7 @@ func (in Input) With(run Run) Input {
 
 // TopicClasses gives the same number to topics that differ in nothing that some rules read, except in their names.
 func (s *Set) TopicClasses(topics []cluster.Topic, programs []*Program) []int {
-	reads := union(&selection{}, s.readBy(programs).member("topics").item())
+	reads := union(&selection{}, union(s.readBy(programs)...).member("topics").item())
 	delete(reads.named, "name")
 
 	classes, numbers := make([]int, len(topics)), util.NewHasherMap[*ast.Term, int]((*ast.Term).Equal)
@@ -122,8 +135,13 @@ func (s *Set) TopicClasses(topics []cluster.Topic, programs []*Program) []int {
 	return classes
 }
 
-func (in Input) value(params map[string]json.RawMessage) ast.Value {
-	return extend(in.document, "run", ast.NewTerm(extend(in.run, "params", convert(params, everything))))
+// value returns the input as a rule is given it.
+func (in Input) value(reads *selection, params map[string]json.RawMessage) ast.Value {
+	value := extend(in.document, "run", ast.NewTerm(extend(in.run, "params", convert(params, everything))))
+	if topics := ast.InternedTerm("topics"); value.Get(topics) != nil && usesTopicTable(reads) {
+		value.Insert(topics, topicsPlaceholder)
+	}
+	return value
 }
 
 // extend returns a shallow copy of an object, with one member set.

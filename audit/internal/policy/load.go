@@ -150,9 +150,13 @@ type parsed struct {
 	err        error
 }
 
-func parse(file string, source []byte) parsed {
+func parse(file string, source []byte) parsed { return parseWith(file, source, !isLibrary(file)) }
+
+// parseWith parses the METADATA only if it is asked to. Only that of a rule is used.
+func parseWith(file string, source []byte, metadata bool) parsed {
 	p := parsed{file: file, text: strings.ReplaceAll(string(source), "\r\n", "\n")}
-	if p.module, p.err = ast.ParseModuleWithOpts(file, p.text, ast.ParserOptions{ProcessAnnotation: true, Capabilities: capabilities()}); p.err != nil {
+	options := ast.ParserOptions{ProcessAnnotation: metadata, Capabilities: capabilities()}
+	if p.module, p.err = ast.ParseModuleWithOpts(file, p.text, options); p.err != nil {
 		p.err = firstError(file, p.err)
 	}
 	return p
@@ -227,6 +231,10 @@ func firstError(file string, err error) error {
 	}
 	if len(list) == 0 || list[0].Location == nil {
 		return fmt.Errorf("%s: %s", file, strings.Join(strings.Fields(err.Error()), " "))
+	}
+	if list[0].Message == ast.ErrMaxParsingRecursionDepthExceeded.Error() {
+		return at(list[0].Location, "brackets or operators nest past the parser's limit of %d steps; split the expression",
+			ast.DefaultMaxParsingRecursionDepth)
 	}
 	return at(list[0].Location, "%s", strings.Join(strings.Fields(list[0].Message), " "))
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/fix"
+	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/internal/spell"
 )
 
@@ -73,10 +75,10 @@ func (out *Output) decode(term *ast.Term) error {
 		}
 	}
 	out.Findings, out.Unknown = make([]Finding, findings.Len()), make([]Unknown, unknown.Len())
-	for i, member := range findings.Slice() {
-		if err := out.Findings[i].decode(member); err != nil {
-			return fmt.Errorf("a finding %w", err)
-		}
+	members, errs := findings.Slice(), make([]error, findings.Len())
+	parallel.Each(len(members), func(i int) { errs[i] = out.Findings[i].decode(members[i]) })
+	if err := cmp.Or(errs...); err != nil {
+		return fmt.Errorf("a finding %w", err)
 	}
 	for i, member := range unknown.Slice() {
 		u := &out.Unknown[i]

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -34,8 +35,9 @@ func (s *Set) newQuery(compiler *ast.Compiler, text string, rules ...ast.Ref) (*
 	return &query{text, prepared, selectionOf(compiler, rules...)}, nil
 }
 
-func (q *query) eval(ctx context.Context, input ast.Value) (*ast.Term, error) {
-	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input))
+func (q *query) eval(ctx context.Context, in Input, params map[string]json.RawMessage) (*ast.Term, error) {
+	ctx = context.WithValue(ctx, topicTableKey{}, in.topics)
+	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(in.value(q.reads, params)))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ type selection struct {
 	// named are the members that are read by name, and each is what is read of every member.
 	named map[string]*selection
 	each  *selection
+	// walked means that a rule comes to the members by itself, and not only through a search.
+	walked bool
 }
 
 var everything = &selection{whole: true}
@@ -29,6 +31,13 @@ func (s *selection) item() *selection {
 		return s
 	}
 	return s.each
+}
+
+// withoutItemsOf returns a copy that reads of a member only whether it is there.
+func (s *selection) withoutItemsOf(name string) *selection {
+	rest := union(s)
+	rest.addMember(name).each = nil
+	return rest
 }
 
 // addMember selects the member with a name, and returns its selection.
@@ -53,7 +62,7 @@ func (s *selection) addEach() *selection {
 // union returns all that any of some selections has. In it, a named member also has what is read of every member.
 func union(selections ...*selection) *selection {
 	var each []*selection
-	named, found := map[string][]*selection{}, false
+	named, found, walked := map[string][]*selection{}, false, false
 	for _, s := range selections {
 		if s == nil {
 			continue
@@ -61,7 +70,7 @@ func union(selections ...*selection) *selection {
 		if s.whole {
 			return everything
 		}
-		each, found = append(each, s.each), true
+		each, found, walked = append(each, s.each), true, walked || s.walked
 		for name, member := range s.named {
 			named[name] = append(named[name], member)
 		}
@@ -69,7 +78,7 @@ func union(selections ...*selection) *selection {
 	if !found {
 		return nil
 	}
-	all := &selection{named: make(map[string]*selection, len(named)), each: union(each...)}
+	all := &selection{named: make(map[string]*selection, len(named)), each: union(each...), walked: walked}
 	for name, members := range named {
 		all.named[name] = union(append(members, all.each)...)
 	}

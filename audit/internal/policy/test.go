@@ -68,13 +68,13 @@ func (s *Set) Test(ctx context.Context, sources map[string]string, answer Judge)
 	return results, nil
 }
 
-func (j Judge) builtin(ctx rego.BuiltinContext, rule, document *ast.Term) (*ast.Term, error) {
+func (j Judge) builtin(ctx rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
 	var id string
 	var text json.RawMessage
-	if err := decodeText(rule, &id); err != nil {
+	if err := decodeText(args[0], &id); err != nil {
 		return nil, err
 	}
-	if err := decodeJSON(document, &text); err != nil {
+	if err := decodeJSON(args[1], &text); err != nil {
 		return nil, err
 	}
 	answer, err := j(ctx.Context, id, text)

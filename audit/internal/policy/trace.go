@@ -84,6 +84,7 @@ func (v traced) member(key traced) (member traced) {
 		case p.part == nil:
 			member = member.or(computed)
 		case !key.isKnownString():
+			p.part.walked = true
 			member = member.or(traced{{part: p.part.addEach()}})
 		default:
 			for _, name := range key {
@@ -92,6 +93,18 @@ func (v traced) member(key traced) (member traced) {
 		}
 	}
 	return member
+}
+
+// found returns the items that a search may find in the value, and selects them.
+func (v traced) found() (items traced) {
+	for _, p := range v {
+		if p.part != nil && p.depth == 0 {
+			items = items.or(traced{{part: p.part.addEach()}})
+		} else {
+			items = items.or(traced{p}.member(computed))
+		}
+	}
+	return items
 }
 
 // isKnownString reports whether the value is sure to be one of the strings that it lists.
@@ -198,10 +211,13 @@ func (t *tracer) builtin(name string, operands []*ast.Term, args []traced, vars 
 	case ast.Count.Name:
 		args[0].member(computed)
 		return computed
-	case groupBy.Name:
-		items := args[0].member(computed)
-		t.atPath(items, operands[1], vars).useWhole()
-		return items.inCollection().inCollection()
+	case whereFunction.Name:
+		t.atPath(args[0].found(), operands[1], vars).useWhole()
+		args[2].useWhole()
+		return args[0].found().inCollection()
+	case valuesFunction.Name:
+		t.atPath(args[0].found(), operands[1], vars).useWhole()
+		return computed
 	}
 	for _, arg := range args {
 		arg.useWhole()

@@ -41,14 +41,16 @@ func evalTwice(t *testing.T, rules string) (selected, whole *ast.Term, reads *se
 	if err != nil {
 		t.Fatal(err)
 	}
-	if whole, err = q.eval(t.Context(), convert(twoTopics(), everything).Value); err != nil {
+	if whole, err = readingAll(q).eval(t.Context(), newInput(twoTopics(), everything), nil); err != nil {
 		t.Fatal(err)
 	}
-	if selected, err = q.eval(t.Context(), convert(twoTopics(), q.reads).Value); err != nil {
+	if selected, err = q.eval(t.Context(), newInput(twoTopics(), q.reads), nil); err != nil {
 		t.Fatal(err)
 	}
 	return selected, whole, q.reads
 }
+
+func readingAll(q *query) *query { return &query{q.text, q.prepared, everything} }
 
 func TestRulesThatReadNoPartitionsGetNone(t *testing.T) {
 	for name, rules := range map[string]string{
@@ -63,7 +65,8 @@ func TestRulesThatReadNoPartitionsGetNone(t *testing.T) {
 		"object.get":    `x := [object.get(t, ["config", "cleanup.policy"], []) | some t in input.topics]`,
 		"object.filter": `x := object.filter(input.topics[0], ["tier", "config"])`,
 		"array.concat":  `x := [t.name | some t in array.concat(input.topics, input.topics)]`,
-		"group_by":      `x := [[v, count(ts)] | some v, ts in kafvet.group_by(input.topics, ["labels", "team"])]`,
+		"a search":      `x := [t.name | some t in kafvet.where(input.topics, ["labels", "team"], {"==": "shop"})]`,
+		"its values":    `x := kafvet.values(input.topics, ["config", "retention.ms"])`,
 		"another input": "x := y if y := tier with input as input.topics[1]\ntier := input.tier",
 		"all keys":      `x := [input.topics[0].config["cleanup.policy"], [k | some k, _ in input.topics[0].config]]`,
 	} {
@@ -114,8 +117,13 @@ func TestSelectionHasAllThatARuleCanReach(t *testing.T) {
 		"every":              `x if not all_led_by_0` + "\nall_led_by_0 if every t in input.topics { every p in t.partitions { p.leader == 0 } }",
 		"with":               "x := y if y := f(input.topics[1]) with f as g\nf(_) := 0\ng(t) := t.partitions",
 		"another input":      "x := [y, z] if { y := p; z := p with input as input.topics[1] }\np := object.get(input, \"partitions\", 0)",
-		"a group's value":    `x := count(kafvet.group_by(input.topics, ["partitions"]))`,
-		"a group's members":  `x := kafvet.group_by(input.topics, ["tier"]).critical[1].partitions`,
+		"searched values":    `x := count(kafvet.values(input.topics, ["partitions"]))`,
+		"a found topic":      `x := kafvet.where(input.topics, ["tier"], {"==": "critical"})[1].partitions`,
+		"a second search":    `x := count(kafvet.values(kafvet.where(input.topics, ["name"], {">": ""}), ["partitions"]))`,
+		"an operand":         `x := count(kafvet.where([{"p": []}], ["p"], {"<": input.topics[1].partitions}))`,
+		"a search and index": `x := [kafvet.values(input.topics, ["name"]), input.topics[1].partitions]`,
+		"a search and count": `x := [kafvet.values(input.topics, ["partitions"]), count(input.topics)]`,
+		"a search and keys":  `x := [kafvet.values(input.topics, ["name"]), [v[1].partitions | some v in input]]`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if selected, whole, _ := evalTwice(t, rules); !selected.Equal(whole) {
@@ -142,7 +150,10 @@ func TestBuiltinsSayTheSameOfTheWholeDocument(t *testing.T) {
 			whole.programs = set.Programs
 			for _, p := range set.Programs {
 				got, gotErr := p.Eval(t.Context(), set.NewInput(doc, []*Program{p}), p.Params)
+				selective := p.query
+				p.query = readingAll(selective)
 				want, wantErr := p.Eval(t.Context(), whole, p.Params)
+				p.query = selective
 				if !reflect.DeepEqual(got, want) || (gotErr == nil) != (wantErr == nil) {
 					t.Errorf("%s on %s of %s: got %+v, %v, want %+v, %v", p.ID, doc.Name, path, got, gotErr, want, wantErr)
 				}
