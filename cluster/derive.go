@@ -56,10 +56,10 @@ func (d *Document) minISRWhereBrokersDiffer(brokers map[int32]*Node) map[int32]i
 
 func (d *Document) deriveSettings(t *Topic, ownMinISR map[int32]int) {
 	t.UncleanElection = nil
-	if unclean, ok := d.TopicSetting(t, UncleanElectionKey).Value.Bool(); ok {
+	if unclean, ok := d.topicValue(t, UncleanElectionKey).Bool(); ok {
 		t.UncleanElection = &unclean
 	}
-	minISR, known := d.TopicSetting(t, MinISRKey).Value.Int()
+	minISR, known := d.topicValue(t, MinISRKey).Int()
 	t.MinISR, t.StrictestMinISR = int(minISR), int(minISR)
 	if !known || ownMinISR == nil || t.sets(MinISRKey) {
 		return
@@ -89,8 +89,13 @@ func (t *Topic) derivePlacement(brokers map[int32]*Node) {
 			t.ReplicationFactor = n
 		}
 	}
+	holders := make([]*Node, 0, 8)
 	for i := range t.Partitions {
 		p := &t.Partitions[i]
+		holders = holders[:0]
+		for _, id := range p.Replicas {
+			holders = append(holders, brokers[id])
+		}
 		note := func(list *[]int32, holds bool) {
 			if holds {
 				*list = append(*list, p.ID)
@@ -103,8 +108,8 @@ func (t *Topic) derivePlacement(brokers map[int32]*Node) {
 		note(&t.NotPreferred, p.ledElsewhere())
 		note(&t.Reassigning, p.Moving())
 		note(&t.OverReplicated, !p.Moving() && p.replicationFactor() > t.ReplicationFactor)
-		note(&t.RackExposed, p.rackExposed(brokers, t.StrictestMinISR))
-		p.addLoad(brokers)
+		note(&t.RackExposed, p.rackExposed(holders, t.StrictestMinISR))
+		p.addLoad(holders)
 	}
 	if t.MinISR == 0 {
 		t.UnderMinISR, t.RackExposed = nil, nil
@@ -134,15 +139,15 @@ func (p *Partition) ledElsewhere() bool {
 
 // rackExposed reports whether some rack holds several replicas and too few
 // are outside it. Where the loss of one replica is already too much, the
-// fault is not the placement's.
-func (p *Partition) rackExposed(brokers map[int32]*Node, minISR int) bool {
+// fault is not the placement's. Holders has each replica's broker, or nil.
+func (p *Partition) rackExposed(holders []*Node, minISR int) bool {
 	racks := make([]string, 0, 8)
-	for _, id := range p.Replicas {
+	for i, id := range p.Replicas {
 		if slices.Contains(p.Removing, id) || p.Observes(id) {
 			continue
 		}
 		var rack string
-		if broker := brokers[id]; broker != nil {
+		if broker := holders[i]; broker != nil {
 			rack = broker.Rack
 		}
 		racks = append(racks, rack)
@@ -161,9 +166,9 @@ func (p *Partition) rackExposed(brokers map[int32]*Node, minISR int) bool {
 	return false
 }
 
-func (p *Partition) addLoad(brokers map[int32]*Node) {
+func (p *Partition) addLoad(holders []*Node) {
 	for i, id := range p.Replicas {
-		broker := brokers[id]
+		broker := holders[i]
 		if broker == nil {
 			continue
 		}

@@ -117,6 +117,14 @@ func (d *Document) TopicSetting(t *Topic, key string) Setting {
 	return own
 }
 
+// topicValue is [Document.TopicSetting] without the origin.
+func (d *Document) topicValue(t *Topic, key string) Value {
+	if t.Config == nil || t.sets(key) {
+		return t.Config[key]
+	}
+	return d.TopicDefaults[key]
+}
+
 // sets reports whether the topic has a value of its own, known or not.
 func (t *Topic) sets(key string) bool {
 	_, hasValue := t.Config[key]

@@ -14,10 +14,15 @@ type relation func(x, y *nodeconfig.File) bool
 
 // addNodes adds the clusters that nodes' own files form.
 func (a *assigner) addNodes(nodes []*nodeconfig.File) {
-	addresses := (*nodeconfig.File).ClusterAddresses
+	// Each pair of nodes is compared, so what that takes is worked out once.
+	addressesOf := map[*nodeconfig.File][]string{}
+	for _, node := range nodes {
+		addressesOf[node] = node.ClusterAddresses()
+	}
+	addresses := func(node *nodeconfig.File) []string { return addressesOf[node] }
 	// A migration's old and new files are often far apart, and a migrating node names the whole of its cluster.
 	migrating := func(x, y *nodeconfig.File) bool {
-		return (x.IsMigrating() || y.IsMigrating() || a.areNearby(x, y)) && shareAddress(addresses, x, y)
+		return shareAddress(addresses, x, y) && (x.IsMigrating() || y.IsMigrating() || a.areNearby(x, y))
 	}
 	a.clusters = append(a.clusters, a.groupNodes(nodes, append([]relation{migrating}, a.relations(addresses)...))...)
 }

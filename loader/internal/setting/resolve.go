@@ -32,20 +32,21 @@ type Resolved struct {
 // Resolve applies Kafka's precedence: the strongest source wins and, within a
 // source, the finest synonym.
 func Resolve(given []Given) Resolved {
-	byKey := map[string][]Given{}
-	for _, g := range given {
-		byKey[g.Key] = append(byKey[g.Key], g)
+	byKey := make(map[string][]*Given, len(given))
+	for i := range given {
+		byKey[given[i].Key] = append(byKey[given[i].Key], &given[i])
 	}
 	keys := slices.AppendSeq(catalog.WithSynonyms(), maps.Keys(byKey))
 	slices.Sort(keys)
 
-	r := Resolved{Config: cluster.Config{}, Origins: cluster.Origins{}}
+	r := Resolved{Config: make(cluster.Config, len(byKey)), Origins: make(cluster.Origins, len(byKey))}
+	var rivals []*Given
 	for _, key := range slices.Compact(keys) {
-		var rivals []Given
+		rivals = rivals[:0]
 		for _, spelling := range catalog.Spellings(key) {
 			rivals = append(rivals, byKey[spelling.Name]...)
 		}
-		slices.SortStableFunc(rivals, func(a, b Given) int {
+		slices.SortStableFunc(rivals, func(a, b *Given) int {
 			return cmp.Or(compareBool(a.Stale, b.Stale), a.Source.Compare(b.Source))
 		})
 		if len(rivals) > 0 && !rivals[0].Stale {
@@ -55,7 +56,7 @@ func Resolve(given []Given) Resolved {
 	return r
 }
 
-func (r *Resolved) settle(key string, winner Given, losers []Given) {
+func (r *Resolved) settle(key string, winner *Given, losers []*Given) {
 	origin := cluster.Origin{Place: winner.under(key).Place, Secret: winner.Secret}
 	for _, loser := range losers {
 		origin.Overrides = append(origin.Overrides, loser.under(key))
@@ -95,8 +96,9 @@ func Convert(key string, layer cluster.Layer) cluster.Value {
 
 // Defaults returns a release's defaults for a node.
 func Defaults(release *catalog.Release) []Given {
-	var defaults []Given
-	for _, name := range release.Names(catalog.Broker) {
+	names := release.Names(catalog.Broker)
+	defaults := make([]Given, 0, len(names))
+	for _, name := range names {
 		if value := release.Key(catalog.Broker, name).DefaultValue(); !value.IsZero() {
 			defaults = append(defaults, At(cluster.Place{Source: cluster.FromDefault, Key: name}, value))
 		}
