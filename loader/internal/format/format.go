@@ -32,6 +32,14 @@ type Listing interface {
 	Starts(head source.File) bool
 }
 
+// Streamer is a [Listing] that can read a large file piece by piece.
+// It is given such a file with [source.File.IsCut] set.
+type Streamer interface {
+	Listing
+	// Streams reports whether it is sure to claim a file that begins in this way.
+	Streams(head source.File) bool
+}
+
 // Tree gives a format the files that its own refer to, from the same state of the repository. A [source.Tree] is one.
 type Tree interface {
 	// ReadFile's error is [fs.ErrNotExist] if there is no such file.

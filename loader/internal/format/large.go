@@ -51,6 +51,10 @@ func (r *reader) load(entry source.Entry) (source.File, error) {
 func (r *reader) readLarge(file *source.Reader) error {
 	head := file.File
 	head.Text = head.Text[:headSize]
+	streams := func(f Format) bool { s, ok := f.(Streamer); return ok && s.Streams(head) }
+	if slices.ContainsFunc(r.Formats, streams) && file.CutAt(headSize, textfile.MaxListingSize) {
+		return nil
+	}
 	if slices.ContainsFunc(r.Formats, func(f Format) bool { l, ok := f.(Listing); return ok && l.Starts(head) }) {
 		return withAdvice(file.Path, file.ReadUpTo(textfile.MaxListingSize), "; save a file for each cluster")
 	}
@@ -65,7 +69,7 @@ func (r *reader) readLarge(file *source.Reader) error {
 		return err
 	}
 	likely := path.Ext(file.Path) == ".properties" || r.claimant(head) != nil || r.sniff(head) != nil
-	if !likely && !hasKafkaSign(io.MultiReader(bytes.NewReader(file.Text), file.Reader)) {
+	if !likely && !source.Contains(io.MultiReader(bytes.NewReader(file.Text), file.Reader), kafkaSigns...) {
 		return errNoSign
 	}
 	return withAdvice(file.Path, err, ", and may be Kafka's; split it, or list it under exclude in the config")
@@ -77,19 +81,4 @@ func withAdvice(path string, err error, advice string) error {
 		return err
 	}
 	return textfile.Errorf(path, 0, "%w%s", errors.Unwrap(err), advice)
-}
-
-// hasKafkaSign reports whether a text has one of the signs, or cannot be read far enough to tell.
-func hasKafkaSign(r io.Reader) bool {
-	const overlap = 32 // holds any sign
-	window := make([]byte, 1<<20)
-	for kept := 0; ; kept = copy(window, window[len(window)-overlap:]) {
-		n, err := io.ReadFull(r, window[kept:])
-		if slices.ContainsFunc(kafkaSigns, func(sign string) bool { return bytes.Contains(window[:kept+n], []byte(sign)) }) {
-			return true
-		}
-		if err != nil {
-			return !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF)
-		}
-	}
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"io/fs"
 
@@ -42,7 +43,9 @@ type File struct {
 	Entry
 	// Text is the file without its byte order mark, and in UTF-8 if it was in UTF-16.
 	Text []byte
-	Mark textfile.Mark
+	// IsCut means that Text is only the start. [Entry.Open] gives it all.
+	IsCut bool
+	Mark  textfile.Mark
 	// Origins has an item for each line of a rendered text. It is nil for a file as it is written.
 	Origins []Origin
 }
@@ -77,8 +80,18 @@ func (e Entry) Open() (*Reader, error) {
 
 // ReadHead reads the first n bytes of text, and reports whether that is all of it.
 func (r *Reader) ReadHead(n int64) (whole bool, err error) {
-	r.Text, err = textfile.ReadRest(r.Path, r.Text, io.LimitReader(r.Reader, n+1), min(r.size, n), n+1)
+	r.Text, err = textfile.ReadRest(r.Path, r.Text, io.LimitReader(r.Reader, n+1), min(r.size, n+1), n+1)
 	return int64(len(r.Text)) <= n, pathError(r.Path, err)
+}
+
+// CutAt keeps only the first n bytes of the text. It reports false, and does nothing, unless the file is within a limit
+// and can be opened again.
+func (r *Reader) CutAt(n int, limit int64) bool {
+	r.IsCut = r.size > 0 && r.size <= limit
+	if r.IsCut {
+		r.Text = bytes.Clone(r.Text[:n])
+	}
+	return r.IsCut
 }
 
 // ReadUpTo reads the rest of the text. If the file is over the limit, the error is [textfile.Refused].
@@ -89,12 +102,17 @@ func (r *Reader) ReadUpTo(limit int64) (err error) {
 
 // ReadFile reads a file that another refers to. It refuses a pipe, and a file over [textfile.MaxSize].
 func (t *Tree) ReadFile(path string) (File, error) {
-	r, err := t.entry(path, false).Open()
+	return t.entry(path, false).ReadAll(textfile.MaxSize)
+}
+
+// ReadAll reads the file. If it is over the limit, the error is [textfile.Refused].
+func (e Entry) ReadAll(limit int64) (File, error) {
+	r, err := e.Open()
 	if err != nil {
 		return File{}, err
 	}
 	defer r.Close() //nolint:errcheck // it was only read
-	err = r.ReadUpTo(textfile.MaxSize)
+	err = r.ReadUpTo(limit)
 	return r.File, err
 }
 

@@ -1,8 +1,10 @@
 package snapshot
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"runtime"
 	"slices"
 
@@ -12,47 +14,71 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/textfile"
+	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
 // lenient has the second version of the JSON package, which is the quicker, take names as the first does.
 var lenient = jsonv2.JoinOptions(jsonv2.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
 
-// decode leaves a text that it cannot take to the standard library, which words the error.
-func decode(text []byte) (snapshot cluster.Snapshot, err error) {
-	lists := jsonv2.JoinUnmarshalers(inParallel[cluster.Topic](text, 256), inParallel[cluster.Node](text, 4))
-	if jsonv2.Unmarshal(text, &snapshot, lenient, jsonv2.WithUnmarshalers(lists)) != nil {
-		snapshot = cluster.Snapshot{}
-		err = json.Unmarshal(text, &snapshot)
+// decodeFile leaves a file that the quick way cannot take to the standard library, which words the error.
+func decodeFile(file source.File) (cluster.Snapshot, error) {
+	snapshot, err := decodeQuickly(file)
+	if err == nil {
+		return snapshot, nil
 	}
+	if file.IsCut {
+		if file, err = file.ReadAll(textfile.MaxListingSize); err != nil {
+			return cluster.Snapshot{}, textfile.ReadError(err)
+		}
+	}
+	snapshot = cluster.Snapshot{}
+	err = json.Unmarshal(file.Text, &snapshot)
+	return snapshot, textfile.JSONError(file.Path, file.Text, err)
+}
+
+func decodeQuickly(file source.File) (snapshot cluster.Snapshot, err error) {
+	var text io.Reader = bytes.NewBuffer(file.Text)
+	if file.IsCut {
+		whole, err := file.Open()
+		if err != nil {
+			return snapshot, err
+		}
+		defer whole.Close() //nolint:errcheck // it was only read
+		text = whole
+	}
+	lists := jsonv2.JoinUnmarshalers(inParallel[cluster.Topic](256), inParallel[cluster.Node](4))
+	err = jsonv2.UnmarshalRead(text, &snapshot, lenient, jsonv2.WithUnmarshalers(lists))
 	return snapshot, err
 }
 
-// inParallel decodes the members of a long list in text on all cores, so many at a time.
-func inParallel[T any](text []byte, batchSize int) *jsonv2.Unmarshalers {
+// inParallel decodes the members of a long list on all cores, so many at a time.
+func inParallel[T any](batchSize int) *jsonv2.Unmarshalers {
 	return jsonv2.UnmarshalFromFunc(func(decoder *jsontext.Decoder, list *[]T) error {
 		if decoder.PeekKind() != '[' {
 			return errors.ErrUnsupported
 		}
+		// Each worker takes a buffer for its batch's text, so their number bounds that of the workers.
+		buffers := make(chan *bytes.Buffer, 2*runtime.GOMAXPROCS(0))
+		for range cap(buffers) {
+			buffers <- new(bytes.Buffer)
+		}
 		var workers errgroup.Group
-		workers.SetLimit(runtime.GOMAXPROCS(0))
 		var batches [][]T
 		_, err := decoder.ReadToken()
 		for err == nil && decoder.PeekKind() != ']' {
-			members := make([][]byte, 0, batchSize)
-			for len(members) < batchSize && err == nil && decoder.PeekKind() != ']' {
+			text, count := <-buffers, 0
+			for text.Reset(); count < batchSize && err == nil && decoder.PeekKind() != ']'; count++ {
 				var member jsontext.Value
 				member, err = decoder.ReadValue()
-				end := int(decoder.InputOffset())
-				members = append(members, text[end-len(member):end])
+				text.Write(member)
+				text.WriteByte('\n')
 			}
-			batch := make([]T, len(members))
+			batch := make([]T, count)
 			batches = append(batches, batch)
-			workers.Go(func() (err error) {
-				opts := shortCuts()
-				for i := 0; i < len(members) && err == nil; i++ {
-					err = jsonv2.Unmarshal(members[i], &batch[i], opts)
-				}
-				return err
+			workers.Go(func() error {
+				defer func() { buffers <- text }()
+				return decodeEach(text.Bytes(), batch)
 			})
 		}
 		if err == nil {
@@ -64,6 +90,15 @@ func inParallel[T any](text []byte, batchSize int) *jsonv2.Unmarshalers {
 		}
 		return err
 	})
+}
+
+// decodeEach fills a batch from values that follow one another in a text.
+func decodeEach[T any](text []byte, batch []T) (err error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), shortCuts())
+	for i := 0; i < len(batch) && err == nil; i++ {
+		err = jsonv2.UnmarshalDecode(decoder, &batch[i])
+	}
+	return err
 }
 
 // shortCuts returns the options for one worker. Most topics have the same origins, and then share one map, which nothing changes.

@@ -2,12 +2,16 @@ package snapshot
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
+	"slices"
 	"testing"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
 // The quick decoding must give just what the standard library does.
@@ -26,9 +30,43 @@ func FuzzDecode(f *testing.F) {
 		var want cluster.Snapshot
 		wantErr := json.Unmarshal([]byte(text), &want)
 		repeatsName := json.Valid([]byte(text)) && !jsontext.Value(text).IsValid() // JSON leaves open what that means
-		if got, err := decode([]byte(text)); !repeatsName && ((err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want)) {
+		file := source.NewFile("snapshot.json", []byte(text))
+		if got, err := decodeFile(source.File{Text: []byte(text)}); !repeatsName && ((err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want)) {
 			t.Errorf("got %+v and %v, want %+v and %v", got, err, want, wantErr)
 		}
-		_, _ = read("snapshot.json", []byte(text)) // it must not panic
+		_, _ = read(file) // it must not panic
+	})
+}
+
+// BenchmarkDecode weighs this package's own decoding against the libraries'.
+func BenchmarkDecode(b *testing.B) {
+	doc := &cluster.Document{Topics: make([]cluster.Topic, 20_000)}
+	for i := range doc.Topics {
+		doc.Topics[i] = cluster.Topic{
+			Name:       fmt.Sprint("topic-", i),
+			Config:     cluster.Config{"retention.ms": cluster.ValueOf(int64(i))},
+			Origins:    cluster.Origins{"retention.ms": {Place: cluster.Place{Source: cluster.FromTopic}}},
+			Partitions: slices.Repeat([]cluster.Partition{{Leader: 1, Replicas: []int32{1, 2, 3}, ISR: []int32{1, 2, 3}}}, 10),
+		}
+	}
+	text, err := json.Marshal(cluster.Snapshot{Clusters: []*cluster.Document{doc}})
+	if err != nil {
+		b.Fatal(err)
+	}
+	run := func(name string, decode func() error) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := decode(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	run("encoding-json", func() error { return json.Unmarshal(text, new(cluster.Snapshot)) })
+	run("json-v2", func() error { return jsonv2.Unmarshal(text, new(cluster.Snapshot), lenient) })
+	run("kafvet", func() error {
+		_, err := decodeQuickly(source.File{Text: text})
+		return err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
 func TestOldLinesGetAReader(t *testing.T) {
@@ -20,7 +21,7 @@ func TestOldLinesGetAReader(t *testing.T) {
 		{cluster.Unread, "a cluster on ZooKeeper", cluster.ReadOnZooKeeper},
 		{cluster.Overruled, "a broker", ""},
 	} {
-		snapshot, err := read("old.json", fmt.Appendf(nil, text, c.problem, c.detail))
+		snapshot, err := read(source.NewFile("old.json", fmt.Appendf(nil, text, c.problem, c.detail)))
 		if err != nil {
 			t.Fatal(err)
 		}

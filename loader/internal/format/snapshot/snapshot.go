@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"path"
 	"regexp"
 	"strings"
 
@@ -49,10 +50,15 @@ func (Format) Claims(file source.File) bool { return is(file.Text) }
 // Starts reports whether a file that begins in this way may be a snapshot, even a broken one.
 func (Format) Starts(head source.File) bool { return start.Match(head.Text) }
 
+// Streams reports whether a file begins as kafvet writes one.
+func (Format) Streams(head source.File) bool {
+	return path.Ext(head.Path) == ".json" && native.Match(head.Text) // /dev/stdin may not start again when it is reopened
+}
+
 // Read returns the snapshots. One that says that it is not whole gives an error too.
 func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {
 	for _, file := range files {
-		snapshot, err := read(file.Path, file.Text)
+		snapshot, err := read(file)
 		if err == nil {
 			result.Snapshots = append(result.Snapshots, format.Snapshot{File: file.Path, Snapshot: snapshot})
 		}
@@ -66,14 +72,14 @@ func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {
 	return result
 }
 
-func read(path string, text []byte) (cluster.Snapshot, error) {
-	snapshot, err := decode(text)
+func read(file source.File) (cluster.Snapshot, error) {
+	snapshot, err := decodeFile(file)
 	if snapshot.SchemaVersion > cluster.SchemaVersion {
-		return snapshot, textfile.Errorf(path, 0, "the snapshot has schema_version %d, and this kafvet reads up to %d: upgrade kafvet",
+		return snapshot, textfile.Errorf(file.Path, 0, "the snapshot has schema_version %d, and this kafvet reads up to %d: upgrade kafvet",
 			snapshot.SchemaVersion, cluster.SchemaVersion)
 	}
 	if err != nil {
-		return snapshot, textfile.JSONError(path, text, err)
+		return snapshot, err
 	}
 	if len(snapshot.Clusters) == 0 {
 		err = errors.New("it holds no cluster")
@@ -84,7 +90,7 @@ func read(path string, text []byte) (cluster.Snapshot, error) {
 		}
 	}
 	if err != nil {
-		return snapshot, textfile.Errorf(path, 0, "broken snapshot: %w", err)
+		return snapshot, textfile.Errorf(file.Path, 0, "broken snapshot: %w", err)
 	}
 	for _, doc := range snapshot.Clusters {
 		fillReaders(doc)

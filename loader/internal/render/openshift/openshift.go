@@ -30,7 +30,7 @@ func (Renderer) Name() string { return "openshift" }
 func (Renderer) Render(_ context.Context, in render.Input) render.Result {
 	output := render.Output{Environment: render.Environment{Source: "OpenShift Templates"}}
 	for _, entry := range in.Entries {
-		if !render.IsYAML(entry.Path) {
+		if !render.IsYAML(entry.Path) || entry.Lacks("Template") {
 			continue
 		}
 		file, err := in.Tree.ReadFile(entry.Path)
