@@ -51,6 +51,7 @@ func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *sta
 	c.addBrokerConfigs()
 	c.addGroups()
 	c.checkGroupsTopics()
+	c.Topics = slices.Grow(c.Topics, len(c.topics))
 	for _, name := range slices.Sorted(maps.Keys(c.topics)) {
 		c.Topics = append(c.Topics, *c.topics[name])
 	}
@@ -125,10 +126,12 @@ func (c *combiner) addPartitions() {
 				continue
 			}
 			topic := c.topic(listed.name)
-			topic.Partitions = append(topic.Partitions, listed.partitions...)
-			for _, id := range listed.liveObservers {
-				c.Add(id, cluster.Broker).State = cluster.Up
+			if topic.Partitions == nil {
+				topic.Partitions = slices.Clip(listed.partitions) // they are most of a large cluster, so they are not copied
+			} else {
+				topic.Partitions = append(topic.Partitions, listed.partitions...)
 			}
+			c.addBrokersOf(listed)
 			slices.SortFunc(topic.Partitions, func(a, b cluster.Partition) int { return cmp.Compare(a.ID, b.ID) })
 		}
 	}
@@ -136,16 +139,6 @@ func (c *combiner) addPartitions() {
 		return
 	}
 	c.Observed = append(c.Observed, cluster.Partitions, cluster.Reassignments)
-	for _, topic := range c.topics {
-		for _, p := range topic.Partitions {
-			for _, id := range p.Replicas {
-				// ZooKeeper keeps the last replica in the ISR of a partition that is offline.
-				if broker := c.Add(id, cluster.Broker); p.Leader != cluster.NoLeader && slices.Contains(p.ISR, id) || slices.Contains(p.Adding, id) {
-					broker.State = cluster.Up
-				}
-			}
-		}
-	}
 	var down []string
 	for _, node := range c.Nodes() {
 		if node.State == cluster.Down {
@@ -154,6 +147,23 @@ func (c *combiner) addPartitions() {
 	}
 	if down != nil {
 		c.Assumed = append(c.Assumed, "down, being in sync for no partition: broker "+strings.Join(down, ", "))
+	}
+}
+
+// addBrokersOf adds the brokers that hold a topic, and notes those that it shows to be up.
+func (c *combiner) addBrokersOf(listed *listedTopic) {
+	for _, id := range listed.liveObservers {
+		c.Add(id, cluster.Broker).State = cluster.Up
+	}
+	for i := range listed.partitions {
+		p := &listed.partitions[i]
+		for _, id := range p.Replicas {
+			// ZooKeeper keeps the last replica in the ISR of a partition that is offline.
+			inSync := p.Leader != cluster.NoLeader && slices.Contains(p.ISR, id)
+			if broker := c.Add(id, cluster.Broker); inSync || slices.Contains(p.Adding, id) {
+				broker.State = cluster.Up
+			}
+		}
 	}
 }
 

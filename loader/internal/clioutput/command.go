@@ -62,8 +62,8 @@ type command struct {
 
 // wholeLine returns the first line. If a command continues below it, it joins those lines on and counts them.
 func wholeLine(lines []string) (line string, more int) {
-	for line = bare(lines[0]); more+1 < min(len(lines), maxCommandLines); more++ {
-		start, next := line, uncoloured(lines[more+1])
+	for line = withoutPrefix(lines[0]); more+1 < min(len(lines), maxCommandLines); more++ {
+		start, next := line, lines[more+1]
 		for _, mark := range []string{`\`, " `", " ^"} { // sh, PowerShell and cmd
 			start = strings.TrimSuffix(start, mark)
 		}
@@ -74,7 +74,7 @@ func wholeLine(lines []string) (line string, more int) {
 		line = start + " " + next
 	}
 	if more > 0 && !isCommand(line) {
-		return bare(lines[0]), 0
+		return withoutPrefix(lines[0]), 0
 	}
 	return line, more
 }

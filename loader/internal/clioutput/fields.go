@@ -46,20 +46,26 @@ func splitFields(fields topicFields, text string) topicFields {
 // findLabel returns the offsets of the next label and of its colon, or the text's length for both.
 // The search begins at the start of the text, or at the colon of a label.
 func findLabel(text string, from int) (start, colon int) {
-	start = from
-	for i := from; i < len(text); i++ {
-		switch {
-		case isSpace(text[i]):
-			start = i + 1
-		case text[i] == ':' && isLabel(text[start:i]):
-			if text[start:i] == "Replicas" {
-				start = startOfMove(text, start)
-			}
-			return start, i
+	for colon = from; ; colon++ {
+		skip := strings.IndexByte(text[colon:], ':')
+		if skip < 0 {
+			return len(text), len(text)
 		}
+		colon += skip
+		for start = colon; start > 0 && isLetter(text[start-1]); {
+			start--
+		}
+		if start < from || start > 0 && !isSpace(text[start-1]) || !isLabel(text[start:colon]) {
+			continue
+		}
+		if text[start:colon] == "Replicas" {
+			start = startOfMove(text, start)
+		}
+		return start, colon
 	}
-	return len(text), len(text)
 }
+
+func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
 
 func isLabel(word string) bool {
 	switch word {
@@ -126,11 +132,14 @@ func isConfigKey(key string) bool {
 
 // isName reports whether a text is made of the characters that a topic's name may have.
 func isName(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '.' && r != '-' && r != '_'
-	})
+	for _, b := range []byte(text) {
+		if !isLetter(b) && (b < '0' || b > '9') && b != '.' && b != '-' && b != '_' {
+			return false
+		}
+	}
+	return text != ""
 }
 
 const spaces = " \t\n\f\r"
 
-func isSpace(b byte) bool { return b <= ' ' && strings.IndexByte(spaces, b) >= 0 }
+func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\n' || b == '\f' || b == '\r' }

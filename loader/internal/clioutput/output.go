@@ -50,6 +50,9 @@ type Output struct {
 func Read(path string, text []byte) *Output {
 	o := &Output{Path: path, command: &command{}}
 	lines := textfile.Lines(text)
+	for i, line := range lines {
+		lines[i] = uncoloured(line)
+	}
 	for i := 0; i < len(lines); i++ {
 		line, more := wholeLine(lines[i:])
 		o.line(i+1, line)
@@ -62,9 +65,8 @@ func Read(path string, text []byte) *Output {
 	return o
 }
 
-// bare returns a line without what a terminal, a mail or a CI log has added to it.
-func bare(line string) string {
-	line = uncoloured(line)
+// withoutPrefix returns a line without what a mail or a CI log has put before it.
+func withoutPrefix(line string) string {
 	if strings.HasPrefix(line, "Topic:") { // as nearly every line of a long listing does
 		return line
 	}
@@ -151,11 +153,16 @@ func ids(text string) ([]int32, bool) {
 	}
 	list := make([]int32, 0, 1+strings.Count(text, ","))
 	for item := range strings.SplitSeq(text, ",") {
-		id, err := strconv.ParseInt(strings.TrimSpace(item), 10, 32)
-		if err != nil {
+		id, ok := parseID(item)
+		if !ok {
 			return nil, false
 		}
-		list = append(list, int32(id))
+		list = append(list, id)
 	}
 	return list, true
+}
+
+func parseID(text string) (int32, bool) {
+	id, err := strconv.Atoi(strings.TrimSpace(text))
+	return int32(id), err == nil && id == int(int32(id))
 }

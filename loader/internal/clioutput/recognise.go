@@ -43,7 +43,7 @@ func Holds(text []byte) bool {
 			if n := bytes.IndexAny(rest[at:], "\r\n"); n >= 0 {
 				end = at + n
 			}
-			if sign.matches(bare(string(rest[start:end]))) {
+			if sign.matches(withoutPrefix(uncoloured(string(rest[start:end])))) {
 				return true
 			}
 			rest = rest[end:]

@@ -82,9 +82,9 @@ func (o *Output) topicLine(number int, text string) bool {
 	}
 	o.topicIDs, o.last = o.topicIDs || f.has("TopicId"), headingLine
 	replicas, _ := strconv.Atoi(f.get("ReplicationFactor")) // it is needed only where no partition shows it
-	o.topics = append(o.topics, &listedTopic{
-		name: f.get("Topic"), line: number, command: o.command, count: count, replicas: replicas,
-		configs: pairs(configs), deleted: f.get("MarkedForDeletion") == "true",
+	o.topics = append(o.topics, &listedTopic{               // without the clones it would keep the whole file in memory
+		name: strings.Clone(f.get("Topic")), line: number, command: o.command, count: count, replicas: replicas,
+		configs: pairs(strings.Clone(configs)), deleted: f.get("MarkedForDeletion") == "true",
 	})
 	return true
 }
@@ -105,7 +105,8 @@ func (o *Output) addPartition(number int, f topicFields) {
 		whole = whole && ok
 		return list
 	}
-	id, leader := read("Partition"), read("Leader")
+	id, hasID := parseID(f.get("Partition"))
+	leader, hasLeader := parseID(f.get("Leader"))
 	p := cluster.Partition{
 		Replicas: read("Replicas"), ISR: read("Isr"), Adding: read("Adding Replicas"), Removing: read("Removing Replicas"),
 		Observers: read("Observers"),
@@ -114,7 +115,7 @@ func (o *Output) addPartition(number int, f topicFields) {
 	stays := slices.ContainsFunc(p.Replicas, func(id int32) bool {
 		return !slices.Contains(p.Removing, id) && !slices.Contains(p.Observers, id)
 	})
-	if !whole || len(id) != 1 || len(leader) != 1 || !stays || leader[0] >= 0 && !slices.Contains(p.ISR, leader[0]) {
+	if !whole || !hasID || !hasLeader || !stays || leader >= 0 && !slices.Contains(p.ISR, leader) {
 		o.fault(cluster.Topics, number, "a partition of topic %s is cut short or garbled", topic.name)
 		if topic.count > 0 {
 			topic.count = -1 // one complaint is enough
@@ -122,7 +123,7 @@ func (o *Output) addPartition(number int, f topicFields) {
 		return
 	}
 	o.elrColumns, o.elrValues = o.elrColumns || hasELR, o.elrValues || hasELR && f.get("Elr") != "N/A"
-	p.ID, p.Leader = id[0], leader[0]
+	p.ID, p.Leader = id, leader
 	slices.Sort(p.ISR)
 	if p.Leader == cluster.NoLeader && hasELR && f.get("Elr") != "N/A" {
 		p.Recovery = &cluster.Recovery{ELR: read("Elr"), LastKnownELR: read("LastKnownElr")}

@@ -43,8 +43,9 @@ func (o *Output) checkListing(topics []*listedTopic) {
 	// A pasted command that has no filter would have printed the partitions.
 	headingsOnly := (topics[0].command.line == 0 || topics[0].isFiltered()) &&
 		!slices.ContainsFunc(topics, func(t *listedTopic) bool { return t.count < 1 || len(t.partitions) > 0 })
+	distinct := map[int32]bool{}
 	for _, t := range topics {
-		distinct := map[int32]bool{}
+		clear(distinct)
 		for _, p := range t.partitions {
 			distinct[p.ID] = true
 		}
