@@ -105,7 +105,9 @@ func in[T any](parts []T, wanted func(file string) bool, fileOf func(T) string) 
 func (p *Parts) Files() []string {
 	var files []string
 	p.In(func(file string) bool {
-		files = append(files, file)
+		if len(files) == 0 || files[len(files)-1] != file {
+			files = append(files, file)
+		}
 		return false
 	})
 	slices.Sort(files)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kafvet/kafvet/internal/textfile"
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
@@ -31,7 +32,7 @@ type masked struct {
 
 func mask(text []byte) masked {
 	t := masked{conditional: map[int]bool{}}
-	lines := template.Mask(text, func(tag template.Tag) string {
+	lines := template.Mask(textfile.Lines(text), func(tag template.Tag) string {
 		switch {
 		case tag.Kind != template.Prints:
 			return ""

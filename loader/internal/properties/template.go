@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kafvet/kafvet/internal/textfile"
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
@@ -23,7 +24,7 @@ func isTag(raw string) bool { return leadingPlaceholder.MatchString(raw) }
 
 // splitTemplate is split for a text that may be a template. It leaves out the lines whose tags print nothing.
 func splitTemplate(text []byte) []entry {
-	lines := template.Mask(text, func(tag template.Tag) string {
+	lines := template.Mask(textfile.Lines(text), func(tag template.Tag) string {
 		if tag.Kind == template.Prints {
 			return strings.ReplaceAll(tag.Text, "\n", " ")
 		}

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -52,7 +53,8 @@ func (b *builder) addTopics() {
 		running[topic.Name] = i
 	}
 	isPartial := b.saved && slices.ContainsFunc(b.Gaps, func(g cluster.Gap) bool { return g.Section == cluster.Topics })
-	for _, declared := range b.readTopics() {
+	b.Topics = slices.Grow(b.Topics, len(b.topics))
+	for declared := range b.readTopics() {
 		topic := declared.Topic
 		at, isRunning := running[topic.Name]
 		if _, ownPolicy := topic.Origins[cleanupKey]; isRunning && !ownPolicy {
@@ -105,31 +107,41 @@ func (t *declaredTopic) noteIdleRetention(cleanupPolicy cluster.Value) {
 }
 
 // readTopics returns each declared topic once. Of several declarations any may take effect, so it keeps the least safe.
-func (b *builder) readTopics() []*declaredTopic {
+func (b *builder) readTopics() iter.Seq[*declaredTopic] {
 	var names []string
-	byName := map[string][]*declaredTopic{}
-	for i := range b.topics {
-		topic := b.readTopic(&b.topics[i])
+	byName := map[string][]*format.Topic{}
+	for i, topic := range b.topics {
 		if byName[topic.Name] == nil {
 			names = append(names, topic.Name)
 		}
-		byName[topic.Name] = append(byName[topic.Name], topic)
+		byName[topic.Name] = append(byName[topic.Name], &b.topics[i])
 	}
-	topics := make([]*declaredTopic, len(names))
-	for i, name := range names {
-		kept := slices.MinFunc(byName[name], b.compareSafety)
-		judgedAt := cluster.Place{Source: cluster.FromFile, File: kept.Declared.File, Line: kept.Declared.Line}
-		for _, other := range byName[name] {
-			if other != kept {
-				kept.lines = append(kept.lines, cluster.Line{
-					Topic: name, File: other.Declared.File, Line: other.Declared.Line, Problem: cluster.Contested,
-					Detail: other.Declared.Owner, Winner: &cluster.Layer{Place: judgedAt},
-				})
+	return func(yield func(*declaredTopic) bool) {
+		for _, name := range names {
+			if !yield(b.leastSafe(byName[name])) {
+				return
 			}
 		}
-		topics[i] = kept
 	}
-	return topics
+}
+
+// leastSafe reads the declarations of one topic, and returns the least safe with a line for each of the others.
+func (b *builder) leastSafe(declarations []*format.Topic) *declaredTopic {
+	var topics []*declaredTopic
+	for _, given := range declarations {
+		topics = append(topics, b.readTopic(given))
+	}
+	kept := slices.MinFunc(topics, b.compareSafety)
+	judgedAt := cluster.Place{Source: cluster.FromFile, File: kept.Declared.File, Line: kept.Declared.Line}
+	for _, other := range topics {
+		if other != kept {
+			kept.lines = append(kept.lines, cluster.Line{
+				Topic: kept.Name, File: other.Declared.File, Line: other.Declared.Line, Problem: cluster.Contested,
+				Detail: other.Declared.Owner, Winner: &cluster.Layer{Place: judgedAt},
+			})
+		}
+	}
+	return kept
 }
 
 // compareSafety puts first the declaration with fewer replicas, then with a lower min ISR, then with unclean election.

@@ -2,8 +2,6 @@ package template
 
 import (
 	"strings"
-
-	"github.com/kafvet/kafvet/internal/textfile"
 )
 
 // Branch is one branch of a conditional, or the body of a loop.
@@ -26,12 +24,11 @@ type Line struct {
 	Erased bool
 }
 
-// Mask returns the lines of a text with a stand-in, which must be of one line, for each tag. Comments are dropped.
+// Mask returns the lines of a file with a stand-in, which must be of one line, for each tag. Comments are dropped.
 // The lines keep their numbers: what follows a tag of several lines joins what stands before it.
-func Mask(text []byte, standIn func(Tag) string) []Line {
-	natural := textfile.Lines(text)
-	whole := strings.Join(natural, "\n")
-	m := masker{lines: make([]Line, max(1, len(natural)))}
+func Mask(written []string, standIn func(Tag) string) []Line {
+	whole := strings.Join(written, "\n")
+	m := masker{written: written, lines: make([]Line, len(written))}
 	done := 0
 	for _, tag := range Scan(whole) {
 		m.copy(whole[done:tag.Offset])
@@ -44,8 +41,9 @@ func Mask(text []byte, standIn func(Tag) string) []Line {
 }
 
 type masker struct {
-	lines []Line
-	open  *Branch
+	written []string
+	lines   []Line
+	open    *Branch
 	// reading is the index of the line being read, and writing that of the line which gets its text.
 	reading, writing int
 	text             strings.Builder
@@ -77,7 +75,10 @@ func (m *masker) nextLine() {
 
 func (m *masker) flush() {
 	line := &m.lines[m.writing]
-	line.Text, m.writing = m.text.String(), m.reading
+	if line.Text = m.written[m.writing]; line.Text != m.text.String() { // most lines have no tag, and need no copy
+		line.Text = m.text.String()
+	}
+	m.writing = m.reading
 	line.Erased = line.Erased && strings.TrimSpace(line.Text) == ""
 	m.text.Reset()
 }

@@ -48,7 +48,7 @@ func TestNoTags(t *testing.T) {
 func TestMask(t *testing.T) {
 	const text = "{# a\nb #}c\n{% for a in b %}\n{% if a %}\nd={{ e\n}},f\n{% endif %}{% endfor %}\ng{% if a %}h{% endif %}"
 	var got []string
-	for _, line := range Mask([]byte(text), func(tag Tag) string { return map[Kind]string{Prints: "?"}[tag.Kind] }) {
+	for _, line := range Mask(textfile.Lines([]byte(text)), func(tag Tag) string { return map[Kind]string{Prints: "?"}[tag.Kind] }) {
 		got = append(got, fmt.Sprintf("%s %t %t", line.Text, line.Conditional, line.Branch != nil && line.Branch.Repeats))
 	}
 	const want = " false false|c false false| false false| false true|d=?,f true true| false true| false true|gh true false"
@@ -61,7 +61,7 @@ func FuzzMask(f *testing.F) {
 	f.Add("{# a\r\n#}{% if a %}\r<% end; end %>{{/* a */}}{{ else }}{{}}<%>{%}")
 	f.Fuzz(func(t *testing.T, text string) {
 		StripComments([]byte(text))
-		if got, want := len(Mask([]byte(text), func(Tag) string { return "?" })), len(textfile.Lines([]byte(text))); got != max(1, want) {
+		if got, want := len(Mask(textfile.Lines([]byte(text)), func(Tag) string { return "?" })), len(textfile.Lines([]byte(text))); got != max(1, want) {
 			t.Errorf("%d lines, want %d", got, want)
 		}
 	})

@@ -3,6 +3,7 @@ package yamlnode
 import (
 	"errors"
 	"io"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,9 +41,12 @@ func (d Document) Unread(reason string) Field {
 }
 
 // Read returns the documents of a file that may be a template. A broken one does not stop those after it.
-func Read(path string, text []byte) []Document {
+func Read(path string, text []byte) []Document { return slices.Collect(Documents(path, text)) }
+
+// Documents is [Read], one document at a time. Parsed YAML takes some twenty times the memory of its text.
+func Documents(path string, text []byte) iter.Seq[Document] {
 	src := &source{path: path, written: textfile.Lines(text), includes: map[int]int{}, indents: map[int]int{}}
-	src.lines = template.Mask(text, src.standIn)
+	src.lines = template.Mask(src.written, src.standIn)
 	return src.documents(src.asYAML)
 }
 
@@ -55,12 +59,12 @@ func ReadLiteral(path string, text []byte) []Document {
 		}
 		src.lines = append(src.lines, template.Line{Text: line})
 	}
-	return src.documents(func(start, end int) (lines []string, _ bool) {
+	return slices.Collect(src.documents(func(start, end int) (lines []string, _ bool) {
 		for _, line := range src.lines[start:end] {
 			lines = append(lines, line.Text)
 		}
 		return lines, false
-	})
+	}))
 }
 
 func isSeparator(line string) bool {
@@ -72,30 +76,43 @@ func isSeparator(line string) bool {
 func isDirective(line string) bool { return strings.HasPrefix(line, "%YAML ") }
 
 // documents parses what stands between each two separators by itself, as kubectl does.
-func (s *source) documents(asYAML func(start, end int) (lines []string, isTemplate bool)) []Document {
-	var docs []Document
-	aliases := &expansion{sizes: map[*yaml.Node]int{}}
-	for start, end := 0, 1; end <= len(s.lines) && aliases.line == 0; end++ {
-		if end < len(s.lines) && !isSeparator(s.lines[end].Text) {
-			continue
+func (s *source) documents(asYAML linesAsYAML) iter.Seq[Document] {
+	return func(yield func(Document) bool) {
+		aliases := &expansion{sizes: map[*yaml.Node]int{}}
+		for start, end := 0, 1; end <= len(s.lines) && aliases.line == 0; end++ {
+			if end < len(s.lines) && !isSeparator(s.lines[end].Text) {
+				continue
+			}
+			for _, doc := range s.between(start, end, asYAML, aliases) {
+				if !yield(doc) {
+					return
+				}
+			}
+			start = end
 		}
-		doc := Document{Field: Field{src: s}, Span: Span{start + 1, end}}
-		lines, isTemplate := asYAML(start, end)
-		roots, err := s.parse(lines, start, aliases)
-		if err != nil && isTemplate && aliases.line == 0 {
-			s.keepTopLevel(lines, start)
-			roots, err = s.parse(lines, start, aliases)
-			doc.Shallow = true
-		}
-		if err != nil || isTemplate && roots == nil {
-			doc.Line, doc.Err, doc.Broken = start+1, err, err != nil
-			doc.Generated = err == nil && slices.ContainsFunc(s.lines[start:end], printsContent)
-			docs = append(docs, doc)
-		}
-		for _, root := range roots {
-			docs = append(docs, doc.with(root))
-		}
-		start = end
+	}
+}
+
+// linesAsYAML returns the lines between two indexes as YAML, and whether they are a template.
+type linesAsYAML func(start, end int) (lines []string, isTemplate bool)
+
+// between returns the documents in the lines between two indexes.
+func (s *source) between(start, end int, asYAML linesAsYAML, aliases *expansion) (docs []Document) {
+	doc := Document{Field: Field{src: s}, Span: Span{start + 1, end}}
+	lines, isTemplate := asYAML(start, end)
+	roots, err := s.parse(lines, start, aliases)
+	if err != nil && isTemplate && aliases.line == 0 {
+		s.keepTopLevel(lines, start)
+		roots, err = s.parse(lines, start, aliases)
+		doc.Shallow = true
+	}
+	if err != nil || isTemplate && roots == nil {
+		doc.Line, doc.Err, doc.Broken = start+1, err, err != nil
+		doc.Generated = err == nil && slices.ContainsFunc(s.lines[start:end], printsContent)
+		docs = append(docs, doc)
+	}
+	for _, root := range roots {
+		docs = append(docs, doc.with(root))
 	}
 	return docs
 }

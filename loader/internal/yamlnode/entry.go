@@ -43,8 +43,9 @@ func (f Field) Entry() *nodeconfig.Entry {
 
 // Entries returns the members of a mapping of settings. Of the branches of a template that set one key, it keeps the last.
 func (f Field) Entries() []nodeconfig.Entry {
-	var entries []nodeconfig.Entry
-	for _, m := range f.Members() {
+	members := f.Members()
+	entries := slices.Grow([]nodeconfig.Entry(nil), len(members))
+	for _, m := range members {
 		e := m.Entry()
 		if e == nil {
 			continue

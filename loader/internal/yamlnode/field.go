@@ -78,6 +78,12 @@ func (f Field) Granted() Field {
 	return f
 }
 
+// WithoutContent returns the field as one that is absent, at the same place. It lets go of the parsed YAML.
+func (f Field) WithoutContent() Field {
+	f.n = nil
+	return f
+}
+
 // Get returns the field at a path of keys.
 func (f Field) Get(keys ...string) Field {
 	for _, key := range keys {
@@ -102,6 +108,9 @@ func (f Field) Items() []Field {
 // Members returns the members of a mapping whose keys are literal.
 func (f Field) Members() []Field {
 	var members []Field
+	if f.IsMapping() {
+		members = slices.Grow(members, len(f.n.Content)/2)
+	}
 	f.eachMember(func(m Member) {
 		if !hasStandIn(m.Key) {
 			members = append(members, f.child(m.Key, m.Node))

@@ -1,8 +1,6 @@
 package kubernetes
 
 import (
-	"slices"
-
 	"github.com/kafvet/kafvet/loader/internal/format"
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
@@ -30,12 +28,12 @@ const (
 )
 
 // account adds to a result the file's errors, and the pieces of it that are no resource to be read.
-func (m *manifest) account(result *format.Result, isPatch bool) {
+func (m *manifest) account(result *format.Result) {
 	result.Errors = append(result.Errors, m.faults...)
-	if !isPatch {
+	if !m.isPatch {
 		result.Errors = append(result.Errors, m.misses...)
 	} else if len(m.misses) > 0 { // a patch that has a target needs no apiVersion or name
-		result.Unread = append(result.Unread, format.Unread{File: m.Path, Line: m.docs[0].Line, Reason: unreadPatch})
+		result.Unread = append(result.Unread, format.Unread{File: m.Path, Line: m.first.Line, Reason: unreadPatch})
 	}
 	note := func(fields []yamlnode.Field, reason string) {
 		for _, f := range fields {
@@ -44,13 +42,13 @@ func (m *manifest) account(result *format.Result, isPatch bool) {
 	}
 	note(m.shallow, unreadShallow)
 	note(m.doubled, unreadChoice)
-	if at := slices.IndexFunc(m.docs, func(doc yamlnode.Document) bool { return doc.Generated }); at >= 0 {
+	if m.generated != nil {
 		result.Unread = append(result.Unread, format.Unread{
-			File: m.Path, Line: m.docs[at].Line, Reason: unreadGenerated, Text: m.docs[at].Excerpt(m.others...),
+			File: m.Path, Line: m.generated.Line, Reason: unreadGenerated, Text: m.generated.Excerpt(m.others...),
 		})
 	}
 	if len(m.others) > 0 {
-		result.Leave(m.Path, m.docs[0].Excerpt(m.others...))
+		result.Leave(m.Path, m.first.Excerpt(m.others...))
 	}
 }
 
@@ -59,33 +57,34 @@ func (r *resource) account(result *format.Result, owners []*resource) {
 	for _, kafka := range owners {
 		result.Used = append(result.Used, format.Use{File: r.Path(), For: kafka.Path()})
 	}
-	unread := format.Unread{File: r.Path(), Line: r.Line}
+	if r.topic != nil {
+		result.Unread = append(result.Unread, r.topic.unread...)
+	} else {
+		result.Unread = append(result.Unread, r.unread(owners != nil)...)
+	}
+}
+
+// unread says why the resource is not read in full, if it is not.
+func (r *resource) unread(hasOwner bool) []format.Unread {
+	because := func(reason string, line int, text []byte) []format.Unread {
+		return []format.Unread{{File: r.Path(), Line: line, Reason: reason, Text: text}}
+	}
 	switch {
 	case r.patch:
-		unread.Reason = unreadPatch
-	case r.kind == strimziPool && owners == nil:
-		unread.Reason = unreadPool
-	case r.kind == confluentController && owners == nil:
-		unread.Reason = unreadController
+		return because(unreadPatch, r.Line, r.Excerpt(r.spans...))
+	case r.kind == strimziPool && !hasOwner:
+		return because(unreadPool, r.Line, r.Excerpt(r.spans...))
+	case r.kind == confluentController && !hasOwner:
+		return because(unreadController, r.Line, r.Excerpt(r.spans...))
 	case r.isTopic() && r.InLoop():
-		unread.Reason = unreadLoop
-		result.Unread = append(result.Unread, unread) // what it loops over may stand anywhere in the file
-		return
+		return because(unreadLoop, r.Line, nil) // what it loops over may stand anywhere in the file
 	case r.kind == strimziUser && r.InLoop():
-		unread.Reason = unreadUserLoop
-		result.Unread = append(result.Unread, unread)
-		return
+		return because(unreadUserLoop, r.Line, nil)
 	case r.config().OverriddenAt() > 0:
-		unread.Line, unread.Reason = r.config().OverriddenAt(), unreadOverride
+		return because(unreadOverride, r.config().OverriddenAt(), r.Excerpt(r.spans...))
 	case r.kind == naisTopic && r.specField("acl").Items() != nil:
 		acl := r.specField("acl")
-		result.Unread = append(result.Unread, format.Unread{
-			File: r.Path(), Line: acl.Line, Reason: unreadACL, Text: r.Lines(r.Spans(acl.Node)...),
-		})
-		return
-	default:
-		return
+		return because(unreadACL, acl.Line, r.Lines(r.Spans(acl.Node)...))
 	}
-	unread.Text = r.Excerpt(r.spans...)
-	result.Unread = append(result.Unread, unread)
+	return nil
 }

@@ -46,22 +46,22 @@ func hasOperatorResource(file source.File) bool {
 func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	var result format.Result
 	var all, brokenPools []*resource
-	patches := newKustomizations(tree)
+	patches := newKustomizations(tree, files)
 	var manifests []*manifest
 	for _, file := range files {
-		manifests = append(manifests, readManifest(file))
+		manifests = append(manifests, (&manifest{File: file, isPatch: patches.isPatch(file.Path)}).read())
 	}
 	for _, m := range readPlain(manifests, tree, patches, &result) {
 		for _, r := range m.resources {
 			m.others = append(m.others, r.spans...)
 		}
-		m.account(&result, false)
+		m.account(&result)
 	}
 	for _, m := range manifests {
-		m.account(&result, patches.isPatch(m.Path))
+		m.account(&result)
 		all, brokenPools = append(all, m.resources...), append(brokenPools, m.brokenPools()...)
 	}
-	markPatches(all, patches)
+	markPatches(all)
 	index := newIndex(all)
 	pools := index.pools(all, brokenPools)
 	// owners holds the clusters of each pool and KRaftController.
@@ -94,8 +94,8 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 				result.Clients = append(result.Clients, readConnect(r, index, tree))
 			}
 		default:
-			if r.isTopic() {
-				result.Topics = append(result.Topics, readTopic(r, index))
+			if r.topic != nil {
+				result.Topics = append(result.Topics, r.topicInCluster(index))
 			}
 		}
 	}

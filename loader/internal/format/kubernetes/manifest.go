@@ -16,7 +16,12 @@ var kindField = regexp.MustCompile(`(?i)\bk\w{2,4}["']?\s*:\s*["']?(kafka(topic|
 // manifest is what a file holds.
 type manifest struct {
 	source.File
-	docs      []yamlnode.Document
+	// isPatch means that a kustomization names it as one, and mayBeValues that it may be values for Bitnami's chart.
+	isPatch, mayBeValues bool
+	// first is the place of its first document.
+	first *yamlnode.Field
+	// generated is the place of the first document that a template prints whole, or nil.
+	generated *yamlnode.Field
 	resources []*resource
 	// plain are the resources of the plainKinds that may bear on Kafka.
 	plain []*resource
@@ -34,9 +39,17 @@ type manifest struct {
 	shallow, doubled []yamlnode.Field
 }
 
-func readManifest(file source.File) *manifest {
-	m := &manifest{File: file, docs: yamlnode.Read(file.Path, file.Text)}
-	for _, doc := range m.docs {
+func readManifest(file source.File) *manifest { return (&manifest{File: file}).read() }
+
+func (m *manifest) read() *manifest {
+	m.mayBeValues = mayBeValues(m.File) && len(yamlnode.Read(m.Path, m.Text)) == 1
+	for doc := range yamlnode.Documents(m.Path, m.Text) {
+		if m.first == nil {
+			m.first = new(doc.WithoutContent())
+		}
+		if m.generated == nil && doc.Generated {
+			m.generated = new(doc.WithoutContent())
+		}
 		isOurs := doc.Err != nil && looksOurs(doc.Written())
 		// A repeated key in another product's resource is not Kafka's to report.
 		if isOurs || doc.Broken && !doc.Repeats {
@@ -76,7 +89,7 @@ func (m *manifest) add(f yamlnode.Field, listVersion string, spans ...yamlnode.S
 		return
 	}
 	r := &resource{
-		Field: f.Granted(), kind: kindOf(version, f.Get("kind").Text()), optional: f.Doubtful(),
+		Field: f.Granted(), kind: kindOf(version, f.Get("kind").Text()), optional: f.Doubtful(), patch: m.isPatch,
 		ordinal: len(m.resources) + 1, target: m.Target, spans: spans,
 	}
 	var err error
@@ -92,6 +105,9 @@ func (m *manifest) add(f yamlnode.Field, listVersion string, spans ...yamlnode.S
 		m.others = append(m.others, spans...)
 	default:
 		r.name, r.namespace = r.Get("metadata", "name").Literal(), r.Get("metadata", "namespace").Literal()
+		if r.isTopic() {
+			r.readTopicAndDropYAML()
+		}
 		m.resources = append(m.resources, r)
 	}
 }

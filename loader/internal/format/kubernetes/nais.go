@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"github.com/kafvet/kafvet/internal/platforms"
-	"github.com/kafvet/kafvet/loader/internal/format"
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
 // completeNAISTopic turns the fields into Kafka's keys, and adds the operator's defaults at the line of the config.
-func completeNAISTopic(t *format.Topic, r *resource, _ index) {
+func completeNAISTopic(t *declaredTopic, r *resource) {
 	if t.Ref = cmp.Or(r.specField("pool").Literal(), "nais"); r.namespace != "" && r.name != "" {
 		t.Name = r.namespace + "." + r.name
 	}

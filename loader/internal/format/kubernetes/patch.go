@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kafvet/kafvet/loader/internal/format"
+	"github.com/kafvet/kafvet/loader/internal/source"
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
@@ -22,11 +23,10 @@ func (r *resource) whole() bool {
 	return !slices.ContainsFunc(required[r.kind], func(keys []string) bool { return r.Get("spec").Get(keys...).Entry() == nil })
 }
 
-// markPatches marks the resources that a kustomization names as patches, and those that are a part of a whole namesake.
-func markPatches(all []*resource, k kustomizations) {
+// markPatches marks the resources that are a part of a whole namesake. Those that a kustomization names are marked already.
+func markPatches(all []*resource) {
 	wholes := map[identity]bool{}
 	for _, r := range all {
-		r.patch = k.isPatch(r.Path())
 		if !r.patch && r.whole() {
 			wholes[identity{r.kind, r.name}] = true
 		}
@@ -43,16 +43,24 @@ type kustomizations struct {
 	patches map[string]bool // by file
 }
 
-func newKustomizations(tree format.Tree) kustomizations {
-	return kustomizations{tree: tree, read: map[string]bool{}, patches: map[string]bool{}}
+// newKustomizations reads those near each of some files, as one that is near a file may name any other.
+func newKustomizations(tree format.Tree, files []source.File) kustomizations {
+	k := kustomizations{tree: tree, read: map[string]bool{}, patches: map[string]bool{}}
+	for _, file := range files {
+		k.loadNear(file.Path)
+	}
+	return k
 }
 
-// isPatch asks the kustomizations in a file's folder and in the one above.
 func (k kustomizations) isPatch(file string) bool {
-	dir := path.Dir(file)
-	k.load(dir)
-	k.load(path.Dir(dir))
+	k.loadNear(file)
 	return k.patches[path.Clean(file)]
+}
+
+// loadNear reads the kustomizations in a file's folder and in the one above.
+func (k kustomizations) loadNear(file string) {
+	k.load(path.Dir(file))
+	k.load(path.Dir(path.Dir(file)))
 }
 
 func (k kustomizations) load(dir string) {

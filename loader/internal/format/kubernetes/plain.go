@@ -33,7 +33,7 @@ func readPlain(manifests []*manifest, tree format.Tree, patches kustomizations, 
 		opened: map[string]bool{}, hasWorkload: map[string]bool{}, layerFiles: map[string]bool{},
 	}
 	for _, m := range manifests {
-		if p.opened[m.Path] = true; patches.isPatch(m.Path) {
+		if p.opened[m.Path] = true; m.isPatch {
 			m.leavePlain()
 		}
 		p.add(m)

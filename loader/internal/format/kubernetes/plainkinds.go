@@ -44,7 +44,7 @@ func (m *manifest) plainResource(f yamlnode.Field, version string, spans []yamln
 	group, _, _ := strings.Cut(version, "/")
 	r := &resource{Field: f, kind: plainKinds[[2]string{group, f.Get("kind").Text()}], manifest: m}
 	r.ordinal, r.target, r.spans = len(m.plain)+1, m.Target, spans
-	if version == "" && len(m.docs) == 1 && mayBeValues(m.File) && kafkachart.IsValues(f) {
+	if version == "" && m.mayBeValues && kafkachart.IsValues(f) {
 		r.kind = chartValues
 	}
 	if r.kind == other || f.Doubtful() {

@@ -99,6 +99,9 @@ type resource struct {
 	target string
 	spans  []yamlnode.Span
 
+	// topic is set if it is one. Its Field then has only a place, and no content.
+	topic *declaredTopic
+
 	// The rest is for the plainKinds.
 
 	manifest *manifest

@@ -19,7 +19,7 @@ type topicKind struct {
 	// These are the fields' paths below spec. Where there is no name, the topic has the resource's.
 	name, partitions, replicas, config string
 	// complete sets the topic's cluster, and does whatever else is particular to the operator.
-	complete func(t *format.Topic, r *resource, x index)
+	complete func(t *declaredTopic, r *resource)
 }
 
 func topicKindOf(k kind) (topicKind, bool) {
@@ -58,10 +58,38 @@ func (r *resource) specField(path string) yamlnode.Field {
 	return r.Get("spec").Get(strings.Split(path, ".")...)
 }
 
-func readTopic(r *resource, x index) format.Topic {
+// declaredTopic is all that a resource says of a topic.
+type declaredTopic struct {
+	format.Topic
+	// cluster is set if the topic's cluster is a resource too. Which one is known only once all the files are read.
+	cluster *clusterReference
+	unread  []format.Unread
+}
+
+type clusterReference struct {
+	kind            kind
+	namespace, name string
+}
+
+// readTopicAndDropYAML saves memory, as a file may have tens of thousands of topics.
+func (r *resource) readTopicAndDropYAML() {
+	r.topic = readTopic(r)
+	r.topic.unread, r.Field = r.unread(false), r.WithoutContent()
+}
+
+// topicInCluster returns the resource's topic, with the Ref of its cluster.
+func (r *resource) topicInCluster(x index) format.Topic {
+	topic := r.topic.Topic
+	if c := r.topic.cluster; c != nil {
+		topic.Ref = x.ref(r, c.kind, c.namespace, c.name)
+	}
+	return topic
+}
+
+func readTopic(r *resource) *declaredTopic {
 	k, _ := topicKindOf(r.kind)
 	config := r.config()
-	t := format.Topic{
+	t := &declaredTopic{Topic: format.Topic{
 		Name: r.name, Owner: r.Get("kind").Text() + " " + r.id(), File: r.Path(), Line: r.Line, Platform: k.platform,
 		Labels:      r.Get("metadata", "labels").Labels(),
 		Annotations: r.Annotations(),
@@ -71,19 +99,19 @@ func readTopic(r *resource, x index) format.Topic {
 		Partial:     r.partial(config),
 		KeptBy:      topicKeptBy(r),
 		ProtectedBy: topicProtectedBy(r),
-	}
+	}}
 	if name := r.specField(k.name); name.Text() != "" {
 		t.Name = name.Literal()
 	}
-	if k.complete(&t, r, x); r.kind != strimziTopic && r.kind != confluentTopic {
-		noteBorrowedFields(&t, r, k)
+	if k.complete(t, r); r.kind != strimziTopic && r.kind != confluentTopic {
+		noteBorrowedFields(t, r, k)
 	}
 	t.Name = cmp.Or(t.Name, t.Owner)
 	return t
 }
 
 // noteBorrowedFields notes the fields that another operator's topic has, and that this one drops.
-func noteBorrowedFields(t *format.Topic, r *resource, k topicKind) {
+func noteBorrowedFields(t *declaredTopic, r *resource, k topicKind) {
 	meant := map[string]string{
 		"partitions": k.partitions, "partitionCount": k.partitions,
 		"replicas": k.replicas, "replication": k.replicas, "replicationFactor": k.replicas,
@@ -96,12 +124,12 @@ func noteBorrowedFields(t *format.Topic, r *resource, k topicKind) {
 	}
 }
 
-func ignoreField(t *format.Topic, line int, key, detail string) {
+func ignoreField(t *declaredTopic, line int, key, detail string) {
 	t.Lines = append(t.Lines, cluster.Line{File: t.File, Line: line, Key: key, Problem: cluster.Overruled, Detail: detail})
 }
 
-func completeStrimziTopic(t *format.Topic, r *resource, x index) {
-	t.Ref = x.ref(r, strimziKafka, r.namespace, t.Labels[clusterLabel])
+func completeStrimziTopic(t *declaredTopic, r *resource) {
+	t.cluster = &clusterReference{strimziKafka, r.namespace, t.Labels[clusterLabel]}
 	for _, f := range r.Get("spec").Members() {
 		if !slices.Contains(specFields[strimziTopic], f.Key) {
 			ignoreField(t, f.Line, f.Key, "Strimzi reads only topicName, partitions, replicas and config in a KafkaTopic's spec")
@@ -117,10 +145,11 @@ func completeStrimziTopic(t *format.Topic, r *resource, x index) {
 	}
 }
 
-func completeConfluentTopic(t *format.Topic, r *resource, x index) {
+func completeConfluentTopic(t *declaredTopic, r *resource) {
 	spec := r.Get("spec")
 	ref := spec.Get("kafkaClusterRef")
-	t.Ref = x.ref(r, confluentKafka, cmp.Or(ref.Get("namespace").Literal(), r.namespace), ref.Get("name").Literal())
+	namespace := cmp.Or(ref.Get("namespace").Literal(), r.namespace)
+	t.cluster = &clusterReference{confluentKafka, namespace, ref.Get("name").Literal()}
 	unset := func(key string) *nodeconfig.Entry {
 		return &nodeconfig.Entry{Key: key, Line: spec.Line, Unknown: "Confluent for Kubernetes chooses " + key + " where a KafkaTopic does not"}
 	}
@@ -128,7 +157,7 @@ func completeConfluentTopic(t *format.Topic, r *resource, x index) {
 }
 
 // completeAivenTopic turns the operator's keys, which have _ for each dot, into Kafka's.
-func completeAivenTopic(t *format.Topic, r *resource, _ index) {
+func completeAivenTopic(t *declaredTopic, r *resource) {
 	t.Ref = qualify(r.specField("project").Literal(), cmp.Or(r.specField("serviceName").Literal(), "aiven"))
 	t.Spelling = platforms.AivenSpelling
 	t.Entries = slices.DeleteFunc(t.Entries, func(e nodeconfig.Entry) bool {
@@ -143,13 +172,13 @@ func completeAivenTopic(t *format.Topic, r *resource, _ index) {
 	}
 }
 
-func completeKoperatorTopic(t *format.Topic, r *resource, _ index) {
+func completeKoperatorTopic(t *declaredTopic, r *resource) {
 	ref := r.specField("clusterRef")
 	t.Ref = qualify(cmp.Or(ref.Get("namespace").Literal(), r.namespace), cmp.Or(ref.Get("name").Literal(), "koperator"))
 }
 
 // completeCrossplaneTopic takes each ProviderConfig for a cluster.
-func completeCrossplaneTopic(t *format.Topic, r *resource, _ index) {
+func completeCrossplaneTopic(t *declaredTopic, r *resource) {
 	t.Ref = "provider-kafka/" + cmp.Or(r.specField("providerConfigRef.name").Literal(), "default")
 	if name := r.Get("metadata", "annotations", "crossplane.io/external-name"); name.Text() != "" {
 		t.Name = name.Literal()
@@ -157,7 +186,7 @@ func completeCrossplaneTopic(t *format.Topic, r *resource, _ index) {
 }
 
 // completeRedpandaTopic names the cluster by its resource or, failing that, by the host of its first broker.
-func completeRedpandaTopic(t *format.Topic, r *resource, _ index) {
+func completeRedpandaTopic(t *declaredTopic, r *resource) {
 	ref := r.specField("cluster.clusterRef")
 	t.Ref = qualify(cmp.Or(ref.Get("namespace").Literal(), r.namespace), cmp.Or(ref.Get("name").Literal(), "redpanda"))
 	brokers := slices.Concat(r.specField("cluster.staticConfiguration.kafka.brokers").Items(), r.specField("kafkaApiSpec.brokers").Items())

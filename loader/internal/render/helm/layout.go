@@ -42,7 +42,7 @@ type pattern struct {
 func newLayout(file source.File) *layout {
 	l := &layout{file: file, literal: map[string][]match{}}
 	section := 0
-	for i, line := range template.Mask(file.Text, func(tag template.Tag) string {
+	for i, line := range template.Mask(textfile.Lines(file.Text), func(tag template.Tag) string {
 		if tag.Kind == template.Prints {
 			return hole
 		}
