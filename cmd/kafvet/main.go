@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -46,13 +45,11 @@ func (p problems) orNil() error {
 }
 
 func main() {
-	// A small check then ends before the first collection. The block is never touched, and so takes no memory.
-	ballast := make([]byte, 16<<20)
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)   // a second Ctrl-C ends the process at once
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error like any other, and exit 2
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }
 
