@@ -12,7 +12,8 @@ type graph interface {
 	// cheapest returns the lowest cost at which an item can go from one broker to another, if any can.
 	cheapest(from, to int) (cost int, ok bool)
 	// hand moves one such item. If it turns out that none can go, cheapest must not offer that again.
-	hand(from, to int) bool
+	// It returns the brokers, besides those two, whose offers may have changed.
+	hand(from, to int) (others []int, ok bool)
 }
 
 // evenOut hands items between brokers, and updates load. It minimises first the sum of squared loads, and then the cost.
@@ -21,7 +22,7 @@ type graph interface {
 // free of negative cycles. What is left to cancel is then a path to a broker that has two fewer, or has one fewer and
 // costs less than nothing; with none, the result is the best.
 func evenOut(load []int, g graph) {
-	f := flow{g, load}
+	f := flow{g, load, make([][]hop, len(load))}
 	for f.improve() {
 	}
 }
@@ -29,10 +30,24 @@ func evenOut(load []int, g graph) {
 type flow struct {
 	graph
 	load []int
+	// hops holds those that start at each broker. They are nil until they are needed, and after they have changed.
+	hops [][]hop
 }
 
 // hop is one handover of a path.
 type hop struct{ from, to, cost int }
+
+func (f flow) hopsFrom(from int) []hop {
+	if f.hops[from] == nil {
+		f.hops[from] = []hop{}
+		for to := range f.load {
+			if cost, ok := f.cheapest(from, to); ok {
+				f.hops[from] = append(f.hops[from], hop{from, to, cost})
+			}
+		}
+	}
+	return f.hops[from]
+}
 
 // improve makes one improvement, and reports whether there was any to make.
 func (f flow) improve() bool {
@@ -79,7 +94,12 @@ func (f flow) augment(from, to int, previous []int, mean int) {
 			return
 		}
 		for _, h := range path {
-			if !f.hand(h.from, h.to) {
+			others, ok := f.hand(h.from, h.to)
+			f.hops[h.from], f.hops[h.to] = nil, nil
+			for _, broker := range others {
+				f.hops[broker] = nil
+			}
+			if !ok {
 				return
 			}
 			f.load[h.from]--
@@ -104,9 +124,8 @@ func (f flow) shortestPaths(from int) (distance, previous []int) {
 	for queue := []int{from}; len(queue) > 0; queue = queue[1:] {
 		u := queue[0]
 		queued[u] = false
-		for v := range n {
-			cost, ok := f.cheapest(u, v)
-			if d := distance[u] + cost*n + 1; ok && d < distance[v] && !onPath(previous, u, v) {
+		for _, h := range f.hopsFrom(u) {
+			if v, d := h.to, distance[u]+h.cost*n+1; d < distance[v] && !onPath(previous, u, v) {
 				if distance[v], previous[v] = d, u; !queued[v] {
 					queue, queued[v] = append(queue, v), true
 				}

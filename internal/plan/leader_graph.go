@@ -33,7 +33,7 @@ type leaderGraph struct {
 	holder  []int
 	// items are the partitions that could be handed over, by giver, taker and cost plus one. Some have since left.
 	items [][][3][]int
-	// counts says how many of each list of items the giver still holds. It is kept apart, as the search reads only this.
+	// counts says how many of each list of items the giver still holds.
 	counts [][][3]int32
 }
 
@@ -66,7 +66,7 @@ func (g *leaderGraph) place(item, at int) {
 	}
 }
 
-func (g *leaderGraph) hand(from, to int) bool {
+func (g *leaderGraph) hand(from, to int) (others []int, ok bool) {
 	cost, _ := g.cheapest(from, to)
 	items := &g.items[from][to][cost+1]
 	item := -1
@@ -79,5 +79,5 @@ func (g *leaderGraph) hand(from, to int) bool {
 		}
 	}
 	g.place(item, to)
-	return true
+	return nil, true
 }

@@ -75,7 +75,7 @@ func pack(nodes []*cluster.Node, limits []limit, opts RestartOptions) [][]int32 
 		return cmp.Or(cmp.Compare(b.Rack, a.Rack), len(p.limitsOf[*b.ID])-len(p.limitsOf[*a.ID]))
 	})
 	var best [][]int32
-	for most := len(nodes); most > 0 && (opts.MaxBatch == 0 || most*opts.MaxBatch >= len(nodes)); most = len(best) - 1 {
+	for most, least := len(nodes), leastBatches(nodes, opts); most >= least; most = len(best) - 1 {
 		p.batchOf, p.batches, p.steps = map[int32]int{}, nil, searchSteps
 		if !p.place(0, most) {
 			break
@@ -88,6 +88,22 @@ func pack(nodes []*cluster.Node, limits []limit, opts RestartOptions) [][]int32 
 		}
 	}
 	return best
+}
+
+// leastBatches returns a number below which there is no use in searching.
+func leastBatches(nodes []*cluster.Node, opts RestartOptions) int {
+	least := 1
+	if opts.MaxBatch > 0 {
+		least = max(least, (len(nodes)+opts.MaxBatch-1)/opts.MaxBatch)
+	}
+	if opts.ByRack {
+		racks := map[string]bool{}
+		for _, node := range nodes {
+			racks[node.Rack] = true
+		}
+		least = max(least, len(racks))
+	}
+	return least
 }
 
 // place reports whether the nodes from next on fit into at most so many batches.

@@ -9,15 +9,12 @@ import (
 // Unless mayCopy is set, it only chooses better among the plans that copy as many replicas.
 func (l *layout) evenOutReplicas(movable []*placement, mayCopy bool) {
 	n := len(l.brokers)
-	g := &replicaGraph{layout: l, mayCopy: mayCopy, held: make([][]*placement, n), edges: make([][]replicaEdge, n)}
-	byRack := make([][]int, n)
+	g := &replicaGraph{layout: l, mayCopy: mayCopy, held: make([][]*placement, n), offers: make([]offers, n)}
 	for b := range n {
-		g.edges[b] = make([]replicaEdge, n)
-		if l.brokers[b].usable {
-			byRack[l.rack[b]] = append(byRack[l.rack[b]], b)
+		g.offers[b] = offers{
+			toRack: make([]countByCost, n), toBroker: make([]countByCost, n), searches: make([][3]search, n),
 		}
 	}
-	g.racks = slices.DeleteFunc(byRack, func(brokers []int) bool { return brokers == nil })
 
 	// Small partitions move first. Among equals, going by their number keeps a topic from landing on one broker.
 	slices.SortStableFunc(movable, func(a, b *placement) int {
@@ -37,35 +34,66 @@ func (l *layout) evenOutReplicas(movable []*placement, mayCopy bool) {
 type replicaGraph struct {
 	*layout
 	mayCopy bool
-	racks   [][]int         // the usable brokers of each
-	held    [][]*placement  // by broker; also holds some that have since left
-	edges   [][]replicaEdge // by giver and taker
+	held    [][]*placement // by broker; also holds some that have since left
+	offers  []offers       // by giver
 }
 
-// replicaEdge counts the replicas that one broker could hand to another, by cost plus one.
-type replicaEdge [3]struct {
-	count int32
-	// next is where in the giver's list the search for one goes on.
+// offers counts the replicas that one broker could hand to each other. The count for a taker is the sum of three
+// parts, so that a replica adds only to a few of them, however many brokers there are.
+type offers struct {
+	toAny countByCost
+	// toRack corrects that for the racks that have a replica of the partition.
+	toRack []countByCost
+	// toBroker corrects both for the brokers that have one, or had.
+	toBroker []countByCost
+	searches [][3]search // by taker, and by [costIndex]
+}
+
+// countByCost has a count for each of the costs -1, 0 and 1.
+type countByCost [3]int32
+
+func costIndex(cost int) int { return cost + 1 }
+
+// search is the state of the search for a replica that can go to one broker at one cost.
+type search struct {
+	// next is where in the giver's list it goes on.
 	next int32
 	// full means that none of them fits on the taker's disk.
 	full bool
 }
 
-// count adds to the edges along which a partition's replicas can go.
+// emptyRack stands for any rack that has no replica of a partition.
+const emptyRack = -1
+
+// count adds a partition's replicas to the offers of their brokers or, with a delta of -1, takes them out.
 func (g *replicaGraph) count(p *placement, delta int32) {
 	for _, from := range p.now {
 		if !g.brokers[from].usable {
 			continue
 		}
-		saved := p.cost(from)
-		for _, brokers := range g.racks {
-			if !g.racksAllow(p, from, g.rack[brokers[0]]) {
-				continue
+		ifAllowed := func(rack int) int32 {
+			if g.racksAllow(p, from, rack) {
+				return delta
 			}
-			for _, to := range brokers {
-				if !slices.Contains(p.now, to) {
-					g.edges[from][to][p.cost(to)-saved+1].count += delta
-				}
+			return 0
+		}
+		// A taker must copy the replica, unless it had it before. Either way, a copy to the giver is saved.
+		offers, asCopy, asReturn := &g.offers[from], costIndex(1-p.cost(from)), costIndex(0-p.cost(from))
+		toAny := ifAllowed(emptyRack)
+		offers.toAny[asCopy] += toAny
+		for i, holder := range p.now {
+			rack := g.rack[holder]
+			toRack := ifAllowed(rack)
+			if g.inRack(p.now[:i], rack) == 0 {
+				offers.toRack[rack][asCopy] += toRack - toAny
+			}
+			offers.toBroker[holder][asCopy] -= toRack
+		}
+		for _, former := range p.old {
+			if !slices.Contains(p.now, former) {
+				back := ifAllowed(g.rack[former])
+				offers.toBroker[former][asCopy] -= back
+				offers.toBroker[former][asReturn] += back
 			}
 		}
 	}
@@ -82,32 +110,36 @@ func (g *replicaGraph) racksAllow(p *placement, from, rack int) bool {
 }
 
 func (g *replicaGraph) cheapest(from, to int) (cost int, ok bool) {
-	for i := range g.edges[from][to] {
-		if class := &g.edges[from][to][i]; class.count > 0 && !class.full {
+	if !g.brokers[to].usable {
+		return 0, false
+	}
+	offers := &g.offers[from]
+	for i, toAny := range offers.toAny {
+		if toAny+offers.toRack[g.rack[to]][i]+offers.toBroker[to][i] > 0 && !offers.searches[to][i].full {
 			return i - 1, i <= 1 || g.mayCopy
 		}
 	}
 	return 0, false
 }
 
-func (g *replicaGraph) hand(from, to int) bool {
+func (g *replicaGraph) hand(from, to int) (others []int, ok bool) {
 	cost, ok := g.cheapest(from, to)
 	if !ok {
-		return false
+		return nil, false
 	}
-	class, held := &g.edges[from][to][cost+1], g.held[from]
+	search, held := &g.offers[from].searches[to][costIndex(cost)], g.held[from]
 	for range held {
-		p := held[class.next]
-		class.next = (class.next + 1) % int32(len(held))
+		p := held[search.next]
+		search.next = (search.next + 1) % int32(len(held))
 		movable := slices.Contains(p.now, from) && !slices.Contains(p.now, to) && g.racksAllow(p, from, g.rack[to])
 		if movable && p.cost(to)-p.cost(from) == cost && g.fits(p, to) {
 			g.count(p, -1)
 			g.replace(p, from, to)
 			g.count(p, 1)
 			g.held[to] = append(g.held[to], p)
-			return true
+			return p.now, true
 		}
 	}
-	class.full = true
-	return false
+	search.full = true
+	return nil, false
 }
