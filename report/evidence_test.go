@@ -128,7 +128,8 @@ func FuzzJSONIsWhatTheLibraryWrites(f *testing.F) {
 			Version       string `json:"kafvet_version"`
 			*audit.Result
 		}{1, options.Version, r})
-		if diff := cmp.Diff(want, render(t, "json", r, options)); diff != "" {
+		unescaped := strings.NewReplacer(`\ufffd`, "\ufffd").Replace // only encoding/json escapes what stands for a bad byte
+		if diff := cmp.Diff(unescaped(want), unescaped(render(t, "json", r, options))); diff != "" {
 			t.Errorf("(-library +stream):\n%s", diff)
 		}
 	})

@@ -33,20 +33,14 @@ func writeGitLab(w io.Writer, result *audit.Result, opts Options) error {
 	for _, c := range result.Clusters {
 		evidence[c.Name] = quote.Code("cluster " + c.Name + ", " + reading(c) + "; " + stamp(result, opts))
 	}
-	s := newJSONStream(w)
-	var issue gitlabIssue
-	notices := gitlabNotices(result, opts)
-	s.list(len(result.Findings)+len(notices), func(i int) any {
-		if i >= len(result.Findings) {
-			return &notices[i-len(result.Findings)]
-		}
-		f := result.Findings[i]
+	issues := make([]gitlabIssue, len(result.Findings))
+	for i, f := range result.Findings {
+		issue := &issues[i]
 		issue.Description, issue.CheckName = quote.Line(f.Resource.String()+": "+f.Parts.String()), f.Rule
 		issue.Fingerprint, issue.Severity, issue.Content.Body = f.Fingerprint, gitlabSeverities[f.Severity], evidence[f.Cluster]
 		issue.Location.Path, issue.Location.Lines.Begin = opts.place(f)
-		return &issue
-	})
-	return s.close()
+	}
+	return encodeJSON(w, append(issues, gitlabNotices(result, opts)...))
 }
 
 // gitlabNotices returns an issue for each unread file and one for a narrowing, so that neither looks like a clean report.

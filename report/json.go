@@ -1,8 +1,11 @@
 package report
 
 import (
-	"bytes"
 	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/kafvet/kafvet/audit"
 )
@@ -10,25 +13,25 @@ import (
 const jsonSchemaVersion = 1
 
 func writeJSON(w io.Writer, result *audit.Result, opts Options) error {
-	// The long lists are left out of the frame, and streamed into their places.
-	frame := *result
-	frame.Findings, frame.Suppressed, frame.Unknown = nil, nil, nil
-	s := newJSONStream(w)
-	rest := bytes.Clone(s.encode(struct {
+	whole := *result // with lists that are never null
+	whole.Findings, whole.Suppressed = orEmpty(result.Findings), orEmpty(result.Suppressed)
+	whole.Unknown = orEmpty(result.Unknown)
+	return encodeJSON(w, struct {
 		SchemaVersion int    `json:"schema_version"`
 		Version       string `json:"kafvet_version"`
 		*audit.Result
-	}{jsonSchemaVersion, opts.Version, &frame}))
-	fill := func(key string, n int, value func(int) any) {
-		var before []byte
-		before, rest, _ = bytes.Cut(rest, []byte(`"`+key+`":null`))
-		s.write(before)
-		s.write([]byte(`"` + key + `":`))
-		s.list(n, value)
+	}{jsonSchemaVersion, opts.Version, &whole})
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
 	}
-	fill("findings", len(result.Findings), func(i int) any { return &result.Findings[i] })
-	fill("suppressed", len(result.Suppressed), func(i int) any { return &result.Suppressed[i] })
-	fill("unknown", len(result.Unknown), func(i int) any { return &result.Unknown[i] })
-	s.write(rest)
-	return s.close()
+	return list
+}
+
+// encodeJSON writes what encoding/json would. That package holds all the text in memory twice, and this one streams it.
+func encodeJSON(w io.Writer, value any) error {
+	encoder := jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent(indent))
+	return json.MarshalEncode(encoder, value)
 }

@@ -27,7 +27,7 @@ func label(line []byte) []byte {
 }
 
 // unwrapJSON appends the text in a line of Docker's json-file or of journalctl -o json. Other JSON holds none.
-// The decoder of the standard library would take most of a scan's time.
+// With jsontext.AppendUnquote a scan takes half as long again, and a stray control character would cut the line.
 func unwrapJSON(text, line []byte) []byte {
 	rest, ok := bytes.CutPrefix(line, []byte(`{"log":"`))
 	if !ok {
