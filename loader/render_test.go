@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -111,9 +112,13 @@ func TestRunawayChart(t *testing.T) {
 		deadline time.Duration
 	}{
 		"did not end within 1s": {`{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}`, time.Second},
+		"limit of 2 GiB":        {`# {{ repeat 3000000000 "x" | len }}`, 5 * time.Minute},
 		"print over 64 MiB":     {`{{ range until 70 }}# {{ repeat 1000000 "x" }}` + "\n{{ end }}", 5 * time.Minute},
 	} {
 		t.Run(want, func(t *testing.T) {
+			if strings.Contains(want, "GiB") && runtime.GOOS != "linux" {
+				t.Skip("helm's memory is limited only on Linux")
+			}
 			renderers = []render.Renderer{helm.Renderer{Deadline: test.deadline}}
 			layOut(t, "runaway_helm.txtar", "BODY", test.body)
 			_, errs := Load(t.Context(), Options{Paths: []string{"."}})

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/kafvet/kafvet/audit"
+	"github.com/kafvet/kafvet/internal/clitest"
 )
 
 func TestReferenceToAPipeIsRefused(t *testing.T) {
@@ -26,7 +27,7 @@ func TestReferenceToAPipeIsRefused(t *testing.T) {
 
 func TestWalkPassesOverWhatIsNoFile(t *testing.T) {
 	besideHealthyCluster(t)
-	writeFile(t, "ignored/topic.yaml", strimziTopic)
+	writeFile(t, "ignored/topic.yaml", clitest.StrimziTopic)
 	writeFile(t, "healthy/.gitignore", "")
 	commit(t)
 	writeFile(t, ".gitignore", "ignored\n")
@@ -52,7 +53,7 @@ func TestWalkPassesOverWhatIsNoFile(t *testing.T) {
 func TestPipeNamedOutrightIsRead(t *testing.T) {
 	besideHealthyCluster(t)
 	for pipe, text := range map[string]string{
-		"topic": strimziTopic, "config": "rules: {replication-factor: {severity: info}}", "data": "a: 1", "baseline": `{"baseline": []}`,
+		"topic": clitest.StrimziTopic, "config": "rules: {replication-factor: {severity: info}}", "data": "a: 1", "baseline": `{"baseline": []}`,
 		"rule.rego": "package kafvet.rules.piped\nfindings contains {\"resource\": {\"kind\": \"cluster\", \"name\": input.name}, \"message\": \"m\"} if data.user.a == 1\n",
 	} {
 		must(t, syscall.Mkfifo(pipe, 0o600))

@@ -42,6 +42,9 @@ func parseYAML(path string, data []byte) (*yaml.Node, error) {
 		switch {
 		case errors.Is(err, io.EOF):
 			return root, nil
+		case err != nil && strings.HasSuffix(err.Error(), "excessive aliasing"):
+			return nil, textfile.Errorf(textfile.Shown(path), 0,
+				"its aliases expand past the limit of 99%% of the values in a small file, and less in a large one; use fewer")
 		case err != nil:
 			at := yamlPosition.ReplaceAllString(err.Error(), ":$1: ")
 			return nil, errors.New(textfile.Shown(path) + strings.Replace(at, ":: ", ": ", 1))

@@ -184,7 +184,7 @@ var Examples = []Example{
 var Faults = []struct{ File, Text, Want string }{
 	{"log4j2.xml", WithLoggers("", "\n<Root>").Text, "log4j2.xml:4: broken XML: an end tag does not match"},
 	{"log4j2.xml", WithLoggers("", `<SMTP smtpPassword="a&hunter2;"/>`).Text, "log4j2.xml:3: broken XML: an & must be written &amp;"},
-	{"log4j2.xml", WithLoggers("", strings.Repeat("<a>", 99)).Text, "nested too deeply"},
+	{"log4j2.xml", WithLoggers("", strings.Repeat("<a>", 99)).Text, "limit of 50 levels"},
 	{"log4j2.yaml", YAMLConfig("", "", "    File: {"+YAMLServer).Text, "broken YAML: did not find expected ',' or '}'"},
 	{"log4j2.yaml", YAMLConfig("", "", "    File: {"+YAMLServer+", password: *hunter2}").Text, "broken YAML: unknown anchor"},
 	{"log4j2.properties", PropertiesConfig("", "", "appender.s.x.max=3").Text, "log4j2.properties:6: log4j2 refuses the file: a component here has no type"},

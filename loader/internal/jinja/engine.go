@@ -3,6 +3,7 @@ package jinja
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,8 +18,14 @@ const (
 	stepCost  = 64
 )
 
-// ErrEndless is the error for a template that goes past a limit.
-var ErrEndless = errors.New("the template does not end within the limits on time, depth and size")
+// ErrEndless is in the error for a template that goes past a limit.
+var ErrEndless = errors.New("the template does not end")
+
+var (
+	errTooDeep  = fmt.Errorf("%w within the limit of %d levels", ErrEndless, maxDepth)
+	errTooLarge = fmt.Errorf("%w within the limit of %d MiB for a value or for its output", ErrEndless, maxOutput>>20)
+	errTooLong  = fmt.Errorf("%w before its loops pass the limit of %d MiB of values", ErrEndless, maxWork>>20)
+)
 
 // Engine evaluates templates with one set of variables.
 type Engine struct {
@@ -84,8 +91,13 @@ func (e *Engine) Text(v Value) (string, bool) {
 
 // spend counts some work, and reports whether the engine may go on.
 func (e *Engine) spend(cost int) bool {
-	if e.work += min(cost, maxWork); e.work >= maxWork || e.depth > maxDepth || e.ctx.Err() != nil {
-		e.fail(ErrEndless)
+	switch e.work += min(cost, maxWork); {
+	case e.work >= maxWork:
+		e.fail(errTooLong)
+	case e.depth > maxDepth:
+		e.fail(errTooDeep)
+	case e.ctx.Err() != nil:
+		e.fail(fmt.Errorf("%w: %w", ErrEndless, context.Cause(e.ctx)))
 	}
 	return e.err == nil
 }
@@ -93,7 +105,7 @@ func (e *Engine) spend(cost int) bool {
 // allocate is [Engine.spend] for a new value of count times size bytes.
 func (e *Engine) allocate(count, size int) bool {
 	if count > 0 && size > maxOutput/count {
-		e.fail(ErrEndless)
+		e.fail(errTooLarge)
 	}
 	return e.spend(max(0, count) * size)
 }

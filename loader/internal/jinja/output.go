@@ -29,7 +29,7 @@ type output struct {
 // write adds a text. Its next lines come from the next lines of the template if it is literal, or of a block's file.
 func (e *Engine) write(out *output, text string, template source.Position, from Value, literal bool) {
 	if out.size += len(text); out.size > maxOutput {
-		e.fail(ErrEndless)
+		e.fail(errTooLarge)
 	}
 	at := from.At
 	if from.Block {

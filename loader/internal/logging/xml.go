@@ -25,9 +25,11 @@ func parseXML(s *config) (*element, error) {
 		token, err := decoder.Token()
 		if top := len(open) - 1; errors.Is(err, io.EOF) && len(open[0].children) > 0 {
 			return typed(open[0].children[0]), nil
-		} else if err != nil || top > maxDepth {
+		} else if err != nil {
 			line, _ = decoder.InputPos()
 			return nil, s.errorf(line, "broken XML: %s", xmlFault(err))
+		} else if top > maxDepth {
+			return nil, s.errorf(line, "the file nests past the limit of %d levels", maxDepth)
 		}
 		switch top := len(open) - 1; token := token.(type) {
 		case xml.StartElement:
@@ -74,8 +76,6 @@ func (s *config) adopt(parent, child *element, text string) {
 // xmlFault words an error without the decoder's quotations, which may be of a password.
 func xmlFault(err error) string {
 	switch {
-	case err == nil:
-		return "it is nested too deeply"
 	case strings.Contains(err.Error(), "EOF"):
 		return "it ends too soon"
 	case strings.Contains(err.Error(), "entity"):

@@ -92,8 +92,8 @@ func readSheets(file source.File) (sheets []sheet, errs []error) {
 			continue
 		}
 		var s sheet
-		if budget := maxFields; !s.flatten(doc.Field, nil, &budget) {
-			return nil, []error{textfile.Errorf(file.Path, doc.Line, "the aliases under spring loop or multiply")}
+		if err := s.flatten(doc.Field, nil, new(maxFields)); err != nil {
+			return nil, []error{err}
 		}
 		sheets = append(sheets, s)
 	}
@@ -121,22 +121,23 @@ func propertySheets(file string, text []byte) []sheet {
 	return sheets
 }
 
-// flatten adds the values in a mapping. It returns false if they have no end.
-func (s *sheet) flatten(mapping yamlnode.Field, parents []string, budget *int) bool {
+// flatten adds the values in a mapping. Budget is how many more fields it may meet.
+func (s *sheet) flatten(mapping yamlnode.Field, parents []string, budget *int) error {
 	if len(parents) > 0 {
 		s.partial = cmp.Or(s.partial, mapping.Partial())
 	}
 	for _, member := range mapping.Members() {
 		names := append(slices.Clone(parents), member.Key)
 		key := unbracket.Replace(strings.Join(names, "."))
-		if *budget--; *budget < 0 || len(names) > maxDepth {
-			return false
-		}
-		switch {
+		switch *budget--; {
+		case *budget < 0:
+			return member.Errorf("the settings, with their aliases written out, are past the limit of %d", maxFields)
+		case len(names) > maxDepth:
+			return member.Errorf("the settings nest past the limit of %d levels", maxDepth)
 		case !leadsToKafka(key):
 		case member.IsMapping() || !member.IsScalar() && member.Items() == nil && member.Partial() != "":
-			if !s.flatten(member, names, budget) {
-				return false
+			if err := s.flatten(member, names, budget); err != nil {
+				return err
 			}
 		default:
 			e := *cmp.Or(member.Entry(), &nodeconfig.Entry{Line: member.Line}) // Spring reads null as an empty string
@@ -146,7 +147,7 @@ func (s *sheet) flatten(mapping yamlnode.Field, parents []string, budget *int) b
 			s.entries = append(s.entries, e)
 		}
 	}
-	return true
+	return nil
 }
 
 // value returns the last entry at one of some relaxed paths.

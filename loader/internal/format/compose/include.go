@@ -87,8 +87,10 @@ func (p *project) include(entry layer, outer []string) []*service {
 	switch {
 	case !found:
 		p.leaveInclude(entry, written)
-	case slices.Contains(outer, files[0]) || len(p.included) > maxIncludes:
-		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include goes round in a circle, or multiplies"))
+	case slices.Contains(outer, files[0]):
+		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include goes round in a circle"))
+	case len(p.included) > maxIncludes:
+		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include is past the limit of %d files", maxIncludes))
 	default:
 		p.included = append(p.included, files...)
 		return p.readServices(files, in, outer)

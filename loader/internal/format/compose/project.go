@@ -14,7 +14,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxLayers stops a chain of extends that loops.
+// maxLayers is the most services in a chain of extends.
 const maxLayers = 32
 
 // project is a Compose file with all that Compose reads along with it.
@@ -196,9 +196,14 @@ func (p *project) newService(l layer) *service {
 			s.lack(l.path, l.Get("extends").Line, "extends a service that cannot be found")
 			break
 		}
-		if len(chain) == maxLayers {
+		if slices.ContainsFunc(chain, func(l layer) bool { return l.path == base.path && l.name == base.name }) {
 			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends goes round in a circle"))
 			s.lack(s.path, s.line, "extends itself")
+			break
+		}
+		if len(chain) == maxLayers {
+			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends is past the limit of %d services in a chain", maxLayers))
+			s.lack(s.path, s.line, "extends too many services")
 			break
 		}
 		chain, l = append(chain, base), base

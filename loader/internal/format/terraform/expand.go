@@ -65,7 +65,7 @@ func (r *reader) runPass(p pass, root *module, varsFiles []string) *evaluation {
 func (ev *evaluation) refuse(at place) {
 	if !ev.refused {
 		ev.refused = true
-		ev.fail(at.errorf("the expression is past the limit of 2,000,000 values or %d references in a chain, so no more of the module is evaluated", maxNesting))
+		ev.fail(at.errorf("the expression is past the limit of %s, so no more of the module is evaluated", ev.meter.exceeded))
 	}
 }
 

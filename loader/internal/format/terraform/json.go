@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -163,7 +164,7 @@ func (f *jsonFile) expression(value hcl.Expression, templates bool) hclsyntax.Ex
 
 func (f *jsonFile) template(text []byte, at hcl.Range) hclsyntax.Expression {
 	if nestsTooDeep(text) || chainsTooLong(slices.Concat([]byte(`"`), text)) {
-		f.fail(at, "Template nested too deeply")
+		f.fail(at, fmt.Sprintf("Template nests past the limit of %d levels", maxNesting))
 		return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: at}
 	}
 	expr, diags := hclsyntax.ParseTemplate(text, at.Filename, at.Start)

@@ -3,6 +3,7 @@ package terraform
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
@@ -90,14 +93,21 @@ func weigh(v cty.Value) int {
 type meter struct {
 	// depth counts the terms under evaluation, and spent is what the loops of the outermost have built.
 	depth, spent int
-	// exceeded stays set for the rest of the root module, of which nothing more is evaluated.
-	exceeded bool
+	// exceeded names the limit that was passed. It stays set for the rest of the root module, of which nothing more
+	// is evaluated.
+	exceeded string
 }
 
 // allows reports whether evaluation may go on, with a value of this weight.
 func (m *meter) allows(weight int) bool {
-	m.exceeded = m.exceeded || max(m.spent, weight) > maxWeight || m.depth > maxNesting
-	return !m.exceeded
+	switch {
+	case m.exceeded != "":
+	case m.depth > maxNesting:
+		m.exceeded = fmt.Sprint(maxNesting, " references in a chain")
+	case max(m.spent, weight) > maxWeight:
+		m.exceeded = humanize.Comma(maxWeight) + " values"
+	}
+	return m.exceeded == ""
 }
 
 // metered is a loop's collection or body. The parentheses keep it visible to HCL's walks.

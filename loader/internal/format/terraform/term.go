@@ -2,6 +2,8 @@ package terraform
 
 import (
 	"maps"
+	"math/big"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -90,7 +92,7 @@ func (t term) value() cty.Value {
 }
 
 func (t term) try() (_ cty.Value, ok bool) {
-	if t.env == nil || t.env.scope.meter.exceeded {
+	if t.env == nil || t.env.scope.meter.exceeded != "" {
 		return cty.NilVal, false
 	}
 	m := &t.env.scope.meter
@@ -99,7 +101,7 @@ func (t term) try() (_ cty.Value, ok bool) {
 	}
 	defer func() {
 		_ = recover() // cty panics on some mixtures of types.
-		if m.depth--; m.exceeded {
+		if m.depth--; m.exceeded != "" {
 			t.env.scope.refuse(t.at)
 		}
 	}()
@@ -164,6 +166,11 @@ func (t term) doubt() doubt {
 func text(v cty.Value) (string, bool) {
 	if !v.IsKnown() || v.IsNull() || outsize(v) {
 		return "", false
+	}
+	if v.Type() == cty.Number { // cty takes 20 µs to spell out even a small number
+		if n, accuracy := v.AsBigFloat().Int64(); accuracy == big.Exact && 0 < n && n < 1<<53 {
+			return strconv.FormatInt(n, 10), true
+		}
 	}
 	v, err := convert.Convert(v, cty.String)
 	if err != nil {

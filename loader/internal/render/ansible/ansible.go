@@ -121,7 +121,7 @@ func (r *run) renderEnvironment(ctx context.Context, role *role, templates []sou
 	if !role.load(ctx) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("the role is past the limit of %v", deadline))
 	defer cancel()
 	output := render.Output{Environment: role.Environment}
 	for _, template := range templates {

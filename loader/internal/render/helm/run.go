@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 )
 
@@ -75,6 +76,8 @@ func (p program) run(ctx context.Context, files map[string][]byte, args ...strin
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
+	case exited && strings.HasPrefix(stderr.text.String(), "fatal error: runtime: out of memory"):
+		return nil, runaway("its templates need more memory than the limit of 2 GiB")
 	case exited:
 		return nil, &refusal{stderr.text.String()}
 	}
