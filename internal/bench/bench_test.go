@@ -18,13 +18,33 @@ func BenchmarkLargeSnapshot(b *testing.B) {
 	healthy := measure(b, "kafvet", cost{}, command(b, 0, append(check, large.snapshot(b))...))
 	measure(b, "failing", healthy, command(b, 1, append(check, failing.snapshot(b))...))
 	measure(b, "failing-sarif", healthy, command(b, 1, append(check, failing.snapshot(b), "-f", "sarif")...))
-	measure(b, "saved-output", healthy, judged(b, kafvet(b), "check", large.savedOutput(b)))
-	measure(b, "users-rule", healthy, command(b, 0, append(check, large.snapshot(b), "--config", "../../examples/custom-rule/.kafvet.yaml")...))
 	measure(b, "tenfold", healthy, command(b, 0, append(check, tenfold.snapshot(b))...))
+}
 
+// The two programs take turns, as a shared machine's speed changes from one minute to the next.
+func BenchmarkAgainstConftest(b *testing.B) {
 	conftest := []string{install(b, "conftest", conftestModule), "test", "--policy", "testdata/peer.rego"}
 	run(b, 1, append(conftest, shape{topics: 100, brokers: 6, failing: true}.bare(b))...) // its rules can fail
-	measure(b, "conftest", healthy, command(b, 0, append(conftest, large.bare(b))...))
+	theirs := command(b, 0, append(conftest, large.bare(b))...)
+	compare := func(name string, ours func() cost) {
+		b.Run(name, func(b *testing.B) {
+			var ourRuns, theirRuns []cost
+			for b.Loop() {
+				ourRuns, theirRuns = append(ourRuns, ours()), append(theirRuns, theirs())
+			}
+			us, them := medianOf(ourRuns), medianOf(theirRuns)
+			us.report(b, cost{})
+			b.ReportMetric(them.wall.Seconds(), "conftest-s")
+			b.ReportMetric(them.peakMB, "conftest-MB")
+			b.ReportMetric(float64(them.wall)/float64(us.wall), "x-as-fast")
+			b.ReportMetric(us.peakMB/them.peakMB, "x-memory")
+		})
+	}
+
+	check := []string{kafvet(b), "check", large.snapshot(b), "--fail-on", "info", "--strict"}
+	compare("snapshot", command(b, 0, check...))
+	compare("users-rule", command(b, 0, append(check, "--config", "../../examples/custom-rule/.kafvet.yaml")...))
+	compare("saved-output", judged(b, kafvet(b), "check", large.savedOutput(b)))
 }
 
 func BenchmarkMaintenance(b *testing.B) {
@@ -80,6 +100,6 @@ func BenchmarkRealKafka(b *testing.B) {
 	topics, configs := tool("org.apache.kafka.tools.TopicCommand"), tool("org.apache.kafka.tools.ConfigCommand", "--entity-type", "topics")
 	measure(b, "kafka-tools", ours, func() cost {
 		first, second := run(b, 0, topics...), run(b, 0, configs...)
-		return cost{first.wall + second.wall, first.cpu + second.cpu, max(first.peakMB, second.peakMB)}
+		return cost{wall: first.wall + second.wall, cpu: first.cpu + second.cpu, peakMB: max(first.peakMB, second.peakMB)}
 	})
 }

@@ -59,6 +59,7 @@ func kafvet(b *testing.B) string {
 type cost struct {
 	wall, cpu time.Duration
 	peakMB    float64
+	stderr    string
 }
 
 // run runs a program, which must end with an exit code.
@@ -85,7 +86,7 @@ func runToAny(b *testing.B, codes []int, words ...string) cost {
 	must(b, err)
 	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
 	must(b, err)
-	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), kilobytes / 1024}
+	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), kilobytes / 1024, stderr.String()}
 }
 
 // measure reports the median run of some work as a sub-benchmark, and how it compares with that of another, if one is given.
@@ -96,19 +97,29 @@ func measure(b *testing.B, name string, base cost, work func() cost) (median cos
 		for b.Loop() {
 			runs = append(runs, work())
 		}
-		slices.SortFunc(runs, func(x, y cost) int { return int(x.wall - y.wall) })
-		median = runs[len(runs)/2]
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(median.wall.Seconds(), "s")
-		b.ReportMetric(median.cpu.Seconds(), "cpu-s")
-		b.ReportMetric(median.peakMB, "MB")
-		if base.wall > 0 {
-			b.ReportMetric(float64(median.wall)/float64(base.wall), "x-time")
-			b.ReportMetric(float64(median.cpu)/float64(base.cpu), "x-cpu")
-			b.ReportMetric(median.peakMB/base.peakMB, "x-memory")
-		}
+		median = medianOf(runs)
+		median.report(b, base)
 	})
 	return median
+}
+
+// medianOf returns the run with the median time.
+func medianOf(runs []cost) cost {
+	slices.SortFunc(runs, func(x, y cost) int { return int(x.wall - y.wall) })
+	return runs[len(runs)/2]
+}
+
+func (c cost) report(b *testing.B, base cost) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(c.wall.Seconds(), "s")
+	b.ReportMetric(c.cpu.Seconds(), "cpu-s")
+	b.ReportMetric(c.peakMB, "MB")
+	if base.wall > 0 {
+		b.ReportMetric(float64(c.wall)/float64(base.wall), "x-time")
+		b.ReportMetric(float64(c.cpu)/float64(base.cpu), "x-cpu")
+		b.ReportMetric(c.peakMB/base.peakMB, "x-memory")
+	}
 }
 
 // command returns the work of running a program.

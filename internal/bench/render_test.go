@@ -16,7 +16,7 @@ func inTurn(b *testing.B, commands ...[]string) func() cost {
 	return func() (total cost) {
 		for _, words := range commands {
 			one := run(b, 0, words...)
-			total = cost{total.wall + one.wall, total.cpu + one.cpu, max(total.peakMB, one.peakMB)}
+			total = cost{wall: total.wall + one.wall, cpu: total.cpu + one.cpu, peakMB: max(total.peakMB, one.peakMB)}
 		}
 		return total
 	}

@@ -27,11 +27,15 @@ var (
 		"plan restart .", "plan election .", "plan reorder .", "plan replicas . --even",
 		"plan replicas . --drain 6", "plan recover .", "plan fixes . --out ../fixes", "gate . --stop 6",
 	}, listings...)
+	inRacks = []string{
+		"check .", "plan restart . --by-rack", "gate . --stop-rack zone-1", "plan replicas . --even", "plan replicas . --drain 6",
+	}
 )
 
 var dimensions = []dimension{
 	{"running-topics", 2000, writeRunningTopics, plans},
 	{"brokers", 30, writeBrokers, plans},
+	{"brokers-in-racks", 30, writeBrokersInRacks, inRacks},
 	{"groups", 500, writeGroups, append([]string{"lag ."}, listings...)},
 	{"declared-topics", 500, writeTopicsInOneFile, reviews},
 	{"files", 500, writeTopicFiles, reviews},
@@ -90,6 +94,13 @@ func writeRunningTopics(b *testing.B, topics int, changed bool) {
 func writeBrokers(b *testing.B, brokers int, changed bool) {
 	b.Helper()
 	write(b, "topics.txt", describeTopics(shape{topics: 50 * brokers, brokers: brokers, unclean: changed}.runningTopics()))
+}
+
+// Only the brokers' files tell their racks.
+func writeBrokersInRacks(b *testing.B, brokers int, changed bool) {
+	b.Helper()
+	writeBrokers(b, brokers, false)
+	writeBrokerFiles(b, brokers, changed)
 }
 
 func writeGroups(b *testing.B, groups int, changed bool) {
