@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -48,9 +49,38 @@ func TestConsoleBlocksAreReal(t *testing.T) {
 	}
 }
 
+func TestDocumentPageShowsARealDocument(t *testing.T) {
+	_, rest, _ := strings.Cut(readFile(t, "../../docs/document.md"), "```json\n")
+	block, _, _ := strings.Cut(rest, "```")
+	var shown any
+	must(t, json.Unmarshal([]byte(block), &shown))
+	var snapshot struct{ Clusters []any }
+	must(t, json.Unmarshal([]byte(kafvet(t, "snapshot", "../../examples/custom-rule/snapshot.json").Stdout), &snapshot))
+	if diff := cmp.Diff(snapshot.Clusters[0], shown); diff != "" {
+		t.Errorf("(-printed +page):\n%s", diff)
+	}
+}
+
+func TestTableCellsAreShort(t *testing.T) {
+	longCell := regexp.MustCompile(`(?m)^(?:\|.*)?\|[^|\n]{301,}\|`)
+	for _, page := range pagesAndGuides(t) {
+		for _, row := range longCell.FindAllString(readFile(t, page), -1) {
+			t.Errorf("%s has a cell of over 300 characters: %.60s", page, row)
+		}
+	}
+}
+
+func pagesAndGuides(t *testing.T) []string {
+	t.Helper()
+	paths := pages(t)
+	guides, err := filepath.Glob("docs/guides/*.md")
+	must(t, err)
+	return append(paths, guides...)
+}
+
 func TestLinksResolve(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
-	for _, page := range pages(t) {
+	for _, page := range pagesAndGuides(t) {
 		for _, m := range link.FindAllStringSubmatch(readFile(t, page), -1) {
 			target := page
 			if m[1] != "" {
