@@ -2,7 +2,7 @@ package cluster
 
 import "slices"
 
-// Derive recomputes all that follows from the settings and the partitions:
+// Derive recomputes everything that follows from the settings and the partitions:
 // each topic's counts, effective values and lists, and each broker's load.
 // Rules read these, and so never have to loop over partitions.
 func (d *Document) Derive() {
@@ -21,15 +21,16 @@ func (d *Document) Derive() {
 			brokers[*node.ID] = node
 		}
 	}
-	ownMinISR := d.minISRWhereBrokersDiffer(brokers)
+	minISRByBroker := d.minISRWhereBrokersDiffer(brokers)
 	for i := range d.Topics {
 		topic := &d.Topics[i]
 		if topic.Labels == nil {
 			topic.Labels = map[string]string{}
 		}
-		d.deriveSettings(topic, ownMinISR)
-		onlyCounted := len(topic.Partitions) == 0 && topic.PartitionCount > 0 // saved output had only its heading
-		if d.Has(Partitions) && !topic.OnlyDeclared() && !onlyCounted {
+		d.deriveSettings(topic, minISRByBroker)
+		// Saved output may have a topic's heading, with its partition count, and no partitions.
+		hasOnlyCount := len(topic.Partitions) == 0 && topic.PartitionCount > 0
+		if d.Has(Partitions) && !topic.OnlyDeclared() && !hasOnlyCount {
 			topic.deriveObservers()
 			topic.derivePlacement(brokers)
 		}
@@ -38,7 +39,7 @@ func (d *Document) Derive() {
 	d.deriveGroups()
 }
 
-// minISRWhereBrokersDiffer returns each broker's own default, or nil if all have the same.
+// minISRWhereBrokersDiffer returns each broker's own min.insync.replicas, or nil if all match the topic default.
 func (d *Document) minISRWhereBrokersDiffer(brokers map[int32]*Node) map[int32]int {
 	shared, _ := d.TopicDefaults[MinISRKey].Int()
 	own, differ := map[int32]int{}, false
@@ -54,20 +55,20 @@ func (d *Document) minISRWhereBrokersDiffer(brokers map[int32]*Node) map[int32]i
 	return own
 }
 
-func (d *Document) deriveSettings(t *Topic, ownMinISR map[int32]int) {
+func (d *Document) deriveSettings(t *Topic, minISRByBroker map[int32]int) {
 	t.UncleanElection = nil
 	if unclean, ok := d.topicValue(t, UncleanElectionKey).Bool(); ok {
 		t.UncleanElection = &unclean
 	}
 	minISR, known := d.topicValue(t, MinISRKey).Int()
 	t.MinISR, t.StrictestMinISR = int(minISR), int(minISR)
-	if !known || ownMinISR == nil || t.sets(MinISRKey) {
+	if !known || minISRByBroker == nil || t.hasOwnValue(MinISRKey) {
 		return
 	}
 	var enforced []int
 	for _, p := range t.Partitions {
 		for _, id := range p.Replicas {
-			if n, ok := ownMinISR[id]; ok {
+			if n, ok := minISRByBroker[id]; ok {
 				enforced = append(enforced, n)
 			}
 		}
@@ -89,34 +90,34 @@ func (t *Topic) derivePlacement(brokers map[int32]*Node) {
 			t.ReplicationFactor = n
 		}
 	}
-	holders := make([]*Node, 0, 8)
+	replicaBrokers := make([]*Node, 0, 8)
 	for i := range t.Partitions {
 		p := &t.Partitions[i]
-		holders = holders[:0]
+		replicaBrokers = replicaBrokers[:0]
 		for _, id := range p.Replicas {
-			holders = append(holders, brokers[id])
+			replicaBrokers = append(replicaBrokers, brokers[id])
 		}
-		note := func(list *[]int32, holds bool) {
-			if holds {
+		listIf := func(list *[]int32, condition bool) {
+			if condition {
 				*list = append(*list, p.ID)
 			}
 		}
 		online := p.Leader != NoLeader
-		note(&t.Offline, !online)
-		note(&t.UnderMinISR, online && len(p.ISR) < min(t.minISRAt(brokers[p.Leader]), len(p.Replicas)))
-		note(&t.UnderReplicated, online && p.lagging())
-		note(&t.NotPreferred, p.ledElsewhere())
-		note(&t.Reassigning, p.Moving())
-		note(&t.OverReplicated, !p.Moving() && p.replicationFactor() > t.ReplicationFactor)
-		note(&t.RackExposed, p.rackExposed(holders, t.StrictestMinISR))
-		p.addLoad(holders)
+		listIf(&t.Offline, !online)
+		listIf(&t.UnderMinISR, online && len(p.ISR) < min(t.minISRAt(brokers[p.Leader]), len(p.Replicas)))
+		listIf(&t.UnderReplicated, online && p.isUnderReplicated())
+		listIf(&t.NotPreferred, p.isLedElsewhere())
+		listIf(&t.Reassigning, p.Moving())
+		listIf(&t.OverReplicated, !p.Moving() && p.replicationFactor() > t.ReplicationFactor)
+		listIf(&t.RackExposed, p.isRackExposed(replicaBrokers, t.StrictestMinISR))
+		p.addLoad(replicaBrokers)
 	}
 	if t.MinISR == 0 {
 		t.UnderMinISR, t.RackExposed = nil, nil
 	}
 }
 
-// minISRAt returns the minimum that a leader enforces on the topic.
+// minISRAt returns the min ISR that a given leader enforces on the topic.
 func (t *Topic) minISRAt(leader *Node) int {
 	if t.MinISR != t.StrictestMinISR && leader != nil {
 		if n, ok := leader.Config[MinISRKey].Int(); ok {
@@ -126,28 +127,28 @@ func (t *Topic) minISRAt(leader *Node) int {
 	return t.StrictestMinISR
 }
 
-// lagging reports whether a replica is out of sync, but for observers and those still being added.
-func (p *Partition) lagging() bool {
+// isUnderReplicated reports whether a replica is out of sync. Observers and replicas still being added do not count.
+func (p *Partition) isUnderReplicated() bool {
 	return slices.ContainsFunc(p.Replicas, func(id int32) bool {
 		return !slices.Contains(p.ISR, id) && !slices.Contains(p.Adding, id) && !p.Observes(id)
 	})
 }
 
-func (p *Partition) ledElsewhere() bool {
+func (p *Partition) isLedElsewhere() bool {
 	return p.Leader != NoLeader && len(p.Replicas) > 0 && p.Leader != p.Replicas[0] && !p.Moving()
 }
 
-// rackExposed reports whether some rack holds several replicas and too few
-// are outside it. Where the loss of one replica is already too much, the
-// fault is not the placement's. Holders has each replica's broker, or nil.
-func (p *Partition) rackExposed(holders []*Node, minISR int) bool {
+// isRackExposed reports whether losing one rack would leave fewer replicas than min ISR. A rack with a single replica
+// does not count: if losing one replica is already too much, the placement is not to blame.
+// replicaBrokers holds each replica's broker, or nil where that is unknown.
+func (p *Partition) isRackExposed(replicaBrokers []*Node, minISR int) bool {
 	racks := make([]string, 0, 8)
 	for i, id := range p.Replicas {
 		if slices.Contains(p.Removing, id) || p.Observes(id) {
 			continue
 		}
 		var rack string
-		if broker := holders[i]; broker != nil {
+		if broker := replicaBrokers[i]; broker != nil {
 			rack = broker.Rack
 		}
 		racks = append(racks, rack)
@@ -166,30 +167,30 @@ func (p *Partition) rackExposed(holders []*Node, minISR int) bool {
 	return false
 }
 
-func (p *Partition) addLoad(holders []*Node) {
+func (p *Partition) addLoad(replicaBrokers []*Node) {
 	for i, id := range p.Replicas {
-		broker := holders[i]
+		broker := replicaBrokers[i]
 		if broker == nil {
 			continue
 		}
 		broker.Load.Replicas++
-		broker.Load.BytesHeld = add(broker.Load.BytesHeld, p.Bytes)
+		broker.Load.BytesHeld = addIfKnown(broker.Load.BytesHeld, p.Bytes)
 		if id == p.Leader {
 			broker.Load.Leaders++
-			broker.Load.BytesLed = add(broker.Load.BytesLed, p.Bytes)
-			broker.Load.RecordsPerSecond = add(broker.Load.RecordsPerSecond, p.RecordsPerSecond)
+			broker.Load.BytesLed = addIfKnown(broker.Load.BytesLed, p.Bytes)
+			broker.Load.RecordsPerSecond = addIfKnown(broker.Load.RecordsPerSecond, p.RecordsPerSecond)
 		}
 		if i == 0 {
 			broker.Load.Preferred++
-			if p.ledElsewhere() {
+			if p.isLedElsewhere() {
 				broker.Load.LedElsewhere++
 			}
 		}
 	}
 }
 
-// add adds to a total, which one unknown part makes unknown.
-func add[T int64 | float64](total, part *T) *T {
+// addIfKnown adds part to total in place. If either is unknown (nil), so is the sum.
+func addIfKnown[T int64 | float64](total, part *T) *T {
 	if total == nil || part == nil {
 		return nil
 	}

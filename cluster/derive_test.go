@@ -9,7 +9,7 @@ import (
 
 type ids = []int32
 
-// wantEqual tells nil from empty, as the document does: nil is unknown.
+// wantEqual treats nil and empty as different, because in a document nil means unknown.
 func wantEqual[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
@@ -21,8 +21,8 @@ func wantEqual[T any](t *testing.T, got, want T) {
 
 func minISR(n int64) Config { return Config{MinISRKey: ValueOf(n)} }
 
-// running returns brokers 1 to 4, in the racks a, b, c and a, with a default min ISR of 2 and one topic.
-func running(partitions ...Partition) *Document {
+// runningCluster returns brokers 1 to 4, in the racks a, b, c and a, with a default min ISR of 2 and one topic.
+func runningCluster(partitions ...Partition) *Document {
 	doc := &Document{
 		Observed:      []Section{Nodes, Partitions, Topics},
 		TopicDefaults: minISR(2),
@@ -51,7 +51,10 @@ func TestDerivePlacement(t *testing.T) {
 		},
 		{"offline, and nothing else", Partition{Leader: NoLeader, Replicas: ids{1, 2, 3}}, 3, []string{"offline"}},
 		{"min ISR is capped at the replicas", Partition{Leader: 1, Replicas: ids{1}, ISR: ids{1}}, 1, nil},
-		{"two of three in a rack", Partition{Leader: 1, Replicas: ids{1, 4, 2}, ISR: ids{1, 4, 2}}, 3, []string{"rack_exposed"}},
+		{
+			"two of three in a rack", Partition{Leader: 1, Replicas: ids{1, 4, 2}, ISR: ids{1, 4, 2}},
+			3, []string{"rack_exposed"},
+		},
 		{"two of four in a rack", Partition{Leader: 1, Replicas: ids{1, 4, 2, 3}, ISR: ids{1, 4, 2, 3}}, 4, nil},
 		{"unknown brokers share no rack", Partition{Leader: 1, Replicas: ids{1, 8, 9}, ISR: ids{1, 8, 9}}, 3, nil},
 		{
@@ -65,11 +68,12 @@ func TestDerivePlacement(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.partition.ID = 7
-			doc := running(c.partition)
+			doc := runningCluster(c.partition)
 			doc.Derive()
 			topic := doc.Topics[0]
 			want := map[string]ids{
-				"offline": {}, "under_min_isr": {}, "under_replicated": {}, "not_preferred": {}, "reassigning": {}, "rack_exposed": {},
+				"offline": {}, "under_min_isr": {}, "under_replicated": {},
+				"not_preferred": {}, "reassigning": {}, "rack_exposed": {},
 			}
 			for _, list := range c.listedIn {
 				want[list] = ids{7}
@@ -84,7 +88,9 @@ func TestDerivePlacement(t *testing.T) {
 }
 
 func TestDeriveCountsTheWeakestPartition(t *testing.T) {
-	doc := running(Partition{Replicas: ids{1, 2, 3}}, Partition{Replicas: ids{1, 2}}, Partition{Replicas: ids{1, 2, 3}})
+	doc := runningCluster(
+		Partition{Replicas: ids{1, 2, 3}}, Partition{Replicas: ids{1, 2}}, Partition{Replicas: ids{1, 2, 3}},
+	)
 	doc.Derive()
 	wantEqual(t, doc.Topics[0].ReplicationFactor, 2)
 	wantEqual(t, doc.Topics[0].PartitionCount, 3)
@@ -109,7 +115,7 @@ func TestDeriveMinISR(t *testing.T) {
 		{"the topic's config is unknown", func(d *Document) { d.Topics[0].Config = nil }, 0, 0, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			doc := running(
+			doc := runningCluster(
 				Partition{ID: 0, Leader: 1, Replicas: ids{1, 2, 3}, ISR: ids{1}},
 				Partition{ID: 1, Leader: 2, Replicas: ids{2, 3, 1}, ISR: ids{2}},
 			)
@@ -122,8 +128,8 @@ func TestDeriveMinISR(t *testing.T) {
 	}
 }
 
-func TestDeriveForgetsWhatNoLongerFollows(t *testing.T) {
-	doc := running(Partition{Leader: NoLeader, Replicas: ids{1}})
+func TestDeriveClearsStaleFacts(t *testing.T) {
+	doc := runningCluster(Partition{Leader: NoLeader, Replicas: ids{1}})
 	doc.TopicDefaults[UncleanElectionKey] = ValueOf(true)
 	doc.Derive()
 	wantEqual(t, doc.Topics[0].UncleanElection, new(true))
@@ -136,17 +142,18 @@ func TestDeriveForgetsWhatNoLongerFollows(t *testing.T) {
 	wantEqual(t, doc.Nodes[0].Load, &Load{Replicas: 1, Leaders: 1, Preferred: 1})
 }
 
-func TestDeriveLeavesADeclaredTopicItsCounts(t *testing.T) {
-	doc := running()
+func TestDeriveKeepsTheCountsOfADeclaredTopic(t *testing.T) {
+	doc := runningCluster()
 	doc.Topics[0].Declared, doc.Topics[0].ReplicationFactor, doc.Topics[0].PartitionCount = &Declaration{}, 3, 12
 	doc.Derive()
-	if got := doc.Topics[0]; got.ReplicationFactor != 3 || got.PartitionCount != 12 || got.MinISR != 2 || got.Offline != nil {
+	got := doc.Topics[0]
+	if got.ReplicationFactor != 3 || got.PartitionCount != 12 || got.MinISR != 2 || got.Offline != nil {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestDeriveLoad(t *testing.T) {
-	doc := running(
+	doc := runningCluster(
 		Partition{Leader: 1, Replicas: ids{1, 2}, Bytes: new(int64(10))},
 		Partition{Leader: 1, Replicas: ids{2, 1}, Bytes: new(int64(5))},
 		Partition{Leader: 3, Replicas: ids{3, 1}},

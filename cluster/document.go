@@ -1,7 +1,7 @@
 // Package cluster defines the document: all that is known of one Kafka
 // cluster, and the input of every policy. It does no I/O.
 //
-// What is not known is absent and has a [Gap]. It is never a zero or a guess.
+// A value that is not known is absent, and a [Gap] says why. It is never replaced by a zero or a guess.
 package cluster
 
 import (
@@ -12,14 +12,14 @@ import (
 
 // Document describes one cluster.
 type Document struct {
-	// Name keys fingerprints: the configured name, else the cluster id, else the files' folder.
+	// Name is part of every fingerprint. It is the configured name, else the cluster id, else the files' folder.
 	Name string `json:"name"`
-	// Environment is the overlay or the values with which its files were rendered. It is absent for their defaults.
+	// Environment names the overlay or the values with which the files were rendered. It is absent for the defaults.
 	Environment string `json:"environment,omitempty"`
-	// RenderedFrom are the folders of its overlays, charts, roles or modules, and Values the files that they were given.
+	// RenderedFrom lists the folders of the overlays, charts, roles or modules, and Values the files passed to them.
 	RenderedFrom []string `json:"rendered_from,omitempty"`
 	Values       []string `json:"values,omitempty"`
-	// FormerNames keep baselines and waivers matching where the cluster was once named otherwise.
+	// FormerNames keep old baselines and waivers matching if the cluster used to have another name.
 	FormerNames []FormerName `json:"former_names,omitempty"`
 
 	// Absent means that this side of the change under review does not have the cluster. The document is then empty.
@@ -29,14 +29,14 @@ type Document struct {
 	Kafka       Kafka     `json:"kafka"`
 	Profile     Profile   `json:"profile"`
 	Observed    []Section `json:"observed"`
-	// Assumed lists, in words, what was taken for granted because no input told.
+	// Assumed lists, in words, what kafvet assumed because no input said.
 	Assumed []string `json:"assumed,omitempty"`
 
-	// Deployments are the resources that have a platform run it.
+	// Deployments are the resources that tell a platform to run the cluster.
 	Deployments []Deployment `json:"deployments,omitempty"`
 
 	Nodes []Node `json:"nodes,omitzero"`
-	// BrokerCount is absent where the inputs may be only some of the brokers.
+	// BrokerCount is absent if the inputs may cover only some of the brokers.
 	BrokerCount int     `json:"broker_count,omitempty"`
 	Topics      []Topic `json:"topics,omitzero"`
 	// TopicDefaults is what a topic inherits, by topic key.
@@ -49,7 +49,7 @@ type Document struct {
 	ActiveController *int32 `json:"active_controller,omitempty"`
 	// Features are a running KRaft cluster's finalized features, by name. Strimzi's files may give metadata.version.
 	Features map[string]Feature `json:"features,omitzero"`
-	// Upgrade is set under --upgrade-to, and where an image's tag floats.
+	// Upgrade is set under --upgrade-to, and if an image has a floating tag.
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
 
 	ACLs       []ACL       `json:"acls,omitzero"`
@@ -71,11 +71,11 @@ type Document struct {
 	Review *Review `json:"-"`
 }
 
-// Unlisted is the environment of the resources that stand among a kustomization's, and that none deploys.
+// Unlisted is the environment of resources that lie among a kustomization's files, but that no kustomization deploys.
 const Unlisted = "unlisted"
 
-// FormerName is a name under which the first release reported a cluster or, if Files is set, the part of it
-// in those files.
+// FormerName is a name under which kafvet's first release reported a cluster.
+// If Files is set, the name covered only the part of the cluster in those files.
 type FormerName struct {
 	Name  string   `json:"name"`
 	Files []string `json:"files,omitempty"`
@@ -85,33 +85,33 @@ type FormerName struct {
 type Kafka struct {
 	// Version is the release, as X.Y. Where the brokers run several, it is the oldest.
 	Version string `json:"version,omitempty"`
-	// MayBeNewer means that Version is a guess, held back by a line that may be only a leftover.
+	// MayBeNewer means that Version is a guess, and may be too old because it rests on a line that could be a leftover.
 	MayBeNewer bool   `json:"may_be_newer,omitempty"`
 	Mode       Mode   `json:"mode,omitempty"`
 	Platform   string `json:"platform,omitempty"`
-	// Hosted means that the cluster runs on a platform whose controllers are not its users' to see or set.
+	// Hosted means that the cluster runs on a platform whose users cannot see or configure the controllers.
 	Hosted bool `json:"hosted,omitempty"`
 	// ELR says whether eligible leader replicas are on. They move the default
 	// min.insync.replicas from the brokers' files to the controller's.
 	ELR             bool   `json:"elr"`
 	ClusterID       string `json:"cluster_id,omitempty"`
 	BootstrapServer string `json:"bootstrap_server,omitempty"`
-	// NoAuthorizer means that a broker, asked for the ACLs, said that it has none to keep them.
+	// NoAuthorizer means that a broker answered the request for ACLs by saying that it has no authorizer.
 	NoAuthorizer bool `json:"no_authorizer,omitempty"`
-	// CommandConfig is the path of the client.properties with which it was read.
+	// CommandConfig is the path of the client.properties that was used to read the cluster.
 	CommandConfig string `json:"command_config,omitempty"`
 }
 
 // Connection returns the arguments with which one of Kafka's tools reaches the cluster.
 func (k Kafka) Connection(tool string) []string {
-	words := []string{"--bootstrap-server", cmp.Or(k.BootstrapServer, "HOST")}
+	args := []string{"--bootstrap-server", cmp.Or(k.BootstrapServer, "HOST")}
 	switch {
 	case k.CommandConfig == "":
-		return words
+		return args
 	case tool == "kafka-leader-election.sh":
-		return append(words, "--admin.config", k.CommandConfig)
+		return append(args, "--admin.config", k.CommandConfig)
 	}
-	return append(words, "--command-config", k.CommandConfig)
+	return append(args, "--command-config", k.CommandConfig)
 }
 
 // Mode says where a cluster keeps its metadata.
@@ -149,7 +149,7 @@ const (
 	Traffic       Section = "traffic"
 	OfflineLogs   Section = "offline_logs" // what the replicas of offline partitions hold; absent if none is offline
 	QuorumState   Section = "quorum"
-	Controllers   Section = "controllers" // configs read from, or probed of, controllers that are no brokers
+	Controllers   Section = "controllers" // the configs, read or probed, of controllers that are not brokers
 	ACLs          Section = "acls"
 	SCRAMUsers    Section = "scram_users"
 	Quotas        Section = "quotas"
@@ -161,10 +161,10 @@ const (
 	Loggers       Section = "loggers" // the levels on running brokers
 	LogEvents     Section = "log_events"
 	LogFailures   Section = "log_failures" // failed starts, refusals and other errors are among the log events
-	Releases      Section = "releases"     // the release of each node, where its answers, its files or the user tell it
+	Releases      Section = "releases"     // each node's release, if the node, its files or the user say
 	Features      Section = "features"
 	UpgradeTarget Section = "upgrade"
-	Deployments   Section = "deployments" // only where the files have nothing else of the cluster
+	Deployments   Section = "deployments" // only if the files say nothing else about the cluster
 )
 
 // Observe notes that a section was read.
@@ -204,10 +204,11 @@ func (r Resource) String() string { return string(r.Kind) + " " + r.Name }
 // Resource names the cluster as a whole.
 func (d *Document) Resource() Resource { return Resource{KindCluster, d.Name} }
 
-// Rename gives the cluster another name, in its gaps too. A copy of the document keeps its own.
+// Rename renames the cluster, in its gaps too. It clones the gaps, so copies of the document are not affected.
 func (d *Document) Rename(name string) {
 	old := d.Resource()
-	d.Name, d.Gaps = name, slices.Clone(d.Gaps)
+	d.Name = name
+	d.Gaps = slices.Clone(d.Gaps)
 	for i, gap := range d.Gaps {
 		if gap.Resource == old {
 			d.Gaps[i].Resource = d.Resource()
@@ -219,7 +220,7 @@ func (d *Document) Rename(name string) {
 type Quorum struct {
 	Leader *int32  `json:"leader,omitempty"` // known only live
 	Voters []Voter `json:"voters"`
-	// Declared is set where a platform is told only how many voters to run. Their ids then merely count them.
+	// Declared is set if a platform is told only how many voters to run. The voters' ids are then just placeholders.
 	Declared *Position `json:"declared,omitempty"`
 }
 
@@ -231,16 +232,16 @@ func (d *Document) Votes(id int32) bool {
 // Voter is a member of the quorum.
 type Voter struct {
 	ID int32 `json:"id"`
-	// LagSeconds is how long ago it last had all that the leader has, rounded down.
+	// LagSeconds is how long ago the voter was last caught up with the leader, rounded down.
 	LagSeconds *int64 `json:"lag_seconds,omitempty"`
-	// Silent means that it was not seen to fetch from the present leader.
+	// Silent means that the voter was not seen to fetch from the current leader.
 	Silent bool `json:"silent,omitempty"`
 }
 
 // SchemaVersion is the version of the [Snapshot] format.
 const SchemaVersion = 1
 
-// Snapshot is documents as they are saved.
+// Snapshot is the format in which documents are saved.
 type Snapshot struct {
 	SchemaVersion int         `json:"schema_version"`
 	Clusters      []*Document `json:"clusters"`

@@ -1,11 +1,11 @@
 package cluster
 
-// LogEvent is all that the server logs tell of one kind of thing happening to
-// one party. It holds fields taken from the lines, and never their text.
+// LogEvent sums up what the server logs say about one kind of event for one party, such as a broker or a topic.
+// It holds fields extracted from the lines, never their text.
 type LogEvent struct {
 	Kind LogKind `json:"kind"`
 
-	// The party, in those fields that the kind has.
+	// These fields identify the party. The kind decides which of them are set.
 	Broker    *int32 `json:"broker,omitempty"`
 	Topic     string `json:"topic,omitempty"`
 	Group     string `json:"group,omitempty"`
@@ -16,24 +16,24 @@ type LogEvent struct {
 	// Shape is a short digest of a message's first words, which tells a logger's messages apart.
 	Shape     string `json:"shape,omitempty"`
 	Exception string `json:"exception,omitempty"` // the class of the root cause
-	// Others means that the kind had too many parties to keep apart, and that this event sums up the rest.
+	// Others means that the kind had too many parties to list, and that this event sums up the rest.
 	Others bool `json:"others,omitempty"`
 
-	// Count leaves out copies of a line. It is Approximate where very many lines overlap in part.
+	// Count leaves out duplicate lines. It is Approximate if very many lines overlap in part.
 	Count       int  `json:"count"`
 	Approximate bool `json:"approximate,omitempty"`
-	// BusiestHour is the most times that it happened within an hour, taking what happens within three seconds as once.
+	// BusiestHour is the highest count within any hour. Occurrences within three seconds count as one.
 	BusiestHour int     `json:"busiest_hour"`
 	First       LogLine `json:"first"`
 	Last        LogLine `json:"last"`
-	// Resolved is a later line which shows that it is over: the node started, or the topic was created.
+	// Resolved is a later line that shows the problem to be over: the node started, or the topic was created.
 	Resolved *LogLine `json:"resolved,omitempty"`
 
 	// Each list is sorted, and holds ten values at most.
 	Causes     []string `json:"causes,omitempty"`
-	Nodes      []int32  `json:"nodes,omitempty"` // that logged it, where the logs show that
+	Nodes      []int32  `json:"nodes,omitempty"` // the nodes that logged it, if the logs say
 	Partitions []string `json:"partitions,omitempty"`
-	Leaders    []int32  `json:"leaders,omitempty"` // that were elected
+	Leaders    []int32  `json:"leaders,omitempty"` // the leaders that were elected
 	Hosts      []string `json:"hosts,omitempty"`
 	Dirs       []string `json:"dirs,omitempty"`
 	Names      []string `json:"names,omitempty"` // Kafka's settings, or a missing class, that the exception names

@@ -2,9 +2,9 @@ package cluster
 
 import "slices"
 
-// Gap is something that could not be read or known: a section, one setting of
-// a resource or, with neither, all of a resource's settings that are absent.
-// A cluster's gap on a topic key is a gap in what topics inherit.
+// Gap records something that could not be read or known. It covers a whole section if Section is set, one setting of
+// the resource if Key is set, and otherwise all of the resource's absent settings.
+// A gap on the cluster with a topic key means that the default which topics inherit is unknown.
 type Gap struct {
 	Resource Resource `json:"resource"`
 	Section  Section  `json:"section,omitempty"`
@@ -13,7 +13,7 @@ type Gap struct {
 	Reason   string   `json:"reason"`
 }
 
-// Cause sorts gaps by what can be done about them.
+// Cause classifies gaps by what can be done about them.
 type Cause string
 
 // The causes.
@@ -28,7 +28,7 @@ const (
 	Withheld Cause = "withheld"
 )
 
-// Failures returns the reasons for which reads failed, each once.
+// Failures returns the distinct reasons why reads failed.
 func (d *Document) Failures() []string {
 	var reasons []string
 	for _, gap := range d.Gaps {
@@ -39,7 +39,7 @@ func (d *Document) Failures() []string {
 	return reasons
 }
 
-// GapIndex finds the gap behind a setting that is absent.
+// GapIndex finds the gap that explains why a setting is absent.
 type GapIndex struct {
 	cluster Resource
 	gaps    map[gapKey]Gap
@@ -61,7 +61,7 @@ func (d *Document) GapIndex() GapIndex {
 	return index
 }
 
-// Behind returns the gap that accounts for a resource's lack of a value, if there is one.
+// Behind returns the gap that explains why a resource has no value for a key, if there is one.
 func (x GapIndex) Behind(resource Resource, key string) (Gap, bool) {
 	candidates := []gapKey{{resource, key}, {resource, ""}}
 	if resource.Kind == KindTopic {

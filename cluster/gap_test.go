@@ -27,7 +27,7 @@ func TestGapBehind(t *testing.T) {
 	}
 }
 
-func TestFailuresAreFailedReadsEachOnce(t *testing.T) {
+func TestFailuresListsEachFailedReadOnce(t *testing.T) {
 	doc := Document{Gaps: []Gap{
 		{Section: Topics, Cause: Unreadable, Reason: "refused"},
 		{Cause: Unknowable, Reason: "a template"},

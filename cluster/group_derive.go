@@ -2,7 +2,7 @@ package cluster
 
 import "slices"
 
-// deriveGroups recomputes all that follows from the groups' offsets.
+// deriveGroups recomputes everything that follows from the groups' offsets.
 func (d *Document) deriveGroups() {
 	if len(d.Groups) == 0 {
 		return
@@ -12,7 +12,8 @@ func (d *Document) deriveGroups() {
 		topics[d.Topics[i].Name] = &d.Topics[i]
 	}
 	for i := range d.Groups {
-		if d.Groups[i].derive(); d.Has(Topics) {
+		d.Groups[i].derive()
+		if d.Has(Topics) {
 			d.deriveRetention(&d.Groups[i], topics)
 		}
 	}
@@ -26,7 +27,8 @@ func (g *Group) derive() {
 	var total int64
 	for i := range g.Partitions {
 		p := &g.Partitions[i]
-		if p.Lag = nil; p.Member != "" {
+		p.Lag = nil
+		if p.Member != "" {
 			g.Assigned++
 		}
 		g.checkCommit(p)
@@ -34,53 +36,61 @@ func (g *Group) derive() {
 		if !known {
 			continue
 		}
-		if p.Lag, total = &lag, total+lag; !g.Incomplete {
+		p.Lag = &lag
+		total += lag
+		if !g.Incomplete {
 			g.Lag = &total
 		}
 		g.Backlog += p.Backlog()
 		if p.Seconds != nil {
-			g.Oldest = g.Oldest.with(p, *p.Seconds)
+			g.Oldest = g.Oldest.add(p, *p.Seconds)
 		}
-		if still := p.which(&g.Still, &g.MaybeStill, p.Readable()); still != nil && p.StillSeconds > 0 {
-			*still = (*still).withHighest(p, p.StillSeconds) // between two commits, every partition stands still
+		// Every partition stands still between two commits, so only the longest standstills count.
+		switch readable := p.Readable(); {
+		case p.StillSeconds <= 0:
+		case p.mustHoldRecord(readable):
+			g.Still = g.Still.addIfHighest(p, p.StillSeconds)
+		case p.mayHoldRecord(readable):
+			g.MaybeStill = g.MaybeStill.addIfHighest(p, p.StillSeconds)
 		}
 		if p.Start == nil {
 			continue
 		}
-		if lost := p.which(&g.Lost, &g.MaybeLost, *p.Start-*p.Committed); lost != nil {
-			*lost = (*lost).with(p, *p.Start-*p.Committed)
+		switch deleted := *p.Start - *p.Committed; {
+		case p.mustHoldRecord(deleted):
+			g.Lost = g.Lost.add(p, deleted)
+		case p.mayHoldRecord(deleted):
+			g.MaybeLost = g.MaybeLost.add(p, deleted)
 		}
 	}
 }
 
-// which returns sure if so many offsets from the commit on must hold a record, maybe if they may, and else nil.
-func (p *GroupPartition) which(sure, maybe **Worst, offsets int64) **Worst {
-	switch {
-	case offsets > p.MaxMarkers:
-		return sure
-	case offsets > 0 && !p.OnlyMarkers:
-		return maybe
-	}
-	return nil
-}
+// mustHoldRecord reports whether the next n offsets from the commit are too many to all be transaction markers.
+func (p *GroupPartition) mustHoldRecord(n int64) bool { return n > p.MaxMarkers }
 
-// withHighest is like with, but counts only the partitions that share the highest value.
-func (w *Worst) withHighest(p *GroupPartition, value int64) *Worst {
+// mayHoldRecord reports whether the next n offsets from the commit could include a record.
+func (p *GroupPartition) mayHoldRecord(n int64) bool { return n > 0 && !p.OnlyMarkers }
+
+// addIfHighest is like add, but counts only the partitions that share the highest value.
+func (w *Worst) addIfHighest(p *GroupPartition, value int64) *Worst {
 	switch {
 	case w != nil && value < w.Value:
 		return w
 	case w != nil && value > w.Value:
 		w = nil
 	}
-	return w.with(p, value)
+	return w.add(p, value)
 }
 
-func (w *Worst) with(p *GroupPartition, value int64) *Worst {
+// add counts a partition, and makes it the worst if its value is the highest so far. The receiver may be nil.
+func (w *Worst) add(p *GroupPartition, value int64) *Worst {
 	if w == nil {
 		w = &Worst{Value: -1}
 	}
-	if w.Partitions++; value > w.Value {
-		w.Value, w.Partition, w.Member, w.HeldAt = value, p.Name(), p.Member, nil
+	w.Partitions++
+	if value > w.Value {
+		w.Value, w.Partition, w.Member = value, p.Name(), p.Member
+		w.HeldAt = nil
 		if p.Committed != nil && p.Readable() <= p.MaxMarkers {
 			w.HeldAt = p.OpenTransaction
 		}
@@ -93,7 +103,8 @@ func (g *Group) checkCommit(p *GroupPartition) {
 	switch {
 	case p.End == nil:
 	case p.Committed != nil && *p.Committed > *p.End:
-		if g.PastEnd = g.PastEnd.with(p, *p.Committed-*p.End); g.PastEnd.Partition == p.Name() {
+		g.PastEnd = g.PastEnd.add(p, *p.Committed-*p.End)
+		if g.PastEnd.Partition == p.Name() {
 			g.PastEnd.End = p.End
 		}
 	case p.Committed == nil && p.Member != "" && !g.Incomplete:
@@ -102,7 +113,7 @@ func (g *Group) checkCommit(p *GroupPartition) {
 			records -= *p.Start
 		}
 		if records > 0 {
-			g.Uncommitted = g.Uncommitted.with(p, records)
+			g.Uncommitted = g.Uncommitted.add(p, records)
 		}
 	}
 }
@@ -117,13 +128,13 @@ func (d *Document) deriveRetention(g *Group, topics map[string]*Topic) {
 		if percent, known := d.retentionUsed(topics[p.Topic], p); !known {
 			g.UnknownRetention = p.Topic
 		} else if percent > 0 {
-			g.RetentionUsed = g.RetentionUsed.withHighest(p, percent)
+			g.RetentionUsed = g.RetentionUsed.addIfHighest(p, percent)
 		}
 	}
 }
 
-// retentionUsed returns how far a group's oldest unread record in a partition has come towards being deleted, by age
-// or by size, in percent. It returns false if the topic's retention is not known.
+// retentionUsed returns how close a group's oldest unread record in a partition is to deletion, by age or by size,
+// in percent. It returns false if the topic's retention is not known.
 func (d *Document) retentionUsed(t *Topic, p *GroupPartition) (percent int64, known bool) {
 	if t == nil {
 		return 0, false
@@ -146,7 +157,7 @@ func (d *Document) retentionUsed(t *Topic, p *GroupPartition) (percent int64, kn
 	return int64(100 * min(used, 1)), true
 }
 
-// unreadBytes estimates the size of what is unread, taking all records to be of one size. It is 0 without sizes.
+// unreadBytes estimates the size of the unread records, assuming that all are the same size. Without sizes it is 0.
 func (p *GroupPartition) unreadBytes(t *Topic) float64 {
 	if p.ID < 0 || int(p.ID) >= len(t.Partitions) || p.Start == nil || *p.End <= *p.Start {
 		return 0

@@ -23,7 +23,10 @@ func TestDeriveGroup(t *testing.T) {
 				{Committed: new(int64(0)), End: new(int64(3))},
 				{Committed: new(int64(8)), End: new(int64(5))},
 			},
-			Group{Lag: new(int64(10)), Backlog: 10, PastEnd: &Worst{Value: 3, Partition: "t-2", Partitions: 1, End: new(int64(5))}},
+			Group{
+				Lag: new(int64(10)), Backlog: 10,
+				PastEnd: &Worst{Value: 3, Partition: "t-2", Partitions: 1, End: new(int64(5))},
+			},
 		},
 		{
 			"an incomplete group has no lag",
@@ -59,8 +62,14 @@ func TestDeriveGroup(t *testing.T) {
 		},
 		{
 			"held by an open transaction, which is no standstill",
-			partitions{{Committed: new(int64(4)), End: new(int64(9)), OpenTransaction: new(int64(4)), Seconds: new(int64(70)), StillSeconds: 60}},
-			Group{Lag: new(int64(5)), Backlog: 5, Oldest: &Worst{Value: 70, Partition: "t-0", Partitions: 1, HeldAt: new(int64(4))}},
+			partitions{{
+				Committed: new(int64(4)), End: new(int64(9)), OpenTransaction: new(int64(4)),
+				Seconds: new(int64(70)), StillSeconds: 60,
+			}},
+			Group{
+				Lag: new(int64(5)), Backlog: 5,
+				Oldest: &Worst{Value: 70, Partition: "t-0", Partitions: 1, HeldAt: new(int64(4))},
+			},
 		},
 		{
 			"records deleted unread",
@@ -76,7 +85,7 @@ func TestDeriveGroup(t *testing.T) {
 			for i := range c.partitions {
 				c.partitions[i].Topic, c.partitions[i].ID = "t", int32(i)
 			}
-			// The stale figures are as a snapshot's, and must not survive.
+			// A snapshot may hold stale figures like these, and Derive must replace them.
 			doc := Document{Groups: []Group{{
 				Partitions: c.partitions, Incomplete: c.want.Incomplete, Lag: new(int64(99)), Backlog: 99, Lost: worst(99, "", 1),
 			}}}

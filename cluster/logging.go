@@ -1,13 +1,13 @@
 package cluster
 
-// Logging is how a file, or a running broker, has logs written.
+// Logging is the logging setup of one config file or one running broker.
 type Logging struct {
 	Kind LoggingKind `json:"kind"`
 	File string      `json:"file,omitempty"`
 	Node string      `json:"node,omitempty"`
-	// Loggers start with the root. Of a running broker's, most that only have their parent's level are left out.
+	// Loggers start with the root. For a running broker, most of those that just have their parent's level are left out.
 	Loggers []Logger `json:"loggers,omitempty"`
-	// Appenders are those that write files, but for any that no logger uses.
+	// Appenders are the appenders that write files. Those that no logger uses are left out.
 	Appenders []Appender `json:"appenders,omitempty"`
 	Stanzas   []Stanza   `json:"stanzas,omitempty"`
 	// Log4jKeyLines are the lines of a Strimzi resource that give log4j 1's keys to log4j2.
@@ -36,9 +36,10 @@ type Logger struct {
 	// Level is in capitals. It is absent where the logger inherits its parent's, or where it is not known.
 	Level    string `json:"level,omitempty"`
 	Inherits bool   `json:"inherits,omitempty"`
-	// Fallback means that the file gives no valid level, and that Level is what the library then takes.
+	// Fallback means that the file gives no valid level, so Level is the logging library's fallback.
 	Fallback bool `json:"fallback,omitempty"`
-	// Writes names each appender that its lines reach, through its parents too, as often as they reach it.
+	// Writes names each appender that the logger's lines reach, directly or through its parents.
+	// An appender that they reach twice is listed twice.
 	Writes []string `json:"writes,omitzero"`
 }
 
@@ -46,11 +47,11 @@ type Logger struct {
 type Appender struct {
 	Name string `json:"name"`
 	Line int    `json:"line"`
-	// Path has each part that is not known as ${NAME}.
+	// Path shows each unknown part as ${NAME}.
 	Path  string   `json:"path,omitempty"`
 	Rolls LogRoll  `json:"rolls,omitempty"`
 	Limit LogLimit `json:"limit,omitempty"`
-	// Idle tells, in words, of a setting that seems to limit the files and does not.
+	// Idle describes a setting that seems to limit the files but does not.
 	Idle string `json:"idle,omitempty"`
 }
 
@@ -78,7 +79,7 @@ const (
 // Stanza is what logrotate does with some of Kafka's files.
 type Stanza struct {
 	Line int `json:"line"`
-	// Paths are globs, with each part that is not known as ${NAME}.
+	// Paths are globs, and show each unknown part as ${NAME}.
 	Paths  []string     `json:"paths"`
 	Method RotateMethod `json:"method,omitempty"`
 	Limit  LogLimit     `json:"limit,omitempty"`

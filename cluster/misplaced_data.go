@@ -1,6 +1,6 @@
 package cluster
 
-// MisplacedData says why a container's data does not last, where a mount shows that. Its position is the mount's.
+// MisplacedData describes a mount that fails to keep a container's data. Its position is the mount's.
 type MisplacedData struct {
 	Cause MisplacedCause `json:"cause"`
 	// Dir is the folder of the data, and Mount the mount's path in the container.
@@ -15,6 +15,6 @@ type MisplacedCause string
 // The causes.
 const (
 	InMemory       MisplacedCause = "tmpfs"         // the mount is a tmpfs
-	BesideVolume   MisplacedCause = "beside-volume" // the mount is a volume for data, and the folder is on no volume
-	NamedAfterHost MisplacedCause = "host-name"     // the folder is on the volume, and each container names it anew
+	BesideVolume   MisplacedCause = "beside-volume" // the mount is a data volume, but the folder is on no volume
+	NamedAfterHost MisplacedCause = "host-name"     // the folder is on the volume, but its name changes with the container
 )

@@ -5,9 +5,9 @@ type Network struct {
 	Mode NetworkMode `json:"mode"`
 	// Names are the host names and addresses that lead straight to the container, in lower case.
 	Names []string `json:"names,omitempty"`
-	// OtherNames are those that it is known to resolve to something else: another service, or one of its extra_hosts.
+	// OtherNames are names that the container is known to resolve to another service, or to one of its extra_hosts.
 	OtherNames []string `json:"other_names,omitempty"`
-	// Closed means that its files show no way for it to resolve a name without a dot that is in neither list.
+	// Closed means that, as far as its files show, the container cannot resolve any other name that has no dot.
 	Closed bool `json:"closed,omitempty"`
 	// Published are its ports that the host forwards.
 	Published []PublishedPort `json:"published,omitempty"`

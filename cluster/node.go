@@ -17,7 +17,7 @@ type Node struct {
 	Roles      []Role `json:"roles"`
 	Rack       string `json:"rack,omitempty"`
 	State      State  `json:"state,omitempty"` // for a broker of a live cluster
-	// Release is the release of Kafka that the node runs, as X.Y, where its answers or its image show that.
+	// Release is the release of Kafka that the node runs, as X.Y, if its responses or its image show that.
 	Release string `json:"release,omitempty"`
 	// File and Line are where the node is declared.
 	File string `json:"file,omitempty"`
@@ -26,12 +26,12 @@ type Node struct {
 	EnvPrefix string `json:"env_prefix,omitempty"`
 	// Managed means that a platform writes the node's id, listeners and folders. It may stand for a pool of nodes.
 	Managed bool `json:"managed,omitempty"`
-	// Count is how many nodes a pool or a scaled service stands for. It is absent for a single node, and for a
-	// managed pool whose size is unknown: a managed pool of one has 1.
+	// Count is the number of nodes in a pool or a scaled service. It is absent for a single node, and for a
+	// managed pool of unknown size. A managed pool of one node has 1.
 	Count int `json:"count,omitempty"`
 	// Replicas is the field that gives Count. Unlike Count, it tells 0 from unknown.
 	Replicas *Field `json:"replicas,omitempty"`
-	// Volumes are the disks that a platform gives the node for its data. They are absent where its files do not tell.
+	// Volumes are the disks that a platform gives the node for its data. They are absent if its files do not say.
 	Volumes []Volume `json:"volumes,omitzero"`
 	// Ephemeral is the line that gives a managed node or a pod storage that does not last.
 	Ephemeral *Position `json:"ephemeral,omitempty"`
@@ -43,18 +43,18 @@ type Node struct {
 	Listeners []Listener `json:"listeners,omitzero"`
 	// ReadOnly are the keys that a managed node's platform lets no one change.
 	ReadOnly []string `json:"read_only,omitempty"`
-	// Secrets are the lines of its files that hold one.
+	// Secrets are the lines of the node's files that hold a secret.
 	Secrets []Secret `json:"secrets,omitempty"`
 
 	// Config holds effective values, defaults included.
 	Config  Config  `json:"config"`
 	Origins Origins `json:"origins"`
 
-	// CertificateExpires is the end of the TLS certificate that a running node presented, or of the first of its chain to end.
+	// CertificateExpires is the earliest expiry in the TLS certificate chain that a running node presented.
 	CertificateExpires *time.Time `json:"certificate_expires,omitempty"`
 
 	OfflineLogDirs []string `json:"offline_log_dirs,omitzero"`
-	// LogDirs are its log folders that are online, if it tells the size of their volumes, as Kafka does from 3.3.
+	// LogDirs are the node's online log folders, if it reports the size of their volumes, as Kafka does from 3.3.
 	LogDirs []LogDir `json:"log_dirs,omitzero"`
 	Load    *Load    `json:"load,omitempty"` // derived
 }
@@ -65,7 +65,7 @@ type LogDir struct {
 	// TotalBytes is the size of the volume that it is on, and UsableBytes how much more Kafka can write there.
 	TotalBytes  int64 `json:"total_bytes"`
 	UsableBytes int64 `json:"usable_bytes"`
-	// LargestTopics are the few topics that take the most of it, the largest first. They come with the sizes.
+	// LargestTopics are the few topics that take the most space, the largest first. They are read with the [Sizes].
 	LargestTopics []TopicSize `json:"largest_topics,omitzero"`
 }
 
@@ -99,9 +99,9 @@ type Load struct {
 	Replicas  int `json:"replicas"`
 	Leaders   int `json:"leaders"`
 	Preferred int `json:"preferred"` // it is the first replica
-	// LedElsewhere counts those that prefer it and have another leader, moves in flight aside.
+	// LedElsewhere counts the partitions that prefer this broker but have another leader, unless they are being moved.
 	LedElsewhere int `json:"led_elsewhere"`
-	// BytesHeld adds up the partitions of which it has a replica, each at its leader's size, if all were measured.
+	// BytesHeld adds up the partitions that it holds a replica of, each at its leader's size, if all were measured.
 	BytesHeld *int64 `json:"bytes_held,omitempty"`
 	// BytesLed and RecordsPerSecond add up the partitions that it leads, if all were measured.
 	BytesLed         *int64   `json:"bytes_led,omitempty"`

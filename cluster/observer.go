@@ -9,7 +9,7 @@ import (
 const placementKey = "confluent.placement.constraints"
 
 // Observes reports whether a broker is one of the partition's observers, and so is not expected in its ISR.
-// An observer that was promoted to the ISR is a replica like the others for as long as it is there.
+// An observer that was promoted to the ISR counts as an ordinary replica while it is there.
 func (p *Partition) Observes(broker int32) bool {
 	return slices.Contains(p.Observers, broker) && !slices.Contains(p.ISR, broker)
 }
@@ -25,10 +25,11 @@ func (t *Topic) deriveObservers() {
 	if json.Unmarshal([]byte(value.String()), &placement) != nil {
 		return // then every replica is expected to be in sync
 	}
-	replicas, observers := placed(placement.Replicas), placed(placement.Observers)
+	replicas, observers := totalCount(placement.Replicas), totalCount(placement.Observers)
 	for i := range t.Partitions {
 		p := &t.Partitions[i]
-		if len(p.Observers) == 0 && replicas > 0 && observers > 0 && len(p.Replicas) == replicas+observers && !p.Moving() {
+		matchesPlacement := replicas > 0 && observers > 0 && len(p.Replicas) == replicas+observers
+		if len(p.Observers) == 0 && matchesPlacement && !p.Moving() {
 			p.Observers = p.Replicas[replicas:]
 		}
 	}
@@ -37,7 +38,7 @@ func (t *Topic) deriveObservers() {
 // placementRule puts a number of replicas in one rack.
 type placementRule struct{ Count uint16 }
 
-func placed(rules []placementRule) (total int) {
+func totalCount(rules []placementRule) (total int) {
 	for _, rule := range rules {
 		total += int(rule.Count)
 	}

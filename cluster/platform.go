@@ -17,7 +17,7 @@ const (
 	Redpanda       = "redpanda"
 )
 
-// platform is what a document's own methods need to know of one. The rest is in internal/platforms.
+// platform is what this package needs to know about a platform. The rest is in internal/platforms.
 type platform struct {
 	name   string
 	hosted bool
@@ -59,4 +59,7 @@ func (k Kafka) KeepsTopic(name string) bool {
 }
 
 // SetPlatform names the platform of a running cluster.
-func (k *Kafka) SetPlatform(name string) { k.Platform, k.Hosted = name, platformNamed(name).hosted }
+func (k *Kafka) SetPlatform(name string) {
+	k.Platform = name
+	k.Hosted = platformNamed(name).hosted
+}

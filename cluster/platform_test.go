@@ -6,7 +6,9 @@ import (
 )
 
 func TestPlatforms(t *testing.T) {
-	topics := []string{"orders", "__consumer_offsets", "__amazon_msk_canary", "_confluent-metrics", "_redpanda.audit_log", "__redpanda.x"}
+	topics := []string{
+		"orders", "__consumer_offsets", "__amazon_msk_canary", "_confluent-metrics", "_redpanda.audit_log", "__redpanda.x",
+	}
 	want := map[string]struct {
 		hosted bool
 		keeps  []string

@@ -1,6 +1,6 @@
 package cluster
 
-// Recovery is what a running cluster tells about a partition that is offline.
+// Recovery is what a running cluster reports about an offline partition.
 type Recovery struct {
 	// ELR are the eligible leader replicas: they left the ISR, and have every committed record. LastKnownELR holds the
 	// last leader. Both are absent before Kafka 4, where the ISR keeps its last member instead.

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The settings that durability turns on. Topics and brokers spell them alike.
+// The settings that durability depends on. Topics and brokers use the same keys for them.
 const (
 	MinISRKey          = "min.insync.replicas"
 	UncleanElectionKey = "unclean.leader.election.enable"
@@ -47,9 +47,9 @@ func (s Source) Dynamic() bool { return s != "" && s.Compare(FromFile) < 0 }
 // Place says where a setting is given.
 type Place struct {
 	Source Source `json:"source"`
-	// Key is the key written there, where it is a synonym of the one asked for.
+	// Key is the key as written there, if that is a synonym of the key that was looked up.
 	Key string `json:"key,omitempty"`
-	// Node is the node that has it, where that is not the resource asked about.
+	// Node is the node that has the setting, if that is not the resource that was looked up.
 	Node string `json:"node,omitempty"`
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
@@ -63,18 +63,17 @@ type Layer struct {
 	Value Value `json:"value,omitzero"`
 }
 
-// Origin says where an effective value comes from, and what it beats.
+// Origin says where an effective value comes from, and what it overrides.
 type Origin struct {
 	Place
-	// Written is the value as it is given there, where Key is a synonym in another unit.
+	// Written is the value as written there, if Key is a synonym with another unit.
 	Written   Value   `json:"written,omitzero"`
 	Overrides []Layer `json:"overrides,omitempty"`
 	// Secret means that the file holds a secret here, and not a reference to one.
 	Secret bool `json:"secret,omitempty"`
 }
 
-// Setting is an effective value and its origin. The value is zero if it is
-// not known, and the origin too if not even that is.
+// Setting is an effective value and its origin. Either is zero if it is not known.
 type Setting struct {
 	Value  Value  `json:"value,omitzero"`
 	Origin Origin `json:"origin,omitzero"`
@@ -106,7 +105,7 @@ func (d *Document) TopicSetting(t *Topic, key string) Setting {
 		return Setting{}
 	}
 	inherited := d.TopicDefault(key)
-	if !t.sets(key) {
+	if !t.hasOwnValue(key) {
 		return inherited
 	}
 	own := Setting{t.Config[key], t.Origins[key]}
@@ -119,14 +118,14 @@ func (d *Document) TopicSetting(t *Topic, key string) Setting {
 
 // topicValue is [Document.TopicSetting] without the origin.
 func (d *Document) topicValue(t *Topic, key string) Value {
-	if t.Config == nil || t.sets(key) {
+	if t.Config == nil || t.hasOwnValue(key) {
 		return t.Config[key]
 	}
 	return d.TopicDefaults[key]
 }
 
-// sets reports whether the topic has a value of its own, known or not.
-func (t *Topic) sets(key string) bool {
+// hasOwnValue reports whether the topic has a value of its own, known or not.
+func (t *Topic) hasOwnValue(key string) bool {
 	_, hasValue := t.Config[key]
 	_, hasOrigin := t.Origins[key]
 	return hasValue || hasOrigin

@@ -39,8 +39,14 @@ func TestTopicSetting(t *testing.T) {
 	}{
 		{"inherited", Topic{Config: Config{}}, Setting{hour, inherited}},
 		{"its own overrides each layer, as written", Topic{Config: Config{key: own}}, Setting{own, overriding}},
-		{"its own is unknown, and not the default", Topic{Config: Config{}, Origins: Origins{key: onTopic}}, Setting{Origin: overriding}},
-		{"described, and so perhaps inherited", Topic{Config: Config{key: own}, Origins: Origins{key: described}}, Setting{own, described}},
+		{
+			"its own is unknown, and not the default",
+			Topic{Config: Config{}, Origins: Origins{key: onTopic}}, Setting{Origin: overriding},
+		},
+		{
+			"described, and so perhaps inherited",
+			Topic{Config: Config{key: own}, Origins: Origins{key: described}}, Setting{own, described},
+		},
 		{"its config was not read", Topic{}, Setting{}},
 	} {
 		t.Run(c.name, func(t *testing.T) { wantEqual(t, doc.TopicSetting(&c.topic, key), c.want) })

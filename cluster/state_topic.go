@@ -29,31 +29,31 @@ var stateTopics = map[string]StateOwner{
 }
 
 // connectTopic matches the names that people and operators give to a Connect cluster's three topics.
-// The groups are the name before the topic's job, the job, and the rest.
+// It captures the prefix, the topic's purpose (config, offset or status), and the suffix.
 var connectTopic = regexp.MustCompile(
 	`^((?:.*connect.*|mm2|mirrormaker2.*)[-_.])(config|offset|status)(?:s|es)?(\..+\.internal)?$`)
 
-// deriveStateTopics tells the topics that hold state by their names. An application's topic may happen to look like
-// one of Connect's, so another name than the stock one counts only if a worker names it, or if the topic of
-// offsets is there with another of the three.
+// deriveStateTopics recognises state topics by their names. An application's topic may happen to look like one of
+// Connect's, so a name other than the stock ones counts only if a worker's config names it, or if both the offsets
+// topic and at least one of the other two exist.
 func (d *Document) deriveStateTopics() {
 	byWorker := map[string]map[string]*Topic{}
 	for i := range d.Topics {
 		topic := &d.Topics[i]
 		topic.StateOf = stateTopics[topic.Name]
 		if m := connectTopic.FindStringSubmatch(topic.Name); m != nil {
-			worker, job := m[1]+m[3], m[2]
+			worker, purpose := m[1]+m[3], m[2]
 			if byWorker[worker] == nil {
 				byWorker[worker] = map[string]*Topic{}
 			}
-			byWorker[worker][job] = topic
+			byWorker[worker][purpose] = topic
 		}
 	}
-	for _, byJob := range byWorker {
-		if byJob["offset"] == nil || len(byJob) == 1 {
+	for _, byPurpose := range byWorker {
+		if byPurpose["offset"] == nil || len(byPurpose) == 1 {
 			continue
 		}
-		for _, topic := range byJob {
+		for _, topic := range byPurpose {
 			topic.StateOf = ConnectState
 		}
 	}

@@ -1,6 +1,6 @@
 package cluster
 
-// Topic is a topic, with the facts that [Document.Derive] draws from its partitions.
+// Topic is a topic, with the facts that [Document.Derive] computes from its partitions.
 type Topic struct {
 	Name     string            `json:"name"`
 	Labels   map[string]string `json:"labels"`
@@ -18,8 +18,8 @@ type Topic struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 	Tags        map[string]string `json:"tags,omitempty"`
 
-	// ReplicationFactor is that of the partition with the fewest replicas. A
-	// partition that is being moved counts the lower of before and after. Observers do not count.
+	// ReplicationFactor is that of the partition with the fewest replicas. For a partition that is being moved,
+	// the lower of the counts before and after the move is used. Observers do not count.
 	ReplicationFactor int `json:"replication_factor,omitempty"`
 	PartitionCount    int `json:"partition_count,omitempty"`
 	// MinISR is the effective min.insync.replicas, not capped at the replicas.
@@ -50,7 +50,7 @@ type Topic struct {
 // Declaration says where and how a file declares a topic.
 type Declaration struct {
 	Position
-	// Owner is the resource whose deletion would delete the topic, and Cluster what it calls the topic's cluster.
+	// Owner is the resource whose deletion would delete the topic, and Cluster is its name for the topic's cluster.
 	Owner   string `json:"owner,omitempty"`
 	Cluster string `json:"cluster,omitempty"`
 	// ClusterID is the id, ARN or service name by which the owner picks a hosted cluster. ClusterResource is the
@@ -59,7 +59,7 @@ type Declaration struct {
 	ClusterResource string `json:"cluster_resource,omitempty"`
 	// FixedReplicas means that a change to the number of replicas replaces the owner.
 	FixedReplicas bool `json:"fixed_replicas,omitempty"`
-	// Replaced means that a plan destroys the owner and makes it anew.
+	// Replaced means that a plan destroys and recreates the owner.
 	Replaced bool `json:"replaced,omitempty"`
 	// Spelling is "aiven-operator" or "nais" if the resource has that operator's names for Kafka's keys.
 	Spelling string `json:"spelling,omitempty"`
@@ -67,7 +67,7 @@ type Declaration struct {
 	KeptBy string `json:"kept_by,omitempty"`
 	// ProtectedBy is what makes the tool refuse to delete the topic, such as "prevent_destroy".
 	ProtectedBy string `json:"protected_by,omitempty"`
-	// Replicas and Partitions are the lines of the two counts, or the topic's own where they have none.
+	// Replicas and Partitions are the lines that give the two counts, or the topic's line where a count has none.
 	Replicas   Position `json:"replicas"`
 	Partitions Position `json:"partitions"`
 }
@@ -89,7 +89,7 @@ const NoLeader = -1
 type Partition struct {
 	ID     int32 `json:"id"`
 	Leader int32 `json:"leader"`
-	// Replicas starts with the preferred leader. During a move it holds old and new alike.
+	// Replicas starts with the preferred leader. During a move it holds both the old and the new replicas.
 	Replicas []int32 `json:"replicas"`
 	ISR      []int32 `json:"isr"`
 	Adding   []int32 `json:"adding,omitempty"`

@@ -11,9 +11,9 @@ type Feature struct {
 	Name string `json:"name,omitempty"`
 }
 
-// Upgrade is what another release of Kafka would make of the cluster.
+// Upgrade describes how another release of Kafka would treat the cluster.
 type Upgrade struct {
-	// To is that release, as X.Y. From is the oldest that a node runs now. It is absent where that is only a guess.
+	// To is that release, as X.Y. From is the oldest release that a node runs now, and is absent if it is only a guess.
 	To   string `json:"to"`
 	From string `json:"from,omitempty"`
 	// Asked means that the user asked about the upgrade. Otherwise the next pull of FloatingImage would bring it.
@@ -21,13 +21,13 @@ type Upgrade struct {
 	FloatingImage *Field `json:"floating_image,omitempty"`
 	// MinMetadataVersion is the oldest metadata.version that the release can read.
 	MinMetadataVersion *Feature `json:"min_metadata_version,omitempty"`
-	// Settings are those that the release would refuse or drop, or that could not be held to its checks.
+	// Settings are those that the release would refuse or drop, or that could not be validated against it.
 	Settings []UpgradeSetting `json:"settings"`
-	// Defaults are the defaults that change, of the keys that some broker leaves unset.
+	// Defaults are the changed defaults of the keys that some broker leaves unset.
 	Defaults []ChangedDefault `json:"defaults,omitempty"`
 }
 
-// UpgradeSetting is a setting of a node, of a topic or of the whole cluster that an upgrade bears on.
+// UpgradeSetting is a setting of a node, a topic or the whole cluster that an upgrade affects.
 type UpgradeSetting struct {
 	Resource Resource `json:"resource"`
 	// Place has the key. Its file is absent where only a running cluster shows the setting.
@@ -39,9 +39,9 @@ type UpgradeSetting struct {
 	Problem Problem `json:"problem"`
 	Detail  string  `json:"detail"`
 	Fix     string  `json:"fix,omitempty"`
-	// Minimum is the least that the release takes, if the value is below that.
+	// Minimum is the lowest value that the release accepts. It is set if Value is below it.
 	Minimum Value `json:"minimum,omitzero"`
-	// ReplacedBy are the keys that take over from a removed one, and that can be set already and are not.
+	// ReplacedBy are the keys that replace a removed one, and that could already be set but are not.
 	ReplacedBy []string `json:"replaced_by,omitempty"`
 }
 
@@ -50,7 +50,7 @@ type ChangedDefault struct {
 	Key string `json:"key"`
 	Old Value  `json:"old"`
 	New Value  `json:"new"`
-	// OldRefused means that the new release does not take the old default, so it cannot be kept.
+	// OldRefused means that the new release does not accept the old default, so it cannot be kept.
 	OldRefused bool `json:"old_refused,omitempty"`
 	// Nodes names the brokers that rely on the default.
 	Nodes []string `json:"nodes"`

@@ -14,7 +14,7 @@ type Quota struct {
 	Entity []QuotaEntity `json:"entity"`
 	// Values are the limits, by Kafka's keys, such as producer_byte_rate.
 	Values map[string]float64 `json:"values"`
-	// Declared is the line of a file that asks for it.
+	// Declared is the line that declares the quota, if a file does.
 	Declared Position `json:"declared,omitzero"`
 }
 

@@ -44,7 +44,7 @@ func (v Value) Equal(other Value) bool {
 	return v.IsZero() == other.IsZero() && v.String() == other.String()
 }
 
-// String returns the value as it would stand in a properties file.
+// String returns the value as it would be written in a properties file.
 func (v Value) String() string {
 	switch x := v.v.(type) {
 	case nil:

@@ -33,7 +33,7 @@ func TestValueForms(t *testing.T) {
 	}
 }
 
-func TestValueRefusesWhatNoSettingHolds(t *testing.T) {
+func TestValueRejectsUnsupportedJSON(t *testing.T) {
 	for _, text := range []string{`{"a": 1}`, `[1]`, `[["a"]]`} {
 		if err := json.Unmarshal([]byte(text), new(Value)); err == nil {
 			t.Errorf("%s was read", text)
