@@ -17,8 +17,9 @@ import (
 
 // aivenBlock is a block of Aiven's Terraform provider in which Kafka's settings have names of their own.
 type aivenBlock struct {
-	// format spells the block, given one argument of it.
+	// format wraps one argument in the block.
 	format string
+	// option returns the provider's name for one of Kafka's keys, if it has one.
 	option func(key string) (string, bool)
 }
 
@@ -28,23 +29,25 @@ var (
 )
 
 // aivenBlockFor returns the block that a change to a file belongs in, or nil if the file is not Terraform for Aiven.
-func (s *subject) aivenBlockFor(f policy.Finding, c *change) *aivenBlock {
-	isTerraform := slices.Contains([]string{".tf", ".tofu", ".tfvars"}, path.Ext(strings.TrimSuffix(c.file, ".json")))
-	declared := s.declaration(f.Resource)
-	isAivens := declared != nil && strings.Contains(declared.Owner, "aiven_kafka_topic.")
+func (ca *clusterAudit) aivenBlockFor(f policy.Finding, c *targetChange) *aivenBlock {
+	extension := path.Ext(strings.TrimSuffix(c.file, ".json"))
+	isTerraform := slices.Contains([]string{".tf", ".tofu", ".tfvars"}, extension)
+	declared := ca.declaration(f.Resource)
+	isAivenTopic := declared != nil && strings.Contains(declared.Owner, "aiven_kafka_topic.")
+	isAivenTerraform := isAivenTopic || ca.Kafka.Platform == cluster.Aiven && isTerraform
 	switch {
-	case s.Kafka.Platform != cluster.Aiven && !isAivens, !isTerraform && !isAivens, c.by != fix.ByEdit:
+	case !isAivenTerraform || c.by != fix.ByEdit:
 		return nil
 	case !c.onTopic:
 		return &aivenServiceConfig
-	case isAivens:
+	case isAivenTopic:
 		return &aivenTopicConfig
 	}
 	return nil // a kafka_topic, which takes Kafka's keys
 }
 
 // edits returns the steps of a change in the provider's terms.
-func (b *aivenBlock) edits(c *change) (steps []string) {
+func (b *aivenBlock) edits(c *targetChange) (steps []string) {
 	step := func(verb, key, rest string) {
 		if name, ok := b.option(key); ok {
 			steps = append(steps, quote.Line(verb+" "+fmt.Sprintf(b.format, name+rest)+" in "+c.file))
@@ -54,7 +57,7 @@ func (b *aivenBlock) edits(c *change) (steps []string) {
 	}
 	for _, assignment := range c.add {
 		key, value, _ := strings.Cut(assignment, "=")
-		if !json.Valid([]byte(value)) { // it is no number or boolean
+		if !json.Valid([]byte(value)) { // it is not a number or a boolean
 			value = strconv.Quote(value)
 		}
 		step("set", key, " = "+value)

@@ -1,5 +1,5 @@
-// Package audit runs the policies on documents, and turns what they say into
-// findings with a place, a fix and a severity, less those that are waived.
+// Package audit runs the policies on documents. It gives each finding a location, a fix and a severity,
+// and sets aside those that are waived.
 package audit
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-// Auditor is the rules, compiled and configured.
+// Auditor holds the rules, compiled and configured.
 type Auditor struct {
 	config      *config.File
 	set         *policy.Set
@@ -30,18 +30,18 @@ type Auditor struct {
 	keepProfileAndTiers bool
 }
 
-// rule is a rule as the config has tuned it.
+// rule is a rule with the config's settings applied.
 type rule struct {
 	*policy.Program
-	// off says why the rule does not run, or is "".
-	off      string
-	severity Severity
-	params   map[string]json.RawMessage
-	controls []string
+	// offReason says why the rule does not run. It is "" if the rule runs.
+	offReason string
+	severity  Severity
+	params    map[string]json.RawMessage
+	controls  []string
 }
 
-// New loads the built-in rules and the config's policies. The config gives each document its profile and its topics
-// their tiers. A nil config is the defaults, under which a profile or a tier that a document already has stays.
+// New loads the built-in rules and the config's policies. The config assigns profiles to documents and tiers to topics.
+// A nil config means the defaults, and then a document keeps any profile or tier that it already has.
 func New(cfg *Config) (*Auditor, error) {
 	keepProfileAndTiers := cfg == nil
 	if cfg == nil {
@@ -70,12 +70,13 @@ func configure(set *policy.Set, cfg *config.File) (*Auditor, error) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(cfg.Rules)) {
 		if tuning := cfg.Rules[id]; set.Program(id) == nil {
-			return nil, textfile.Errorf(tuning.File, tuning.Line, "unknown rule %q%s", id, spell.Hint(id, a.ids()))
+			return nil, textfile.Errorf(tuning.File, tuning.Line, "unknown rule %q%s", id, spell.Hint(id, a.ruleIDs()))
 		}
 	}
 	for _, waiver := range cfg.Waivers {
 		if set.Program(waiver.Rule) == nil {
-			return nil, textfile.Errorf(waiver.File, waiver.Line, "unknown rule %q%s", waiver.Rule, spell.Hint(waiver.Rule, a.ids()))
+			hint := spell.Hint(waiver.Rule, a.ruleIDs())
+			return nil, textfile.Errorf(waiver.File, waiver.Line, "unknown rule %q%s", waiver.Rule, hint)
 		}
 	}
 	return a, nil
@@ -88,13 +89,13 @@ func (a *Auditor) tune(r *rule, tuning config.Rule) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(tuning.Params)) {
 		param := tuning.Params[name]
-		byDefault, ok := r.Params[name]
+		defaultValue, ok := r.Params[name]
 		if !ok && name == "controls" { // a rule's own parameter of that name comes first
-			var own []string
-			if param.Decode(&own) != nil {
+			var extra []string
+			if param.Decode(&extra) != nil {
 				return textfile.Errorf(param.File, param.Line, "controls of rule %s must be a list, such as [RISK-12]", r.ID)
 			}
-			r.controls = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Controls, own))))
+			r.controls = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Controls, extra))))
 			continue
 		}
 		if !ok {
@@ -103,11 +104,11 @@ func (a *Auditor) tune(r *rule, tuning config.Rule) error {
 			return textfile.Errorf(param.File, param.Line, "rule %s has no parameter %q%s", r.ID, name, spell.Hint(name, known))
 		}
 		var err error
-		if r.params[name], err = policy.Param(param.Node, byDefault); err != nil {
+		if r.params[name], err = policy.ParseParam(param.Node, defaultValue); err != nil {
 			return textfile.Errorf(param.File, param.Line, "%s of rule %s %v", name, r.ID, err)
 		}
 	}
-	r.off = r.whyOff(tuning)
+	r.offReason = r.whyOff(tuning)
 	return cmp.Or(a.checkOverrides(r, tuning), checkPattern(r, tuning))
 }
 
@@ -124,7 +125,7 @@ func (r *rule) whyOff(tuning config.Rule) string {
 // checkPattern checks the regular expression that a built-in rule is given.
 func checkPattern(r *rule, tuning config.Rule) error {
 	param, given := tuning.Params["pattern"]
-	if !given || r.File != "" {
+	if !given || !r.IsBuiltin() {
 		return nil
 	}
 	if _, err := regexp.Compile(param.Value); err != nil {
@@ -145,23 +146,25 @@ func (a *Auditor) Rules() []Rule {
 
 // Reads reports whether any enabled rule of [Auditor.Check] reads a section.
 func (a *Auditor) Reads(section cluster.Section) bool {
-	return slices.ContainsFunc(a.rulesFor(""), func(r *rule) bool {
-		runs := r.off == "" && (a.onlyChanges || !r.reviews())
+	return slices.ContainsFunc(a.checkRules(), func(r *rule) bool {
+		runs := r.offReason == "" && (a.onlyChanges || !r.isReview())
 		return runs && (slices.Contains(r.Needs, section) || slices.Contains(r.Uses, section))
 	})
 }
 
-// rulesFor returns the rules about waivers, those of the gate or, for "", all the others.
-func (a *Auditor) rulesFor(stage cluster.Section) []*rule {
+// checkRules returns the rules that judge a cluster: all except those about waivers and those of the gate.
+func (a *Auditor) checkRules() []*rule {
 	return slices.DeleteFunc(slices.Clone(a.rules), func(r *rule) bool {
-		if stage == "" {
-			return slices.Contains(r.Needs, sections.Waivers) || slices.Contains(r.Needs, sections.Gate)
-		}
-		return !slices.Contains(r.Needs, stage)
+		return slices.Contains(r.Needs, sections.Waivers) || slices.Contains(r.Needs, sections.Gate)
 	})
 }
 
-func (a *Auditor) ids() []string {
+// rulesNeeding returns the rules that need a section, such as [sections.Gate].
+func (a *Auditor) rulesNeeding(section cluster.Section) []*rule {
+	return slices.DeleteFunc(slices.Clone(a.rules), func(r *rule) bool { return !slices.Contains(r.Needs, section) })
+}
+
+func (a *Auditor) ruleIDs() []string {
 	ids := make([]string, len(a.rules))
 	for i, r := range a.rules {
 		ids[i] = r.ID
@@ -173,8 +176,8 @@ func (a *Auditor) rule(id string) *rule {
 	return a.rules[slices.IndexFunc(a.rules, func(r *rule) bool { return r.ID == id })]
 }
 
-// severityOf returns the severity of a finding. One that the rule rated below
-// its own, as for a standard-tier topic, is never raised by the config.
+// severityOf returns a finding's final severity, given the one that the rule gave it. If the rule chose a severity
+// other than its default, as for a standard-tier topic, the config can lower that but never raise it.
 func (r *rule) severityOf(rated Severity) Severity {
 	switch {
 	case rated == "" || rated == r.Severity:

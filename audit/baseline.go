@@ -6,10 +6,10 @@ import (
 	"github.com/kafvet/kafvet/internal/baseline"
 )
 
-// UseBaseline has [Auditor.Check] suppress the findings that are among some entries, unless they have worsened.
+// UseBaseline makes [Auditor.Check] suppress the findings that match the entries, unless they have worsened.
 func (a *Auditor) UseBaseline(entries []baseline.Entry) { a.baseline = entries }
 
-// Baseline returns the entries that accept every finding which no waiver does.
+// Baseline returns an entry for every finding that no waiver accepts.
 func (r *Result) Baseline() []baseline.Entry {
 	var entries []baseline.Entry
 	for _, f := range r.Findings {
@@ -31,38 +31,39 @@ func entryOf(f Finding) baseline.Entry {
 	return baseline.Entry{Identity: identityOf(f), Severity: string(f.Severity), Measure: f.Measure}
 }
 
-// applyBaseline matches findings by today's names first. A cluster may bear the name that another once had,
-// and its entries must not accept the other's findings.
-func applyBaseline(entries []baseline.Entry, subjects []*subject) {
-	known := ledger{}
+// applyBaseline suppresses the findings that are in the baseline. It matches current names before former ones, because
+// a cluster may have the name that another once had, and its entries must not accept the other's findings.
+func applyBaseline(entries []baseline.Entry, audits []*clusterAudit) {
+	known := knownFindings{}
 	for _, entry := range entries {
 		known.add(entry)
 	}
-	for _, s := range subjects {
-		s.suppressInBaseline(known.accepts)
+	for _, ca := range audits {
+		ca.suppressInBaseline(known.consume)
 	}
-	for _, s := range subjects {
-		if len(s.FormerNames) == 0 || len(entries) == 0 {
+	for _, ca := range audits {
+		if len(ca.FormerNames) == 0 || len(entries) == 0 {
 			continue
 		}
-		// A cluster that was split into several had one entry for what each of them now reports.
-		left := ledger{}
-		s.suppressInBaseline(func(f Finding) bool {
-			return slices.ContainsFunc(s.formerNames(f.Resource), func(name fullName) bool {
+		// If a cluster was split into several, each of them may match its old entries, so each gets its own copy.
+		unused := knownFindings{}
+		ca.suppressInBaseline(func(f Finding) bool {
+			return slices.ContainsFunc(ca.formerNames(f.Resource), func(name fullName) bool {
 				f.Cluster, f.Resource = name.cluster, name.resource
-				if id := identityOf(f); left[id] == nil {
-					left[id] = append([]baseline.Entry{}, known[id]...)
+				if id := identityOf(f); unused[id] == nil {
+					unused[id] = append([]baseline.Entry{}, known[id]...)
 				}
-				return left.accepts(f)
+				return unused.consume(f)
 			})
 		})
 	}
 }
 
-func (s *subject) suppressInBaseline(accepts func(Finding) bool) {
-	for _, v := range s.rulings {
-		v.suppress(func(f *Finding) string {
-			if f.InBaseline = accepts(*f); f.InBaseline {
+func (ca *clusterAudit) suppressInBaseline(accepts func(Finding) bool) {
+	for _, rr := range ca.results {
+		rr.suppress(func(f *Finding) string {
+			f.InBaseline = accepts(*f)
+			if f.InBaseline {
 				return "it is in the baseline"
 			}
 			return ""
@@ -70,6 +71,33 @@ func (s *subject) suppressInBaseline(accepts func(Finding) bool) {
 	}
 }
 
-func worsened(old baseline.Entry, f Finding) bool {
-	return f.Severity.Compare(Severity(old.Severity)) > 0 || f.Measure != nil && old.Measure != nil && *f.Measure > *old.Measure
+// knownFindings holds findings that were seen before. Each entry matches only once, so a second finding like it is new.
+type knownFindings map[baseline.Identity][]baseline.Entry
+
+func (k knownFindings) add(entry baseline.Entry) {
+	k[entry.Identity] = append(k[entry.Identity], entry)
 }
+
+// consume removes an entry that covers the finding, and reports whether there was one.
+// It picks the entry with the lowest measure, to leave the higher ones for worse findings.
+func (k knownFindings) consume(f Finding) bool {
+	id := identityOf(f)
+	best := -1
+	for i, old := range k[id] {
+		if !hasWorsened(old, f) && (best < 0 || isLower(old.Measure, k[id][best].Measure)) {
+			best = i
+		}
+	}
+	if best < 0 {
+		return false
+	}
+	k[id] = slices.Delete(k[id], best, best+1)
+	return true
+}
+
+func hasWorsened(old baseline.Entry, f Finding) bool {
+	return f.Severity.Compare(Severity(old.Severity)) > 0 || isLower(old.Measure, f.Measure)
+}
+
+// isLower reports whether both measures are known, and a is below b.
+func isLower(a, b *float64) bool { return a != nil && b != nil && *a < *b }

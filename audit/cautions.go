@@ -11,32 +11,33 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// addCautions tries the findings' remedies on a copy of each cluster. Where one would break something, the finding's
-// fix then starts by saying what, and what to do first. Environments that ask for the same edit share its caution.
-func addCautions(ctx context.Context, subjects []*subject) {
+// addCautions tries the findings' remedies on a copy of each cluster. If a remedy would break something, its fix gets a
+// caution in front, which says what would break and what to do first. Environments that ask for the same edit share it.
+func addCautions(ctx context.Context, audits []*clusterAudit) {
 	type edit struct {
 		fix.Setting
 		file string
 		line int
 	}
 	editOf := func(c fix.Change) edit { return edit{c.Setting(), c.File, c.Origin.Line} }
-	elsewhere := map[edit]string{}
-	var unharmed []*Finding
-	tried := parallel.Map(subjects, func(s *subject) map[string]*fix.Cautions { return s.tryRemedies(ctx) })
-	for i, s := range subjects {
-		for _, f := range s.findingsWithChanges() {
-			change, caution := firstCaution(f, func(c fix.Change) string { return tried[i][c.Key].For(c) })
+	cautionByEdit := map[edit]string{}
+	var withoutCaution []*Finding
+	cautions := parallel.Map(audits, func(ca *clusterAudit) map[string]*fix.Cautions { return ca.tryRemedies(ctx) })
+	for i, ca := range audits {
+		for _, f := range ca.findingsWithChanges() {
+			change, caution := firstCaution(f, func(c fix.Change) string { return cautions[i][c.Key].For(c) })
 			if caution == "" {
-				unharmed = append(unharmed, f)
+				withoutCaution = append(withoutCaution, f)
 				continue
 			}
-			if f.Fix = caution + "\n" + f.Fix; change.File != "" && len(subjects) > 1 {
-				elsewhere[editOf(change)] = quote.Line("the line also reaches cluster "+s.Name+"; there:") + "\n" + caution
+			f.Fix = caution + "\n" + f.Fix
+			if change.File != "" && len(audits) > 1 {
+				cautionByEdit[editOf(change)] = quote.Line("the line also reaches cluster "+ca.Name+"; there:") + "\n" + caution
 			}
 		}
 	}
-	for _, f := range unharmed {
-		if _, caution := firstCaution(f, func(c fix.Change) string { return elsewhere[editOf(c)] }); caution != "" {
+	for _, f := range withoutCaution {
+		if _, caution := firstCaution(f, func(c fix.Change) string { return cautionByEdit[editOf(c)] }); caution != "" {
 			f.Fix = caution + "\n" + f.Fix
 		}
 	}
@@ -53,48 +54,50 @@ func firstCaution(f *Finding, cautionFor func(fix.Change) string) (fix.Change, s
 }
 
 // tryRemedies returns the cautions for the findings' changes, by key.
-func (s *subject) tryRemedies(ctx context.Context) map[string]*fix.Cautions {
-	findings := s.findingsWithChanges()
+func (ca *clusterAudit) tryRemedies(ctx context.Context) map[string]*fix.Cautions {
+	findings := ca.findingsWithChanges()
 	if len(findings) == 0 {
 		return nil
 	}
-	var all []fix.Change
+	all := distinctChanges(findings)
 	byKey := map[string][]fix.Change{}
-	for _, change := range distinctChanges(findings) {
-		all, byKey[change.Key] = append(all, change), append(byKey[change.Key], change)
+	for _, change := range all {
+		byKey[change.Key] = append(byKey[change.Key], change)
 	}
-	before := s.judged()
+	before := ca.asJudged()
 	try := func(changes []fix.Change, rules []*rule) []fix.Harm {
-		changed := fix.Apply(s.Document, changes)
+		changed := fix.Apply(ca.Document, changes)
 		changed.Previous = nil
-		after, _ := s.auditor.judge(ctx, changed, rules) // an error on a copy must not fail the check of the cluster itself
+		// An error on the copy must not fail the check of the cluster itself.
+		after, _ := ca.auditor.judgeWithRules(ctx, changed, rules)
 		return fix.Harms(before, after)
 	}
 
 	// All the changes are tried at once. Only the rules that object run again, to find the key that is to blame.
-	harms := try(all, s.applicableRules())
+	harms := try(all, ca.applicableRules())
 	objecting := map[string]bool{}
 	for _, harm := range harms {
 		objecting[harm.Rule] = true
 	}
-	rules := slices.DeleteFunc(s.applicableRules(), func(r *rule) bool { return !objecting[r.ID] })
+	rules := slices.DeleteFunc(ca.applicableRules(), func(r *rule) bool { return !objecting[r.ID] })
 	cautions := map[string]*fix.Cautions{}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		switch {
 		case len(byKey) == 1:
 			cautions[key] = fix.NewCautions(byKey[key], harms)
-		case len(rules) > 0 || key == cluster.MinISRKey: // it can stop writes that no rule objects to
+		case len(rules) > 0 || key == cluster.MinISRKey: // a higher min ISR can stop writes, though no rule objects
 			cautions[key] = fix.NewCautions(byKey[key], try(byKey[key], rules))
 		}
 	}
 	return cautions
 }
 
-// findingsWithChanges leaves out those of a review, whose remedy is only to put back what was there.
-func (s *subject) findingsWithChanges() (findings []*Finding) {
-	for _, v := range s.rulings {
-		for i := range v.findings {
-			if f := &v.findings[i]; f.Remedy != nil && len(f.Remedy.Changes) > 0 && !v.rule.reviews() {
+// findingsWithChanges returns the findings whose remedies change a setting.
+// It leaves out those of review rules, whose remedy only restores what was there.
+func (ca *clusterAudit) findingsWithChanges() (findings []*Finding) {
+	for _, rr := range ca.results {
+		for i := range rr.findings {
+			if f := &rr.findings[i]; f.Remedy != nil && len(f.Remedy.Changes) > 0 && !rr.rule.isReview() {
 				findings = append(findings, f)
 			}
 		}
@@ -102,13 +105,14 @@ func (s *subject) findingsWithChanges() (findings []*Finding) {
 	return findings
 }
 
-// distinctChanges returns each change once, though a default is asked for by every topic that inherits it.
+// distinctChanges returns each change once. Every topic that inherits a default asks for the same change to it.
 func distinctChanges(findings []*Finding) (changes []fix.Change) {
 	seen := map[fix.Setting]bool{}
 	for _, f := range findings {
 		for _, change := range f.Remedy.Changes {
 			if !seen[change.Setting()] {
-				seen[change.Setting()], changes = true, append(changes, change)
+				seen[change.Setting()] = true
+				changes = append(changes, change)
 			}
 		}
 	}
@@ -116,10 +120,10 @@ func distinctChanges(findings []*Finding) (changes []fix.Change) {
 }
 
 // applicableRules returns the rules that have judged the cluster without an error.
-func (s *subject) applicableRules() (rules []*rule) {
-	for _, v := range s.rulings {
-		if v.skipped == "" && v.err == nil {
-			rules = append(rules, v.rule)
+func (ca *clusterAudit) applicableRules() (rules []*rule) {
+	for _, rr := range ca.results {
+		if rr.skipReason == "" && rr.err == nil {
+			rules = append(rules, rr.rule)
 		}
 	}
 	return rules

@@ -9,31 +9,31 @@ import (
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
-// Check judges documents. Whatever goes wrong is in the result, beside all that could still be judged.
+// Check judges documents. Errors are recorded in the result, along with everything that could still be judged.
 func (a *Auditor) Check(ctx context.Context, docs []*cluster.Document) *Result {
-	subjects, problems := a.judgeAll(ctx, docs)
-	addCautions(ctx, subjects)
-	for _, s := range subjects {
+	audits, problems := a.judgeAll(ctx, docs)
+	addCautions(ctx, audits)
+	for _, ca := range audits {
 		var err error
-		if s.lags, err = s.groups(ctx); err != nil {
+		if ca.groupStatuses, err = ca.judgeGroups(ctx); err != nil {
 			problems = append(problems, err.Error())
 		}
-		if err := s.planUpgrade(ctx); err != nil {
+		if err := ca.planUpgrade(ctx); err != nil {
 			problems = append(problems, err.Error())
 		}
 	}
 	if a.filter != nil {
-		problems = append(problems, a.filter.apply(subjects)...)
+		problems = append(problems, a.filter.apply(audits)...)
 	}
-	for _, s := range subjects {
-		if a.onlyChanges && s.Previous != nil {
-			a.dropOld(ctx, s)
+	for _, ca := range audits {
+		if a.onlyChanges && ca.Previous != nil {
+			a.dropPreexisting(ctx, ca)
 		}
 	}
-	applyBaseline(a.baseline, subjects)
-	acceptAsInDefaults(subjects)
-	review := a.review(subjects)
-	result := a.result(subjects...)
+	applyBaseline(a.baseline, audits)
+	inheritSuppressions(audits)
+	review := a.applyReview(audits)
+	result := a.buildResult(audits...)
 	result.Review = review
 	if a.filter != nil {
 		result.Narrowed = &a.filter.Narrowing
@@ -44,22 +44,23 @@ func (a *Auditor) Check(ctx context.Context, docs []*cluster.Document) *Result {
 	return result
 }
 
-// judgeAll runs the rules and applies the waivers. It returns a message for each comment that cannot be a waiver.
-func (a *Auditor) judgeAll(ctx context.Context, docs []*cluster.Document) (subjects []*subject, problems []string) {
-	subjects = parallel.Map(docs, func(doc *cluster.Document) *subject {
-		s := a.newSubject(a.classified(doc))
-		s.judge(ctx, a.rulesFor(""), policy.Run{Previous: s.Previous, Stakes: stakes(doc, docs)})
-		s.input = policy.Input{} // it is large, and these rules do not run on it again
-		return s
+// judgeAll runs the rules and applies the waivers. It returns a message for each invalid waiver comment.
+func (a *Auditor) judgeAll(ctx context.Context, docs []*cluster.Document) (audits []*clusterAudit, problems []string) {
+	audits = parallel.Map(docs, func(doc *cluster.Document) *clusterAudit {
+		ca := a.newClusterAudit(a.withProfileAndTiers(doc))
+		ca.judge(ctx, a.checkRules(), policy.Run{Previous: ca.Previous, Stakes: topicUsage(doc, docs)})
+		ca.input = policy.Input{} // it is large, and these rules do not run on it again
+		return ca
 	})
-	waivers := newWaivers(a.config)
-	for _, s := range subjects {
-		problems = append(problems, waivers.addComments(s, a.ids())...)
-		waivers.apply(s, s.rulings)
+	waivers := newWaiverSet(a.config)
+	for _, ca := range audits {
+		problems = append(problems, waivers.addComments(ca, a.ruleIDs())...)
+		waivers.apply(ca, ca.results)
 	}
 	// Only now is it known which waivers matched nothing in any cluster.
-	for _, s := range subjects {
-		waivers.apply(s, s.judge(ctx, a.rulesFor(sections.Waivers), policy.Run{Waivers: waivers.usesFor(s, subjects)}))
+	for _, ca := range audits {
+		run := policy.Run{Waivers: waivers.usesFor(ca, audits)}
+		waivers.apply(ca, ca.judge(ctx, a.rulesNeeding(sections.Waivers), run))
 	}
-	return subjects, problems
+	return audits, problems
 }

@@ -27,20 +27,21 @@ func auditorWith(t *testing.T, text string) *Auditor {
 	return a
 }
 
-// declaring returns a cluster whose topics each have one replica, and a file of their own name.
-func declaring(name string, topics ...string) *cluster.Document {
+// declaredCluster returns a cluster whose topics each have one replica, and are declared in a file named after them.
+func declaredCluster(name string, topics ...string) *cluster.Document {
 	doc := &cluster.Document{Name: name, Observed: []cluster.Section{cluster.Topics}}
 	for _, topic := range topics {
 		at := cluster.Position{File: topic + ".yaml", Line: 1}
 		doc.Topics = append(doc.Topics, cluster.Topic{
-			Name: topic, ReplicationFactor: 1, Config: cluster.Config{}, Declared: &cluster.Declaration{Position: at, Replicas: at},
+			Name: topic, ReplicationFactor: 1, Config: cluster.Config{},
+			Declared: &cluster.Declaration{Position: at, Replicas: at},
 		})
 	}
 	return doc
 }
 
-// blamed returns a rule's findings as "cluster/resource".
-func blamed(findings []Finding, rule string) (names []string) {
+// findingNames returns a rule's findings as "cluster/resource".
+func findingNames(findings []Finding, rule string) (names []string) {
 	for _, f := range findings {
 		if f.Rule == rule {
 			names = append(names, f.Cluster+"/"+f.Resource.Name)
@@ -66,7 +67,9 @@ func TestCheckAppliesTheConfig(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	docs := []*cluster.Document{declaring("prod", "orders", "logs", "own"), declaring("dev", "orders"), declaring("lab", "orders")}
+	docs := []*cluster.Document{
+		declaredCluster("prod", "orders", "logs", "own"), declaredCluster("dev", "orders"), declaredCluster("lab", "orders"),
+	}
 	docs[0].Topics[2].Tier, docs[2].Profile = cluster.BestEffort, cluster.Development
 	for _, c := range []struct {
 		config *Config
@@ -79,41 +82,47 @@ func TestCheckAppliesTheConfig(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantEqual(t, "findings", blamed(a.Check(t.Context(), docs).Findings, "replication-factor"), c.want)
+		wantEqual(t, "findings", findingNames(a.Check(t.Context(), docs).Findings, "replication-factor"), c.want)
 	}
 }
 
 func TestGateAppliesTheConfig(t *testing.T) {
-	doc := declaring("prod", "orders", "logs")
+	doc := declaredCluster("prod", "orders", "logs")
 	gate := auditorWith(t, "tiers: [{topics: [logs], tier: best-effort}]").Gate(doc, nil)
 	wantEqual(t, "exempt", []bool{gate.Exempts(&doc.Topics[0]), gate.Exempts(&doc.Topics[1])}, []bool{false, true})
 }
 
 func TestUnreadFilesAreListedOnce(t *testing.T) {
-	a, first, second := auditorWith(t, ""), declaring("a"), declaring("b")
+	a, first, second := auditorWith(t, ""), declaredCluster("a"), declaredCluster("b")
 	empty, _ := json.Marshal(a.Check(t.Context(), nil).Unread)
 	wantEqual(t, "with none", string(empty), "[]")
 
-	first.Unread = []cluster.UnreadFile{{File: "z.sh", Line: 9, Reason: "later"}, {File: "z.sh", Line: 2, Reason: "earlier"}}
+	first.Unread = []cluster.UnreadFile{
+		{File: "z.sh", Line: 9, Reason: "later"}, {File: "z.sh", Line: 2, Reason: "earlier"},
+	}
 	second.Unread = append([]cluster.UnreadFile{{File: "m.pp"}}, first.Unread...)
 	result := a.Check(t.Context(), []*cluster.Document{first, second})
 	result.AddUnread(cluster.UnreadFile{File: "a.hcl"}, cluster.UnreadFile{File: "m.pp"})
-	wantEqual(t, "unread", result.Unread, []cluster.UnreadFile{{File: "a.hcl"}, {File: "m.pp"}, {File: "z.sh", Line: 2, Reason: "earlier"}})
+	wantEqual(t, "unread", result.Unread, []cluster.UnreadFile{
+		{File: "a.hcl"}, {File: "m.pp"}, {File: "z.sh", Line: 2, Reason: "earlier"},
+	})
 	wantEqual(t, "by cluster", []int{result.Clusters[0].UnreadFiles, result.Clusters[1].UnreadFiles}, []int{1, 2})
 }
 
 func TestPoolsCountByTheirSize(t *testing.T) {
-	doc := &cluster.Document{Nodes: []cluster.Node{{Name: "a", Managed: true, Count: 3}, {Name: "b", Managed: true}, {Name: "c"}}}
+	doc := &cluster.Document{Nodes: []cluster.Node{
+		{Name: "a", Managed: true, Count: 3}, {Name: "b", Managed: true}, {Name: "c"},
+	}}
 	judged := auditorWith(t, "").Check(t.Context(), []*cluster.Document{doc}).Clusters[0]
 	wantEqual(t, "nodes and unsized pools", []int{judged.NodeCount, judged.UnsizedPools}, []int{4, 1})
 }
 
 func TestFormerNames(t *testing.T) {
-	doc := declaring("bus", "orders", "logs")
+	doc := declaredCluster("bus", "orders", "logs")
 	doc.Topics = append(doc.Topics, cluster.Topic{Name: "live"})
 	doc.Nodes = []cluster.Node{{Name: "zk-1", FormerName: "1", File: "orders.yaml"}}
 	doc.FormerNames = []cluster.FormerName{{Name: "whole"}, {Name: "part", Files: []string{"orders.yaml"}}}
-	s := auditorWith(t, "waivers: [{rule: min-isr, reason: r}]").newSubject(doc)
+	ca := auditorWith(t, "waivers: [{rule: min-isr, reason: r}]").newClusterAudit(doc)
 	for resource, want := range map[cluster.Resource]string{
 		doc.Resource():                           "[whole/whole part/part]",
 		doc.Topics[0].Resource():                 "[whole/orders part/orders]",
@@ -124,7 +133,7 @@ func TestFormerNames(t *testing.T) {
 		{Kind: cluster.KindFile, Name: "c.yaml"}: "[whole/c.yaml part/c.yaml]",
 	} {
 		var got []string
-		for _, name := range s.formerNames(resource) {
+		for _, name := range ca.formerNames(resource) {
 			got = append(got, name.cluster+"/"+name.resource.Name)
 		}
 		wantEqual(t, resource.String(), fmt.Sprint(got), want)
@@ -132,36 +141,38 @@ func TestFormerNames(t *testing.T) {
 }
 
 func TestWaiverMatchesAFormerName(t *testing.T) {
-	doc := declaring("bus", "orders", "logs")
+	doc := declaredCluster("bus", "orders", "logs")
 	doc.FormerNames = []cluster.FormerName{{Name: "teams/shop", Files: []string{"orders.yaml"}}}
 	a := auditorWith(t, "waivers: [{rule: replication-factor, cluster: 'teams/*', reason: r}]")
 	result := a.Check(t.Context(), []*cluster.Document{doc})
-	wantEqual(t, "waived", blamed(result.Suppressed, "replication-factor"), []string{"bus/orders"})
-	wantEqual(t, "unused", blamed(result.Findings, "waiver-unused"), nil)
+	wantEqual(t, "waived", findingNames(result.Suppressed, "replication-factor"), []string{"bus/orders"})
+	wantEqual(t, "unused", findingNames(result.Findings, "waiver-unused"), nil)
 }
 
 func TestBaselineMatchesAFormerName(t *testing.T) {
 	a := auditorWith(t, "")
-	a.UseBaseline(a.Check(t.Context(), []*cluster.Document{declaring("old", "orders")}).Baseline())
+	a.UseBaseline(a.Check(t.Context(), []*cluster.Document{declaredCluster("old", "orders")}).Baseline())
 
-	renamed := declaring("new", "orders", "added")
+	renamed := declaredCluster("new", "orders", "added")
 	renamed.FormerNames = []cluster.FormerName{{Name: "old"}}
 	result := a.Check(t.Context(), []*cluster.Document{renamed})
-	wantEqual(t, "findings", blamed(result.Findings, "replication-factor"), []string{"new/added"})
+	wantEqual(t, "findings", findingNames(result.Findings, "replication-factor"), []string{"new/added"})
 	written := result.Baseline()
 	if len(written) != 2 || slices.ContainsFunc(written, func(e baseline.Entry) bool { return e.Cluster != "new" }) {
 		t.Errorf("a new baseline must have both findings under today's name: %+v", written)
 	}
 
-	// The entry is that of the cluster which has the name today.
-	result = a.Check(t.Context(), []*cluster.Document{renamed, declaring("old", "orders")})
-	wantEqual(t, "beside its namesake", blamed(result.Suppressed, "replication-factor"), []string{"old/orders"})
+	// The entry belongs to the cluster that has the name today.
+	result = a.Check(t.Context(), []*cluster.Document{renamed, declaredCluster("old", "orders")})
+	wantEqual(t, "beside its namesake", findingNames(result.Suppressed, "replication-factor"), []string{"old/orders"})
 }
 
 func TestNarrowingKeepsAnUnseenControllerOnlyForTopicsThatInherit(t *testing.T) {
-	doc := declaring("bus", "inherits", "own")
+	doc := declaredCluster("bus", "inherits", "own")
 	doc.Topics[1].Config[cluster.MinISRKey] = cluster.ValueOf[int64](2)
-	doc.Gaps = []cluster.Gap{{Resource: doc.Resource(), Key: cluster.MinISRKey, Cause: cluster.ControllerUnseen, Reason: "not seen"}}
+	doc.Gaps = []cluster.Gap{
+		{Resource: doc.Resource(), Key: cluster.MinISRKey, Cause: cluster.ControllerUnseen, Reason: "not seen"},
+	}
 	a := auditorWith(t, "")
 	for topic, want := range map[string]Status{"inherits": Undecided, "own": Passed} {
 		if err := a.Narrow(Narrowing{Topics: []string{topic}}); err != nil {

@@ -20,14 +20,15 @@ func ReadConfig(path string) (*Config, error) {
 	return config.Read(path)
 }
 
-// classified returns a copy of a document with its profile and its topics' tiers set.
+// withProfileAndTiers returns a copy of a document with its profile and its topics' tiers set.
 // The caller's document stays as it is, so that one auditor's config cannot sway another's verdict.
-func (a *Auditor) classified(given *cluster.Document) *cluster.Document {
+func (a *Auditor) withProfileAndTiers(given *cluster.Document) *cluster.Document {
 	if given == nil {
 		return nil
 	}
 	doc := *given
-	doc.Topics, doc.Previous = slices.Clone(given.Topics), nil
+	doc.Topics = slices.Clone(given.Topics)
+	doc.Previous = nil
 	a.config.Classify([]*cluster.Document{&doc})
 	if a.keepProfileAndTiers {
 		doc.Profile = cmp.Or(given.Profile, doc.Profile)
@@ -35,6 +36,6 @@ func (a *Auditor) classified(given *cluster.Document) *cluster.Document {
 			doc.Topics[i].Tier = cmp.Or(given.Topics[i].Tier, doc.Topics[i].Tier)
 		}
 	}
-	doc.Previous = a.classified(given.Previous)
+	doc.Previous = a.withProfileAndTiers(given.Previous)
 	return &doc
 }

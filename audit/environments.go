@@ -2,9 +2,9 @@ package audit
 
 import "github.com/kafvet/kafvet/cluster"
 
-// acceptAsInDefaults suppresses, in each environment of a cluster, the findings that are suppressed at the same line in
-// its defaults. A waiver or a baseline from before it had environments names only those.
-func acceptAsInDefaults(subjects []*subject) {
+// inheritSuppressions suppresses a finding in each environment of a cluster if it is suppressed at the same line in the
+// cluster's defaults. A waiver or a baseline written before the cluster had environments names only the defaults.
+func inheritSuppressions(audits []*clusterAudit) {
 	type sameFinding struct {
 		rule, message string
 		resource      cluster.Resource
@@ -17,21 +17,24 @@ func acceptAsInDefaults(subjects []*subject) {
 		}
 		return key
 	}
-	for _, defaults := range subjects {
+	for _, defaults := range audits {
 		if defaults.Environment != "" || defaults.RenderedFrom == nil {
 			continue
 		}
 		accepted := map[sameFinding]Finding{}
-		for _, v := range defaults.rulings {
-			for _, f := range v.suppressed {
+		for _, rr := range defaults.results {
+			for _, f := range rr.suppressed {
 				if f.Location != nil {
 					accepted[keyOf(&f)] = f
 				}
 			}
 		}
-		for _, s := range subjects {
-			for i := 0; i < len(s.rulings) && s.Name == defaults.Name+"@"+s.Environment; i++ {
-				s.rulings[i].suppress(func(f *Finding) string {
+		for _, ca := range audits {
+			if ca.Name != defaults.Name+"@"+ca.Environment {
+				continue
+			}
+			for _, rr := range ca.results {
+				rr.suppress(func(f *Finding) string {
 					if f.Location == nil {
 						return ""
 					}

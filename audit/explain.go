@@ -8,18 +8,18 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// explain says what a finding's setting is and where that comes from, and why
-// any line that says otherwise has no effect.
-func (s *subject) explain(f Finding, setting cluster.Setting) string {
+// explainSetting says what value a finding's setting has, where that comes from,
+// and why a line that gives another value has no effect.
+func (ca *clusterAudit) explainSetting(f Finding, setting cluster.Setting) string {
 	if setting.Value.IsZero() {
 		return ""
 	}
-	if setting.Origin.Source == "" { // an edited snapshot may have the rest of an origin, which then means nothing
+	if setting.Origin.Source == "" { // an edited snapshot may have an origin with no source, which means nothing
 		setting.Origin = cluster.Origin{}
 	}
 	origin := setting.Origin
-	text := fmt.Sprintf("%s is %s%s.", f.Key, cmp.Or(setting.Value.String(), "empty"), s.whence(f, setting))
-	loser, ok := beatenLine(setting)
+	text := fmt.Sprintf("%s is %s%s.", f.Key, cmp.Or(setting.Value.String(), "empty"), ca.describeOrigin(f, setting))
+	loser, ok := overriddenLine(setting)
 	if !ok {
 		return text
 	}
@@ -30,29 +30,32 @@ func (s *subject) explain(f Finding, setting cluster.Setting) string {
 	case loser.File != "":
 		place = fmt.Sprintf("at %s:%d", loser.File, loser.Line)
 	}
-	return fmt.Sprintf("%s The %s %s has no effect: %s.", text, loser.Value, place, s.whyBeaten(f.Key, origin.Place, loser.Place))
+	why := ca.whyOverridden(f.Key, origin.Place, loser.Place)
+	return fmt.Sprintf("%s The %s %s has no effect: %s.", text, loser.Value, place, why)
 }
 
-// beatenLine returns the first line of a node's file that gives a setting another value, to no effect.
-// A topic's own value is meant to beat the default, so it has none.
-func beatenLine(setting cluster.Setting) (cluster.Layer, bool) {
+// overriddenLine returns the first line of a node's file that gives a setting another value, and is overridden.
+// It returns none for a topic's own value, which is meant to override the default.
+func overriddenLine(setting cluster.Setting) (cluster.Layer, bool) {
 	origin := setting.Origin
 	if origin.Source == "" || origin.Source == cluster.FromTopic {
 		return cluster.Layer{}, false
 	}
 	for _, loser := range origin.Overrides {
-		written := loser.Source == cluster.FromFile || loser.Source == cluster.FromStatic
-		if written && !loser.Value.IsZero() && loser.Key == origin.Key && !loser.Value.Equal(setting.Layers()[0].Value) {
+		isInFile := loser.Source == cluster.FromFile || loser.Source == cluster.FromStatic
+		setsSameKey := isInFile && loser.Key == origin.Key && !loser.Value.IsZero()
+		if setsSameKey && !loser.Value.Equal(setting.Layers()[0].Value) {
 			return loser, true
 		}
 	}
 	return cluster.Layer{}, false
 }
 
-func (s *subject) whence(f Finding, setting cluster.Setting) string {
+// describeOrigin returns the clause that follows "KEY is VALUE", and says where the value comes from.
+func (ca *clusterAudit) describeOrigin(f Finding, setting cluster.Setting) string {
 	origin := setting.Origin
 	var from string
-	if node := s.Node(origin.Node); node != nil && !node.Is(cluster.Broker) && f.Resource.Kind != cluster.KindNode {
+	if node := ca.Node(origin.Node); node != nil && !node.Is(cluster.Broker) && f.Resource.Kind != cluster.KindNode {
 		from = " on controller " + node.Name
 	}
 	if origin.Key != "" && origin.Source != cluster.FromDefault {
@@ -80,16 +83,19 @@ func (s *subject) whence(f Finding, setting cluster.Setting) string {
 	return from
 }
 
-func (s *subject) whyBeaten(key string, winner, loser cluster.Place) string {
-	published := key == cluster.MinISRKey && s.Kafka.ELR
-	byController := slices.ContainsFunc(s.Nodes, func(n cluster.Node) bool { return n.Name == winner.Node && !n.Is(cluster.Broker) })
+func (ca *clusterAudit) whyOverridden(key string, winner, loser cluster.Place) string {
+	isELRMinISR := key == cluster.MinISRKey && ca.Kafka.ELR
+	byController := slices.ContainsFunc(ca.Nodes, func(n cluster.Node) bool {
+		return n.Name == winner.Node && !n.Is(cluster.Broker)
+	})
 	switch {
-	case winner.Source == cluster.FromDynamicDefault && published:
+	case winner.Source == cluster.FromDynamicDefault && isELRMinISR:
 		return "the cluster default, which the controller sets at its first start, outranks it"
 	case winner.Source == cluster.FromDynamicDefault:
 		return "the cluster default outranks it"
-	case byController && loser.Node != winner.Node && published:
-		return "at its first start the controller makes its own value the cluster default, which outranks every broker's file"
+	case byController && loser.Node != winner.Node && isELRMinISR:
+		return "at its first start the controller makes its own value the cluster default, " +
+			"which outranks every broker's file"
 	case byController && loser.Node != winner.Node:
 		return "on KRaft the controller decides this, by its own config"
 	case winner.Source == cluster.FromDynamicBroker:

@@ -14,83 +14,92 @@ import (
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
-// findings adds to a rule's findings what follows from the origin of their
-// keys: the line to change, why the value is what it is, and the fix.
-func (s *subject) findings(r *rule, raw []policy.Finding) []Finding {
-	return parallel.Map(raw, func(given policy.Finding) Finding { return s.finding(r, given) })
+// buildFindings completes a rule's raw findings with what follows from the origin of their keys:
+// the line to change, why the value is what it is, and the fix.
+func (ca *clusterAudit) buildFindings(r *rule, rawFindings []policy.Finding) []Finding {
+	return parallel.Map(rawFindings, func(raw policy.Finding) Finding { return ca.buildFinding(r, raw) })
 }
 
-// fingerprint sorts one rule's findings, and gives each its fingerprint.
-func fingerprint(findings []Finding) {
+// sortAndFingerprint sorts one rule's findings, and then gives each its fingerprint.
+func sortAndFingerprint(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(compareResources(a.Resource, b.Resource), cmp.Compare(lineOf(a), lineOf(b)), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(
+			compareResources(a.Resource, b.Resource), cmp.Compare(lineOf(a), lineOf(b)), cmp.Compare(a.Key, b.Key),
+		)
 	})
 	seen := make(map[string]int, len(findings))
 	for i := range findings {
 		f := &findings[i]
 		identity := digest(f.Rule, f.Cluster, f.Resource.String(), f.Key)
-		if seen[identity]++; seen[identity] > 1 {
+		seen[identity]++
+		if seen[identity] > 1 {
 			identity = digest(identity, strconv.Itoa(seen[identity]))
 		}
 		f.Fingerprint = identity
 	}
 }
 
-func (s *subject) finding(r *rule, given policy.Finding) Finding {
+func (ca *clusterAudit) buildFinding(r *rule, raw policy.Finding) Finding {
 	f := Finding{
-		Rule: r.ID, Severity: r.severityOf(given.Severity), Cluster: s.Name, Resource: given.Resource,
-		Location: given.Location, Key: given.Key, Measure: given.Measure,
-		Parts: Parts{Summary: given.Message, Detail: given.Detail},
+		Rule: r.ID, Severity: r.severityOf(raw.Severity), Cluster: ca.Name, Resource: raw.Resource,
+		Location: raw.Location, Key: raw.Key, Measure: raw.Measure,
+		Parts: Parts{Summary: raw.Message, Detail: raw.Detail},
 	}
-	// The config can add to what blocks the gate, but only a waiver or a switch can take from it.
-	if slices.Contains(r.Needs, sections.Gate) && r.blocks() && cmp.Or(given.Severity, Error) == Error {
-		if f.Severity, f.Verdict = Error, Wait; given.Lasting {
+	// The config can make more findings block the gate, but only a waiver or disabling the rule can unblock it.
+	if slices.Contains(r.Needs, sections.Gate) && r.blocksGate() && isRatedError(raw) {
+		f.Severity, f.Verdict = Error, Wait
+		if raw.Lasting {
 			f.Verdict = Never
 		}
 	}
-	atStated := false // whether it stands at a line of kafvet's config
+	atStatedDefault := false // whether the finding points at a line of kafvet's config
 	if f.Location == nil {
-		setting := s.setting(f.Resource, f.Key)
-		f.Location = s.locate(f.Resource, setting.Origin)
-		atStated = setting.Origin.Source == cluster.FromStated
+		setting := ca.setting(f.Resource, f.Key)
+		f.Location = ca.locate(f.Resource, setting.Origin)
+		atStatedDefault = setting.Origin.Source == cluster.FromStated
 		// A stated default only describes the cluster. A finding that is fixed on one topic points at that topic.
-		if declared := s.declaration(f.Resource); atStated && declared != nil && !given.FixDefault {
-			f.Location, atStated = &Location{File: declared.File, Line: declared.Line}, false
+		if declared := ca.declaration(f.Resource); atStatedDefault && declared != nil && !raw.FixDefault {
+			f.Location = &Location{File: declared.File, Line: declared.Line}
+			atStatedDefault = false
 		}
-		f.Parts.Origin = s.explain(f, setting)
+		f.Parts.Origin = ca.explainSetting(f, setting)
 	}
-	// A user's words are left as they are. Reports add the origin where they have room.
-	if f.Message = given.Message; r.File == "" {
+	// The message of a user's rule is left as it is. Reports add the origin where they have room.
+	f.Message = raw.Message
+	if r.IsBuiltin() {
 		f.Message = f.Parts.String()
 	}
-	f.Remedy = s.remedy(given)
-	plan := s.steps(given, f.Remedy)
-	f.Fix = strings.Join(slices.Concat(plan.edits, nonEmpty(given.Fix), plan.commands, s.command(given.Command)), "\n")
+	f.Remedy = ca.remedy(raw)
+	plan := ca.describeRemedy(raw, f.Remedy)
+	f.Fix = strings.Join(slices.Concat(plan.edits, nonEmpty(raw.Fix), plan.commands, ca.commandLine(raw.Command)), "\n")
 	switch steps := slices.Concat(plan.edits, plan.commands); {
-	case given.Cause != "":
-		f.Cause = digest(f.Resource.String(), given.Cause)
+	case raw.Cause != "":
+		f.Cause = digest(f.Resource.String(), raw.Cause)
 	case len(steps) > 0:
 		f.Cause = digest(steps...)
-	case given.Location != nil:
-		f.Cause = lineCause(given.Location.File, given.Location.Line, cmp.Or(f.Key, f.Rule))
+	case raw.Location != nil:
+		f.Cause = lineCause(raw.Location.File, raw.Location.Line, cmp.Or(f.Key, f.Rule))
 	default:
 		f.Cause = digest(f.Resource.String(), f.Key, cmp.Or(f.Fix, f.Rule))
 	}
 	f.Fix = cmp.Or(f.Fix, strings.TrimSpace(r.Fix))
-	if atStated && len(given.Set) == 0 {
+	if atStatedDefault && len(raw.Set) == 0 {
 		f.Fix = strings.Join(append(nonEmpty(f.Fix), changeKafkaFirst), "\n")
 	}
 	return f
 }
 
+// isRatedError reports whether the rule itself gave a finding the severity error, or gave it none.
+func isRatedError(f policy.Finding) bool { return cmp.Or(f.Severity, Error) == Error }
+
 // setting returns a resource's effective value for a key. For the cluster that is the default.
-func (s *subject) setting(resource cluster.Resource, key string) cluster.Setting {
-	if topic := s.topics[resource.Name]; resource.Kind == cluster.KindTopic && topic != nil {
-		return s.TopicSetting(topic, key)
+func (ca *clusterAudit) setting(resource cluster.Resource, key string) cluster.Setting {
+	if topic := ca.topicOf(resource); topic != nil {
+		return ca.TopicSetting(topic, key)
 	}
-	if node := s.Node(resource.Name); resource.Kind == cluster.KindNode && node != nil {
-		// Where topics inherit from this node, their view also has the brokers' lines that it beats.
-		if inherited := s.TopicDefault(key); inherited.Origin.Node == node.Name && inherited.Value.Equal(node.Config[key]) {
+	if node := ca.nodeOf(resource); node != nil {
+		// If topics inherit this node's value, the topic default also lists the brokers' lines that it overrides.
+		if inherited := ca.TopicDefault(key); inherited.Origin.Node == node.Name && inherited.Value.Equal(node.Config[key]) {
 			return inherited
 		}
 		return node.Setting(key)
@@ -98,20 +107,20 @@ func (s *subject) setting(resource cluster.Resource, key string) cluster.Setting
 	if resource.Kind != cluster.KindCluster {
 		return cluster.Setting{}
 	}
-	if inherited := s.TopicDefault(key); !inherited.Value.IsZero() {
+	if inherited := ca.TopicDefault(key); !inherited.Value.IsZero() {
 		return inherited
 	}
-	for i := range s.Nodes {
-		if setting := s.Nodes[i].Setting(key); setting.Origin.Source == cluster.FromDynamicDefault {
+	for i := range ca.Nodes {
+		if setting := ca.Nodes[i].Setting(key); setting.Origin.Source == cluster.FromDynamicDefault {
 			return setting
 		}
 	}
 	return cluster.Setting{}
 }
 
-// locate returns the line to change: the one that gives the value, else the
-// file that should, else a line that tries to and loses.
-func (s *subject) locate(resource cluster.Resource, origin cluster.Origin) *Location {
+// locate returns the line to change: the line that gives the value, else the file that should give it,
+// else a line that tries to and is overridden.
+func (ca *clusterAudit) locate(resource cluster.Resource, origin cluster.Origin) *Location {
 	if origin.File != "" {
 		return &Location{File: origin.File, Line: origin.Line}
 	}
@@ -119,13 +128,13 @@ func (s *subject) locate(resource cluster.Resource, origin cluster.Origin) *Loca
 	if resource.Kind == cluster.KindNode {
 		owner = resource.Name
 	}
-	if declared := s.declaration(resource); declared != nil {
+	if declared := ca.declaration(resource); declared != nil {
 		return &Location{File: declared.File, Line: declared.Line}
 	}
 	if origin.Source == cluster.FromTopic {
 		return nil
 	}
-	node := s.Node(owner)
+	node := ca.Node(owner)
 	for _, layer := range origin.Overrides {
 		if layer.File != "" && (origin.Source.Dynamic() || node != nil && layer.File == node.File) {
 			return &Location{File: layer.File, Line: layer.Line}
@@ -137,29 +146,29 @@ func (s *subject) locate(resource cluster.Resource, origin cluster.Origin) *Loca
 	return nil
 }
 
-// shareCauses gives a finding about a line that has no effect the cause of a
-// worse finding that already tells of it.
-func (s *subject) shareCauses(findings []Finding) {
-	if len(s.Lines) == 0 {
+// shareCauses links a finding about a line that has no effect to a worse finding whose message already mentions the
+// line, by giving it the same cause.
+func (ca *clusterAudit) shareCauses(findings []Finding) {
+	if len(ca.Lines) == 0 {
 		return
 	}
-	told := map[string]string{} // causes by key
+	causeByKey := map[string]string{}
 	for _, f := range findings {
-		if _, ok := told[f.Key]; ok || f.Parts.Origin == "" {
+		if _, ok := causeByKey[f.Key]; ok || f.Parts.Origin == "" {
 			continue
 		}
-		if _, ok := beatenLine(s.setting(f.Resource, f.Key)); ok {
-			told[f.Key] = f.Cause
+		if _, ok := overriddenLine(ca.setting(f.Resource, f.Key)); ok {
+			causeByKey[f.Key] = f.Cause
 		}
 	}
-	heirs := map[string]string{}
-	for _, line := range s.Lines {
-		if cause, ok := told[line.Key]; ok && line.Winner != nil && line.Problem != cluster.Repeated {
-			heirs[lineCause(line.File, line.Line, line.Key)] = cause
+	sharedCause := map[string]string{} // by the cause that it replaces
+	for _, line := range ca.Lines {
+		if cause, ok := causeByKey[line.Key]; ok && line.Winner != nil && line.Problem != cluster.Repeated {
+			sharedCause[lineCause(line.File, line.Line, line.Key)] = cause
 		}
 	}
 	for i, f := range findings {
-		findings[i].Cause = cmp.Or(heirs[f.Cause], f.Cause)
+		findings[i].Cause = cmp.Or(sharedCause[f.Cause], f.Cause)
 	}
 }
 

@@ -36,25 +36,25 @@ func (v *Verdict) Raise(to Verdict) {
 // Gate answers whether nodes of one cluster may stop.
 type Gate struct {
 	auditor *Auditor
-	subject *subject
-	waivers *waivers
+	audit   *clusterAudit
+	waivers *waiverSet
 	impacts *impact.Index
 	// failedDisks are the same for every question.
 	failedDisks []impact.FailedDisk
-	// topicClasses holds a number for each topic. It is the same for those that the rules cannot tell apart.
+	// topicClasses holds a class number for each topic. Topics that the rules cannot tell apart share a class.
 	topicClasses []int
 }
 
 // Gate returns the gate of a cluster. Topics that match a pattern of allowOffline may go offline.
 func (a *Auditor) Gate(doc *cluster.Document, allowOffline []config.Glob) *Gate {
 	g := &Gate{
-		auditor: a, subject: a.newSubject(a.classified(impact.AsRunning(doc))),
-		waivers: newWaivers(a.config), failedDisks: impact.FailedDisks(doc),
+		auditor: a, audit: a.newClusterAudit(a.withProfileAndTiers(impact.AsRunning(doc))),
+		waivers: newWaiverSet(a.config), failedDisks: impact.FailedDisks(doc),
 	}
-	g.impacts = impact.NewIndex(g.subject.Document)
+	g.impacts = impact.NewIndex(g.audit.Document)
 	g.waivers.exempt = func(resource cluster.Resource) string {
-		topic := g.subject.topics[resource.Name]
-		if resource.Kind != cluster.KindTopic || topic == nil {
+		topic := g.audit.topicOf(resource)
+		if topic == nil {
 			return ""
 		}
 		if at := slices.IndexFunc(allowOffline, func(p config.Glob) bool { return p.Match(topic.Name) }); at >= 0 {
@@ -68,31 +68,31 @@ func (a *Auditor) Gate(doc *cluster.Document, allowOffline []config.Glob) *Gate 
 	return g
 }
 
-// Exempts reports whether no stop is refused for a topic's sake.
+// Exempts reports whether a topic is exempt from the gate, so that it never blocks a stop.
 func (g *Gate) Exempts(topic *cluster.Topic) bool {
-	return g.waivers.accept(g.subject, &Finding{Rule: "stop-offline", Resource: topic.Resource()}) != "" &&
-		g.waivers.accept(g.subject, &Finding{Rule: "stop-under-min-isr", Resource: topic.Resource()}) != ""
+	return g.waivers.accept(g.audit, &Finding{Rule: "stop-offline", Resource: topic.Resource()}) != "" &&
+		g.waivers.accept(g.audit, &Finding{Rule: "stop-under-min-isr", Resource: topic.Resource()}) != ""
 }
 
 // Judge answers whether the nodes may stop together now or, given none, whether the cluster has recovered.
 func (g *Gate) Judge(ctx context.Context, stop []int32) *Result {
-	return g.answer(ctx, g.question(ctx, stop))
+	return g.judgeRun(ctx, g.prepareRun(ctx, stop))
 }
 
 // JudgeRetirement answers whether the nodes may stop together now, and never come back.
 func (g *Gate) JudgeRetirement(ctx context.Context, nodes []int32) *Result {
-	run := g.question(ctx, nodes)
-	run.Retire = impact.Retirees(g.subject.Document, run.Stop)
-	return g.answer(ctx, run)
+	run := g.prepareRun(ctx, nodes)
+	run.Retire = impact.Retirees(g.audit.Document, run.Stop)
+	return g.judgeRun(ctx, run)
 }
 
-// question works out what the rules need to know about a stop.
-func (g *Gate) question(ctx context.Context, stop []int32) policy.Run {
-	doc := g.subject.Document
+// prepareRun works out what the rules need to know about a stop.
+func (g *Gate) prepareRun(ctx context.Context, stop []int32) policy.Run {
+	doc := g.audit.Document
 	stop = slices.Compact(slices.Sorted(slices.Values(stop)))
 	return policy.Run{
 		Stop:        append([]int32{}, stop...),
-		Impacts:     g.sift(ctx, stop, g.impacts.Of(stop)),
+		Impacts:     g.relevantImpacts(ctx, stop, g.impacts.Of(stop)),
 		WeakBrokers: impact.WeakBrokers(doc, stop, g.maxDiskPercent(), g.Exempts),
 		FailedDisks: g.failedDisks,
 	}
@@ -104,23 +104,23 @@ func (g *Gate) maxDiskPercent() (percent float64) {
 	return percent
 }
 
-func (g *Gate) answer(ctx context.Context, run policy.Run) *Result {
-	s := g.subject
-	s.rulings = nil
-	g.waivers.apply(s, s.judge(ctx, g.auditor.rulesFor(sections.Gate), run))
-	result := g.auditor.result(s)
+func (g *Gate) judgeRun(ctx context.Context, run policy.Run) *Result {
+	ca := g.audit
+	ca.results = nil
+	g.waivers.apply(ca, ca.judge(ctx, g.auditor.rulesNeeding(sections.Gate), run))
+	result := g.auditor.buildResult(ca)
 	result.Verdict, result.Stop, result.Retire = Safe, run.Stop, run.Retire != nil
 
 	for _, f := range result.Findings {
 		result.Verdict.Raise(f.Verdict)
 	}
 	for _, u := range result.Unknown {
-		if u.Waived == "" && g.auditor.rule(u.Rule).blocks() {
+		if u.Waived == "" && g.auditor.rule(u.Rule).blocksGate() {
 			result.Verdict.Raise(Unsure)
 		}
 	}
 	for _, o := range result.Outcomes {
-		if off := g.auditor.rule(o.ID).off; off != "" {
+		if off := g.auditor.rule(o.ID).offReason; off != "" {
 			result.Notes = append(result.Notes, o.ID+" is "+off+", and was not judged")
 		}
 	}
@@ -128,56 +128,58 @@ func (g *Gate) answer(ctx context.Context, run policy.Run) *Result {
 	if result.Verdict != Unsure {
 		result.Errors = []string{}
 	}
-	for _, problem := range g.validate(run) {
+	for _, problem := range g.validateStop(run) {
 		result.Verdict = Unsure
 		result.AddError(problem)
 	}
 	return result
 }
 
-// sift leaves out the impacts that the rules would pass over in silence. It first tries the rules on one topic for each
-// class and outcome, which is what lets a plan ask about every node of a large cluster.
-func (g *Gate) sift(ctx context.Context, stop []int32, impacts []impact.Topic) []impact.Topic {
-	s, rules := g.subject, g.auditor.rulesFor(sections.Gate)
-	// A user's rule may read more of an impact than its counts, and so does ours where a broker could not be read.
-	if len(impacts) == 0 || s.Failures() != nil || slices.ContainsFunc(rules, func(r *rule) bool { return r.File != "" }) {
+// relevantImpacts drops the impacts about which the rules would say nothing. To find those, it runs the rules on one
+// representative topic for each class and outcome. That lets a plan ask about every node of a large cluster.
+func (g *Gate) relevantImpacts(ctx context.Context, stop []int32, impacts []impact.Topic) []impact.Topic {
+	ca, rules := g.audit, g.auditor.rulesNeeding(sections.Gate)
+	// A user's rule may read more of an impact than its counts. So does a built-in rule if a broker could not be read.
+	hasUserRule := slices.ContainsFunc(rules, func(r *rule) bool { return !r.IsBuiltin() })
+	if len(impacts) == 0 || ca.Failures() != nil || hasUserRule {
 		return impacts
 	}
 	if g.topicClasses == nil {
-		g.topicClasses = g.auditor.set.TopicClasses(s.Topics, programsOf(rules))
+		g.topicClasses = g.auditor.set.TopicClasses(ca.Topics, programsOf(rules))
 	}
 	type outcome struct {
 		class  int
 		counts impact.Counts
 	}
-	tried := map[outcome]cluster.Resource{}
-	var trial []impact.Topic
+	representative := map[outcome]cluster.Resource{}
+	var sample []impact.Topic
 	for _, topic := range impacts {
 		isNew := false
 		for _, c := range topic.Cases {
-			if key := (outcome{g.topicClasses[topic.Index], c.Counts}); tried[key].Name == "" {
-				tried[key], isNew = s.Topics[topic.Index].Resource(), true
+			if key := (outcome{g.topicClasses[topic.Index], c.Counts}); representative[key].Name == "" {
+				representative[key] = ca.Topics[topic.Index].Resource()
+				isNew = true
 			}
 		}
 		if isNew {
-			trial = append(trial, topic)
+			sample = append(sample, topic)
 		}
 	}
-	named := map[cluster.Resource]bool{}
-	for _, v := range s.judge(ctx, rules, policy.Run{Stop: stop, Impacts: trial}) {
-		for _, f := range v.findings {
-			named[f.Resource] = true
+	flagged := map[cluster.Resource]bool{}
+	for _, rr := range ca.judge(ctx, rules, policy.Run{Stop: stop, Impacts: sample}) {
+		for _, f := range rr.findings {
+			flagged[f.Resource] = true
 		}
-		for _, miss := range v.misses {
-			named[miss.Resource] = true
+		for _, miss := range rr.misses {
+			flagged[miss.Resource] = true
 		}
-		if len(v.unknown) > 0 {
+		if len(rr.unknown) > 0 {
 			return impacts
 		}
 	}
 	return slices.DeleteFunc(impacts, func(topic impact.Topic) bool {
 		return !slices.ContainsFunc(topic.Cases, func(c impact.Case) bool {
-			return named[tried[outcome{g.topicClasses[topic.Index], c.Counts}]]
+			return flagged[representative[outcome{g.topicClasses[topic.Index], c.Counts}]]
 		})
 	})
 }
@@ -189,26 +191,26 @@ func programsOf(rules []*rule) (programs []*policy.Program) {
 	return programs
 }
 
-// validate says why the question cannot be put to this cluster.
-func (g *Gate) validate(run policy.Run) (problems []string) {
-	s := g.subject
-	if !s.Has(cluster.Partitions) {
-		if failures := s.Failures(); failures != nil {
+// validateStop returns the reasons why the gate cannot judge this stop on this cluster.
+func (g *Gate) validateStop(run policy.Run) (problems []string) {
+	ca := g.audit
+	if !ca.Has(cluster.Partitions) {
+		if failures := ca.Failures(); failures != nil {
 			return failures
 		}
 		return []string{"the input shows no partitions; use -b, a snapshot, or what kafka-topics.sh --describe prints"}
 	}
-	if run.Retire != nil && s.Kafka.BootstrapServer == "" {
+	if run.Retire != nil && ca.Kafka.BootstrapServer == "" {
 		return nil // saved output does not show a broker that holds nothing
 	}
 	for _, id := range run.Stop {
-		// A node that only a file declares is not the cluster's.
-		if node := s.Node(strconv.Itoa(int(id))); (node == nil || node.State == "") && !s.Votes(id) {
+		// A node that only a file declares is not part of the running cluster.
+		if node := ca.Node(strconv.Itoa(int(id))); (node == nil || node.State == "") && !ca.Votes(id) {
 			problems = append(problems, fmt.Sprintf("the cluster shows no node %d", id))
 		}
 	}
 	return problems
 }
 
-// blocks reports whether the rule has a say in the gate's verdict.
-func (r *rule) blocks() bool { return r.Severity == Error || r.severity == Error }
+// blocksGate reports whether the rule has a say in the gate's verdict.
+func (r *rule) blocksGate() bool { return r.Severity == Error || r.severity == Error }

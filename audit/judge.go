@@ -12,164 +12,185 @@ import (
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
-// ruling is what one rule made of one cluster.
-type ruling struct {
+// ruleResult is the result of one rule on one cluster.
+type ruleResult struct {
 	rule       *rule
-	skipped    string // why the rule does not apply
+	skipReason string // why the rule does not apply
 	findings   []Finding
 	suppressed []Finding
 	unknown    []Unknown
-	misses     []policy.Miss // the settings that it looked for in vain
+	misses     []policy.Miss // the settings that the rule looked for and did not find
 	err        error
 	// ratedError means that the rule rated a finding as an error, before the config's severities apply.
 	ratedError bool
 }
 
-// subject is a cluster under audit.
-type subject struct {
+// clusterAudit is a cluster's document, with all that the audit has found so far.
+type clusterAudit struct {
 	*cluster.Document
-	auditor   *Auditor
-	input     policy.Input // that of the rules that ran last
-	topics    map[string]*cluster.Topic
-	gaps      cluster.GapIndex
-	rulings   []*ruling
-	lags      []Group
-	upgrade   *UpgradePlan
-	migration *Migration
+	auditor       *Auditor
+	input         policy.Input // the input of the rules that ran last
+	topics        map[string]*cluster.Topic
+	gaps          cluster.GapIndex
+	results       []*ruleResult
+	groupStatuses []Group
+	upgrade       *UpgradePlan
+	migration     *Migration
 }
 
-func (a *Auditor) newSubject(doc *cluster.Document) *subject {
-	s := &subject{Document: doc, auditor: a, topics: make(map[string]*cluster.Topic, len(doc.Topics)), gaps: doc.GapIndex()}
-	for i := range doc.Topics {
-		s.topics[doc.Topics[i].Name] = &doc.Topics[i]
+func (a *Auditor) newClusterAudit(doc *cluster.Document) *clusterAudit {
+	ca := &clusterAudit{
+		Document: doc, auditor: a, topics: make(map[string]*cluster.Topic, len(doc.Topics)), gaps: doc.GapIndex(),
 	}
-	return s
+	for i := range doc.Topics {
+		ca.topics[doc.Topics[i].Name] = &doc.Topics[i]
+	}
+	return ca
 }
 
-// judge runs rules side by side, and returns their rulings.
-func (s *subject) judge(ctx context.Context, rules []*rule, run policy.Run) []*ruling {
-	given := s.sections(run)
-	var rulings []*ruling
+// judge runs rules in parallel. It records their results, and returns them.
+func (ca *clusterAudit) judge(ctx context.Context, rules []*rule, run policy.Run) []*ruleResult {
+	available := ca.availableSections(run)
+	var results []*ruleResult
 	var applicable []*policy.Program
 	for _, r := range rules {
-		v := &ruling{rule: r, skipped: s.whyNotApplicable(r, given)}
-		if rulings = append(rulings, v); v.skipped == "" {
+		rr := &ruleResult{rule: r, skipReason: ca.whyNotApplicable(r, available)}
+		results = append(results, rr)
+		if rr.skipReason == "" {
 			applicable = append(applicable, r.Program)
 		}
 	}
-	if !s.input.IsFor(applicable) {
-		s.input = s.auditor.set.NewInput(s.Document, applicable)
+	if !ca.input.IsFor(applicable) {
+		ca.input = ca.auditor.set.NewInput(ca.Document, applicable)
 	}
-	input := s.input.With(run)
-	parallel.Each(len(rulings), func(i int) { s.run(ctx, rulings[i], input, given) })
-	s.rulings = append(s.rulings, rulings...)
-	return rulings
+	input := ca.input.WithRun(run)
+	parallel.Each(len(results), func(i int) { ca.runRule(ctx, results[i], input, available) })
+	ca.results = append(ca.results, results...)
+	return results
 }
 
-// sections returns those that were read, and those that follow from them and from the run.
-func (s *subject) sections(run policy.Run) []cluster.Section {
-	given := slices.Clone(s.Observed)
-	isCluster := s.Has(cluster.Topics) || slices.ContainsFunc(s.Gaps, func(g cluster.Gap) bool { return g.Section == cluster.Nodes })
-	if isCluster && len(s.Nodes) == 0 && !s.Has(cluster.Lines) || slices.ContainsFunc(s.Nodes, func(n cluster.Node) bool { return n.Is(cluster.Broker) }) {
-		given = append(given, sections.Brokers)
+// availableSections returns the sections that were read, and those that follow from them and from the run.
+func (ca *clusterAudit) availableSections(run policy.Run) []cluster.Section {
+	available := slices.Clone(ca.Observed)
+	if ca.hasBrokers() {
+		available = append(available, sections.Brokers)
 	}
-	for kind, section := range map[cluster.ClientKind]cluster.Section{cluster.Producer: sections.Producers, cluster.Consumer: sections.Consumers} {
-		if slices.ContainsFunc(s.Clients, func(c cluster.Client) bool { return c.Kind == kind }) {
-			given = append(given, section)
-		}
+	if ca.hasClient(cluster.Producer) {
+		available = append(available, sections.Producers)
 	}
-	if s.showsVersions() {
-		given = append(given, sections.Versions)
+	if ca.hasClient(cluster.Consumer) {
+		available = append(available, sections.Consumers)
+	}
+	if ca.showsVersions() {
+		available = append(available, sections.Versions)
 	}
 	if len(run.Waivers) > 0 {
-		given = append(given, sections.Waivers)
+		available = append(available, sections.Waivers)
 	}
 	if run.Previous != nil {
-		given = append(given, sections.Previous)
+		available = append(available, sections.Previous)
 	}
 	if len(run.Stop) > 0 {
-		given = append(given, sections.Gate, sections.Stop)
+		available = append(available, sections.Gate, sections.Stop)
 	} else if run.Stop != nil {
-		given = append(given, sections.Gate, sections.Recovery)
+		available = append(available, sections.Gate, sections.Recovery)
 	}
-	return given
+	return available
 }
 
-func (s *subject) run(ctx context.Context, v *ruling, input policy.Input, given []cluster.Section) {
-	r := v.rule
-	if v.skipped != "" {
+// hasBrokers reports whether the document lists a broker, or is of a cluster whose brokers were not seen.
+func (ca *clusterAudit) hasBrokers() bool {
+	isCluster := ca.Has(cluster.Topics) || ca.hasGapIn(cluster.Nodes)
+	if isCluster && len(ca.Nodes) == 0 && !ca.Has(cluster.Lines) {
+		return true
+	}
+	return slices.ContainsFunc(ca.Nodes, func(n cluster.Node) bool { return n.Is(cluster.Broker) })
+}
+
+func (ca *clusterAudit) hasClient(kind cluster.ClientKind) bool {
+	return slices.ContainsFunc(ca.Clients, func(c cluster.Client) bool { return c.Kind == kind })
+}
+
+func (ca *clusterAudit) hasGapIn(section cluster.Section) bool {
+	return slices.ContainsFunc(ca.Gaps, func(g cluster.Gap) bool { return g.Section == section })
+}
+
+func (ca *clusterAudit) runRule(ctx context.Context, rr *ruleResult, input policy.Input, available []cluster.Section) {
+	r := rr.rule
+	if rr.skipReason != "" {
 		return
 	}
-	unknown := s.sectionGaps(r)
-	if !slices.ContainsFunc(r.Needs, func(section cluster.Section) bool { return !slices.Contains(given, section) }) {
+	unknown := ca.sectionGaps(r)
+	isMissing := func(section cluster.Section) bool { return !slices.Contains(available, section) }
+	if !slices.ContainsFunc(r.Needs, isMissing) {
 		var out policy.Output
-		if out, v.err = r.Eval(ctx, input, r.params); v.err != nil {
-			unknown = append(unknown, policy.Unknown{Resource: s.Resource(), Reason: v.err.Error()})
+		if out, rr.err = r.Eval(ctx, input, r.params); rr.err != nil {
+			unknown = append(unknown, policy.Unknown{Resource: ca.Resource(), Reason: rr.err.Error()})
 		}
-		v.findings = s.findings(r, out.Findings)
-		v.ratedError = slices.ContainsFunc(out.Findings, func(f policy.Finding) bool { return cmp.Or(f.Severity, Error) == Error })
-		fingerprint(v.findings)
-		v.misses = slices.Concat(out.Misses, s.directMisses(r.Reads))
-		unknown = slices.Concat(unknown, out.Unknown, s.explainMisses(v.misses))
-		if len(v.findings)+len(unknown) == 0 {
-			v.skipped = out.NothingToJudge
+		rr.findings = ca.buildFindings(r, out.Findings)
+		rr.ratedError = slices.ContainsFunc(out.Findings, isRatedError)
+		sortAndFingerprint(rr.findings)
+		rr.misses = slices.Concat(out.Misses, ca.directMisses(r.Reads))
+		unknown = slices.Concat(unknown, out.Unknown, ca.explainMisses(rr.misses))
+		if len(rr.findings)+len(unknown) == 0 {
+			rr.skipReason = out.NothingToJudge
 		}
 	}
 	slices.SortFunc(unknown, func(a, b policy.Unknown) int {
 		return cmp.Or(compareResources(a.Resource, b.Resource), cmp.Compare(a.Reason, b.Reason))
 	})
 	for _, u := range slices.Compact(unknown) {
-		v.unknown = append(v.unknown, Unknown{Rule: r.ID, Cluster: s.Name, Resource: u.Resource, Reason: u.Reason})
+		rr.unknown = append(rr.unknown, Unknown{Rule: r.ID, Cluster: ca.Name, Resource: u.Resource, Reason: u.Reason})
 	}
 }
 
-func (s *subject) whyNotApplicable(r *rule, given []cluster.Section) string {
+func (ca *clusterAudit) whyNotApplicable(r *rule, available []cluster.Section) string {
 	notAskedFor := func(section cluster.Section) bool {
 		request := cmp.Or(sections.Of(section).ComesWith, section) // a failure is recorded for the request as a whole
-		failed := func(g cluster.Gap) bool { return g.Section == section || g.Section == request }
-		return !slices.Contains(given, section) && !slices.ContainsFunc(s.Gaps, failed)
+		return !slices.Contains(available, section) && !ca.hasGapIn(section) && !ca.hasGapIn(request)
 	}
 	missing := slices.IndexFunc(r.Needs, notAskedFor)
 	switch {
-	case r.off != "":
-		return r.off
-	case r.Profiles != nil && !slices.Contains(r.Profiles, s.Profile):
-		return fmt.Sprintf("not demanded in the %s profile", s.Profile)
-	case slices.Contains(r.ExceptPlatforms, s.Kafka.Platform):
-		return "does not apply to " + s.Kafka.Platform
+	case r.offReason != "":
+		return r.offReason
+	case r.Profiles != nil && !slices.Contains(r.Profiles, ca.Profile):
+		return fmt.Sprintf("not demanded in the %s profile", ca.Profile)
+	case slices.Contains(r.ExceptPlatforms, ca.Kafka.Platform):
+		return "does not apply to " + ca.Kafka.Platform
 	case missing >= 0:
-		return lacks(r.Needs[missing])
+		return missingSectionReason(r.Needs[missing])
 	case len(r.Needs) == 0 && len(r.Uses) > 0 && len(slices.DeleteFunc(slices.Clone(r.Uses), notAskedFor)) == 0:
-		return lacks(r.Uses[0])
+		return missingSectionReason(r.Uses[0])
 	}
 	return ""
 }
 
-func lacks(section cluster.Section) string {
+func missingSectionReason(section cluster.Section) string {
 	return "this run has no " + sections.Of(section).String()
 }
 
-// suppress sets aside the findings for which it is given a reason.
-func (v *ruling) suppress(reason func(*Finding) string) {
-	kept := v.findings[:0]
-	for i := range v.findings {
-		f := &v.findings[i]
-		if f.Reason = reason(f); f.Reason != "" {
-			v.suppressed = append(v.suppressed, *f)
+// suppress sets aside the findings for which the function returns a reason.
+func (rr *ruleResult) suppress(reason func(*Finding) string) {
+	kept := rr.findings[:0]
+	for i := range rr.findings {
+		f := &rr.findings[i]
+		f.Reason = reason(f)
+		if f.Reason != "" {
+			rr.suppressed = append(rr.suppressed, *f)
 		} else {
 			kept = append(kept, *f)
 		}
 	}
-	v.findings = kept
+	rr.findings = kept
 }
 
-func (v *ruling) status() Status {
+func (rr *ruleResult) status() Status {
 	switch {
-	case v.skipped != "":
+	case rr.skipReason != "":
 		return NotApplicable
-	case len(v.findings) > 0:
+	case len(rr.findings) > 0:
 		return Failed
-	case len(v.unknown) > 0:
+	case len(rr.unknown) > 0:
 		return Undecided
 	}
 	return Passed

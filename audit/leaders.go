@@ -11,7 +11,7 @@ import (
 type Imbalance struct {
 	// Cause is balanced, election, assignment or workload.
 	Cause string `json:"cause"`
-	// Brokers are those that show it: whose leaders are away, or that have too much.
+	// Brokers are those that show the imbalance: their partitions are led elsewhere, or they have too much.
 	Brokers []int32 `json:"brokers"`
 }
 
@@ -22,6 +22,6 @@ func (a *Auditor) Imbalance(ctx context.Context, doc *cluster.Document) (Imbalan
 		"away_percent": a.rule("preferred-leader").params["max_percent"],
 	}
 	var imbalance Imbalance
-	err := a.set.Ask(ctx, "imbalance", doc, params, &imbalance)
+	err := a.set.EvalLibrary(ctx, "imbalance", doc, params, &imbalance)
 	return imbalance, err
 }

@@ -13,7 +13,7 @@ import (
 
 // Narrowing is the part of a check that is reported. An empty list leaves nothing out.
 type Narrowing struct {
-	// Rules are ids, and Topics are patterns in which * crosses dots.
+	// Rules are ids, and Topics are patterns in which * also matches dots.
 	Rules  []string `json:"rules,omitempty"`
 	Topics []string `json:"topics,omitempty"`
 }
@@ -24,17 +24,17 @@ type filter struct {
 	patterns []config.Glob
 }
 
-// Narrow has [Auditor.Check] report only some rules, and only what bears on some topics. Every rule still runs,
+// Narrow makes [Auditor.Check] report only some rules, and only what concerns some topics. Every rule still runs,
 // so errors stay and no waiver looks unused. A pattern that matches no topic is an error in the result.
 func (a *Auditor) Narrow(to Narrowing) error {
 	for _, id := range to.Rules {
 		switch program := a.set.Program(id); {
 		case program == nil:
-			return fmt.Errorf("--rule: unknown rule %q%s", id, spell.Hint(id, a.ids()))
+			return fmt.Errorf("--rule: unknown rule %q%s", id, spell.Hint(id, a.ruleIDs()))
 		case slices.Contains(program.Needs, sections.Gate):
 			return fmt.Errorf("--rule: %s is a rule of the gate, and check does not run it", id)
-		case a.rule(id).off != "":
-			return fmt.Errorf("--rule: %s is %s", id, a.rule(id).off)
+		case a.rule(id).offReason != "":
+			return fmt.Errorf("--rule: %s is %s", id, a.rule(id).offReason)
 		}
 	}
 	patterns := make([]config.Glob, len(to.Topics))
@@ -50,17 +50,17 @@ func (a *Auditor) Narrow(to Narrowing) error {
 	return nil
 }
 
-// apply narrows the clusters' rulings. It returns a message for each pattern that matches no topic.
-func (f *filter) apply(subjects []*subject) (problems []string) {
+// apply narrows the clusters' results. It returns a message for each pattern that matches no topic.
+func (f *filter) apply(audits []*clusterAudit) (problems []string) {
 	matched := map[string]bool{}
-	for _, s := range subjects {
-		chosen := f.choose(s.Document, matched)
-		for _, v := range s.rulings {
+	for _, ca := range audits {
+		chosen := f.chooseTopics(ca.Document, matched)
+		for _, rr := range ca.results {
 			switch {
-			case len(f.Rules) > 0 && !slices.Contains(f.Rules, v.rule.ID):
-				v.leaveOut("left out by --rule")
+			case len(f.Rules) > 0 && !slices.Contains(f.Rules, rr.rule.ID):
+				rr.leaveOut("left out by --rule")
 			case len(f.Topics) > 0:
-				s.narrowToTopics(v, chosen)
+				ca.narrowToTopics(rr, chosen)
 			}
 		}
 	}
@@ -72,20 +72,21 @@ func (f *filter) apply(subjects []*subject) (problems []string) {
 	return problems
 }
 
-// choose returns a cluster's topics that match, those that the change under review deletes among them,
-// and notes the patterns that do.
-func (f *filter) choose(doc *cluster.Document, matched map[string]bool) map[cluster.Resource]bool {
+// chooseTopics returns a cluster's topics that match a pattern, including those that the change under review deletes.
+// It records in matched each pattern that matches.
+func (f *filter) chooseTopics(doc *cluster.Document, matched map[string]bool) map[cluster.Resource]bool {
 	chosen := map[cluster.Resource]bool{}
 	for ; doc != nil; doc = doc.Previous {
 		for i := range doc.Topics {
 			topic := &doc.Topics[i]
-			// A declaration whose topics' names are not known goes by its owner, and may hold any of them.
+			// If a declaration's topic names are not known, it is named after its owner, and may hold any topic.
 			if topic.Declared != nil && topic.Declared.Owner == topic.Name {
 				chosen[topic.Resource()] = true
 			}
 			for at, pattern := range f.patterns {
 				if pattern.Match(topic.Name) {
-					chosen[topic.Resource()], matched[f.Topics[at]] = true, true
+					chosen[topic.Resource()] = true
+					matched[f.Topics[at]] = true
 				}
 			}
 		}
@@ -93,12 +94,12 @@ func (f *filter) choose(doc *cluster.Document, matched map[string]bool) map[clus
 	return chosen
 }
 
-// narrowToTopics keeps of a ruling what bears on the chosen topics. The rule then passes only if it judged
-// those topics, and objected to nothing but other topics.
-func (s *subject) narrowToTopics(v *ruling, chosen map[cluster.Resource]bool) {
-	judgesTopics := len(chosen) > 0 && v.rule.readsTopics()
+// narrowToTopics keeps the part of a rule's result that concerns the chosen topics. The rule then passes only if it
+// judged those topics, and all that it objected to were other topics.
+func (ca *clusterAudit) narrowToTopics(rr *ruleResult, chosen map[cluster.Resource]bool) {
+	judgesTopics := len(chosen) > 0 && rr.rule.readsTopics()
 	// A change that removes a cluster or its nodes takes their topics with it.
-	reviewsTopics := len(chosen) > 0 && v.rule.reviews()
+	reviewsTopics := len(chosen) > 0 && rr.rule.isReview()
 	passes := judgesTopics
 	drop := func(resource cluster.Resource) bool {
 		isTopic := resource.Kind == cluster.KindTopic
@@ -107,23 +108,26 @@ func (s *subject) narrowToTopics(v *ruling, chosen map[cluster.Resource]bool) {
 		return !keep
 	}
 	dropFinding := func(f Finding) bool { return drop(f.Resource) }
-	v.findings, v.suppressed = slices.DeleteFunc(v.findings, dropFinding), slices.DeleteFunc(v.suppressed, dropFinding)
+	rr.findings = slices.DeleteFunc(rr.findings, dropFinding)
+	rr.suppressed = slices.DeleteFunc(rr.suppressed, dropFinding)
 
-	ofOthers := s.unknownsOfOtherTopics(v.misses, chosen)
-	v.unknown = slices.DeleteFunc(v.unknown, func(u Unknown) bool {
+	ofOthers := ca.unknownsOfOtherTopics(rr.misses, chosen)
+	rr.unknown = slices.DeleteFunc(rr.unknown, func(u Unknown) bool {
 		if judgesTopics && u.Resource.Kind == cluster.KindCluster {
 			return ofOthers[policy.Unknown{Resource: u.Resource, Reason: u.Reason}]
 		}
 		return drop(u.Resource)
 	})
-	if !passes && len(v.findings)+len(v.suppressed)+len(v.unknown) == 0 {
-		v.leaveOut("left out by --topic")
+	if !passes && len(rr.findings)+len(rr.suppressed)+len(rr.unknown) == 0 {
+		rr.leaveOut("left out by --topic")
 	}
 }
 
 // unknownsOfOtherTopics returns the unknowns that stem only from topics which were not chosen.
-// That of an unseen controller is one, if the chosen topics inherit nothing from it.
-func (s *subject) unknownsOfOtherTopics(misses []policy.Miss, chosen map[cluster.Resource]bool) map[policy.Unknown]bool {
+// That includes the unknown about an unseen controller, if the chosen topics inherit nothing from it.
+func (ca *clusterAudit) unknownsOfOtherTopics(
+	misses []policy.Miss, chosen map[cluster.Resource]bool,
+) map[policy.Unknown]bool {
 	var others, rest []policy.Miss
 	for _, miss := range misses {
 		if miss.Resource.Kind == cluster.KindTopic && !chosen[miss.Resource] {
@@ -133,10 +137,10 @@ func (s *subject) unknownsOfOtherTopics(misses []policy.Miss, chosen map[cluster
 		}
 	}
 	unknowns := map[policy.Unknown]bool{}
-	for _, u := range s.explainMisses(others) {
+	for _, u := range ca.explainMisses(others) {
 		unknowns[u] = true
 	}
-	for _, u := range s.explainMisses(rest) {
+	for _, u := range ca.explainMisses(rest) {
 		delete(unknowns, u)
 	}
 	return unknowns
@@ -144,16 +148,16 @@ func (s *subject) unknownsOfOtherTopics(misses []policy.Miss, chosen map[cluster
 
 // readsTopics reports whether the rule looks at the topics. For a user's rule, it goes by the sections that it reads.
 func (r *rule) readsTopics() bool {
-	if r.File == "" {
+	if r.IsBuiltin() {
 		return r.ReadsTopics()
 	}
 	return slices.Contains(r.Needs, cluster.Topics) || slices.Contains(r.Uses, cluster.Topics)
 }
 
 // leaveOut makes the rule not applicable. If it already is, it keeps its reason.
-func (v *ruling) leaveOut(reason string) {
-	v.findings, v.suppressed, v.unknown = nil, nil, nil
-	if v.skipped == "" {
-		v.skipped = reason
+func (rr *ruleResult) leaveOut(reason string) {
+	rr.findings, rr.suppressed, rr.unknown = nil, nil, nil
+	if rr.skipReason == "" {
+		rr.skipReason = reason
 	}
 }

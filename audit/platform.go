@@ -10,17 +10,18 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// platformOwnsBrokers reports whether a running cluster's broker settings are changed through its platform, and in no file that was read.
-func (s *subject) platformOwnsBrokers() bool {
-	return s.Has(cluster.Partitions) && (s.Kafka.Hosted || platforms.Of(s.Kafka.Platform).WritesFiles)
+// platformOwnsBrokers reports whether the cluster is running, and its broker settings are changed through its
+// platform rather than in a file that was read.
+func (ca *clusterAudit) platformOwnsBrokers() bool {
+	return ca.Has(cluster.Partitions) && (ca.Kafka.Hosted || platforms.Of(ca.Kafka.Platform).WritesFiles)
 }
 
-// throughPlatform returns the steps that make a change to the brokers, in the platform's own terms.
-func (c *change) throughPlatform(platform string) []string {
+// platformSteps returns the steps that make a change to the brokers, in the platform's own terms.
+func (c *targetChange) platformSteps(platform string) []string {
 	p := platforms.Of(platform)
 	if p.Set == nil || len(c.remove) > 0 {
 		c.file = cmp.Or(p.SettingsIn, "the service's settings")
-		return []string{c.edit(false)}
+		return []string{c.editStep(false)}
 	}
 	var steps []string
 	for _, assignment := range c.add {
@@ -30,26 +31,27 @@ func (c *change) throughPlatform(platform string) []string {
 	return steps
 }
 
-// closed reports whether the platform takes no broker setting from Kafka's tools.
-func (s *subject) closed() bool {
-	p := platforms.Of(s.Kafka.Platform)
-	return s.Kafka.Hosted && !p.AllowsDynamic || p.UndoesCommands
+// platformRefusesCommands reports whether the platform keeps Kafka's tools from changing broker settings.
+func (ca *clusterAudit) platformRefusesCommands() bool {
+	p := platforms.Of(ca.Kafka.Platform)
+	return ca.Kafka.Hosted && !p.AllowsDynamic || p.UndoesCommands
 }
 
-// operatorUndoesCommands reports whether the cluster is running under an operator that reverts what Kafka's tools change.
-func (s *subject) operatorUndoesCommands() bool {
-	return s.Has(cluster.Partitions) && platforms.Of(s.Kafka.Platform).UndoesCommands
+// operatorUndoesCommands reports whether the cluster runs under an operator that reverts what Kafka's tools change.
+func (ca *clusterAudit) operatorUndoesCommands() bool {
+	return ca.Has(cluster.Partitions) && platforms.Of(ca.Kafka.Platform).UndoesCommands
 }
 
-// throughOperator returns the edit of the resource that owns a setting. The operator restarts the nodes if it must.
-func (s *subject) throughOperator(f policy.Finding, c *change) string {
-	switch declared := s.declaration(f.Resource); {
+// operatorStep returns the edit of the resource that owns a setting. The operator restarts the nodes if it must.
+func (ca *clusterAudit) operatorStep(f policy.Finding, c *targetChange) string {
+	switch declared := ca.declaration(f.Resource); {
 	case c.entityType == "topics":
-		return quote.Line("if a KafkaTopic manages the topic, " + c.steps() + " in its spec.config, as the operator would undo this command")
+		return quote.Line("if a KafkaTopic manages the topic, " + c.summary() +
+			" in its spec.config, as the operator would undo this command")
 	case !c.onTopic:
-		return quote.Line(c.steps() + " in " + platforms.Of(s.Kafka.Platform).SettingsIn + ", in " + c.file)
+		return quote.Line(c.summary() + " in " + platforms.Of(ca.Kafka.Platform).SettingsIn + ", in " + c.file)
 	case declared != nil && declared.Owner != "":
-		return quote.Line(c.steps() + " in the config of " + declared.Owner + ", in " + c.file)
+		return quote.Line(c.summary() + " in the config of " + declared.Owner + ", in " + c.file)
 	}
-	return c.edit(false)
+	return c.editStep(false)
 }

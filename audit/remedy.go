@@ -13,13 +13,13 @@ import (
 
 // remedy works out how to get what a finding wants: by an edit where a file owns the setting, else by a command.
 // It returns nil if the rule gave its advice only in words.
-func (s *subject) remedy(f policy.Finding) *fix.Remedy {
+func (ca *clusterAudit) remedy(f policy.Finding) *fix.Remedy {
 	if len(f.Set) == 0 && f.Rename == "" && f.Plan == "" {
 		return nil
 	}
 	remedy := &fix.Remedy{Rename: f.Rename, Plan: f.Plan, Replicas: f.Replicas, First: f.First}
 	for _, key := range slices.Sorted(maps.Keys(f.Set)) {
-		for _, change := range s.changes(f, key) {
+		for _, change := range ca.changesFor(f, key) {
 			change.Value = f.Set[key]
 			remedy.Changes = append(remedy.Changes, change)
 		}
@@ -27,49 +27,49 @@ func (s *subject) remedy(f policy.Finding) *fix.Remedy {
 	return remedy
 }
 
-// changes returns where to change one of the settings that a finding wants.
-func (s *subject) changes(f policy.Finding, key string) []fix.Change {
-	if node := s.Node(f.Resource.Name); f.Resource.Kind == cluster.KindNode && node != nil {
-		return []fix.Change{s.changeOnNode(node, key)}
+// changesFor returns where to change one of the settings that a finding wants.
+func (ca *clusterAudit) changesFor(f policy.Finding, key string) []fix.Change {
+	if node := ca.nodeOf(f.Resource); node != nil {
+		return []fix.Change{ca.changeOnNode(node, key)}
 	}
-	origin := s.setting(f.Resource, key).Origin
+	origin := ca.setting(f.Resource, key).Origin
 	brokerKey := key
-	if topicKey := s.release().Key(catalog.Topic, key); topicKey != nil && len(topicKey.Synonyms) > 0 {
+	if topicKey := ca.release().Key(catalog.Topic, key); topicKey != nil && len(topicKey.Synonyms) > 0 {
 		brokerKey = topicKey.Synonyms[0].Name
 	}
-	isTopic := f.Resource.Kind == cluster.KindTopic
-	declared := s.declaration(f.Resource)
+	declared := ca.declaration(f.Resource)
 	inherited := origin.Source == cluster.FromDynamicDefault ||
 		origin.Node != "" && origin.Source != cluster.FromTopic && origin.Source != cluster.FromDescribed
+	fixOnTopic := f.Resource.Kind == cluster.KindTopic && (!f.FixDefault || !inherited)
 	switch {
 	case origin.Source == cluster.FromStated && (f.FixDefault || f.Resource.Kind == cluster.KindCluster):
-		return []fix.Change{{Resource: s.Resource(), Key: key, By: fix.Stated, File: origin.File, Origin: origin}}
+		return []fix.Change{{Resource: ca.Resource(), Key: key, By: fix.Stated, File: origin.File, Origin: origin}}
 	case declared != nil && (!f.FixDefault || origin.Source != cluster.FromFile):
-		file := cmp.Or(s.topics[f.Resource.Name].Origins[key].File, declared.File)
+		file := cmp.Or(ca.topics[f.Resource.Name].Origins[key].File, declared.File)
 		return []fix.Change{{Resource: f.Resource, Key: key, By: fix.ByEdit, File: file, Origin: origin}}
-	case f.FixDefault && origin.Source == cluster.FromFile && s.Node(origin.Node) == nil:
-		return []fix.Change{{Resource: s.Resource(), Key: brokerKey, By: fix.ByEdit, File: origin.File, Origin: origin}}
-	case isTopic && (!f.FixDefault || !inherited) && s.operatorUndoesCommands():
+	case f.FixDefault && origin.Source == cluster.FromFile && ca.Node(origin.Node) == nil:
+		return []fix.Change{{Resource: ca.Resource(), Key: brokerKey, By: fix.ByEdit, File: origin.File, Origin: origin}}
+	case fixOnTopic && ca.operatorUndoesCommands():
 		return []fix.Change{{Resource: f.Resource, Key: key, By: fix.ByOperator, Origin: origin}}
-	case isTopic && (!f.FixDefault || !inherited):
+	case fixOnTopic:
 		return []fix.Change{{Resource: f.Resource, Key: key, By: fix.ByCommand, Origin: origin}}
 	case origin.Source == cluster.FromDynamicDefault:
-		return []fix.Change{s.changeOfDefault(brokerKey, origin)}
+		return []fix.Change{ca.changeOfDefault(brokerKey, origin)}
 	}
-	return s.changesOnPeers(s.Node(origin.Node), brokerKey)
+	return ca.changesOnPeers(ca.Node(origin.Node), brokerKey)
 }
 
-// changesOnPeers changes a value that comes from one node, on all the nodes like it that have the same.
-func (s *subject) changesOnPeers(source *cluster.Node, key string) (changes []fix.Change) {
+// changesOnPeers changes a value on the node that it comes from, and on every node with the same roles and value.
+func (ca *clusterAudit) changesOnPeers(source *cluster.Node, key string) (changes []fix.Change) {
 	if source == nil {
 		return nil
 	}
-	for i := range s.Nodes {
-		peer := &s.Nodes[i]
+	for i := range ca.Nodes {
+		peer := &ca.Nodes[i]
 		if !slices.Equal(peer.Roles, source.Roles) || !peer.Config[key].Equal(source.Config[key]) {
 			continue
 		}
-		change := s.changeOnNode(peer, key)
+		change := ca.changeOnNode(peer, key)
 		if len(changes) == 0 || change.Resource != changes[len(changes)-1].Resource { // one default serves them all
 			changes = append(changes, change)
 		}
@@ -77,20 +77,21 @@ func (s *subject) changesOnPeers(source *cluster.Node, key string) (changes []fi
 	return changes
 }
 
-func (s *subject) changeOnNode(node *cluster.Node, name string) fix.Change {
+func (ca *clusterAudit) changeOnNode(node *cluster.Node, name string) fix.Change {
 	change := fix.Change{Resource: node.Resource(), Key: name, Origin: node.Origins[name]}
-	key := s.release().Key(catalog.Broker, name)
+	key := ca.release().Key(catalog.Broker, name)
+	canSetDynamically := ca.Has(cluster.Partitions) && key != nil && key.Dynamic
 	switch source := change.Origin.Source; {
 	case slices.Contains(node.ReadOnly, name):
 		change.By = fix.ReadOnly
-	case source == cluster.FromDynamicBroker && !s.closed():
+	case source == cluster.FromDynamicBroker && !ca.platformRefusesCommands():
 		change.By = fix.ByCommand
 	case source == cluster.FromDynamicDefault:
-		return s.changeOfDefault(name, change.Origin)
-	case s.platformOwnsBrokers() && change.Origin.File == "" && node.File == "":
+		return ca.changeOfDefault(name, change.Origin)
+	case ca.platformOwnsBrokers() && change.Origin.File == "" && node.File == "":
 		change.By = fix.ByPlatform
-	case !s.platformOwnsBrokers() && source != cluster.FromFile && s.Has(cluster.Partitions) && key != nil && key.Dynamic:
-		change.Resource, change.By = s.Resource(), fix.ByCommand
+	case !ca.platformOwnsBrokers() && source != cluster.FromFile && canSetDynamically:
+		change.Resource, change.By = ca.Resource(), fix.ByCommand
 	default:
 		change.By, change.File = fix.ByEdit, cmp.Or(change.Origin.File, node.File)
 	}
@@ -98,9 +99,9 @@ func (s *subject) changeOnNode(node *cluster.Node, name string) fix.Change {
 }
 
 // changeOfDefault changes a dynamic cluster default.
-func (s *subject) changeOfDefault(key string, origin cluster.Origin) fix.Change {
-	change := fix.Change{Resource: s.Resource(), Key: key, By: fix.ByCommand, Origin: origin}
-	if s.closed() {
+func (ca *clusterAudit) changeOfDefault(key string, origin cluster.Origin) fix.Change {
+	change := fix.Change{Resource: ca.Resource(), Key: key, By: fix.ByCommand, Origin: origin}
+	if ca.platformRefusesCommands() {
 		change.By = fix.ByPlatform
 	}
 	return change

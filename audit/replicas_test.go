@@ -12,14 +12,16 @@ import (
 	"github.com/kafvet/kafvet/internal/plan"
 )
 
-// badlyPlaced returns a running cluster in three racks, whose replicas were placed at random. Its last broker may be new.
-func badlyPlaced(r *rand.Rand) *cluster.Document {
+// badlyPlacedCluster returns a running cluster in three racks, whose replicas were placed at random.
+// Its last broker may be new, and so empty.
+func badlyPlacedCluster(r *rand.Rand) *cluster.Document {
 	doc := &cluster.Document{Name: "test", BrokerCount: 4 + r.IntN(5), Observed: []cluster.Section{
 		cluster.Nodes, cluster.BrokerCount, cluster.Topics, cluster.Partitions, cluster.Reassignments,
 	}}
 	for id := range int32(doc.BrokerCount) {
 		doc.Nodes = append(doc.Nodes, cluster.Node{
-			ID: &id, Name: fmt.Sprint(id), Roles: []cluster.Role{cluster.Broker}, State: cluster.Up, Rack: fmt.Sprint("rack-", id%3),
+			ID: &id, Name: fmt.Sprint(id), Roles: []cluster.Role{cluster.Broker},
+			State: cluster.Up, Rack: fmt.Sprint("rack-", id%3),
 		})
 	}
 	inUse := doc.BrokerCount - r.IntN(2)
@@ -31,7 +33,8 @@ func badlyPlaced(r *rand.Rand) *cluster.Document {
 			for _, broker := range r.Perm(inUse)[:count] {
 				replicas = append(replicas, int32(broker))
 			}
-			topic.Partitions = append(topic.Partitions, cluster.Partition{ID: id, Leader: replicas[0], Replicas: replicas, ISR: replicas})
+			partition := cluster.Partition{ID: id, Leader: replicas[0], Replicas: replicas, ISR: replicas}
+			topic.Partitions = append(topic.Partitions, partition)
 		}
 		doc.Topics = append(doc.Topics, topic)
 	}
@@ -39,12 +42,14 @@ func badlyPlaced(r *rand.Rand) *cluster.Document {
 	return doc
 }
 
-// withMinISR2 takes the step that follows the moves, which must not expose any of the users' topics.
+// withMinISR2 raises min ISR on the users' topics. That is the step after the moves, and must not expose any of them.
 func withMinISR2(doc *cluster.Document) *cluster.Document {
 	var raise []fix.Change
 	for _, topic := range doc.Topics {
 		if !strings.HasPrefix(topic.Name, "__") {
-			raise = append(raise, fix.Change{Resource: topic.Resource(), Key: cluster.MinISRKey, Value: cluster.ValueOf(int64(2))})
+			raise = append(raise, fix.Change{
+				Resource: topic.Resource(), Key: cluster.MinISRKey, Value: cluster.ValueOf(int64(2)),
+			})
 		}
 	}
 	return fix.Apply(doc, raise)
@@ -64,7 +69,7 @@ func TestReplicaPlanIsAcceptedByTheRulesThatAskedForIt(t *testing.T) {
 	}
 	asked := map[string]int{}
 	for seed := range uint64(40) {
-		before := judge(badlyPlaced(rand.New(rand.NewPCG(seed, 0))))
+		before := judge(badlyPlacedCluster(rand.New(rand.NewPCG(seed, 0))))
 		for _, f := range before.Findings {
 			if f.Remedy.Plan == fix.PlanReplicas {
 				asked[f.Rule]++
@@ -91,7 +96,9 @@ func TestReplicaPlanIsAcceptedByTheRulesThatAskedForIt(t *testing.T) {
 			}
 		}
 	}
-	for _, rule := range []string{"replication-factor", "internal-topic-replication", "min-isr-headroom", "rack-spread", "replica-skew"} {
+	for _, rule := range []string{
+		"replication-factor", "internal-topic-replication", "min-isr-headroom", "rack-spread", "replica-skew",
+	} {
 		if asked[rule] == 0 {
 			t.Errorf("%s never asked for the plan", rule)
 		}

@@ -31,14 +31,14 @@ const (
 
 // Result is all that a check found.
 type Result struct {
-	// Verdict, Stop and Notes are the gate's: its answer, the nodes that it was asked about, and what it rests on.
+	// Verdict, Stop and Notes are set by the gate: its answer, the nodes that it was asked about, and what it rests on.
 	Verdict Verdict  `json:"verdict,omitempty"`
 	Stop    []int32  `json:"stop,omitzero"`
 	Notes   []string `json:"notes,omitempty"`
-	// Retire means that the nodes of Stop are to go for good.
+	// Retire means that the nodes in Stop are to be removed permanently.
 	Retire bool `json:"retire,omitempty"`
 
-	// Digest identifies the policies, their data and the config that judged.
+	// Digest identifies the policies, their data and the config that produced the result.
 	Digest string `json:"policy_digest"`
 
 	// Narrowed is set if only a part of the check is reported.
@@ -79,22 +79,23 @@ type Finding struct {
 	// Fix has a line for each step. A line that is a command can be run as it stands.
 	Fix      string    `json:"fix"`
 	Location *Location `json:"location,omitempty"`
-	// Fingerprint survives moved lines and changed counts.
+	// Fingerprint identifies the finding, and stays the same when lines move or counts change.
 	Fingerprint string `json:"fingerprint"`
 	Key         string `json:"key,omitempty"`
 	// Measure is higher the worse things are.
 	Measure *float64 `json:"measure,omitempty"`
-	// Cause is shared by findings, of any rule, that one change would mend.
+	// Cause is shared by the findings, of any rule, that one change would fix.
 	Cause string `json:"cause"`
 	// Verdict is wait or never, on a finding that blocks the gate.
 	Verdict Verdict `json:"verdict,omitempty"`
-	// Reason is the waiver's, on a suppressed finding.
+	// Reason says why a suppressed finding was accepted, such as the waiver's reason.
 	Reason string `json:"reason,omitempty"`
 	// InBaseline means that it is suppressed by the baseline, and by no waiver.
 	InBaseline bool `json:"in_baseline,omitempty"`
-	// Expires is the last day of that waiver, if it has one.
+	// Expires is the last day of the waiver that suppresses it, if that has an end date.
 	Expires string `json:"expires,omitempty"`
-	// AcceptedIn is the commit whose trailer suppresses it. Trailer is the one that would, but for its reason.
+	// AcceptedIn is the commit whose trailer suppresses it.
+	// Trailer is the trailer that would suppress it, once a reason is appended.
 	AcceptedIn string `json:"accepted_in,omitempty"`
 	Trailer    string `json:"trailer,omitempty"`
 
@@ -112,7 +113,8 @@ type Parts struct {
 }
 
 func (p Parts) String() string {
-	return strings.Join(slices.DeleteFunc([]string{p.Summary, p.Origin, p.Detail}, func(s string) bool { return s == "" }), " ")
+	sentences := slices.DeleteFunc([]string{p.Summary, p.Origin, p.Detail}, func(s string) bool { return s == "" })
+	return strings.Join(sentences, " ")
 }
 
 // Unknown is something that a rule could not judge.
@@ -158,7 +160,7 @@ type Cluster struct {
 	Profile     cluster.Profile   `json:"profile"`
 	Observed    []cluster.Section `json:"observed"`
 	Assumed     []string          `json:"assumed,omitempty"`
-	// Nodes counts the document's nodes, of which a pool is one.
+	// Nodes counts the document's nodes, with each pool as one.
 	Nodes int `json:"nodes"`
 	// NodeCount counts each pool by its size, and leaves out the UnsizedPools, whose size is not known.
 	NodeCount    int `json:"node_count,omitempty"`
@@ -172,7 +174,7 @@ type Cluster struct {
 	Upgrade *UpgradePlan `json:"upgrade,omitempty"`
 	// Migration is set for a cluster on its way from ZooKeeper to KRaft.
 	Migration *Migration `json:"migration,omitempty"`
-	// Changes are what the change under review does to it. Untouched means that it has no bearing on it.
+	// Changes are what the change under review does to the cluster. Untouched means that the change does not affect it.
 	Changes   []diff.Change `json:"changes,omitempty"`
 	Untouched bool          `json:"untouched,omitempty"`
 	// Rights say who may do what in it, for the HTML report.
@@ -222,12 +224,12 @@ func (r *Result) AddError(message string) {
 	}
 }
 
-// AddUnread records files that were not judged. A file that has several entries keeps the first by line.
+// AddUnread records files that were not judged. Of several entries for one file, it keeps that with the lowest line.
 func (r *Result) AddUnread(files ...cluster.UnreadFile) {
 	r.Unread = oncePerFile(slices.Concat(r.Unread, files))
 }
 
-// oncePerFile returns a sorted copy, which is never nil.
+// oncePerFile returns a sorted copy with one entry for each file. It never returns nil.
 func oncePerFile(files []cluster.UnreadFile) []cluster.UnreadFile {
 	files = append([]cluster.UnreadFile{}, files...)
 	slices.SortFunc(files, func(a, b cluster.UnreadFile) int {

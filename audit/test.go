@@ -35,7 +35,7 @@ func (a *Auditor) test(ctx context.Context, sources map[string]string) ([]TestRe
 	return results, err
 }
 
-// testDocument is a document as a test writes it, with the question to put.
+// testDocument is a document as a Rego test writes it, with the options of the run.
 type testDocument struct {
 	cluster.Document
 	Run struct {
@@ -61,23 +61,24 @@ func (a *Auditor) judgeForTest(ctx context.Context, id string, text []byte) (any
 	if err := decoder.Decode(&given); err != nil {
 		return nil, err
 	}
-	configured, err := a.reconfigured(given.Run.Config)
+	configured, err := a.withConfigText(given.Run.Config)
 	if err != nil {
 		return nil, err
 	}
 	auditor := *configured
 	auditor.keepProfileAndTiers = true
-	doc := given.completed()
+	doc := given.withDefaults()
 	result := auditor.Check(ctx, []*cluster.Document{doc})
 	if given.Run.Stop != nil {
 		result = auditor.Gate(doc, nil).Judge(ctx, given.Run.Stop)
 	}
-	if at := slices.IndexFunc(result.Errors, func(e string) bool { return !slices.Contains(doc.Failures(), e) }); at >= 0 {
+	isUnexpected := func(message string) bool { return !slices.Contains(doc.Failures(), message) }
+	if at := slices.IndexFunc(result.Errors, isUnexpected); at >= 0 {
 		return nil, errors.New(result.Errors[at])
 	}
 	at := slices.IndexFunc(result.Outcomes, func(o Outcome) bool { return o.ID == id })
 	if at < 0 {
-		return nil, fmt.Errorf("no rule %q ran%s", id, spell.Hint(id, a.ids()))
+		return nil, fmt.Errorf("no rule %q ran%s", id, spell.Hint(id, a.ruleIDs()))
 	}
 	return testOutcome{
 		result.Outcomes[at].Status, result.Verdict,
@@ -86,8 +87,8 @@ func (a *Auditor) judgeForTest(ctx context.Context, id string, text []byte) (any
 	}, nil
 }
 
-// reconfigured returns the same rules under the text of another config.
-func (a *Auditor) reconfigured(text string) (*Auditor, error) {
+// withConfigText returns an auditor with the same rules and another config, or the same auditor for an empty text.
+func (a *Auditor) withConfigText(text string) (*Auditor, error) {
 	if text == "" {
 		return a, nil
 	}
@@ -98,12 +99,12 @@ func (a *Auditor) reconfigured(text string) (*Auditor, error) {
 	return configure(a.set, cfg)
 }
 
-// completed fills in what a test need not spell out.
-func (t *testDocument) completed() *cluster.Document {
+// withDefaults fills in what a test need not spell out.
+func (t *testDocument) withDefaults() *cluster.Document {
 	doc := &t.Document
 	doc.Name, doc.Profile = cmp.Or(doc.Name, "test"), cmp.Or(doc.Profile, cluster.Production)
 	if t.Run.Previous != nil {
-		doc.Previous = t.Run.Previous.completed()
+		doc.Previous = t.Run.Previous.withDefaults()
 	}
 	if doc.Observed == nil {
 		doc.Observed = sections.FilledIn(doc)

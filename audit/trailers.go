@@ -34,7 +34,7 @@ func parseTrailer(text string) (t trailer) {
 	return t
 }
 
-// line returns the trailer as a commit's message has it, but for its reason.
+// line returns the trailer as it is written in a commit's message, without the reason.
 func (t trailer) line() string {
 	if strings.ContainsAny(t.target, " \"'`") || quote.Line(t.target) != t.target {
 		t.target = strconv.Quote(t.target)
@@ -42,46 +42,46 @@ func (t trailer) line() string {
 	return "Kafvet-Accept: " + t.rule + " " + t.target
 }
 
-// acceptance weighs a review's trailers against its findings.
-type acceptance struct {
+// trailerMatcher matches a review's trailers with its findings.
+type trailerMatcher struct {
 	*Auditor
-	// found holds the findings by their rule and the name of their resource.
-	found  map[trailer][]*Finding
-	edited []string
+	// byTarget holds the findings by their rule and the name of their resource.
+	byTarget map[trailer][]*Finding
+	edited   []string
 }
 
-// applyTrailers suppresses the findings that the commits accept, and gives each other finding of a review rule the
-// trailer that would. It returns the trailers that accept nothing.
-func (a *Auditor) applyTrailers(review *cluster.Review, subjects []*subject) (ignored []IgnoredTrailer) {
-	ac := acceptance{a, findingsByTarget(subjects), review.Edited}
+// applyTrailers suppresses the findings that the commits accept. Every other finding of a review rule is given the
+// trailer that would accept it. It returns the trailers that accept nothing.
+func (a *Auditor) applyTrailers(review *cluster.Review, audits []*clusterAudit) (ignored []IgnoredTrailer) {
+	m := trailerMatcher{a, findingsByTarget(audits), review.Edited}
 	for _, given := range review.Trailers {
-		if why := ac.accept(parseTrailer(given.Text), given.Commit); why != "" {
+		if why := m.accept(parseTrailer(given.Text), given.Commit); why != "" {
 			ignored = append(ignored, IgnoredTrailer{given, why})
 		}
 	}
-	for key, findings := range ac.found {
+	for key, findings := range m.byTarget {
 		for _, f := range findings {
-			if f.AcceptedIn == "" && a.rule(f.Rule).reviews() {
-				f.Trailer = trailer{rule: key.rule, target: ac.targetOf(f)}.line()
+			if f.AcceptedIn == "" && a.rule(f.Rule).isReview() {
+				f.Trailer = trailer{rule: key.rule, target: m.targetOf(f)}.line()
 				f.Fix += "\n" + trailerAdvice + "\n" + f.Trailer
 			}
 		}
 	}
-	for _, s := range subjects {
-		for _, v := range s.rulings {
-			v.suppress(func(f *Finding) string { return f.Reason })
+	for _, ca := range audits {
+		for _, rr := range ca.results {
+			rr.suppress(func(f *Finding) string { return f.Reason })
 		}
 	}
 	return ignored
 }
 
-func findingsByTarget(subjects []*subject) map[trailer][]*Finding {
+func findingsByTarget(audits []*clusterAudit) map[trailer][]*Finding {
 	found := map[trailer][]*Finding{}
-	for _, s := range subjects {
-		for _, v := range s.rulings {
-			for i, f := range v.findings {
+	for _, ca := range audits {
+		for _, rr := range ca.results {
+			for i, f := range rr.findings {
 				key := trailer{rule: f.Rule, target: f.Resource.Name}
-				found[key] = append(found[key], &v.findings[i])
+				found[key] = append(found[key], &rr.findings[i])
 			}
 		}
 	}
@@ -89,24 +89,26 @@ func findingsByTarget(subjects []*subject) map[trailer][]*Finding {
 }
 
 // accept marks the findings that a trailer accepts, or returns why it accepts none.
-func (ac acceptance) accept(t trailer, commit string) (whyNot string) {
-	findings, namesClusters := ac.lookUp(t)
+func (m trailerMatcher) accept(t trailer, commit string) (whyNot string) {
+	findings, namesClusters := m.lookUp(t)
 	switch {
-	case ac.set.Program(t.rule) == nil:
-		return fmt.Sprintf("it names the unknown rule %q%s", t.rule, spell.Hint(t.rule, ac.ids()))
+	case m.set.Program(t.rule) == nil:
+		return fmt.Sprintf("it names the unknown rule %q%s", t.rule, spell.Hint(t.rule, m.ruleIDs()))
 	case t.reason == "":
 		return "it needs a rule, a name and then a reason"
 	case len(findings) == 0:
 		return fmt.Sprintf("%s has no finding on %q", t.rule, t.target)
-	case !namesClusters && !ac.haveOneCause(findings):
-		return "several clusters have such a finding; name those that you mean, as in " + findings[0].Cluster + ":" + t.target
+	case !namesClusters && !m.haveOneCause(findings):
+		example := findings[0].Cluster + ":" + t.target
+		return "several clusters have such a finding; name those that you mean, as in " + example
 	}
-	// A topic and a pool may share a name.
-	if isTopic := func(f *Finding) bool { return f.Resource.Kind == cluster.KindTopic }; slices.ContainsFunc(findings, isTopic) {
+	// A topic and a pool may share a name. The trailer then means the topic.
+	isTopic := func(f *Finding) bool { return f.Resource.Kind == cluster.KindTopic }
+	if slices.ContainsFunc(findings, isTopic) {
 		findings = slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return !isTopic(f) })
 	}
 	for _, f := range findings {
-		for _, same := range append(ac.toldByOtherRules(f), f) {
+		for _, same := range append(m.sameFaultFindings(f), f) {
 			same.Reason, same.AcceptedIn = t.reason, commit
 		}
 	}
@@ -114,11 +116,11 @@ func (ac acceptance) accept(t trailer, commit string) (whyNot string) {
 }
 
 // lookUp returns the findings of a target, which is NAME or CLUSTER[,CLUSTER...]:NAME. Either part may hold a colon.
-func (ac acceptance) lookUp(t trailer) (findings []*Finding, namesClusters bool) {
-	if findings = ac.found[trailer{rule: t.rule, target: t.target}]; findings != nil {
+func (m trailerMatcher) lookUp(t trailer) (findings []*Finding, namesClusters bool) {
+	if findings = m.byTarget[trailer{rule: t.rule, target: t.target}]; findings != nil {
 		return findings, false
 	}
-	for key, candidates := range ac.found {
+	for key, candidates := range m.byTarget {
 		clusters, isNamed := strings.CutSuffix(t.target, ":"+key.target)
 		for _, f := range candidates {
 			if isNamed && key.rule == t.rule && strings.Contains(","+clusters+",", ","+f.Cluster+",") {
@@ -129,10 +131,11 @@ func (ac acceptance) lookUp(t trailer) (findings []*Finding, namesClusters bool)
 	return findings, true
 }
 
-// targetOf returns how a trailer names a finding: with the clusters that have it at its line, if its name is not enough.
-func (ac acceptance) targetOf(f *Finding) string {
-	all := ac.found[trailer{rule: f.Rule, target: f.Resource.Name}]
-	if ac.haveOneCause(all) {
+// targetOf returns how a trailer names a finding. If the resource's name is ambiguous, it is prefixed with the
+// clusters that have the finding at the same line.
+func (m trailerMatcher) targetOf(f *Finding) string {
+	all := m.byTarget[trailer{rule: f.Rule, target: f.Resource.Name}]
+	if m.haveOneCause(all) {
 		return f.Resource.Name
 	}
 	var clusters []string
@@ -145,24 +148,26 @@ func (ac acceptance) targetOf(f *Finding) string {
 	return strings.Join(clusters, ",") + ":" + f.Resource.Name
 }
 
-// haveOneCause reports whether some findings are in one cluster, or at the same lines of edited files in each.
-// An untouched line is not the cause: each environment may have deleted its topic by an edit of its own.
-func (ac acceptance) haveOneCause(findings []*Finding) bool {
+// haveOneCause reports whether the findings are all in one cluster, or at the same lines of edited files in each.
+// A line in an unedited file is not a shared cause: each environment may have deleted its topic by an edit of its own.
+func (m trailerMatcher) haveOneCause(findings []*Finding) bool {
 	places := map[string][]Location{} // by cluster
 	allEdited := true
 	for _, f := range findings {
 		at := *cmp.Or(f.Location, &Location{})
-		places[f.Cluster], allEdited = append(places[f.Cluster], at), allEdited && slices.Contains(ac.edited, at.File)
+		places[f.Cluster] = append(places[f.Cluster], at)
+		allEdited = allEdited && slices.Contains(m.edited, at.File)
 	}
 	differs := func(f *Finding) bool { return !slices.Equal(places[f.Cluster], places[findings[0].Cluster]) }
 	return len(places) == 1 || (allEdited && !slices.ContainsFunc(findings, differs))
 }
 
-// toldByOtherRules returns what the review rules say of the same fault, which a report shows as one.
-func (ac acceptance) toldByOtherRules(f *Finding) (same []*Finding) {
-	for _, r := range ac.rules {
-		for _, other := range ac.found[trailer{rule: r.ID, target: f.Resource.Name}] {
-			if r.reviews() && other.Cluster == f.Cluster && other.Resource == f.Resource && other.Cause == f.Cause {
+// sameFaultFindings returns the review rules' findings about the same fault, which a report shows as one.
+func (m trailerMatcher) sameFaultFindings(f *Finding) (same []*Finding) {
+	for _, r := range m.rules {
+		for _, other := range m.byTarget[trailer{rule: r.ID, target: f.Resource.Name}] {
+			isSameFault := other.Cluster == f.Cluster && other.Resource == f.Resource && other.Cause == f.Cause
+			if r.isReview() && isSameFault {
 				same = append(same, other)
 			}
 		}

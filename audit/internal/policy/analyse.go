@@ -16,22 +16,22 @@ import (
 // through variables, loops, functions and other rules. OPA's type check stops
 // at several of those, and a misspelt field beyond them would silently pass.
 type analyser struct {
-	reads
-	compiler *ast.Compiler
-	user     *shape
-	used     map[string]bool   // files
-	results  map[string]*shape // by rule and arguments
-	here     *ast.Location
-	err      error
+	readRecorder
+	compiler  *ast.Compiler
+	userData  *shape
+	usedFiles map[string]bool
+	results   map[string]*shape // by rule and arguments
+	location  *ast.Location     // the last expression outside the built-in files, for errors
+	err       error
 }
 
 type scope map[ast.Var]*shape
 
 // analyse checks the names in a user's rule, and works out what it reads.
-func (p *Program) analyse(data any, used map[string]bool) error {
+func (p *Program) analyse(data any, usedFiles map[string]bool) error {
 	a := &analyser{
-		reads: reads{program: p}, compiler: p.set.compiler, user: shapeOfData("data.user", data),
-		used: used, here: p.pkg.Location,
+		readRecorder: readRecorder{program: p}, compiler: p.set.compiler, userData: shapeOfData("data.user", data),
+		usedFiles: usedFiles, location: p.pkg.Location,
 	}
 	for _, name := range []string{"findings", "unknown"} {
 		for _, definition := range a.compiler.GetRulesExact(p.pkg.Path.Append(ast.StringTerm(name))) {
@@ -40,13 +40,13 @@ func (p *Program) analyse(data any, used map[string]bool) error {
 			a.endDefinition()
 		}
 	}
-	a.settle()
+	a.setNeedsAndUses()
 	return a.err
 }
 
 func (a *analyser) fail(err error) {
 	if a.err == nil && err != nil {
-		a.err = at(a.here, "%v", err)
+		a.err = errorAt(a.location, "%v", err)
 	}
 }
 
@@ -63,27 +63,36 @@ func (a *analyser) rules(definitions []*ast.Rule, args []*shape) *shape {
 	if result, done := a.results[key]; done {
 		return result
 	}
-	caller, wasInLib := a.here, a.inLib
-	a.inLib = isLibrary(definitions[0].Location.File)
+	caller, wasInLib := a.location, a.inLib
+	a.inLib = isLibraryFile(definitions[0].Location.File)
 	var values []*shape
 	for _, rule := range definitions {
-		a.used[rule.Location.File] = true
+		a.usedFiles[rule.Location.File] = true
 		for ; rule != nil; rule = rule.Else {
 			values = append(values, a.definition(rule, args))
 		}
 	}
-	a.here, a.inLib, a.results[key] = caller, wasInLib, common(values)
+	a.location, a.inLib = caller, wasInLib
+	a.results[key] = commonShape(values)
 	return a.results[key]
 }
 
-// common returns the shape that all of a rule's definitions give, or nil if they differ.
-func common(shapes []*shape) *shape {
+// commonShape returns the shape that all of a rule's definitions give, or nil if they differ.
+func commonShape(shapes []*shape) *shape {
 	for _, s := range shapes {
-		if s == nil || s.path != shapes[0].path || s.path == "" && s != shapes[0] && (s.each == nil || s.each != shapes[0].each) {
+		if s == nil || !isSameShape(s, shapes[0]) {
 			return nil
 		}
 	}
 	return shapes[0]
+}
+
+// isSameShape compares shapes by their paths. Two without a path must be one shape, or collections of one shape.
+func isSameShape(a, b *shape) bool {
+	if a.path != b.path {
+		return false
+	}
+	return a.path != "" || a == b || a.each != nil && a.each == b.each
 }
 
 func (a *analyser) definition(rule *ast.Rule, args []*shape) *shape {
@@ -98,18 +107,18 @@ func (a *analyser) definition(rule *ast.Rule, args []*shape) *shape {
 	case len(rule.Head.Ref()) > 1:
 		return nil
 	case rule.Head.RuleKind() == ast.MultiValue:
-		return collection(a.term(rule.Head.Key, vars))
+		return collectionOf(a.term(rule.Head.Key, vars))
 	default:
 		return a.term(rule.Head.Value, vars)
 	}
 }
 
-func collection(each *shape) *shape { return &shape{each: each, open: true} }
+func collectionOf(each *shape) *shape { return &shape{each: each, open: true} }
 
 func (a *analyser) body(body ast.Body, vars scope) {
 	for _, expr := range body {
-		if expr.Location != nil && !isBuiltin(expr.Location.File) {
-			a.here = expr.Location
+		if expr.Location != nil && !isBuiltinFile(expr.Location.File) {
+			a.location = expr.Location
 		}
 		switch terms := expr.Terms.(type) {
 		case *ast.Term:
@@ -150,35 +159,32 @@ func (a *analyser) call(operator ast.Ref, operands []*ast.Term, vars scope) {
 	case "equal", "neq", "lt", "lte", "gt", "gte":
 		a.fail(checkComparison(args[0], args[1]))
 	case "internal.member_2":
-		if args[1] != nil && args[1].kind == listKind {
-			a.fail(checkComparison(args[0], args[1].each))
-		} else if args[1] != nil && args[1].path != "" && args[1].kind != "" && args[1].kind != objectKind {
-			a.fail(fmt.Errorf("%s is %s, and nothing is `in` that", args[1].path, args[1].kind))
-		}
+		a.fail(checkMembership(args[0], args[1]))
 	case "object.get":
 		result = asArgument(a.atPath(args[0], operands[1], vars)) // it may be the default instead
 	case whereFunction.Name:
 		item := a.member(args[0], nil)
 		a.atPath(item, operands[1], vars) // to check the path's names
-		result = collection(item)
+		result = collectionOf(item)
 	case valuesFunction.Name:
 		a.atPath(a.member(args[0], nil), operands[1], vars)
 	case "sort", "array.slice", "array.reverse":
 		result = args[0]
 	case "data.kafvet.lib.setting":
 		var err error
-		result, err = settingOf(args[0], args[1])
+		result, err = checkSettingCall(args[0], args[1])
 		a.fail(err)
 	case "data.kafvet.lib.topic_default":
 		a.noteSection("input", "topic_defaults")
 		var err error
-		result, err = settingOf(&shape{path: topicPath}, args[0])
+		result, err = checkSettingCall(&shape{path: topicPath}, args[0])
 		a.fail(err)
-	case "data.kafvet.lib.kept_forever", "data.kafvet.lib.compacted": // as lib.setting, they record their own misses
-		if result = (&shape{kind: boolKind}); args[0] != nil && args[0].path != topicPath {
+	case "data.kafvet.lib.kept_forever", "data.kafvet.lib.compacted": // like lib.setting, they record their own misses
+		result = &shape{kind: boolKind}
+		if args[0] != nil && args[0].path != topicPath {
 			a.fail(fmt.Errorf("%s takes a topic", strings.TrimPrefix(operator.String(), "data.kafvet.")))
 		}
-	case "data.kafvet.lib.resource": // it tells a node from a topic by a field that only nodes have
+	case "data.kafvet.lib.resource": // not followed: it tells a node from a topic by a field that only nodes have
 	default:
 		result = a.rules(a.compiler.GetRulesExact(operator), args)
 	}
@@ -204,7 +210,7 @@ func (a *analyser) term(term *ast.Term, vars scope) *shape {
 	within := func(body ast.Body, head *ast.Term) *shape {
 		inner := maps.Clone(vars)
 		a.body(body, inner)
-		return collection(a.term(head, inner))
+		return collectionOf(a.term(head, inner))
 	}
 	switch value := term.Value.(type) {
 	case ast.Var:
@@ -243,12 +249,12 @@ func (a *analyser) ref(ref ast.Ref, vars scope) *shape {
 	rest := ref[1:]
 	switch {
 	case ref.HasPrefix(userRoot):
-		s, rest = a.user, ref[len(userRoot):]
+		s, rest = a.userData, ref[len(userRoot):]
 		if len(s.fields) == 0 && s.each == nil {
 			a.fail(fmt.Errorf("%s is read, but no --data file was given", ref.GroundPrefix()))
 		}
 	case ref.HasPrefix(ast.DefaultRootRef):
-		s, rest = a.virtual(ref)
+		s, rest = a.ruleRef(ref)
 	default:
 		s = a.term(ref[0], vars)
 	}
@@ -258,8 +264,8 @@ func (a *analyser) ref(ref ast.Ref, vars scope) *shape {
 	return s
 }
 
-// virtual resolves a reference to a rule, and returns what is left of the reference.
-func (a *analyser) virtual(ref ast.Ref) (*shape, ast.Ref) {
+// ruleRef resolves a reference to a rule. It returns the shape of the rule's value, and the rest of the reference.
+func (a *analyser) ruleRef(ref ast.Ref) (*shape, ast.Ref) {
 	ground := ref.GroundPrefix()
 	for end := 2; end <= len(ground); end++ {
 		if definitions := a.compiler.GetRulesExact(ground[:end]); len(definitions) > 0 {
@@ -274,7 +280,8 @@ func (a *analyser) virtual(ref ast.Ref) (*shape, ast.Ref) {
 		}
 		slices.Sort(siblings)
 		name, _ := ground[len(ground)-1].Value.(ast.String)
-		a.fail(fmt.Errorf("nothing defines %s%s", ground, cmp.Or(spell.Hint(string(name), siblings), "; your own data is under data.user")))
+		hint := cmp.Or(spell.Hint(string(name), siblings), "; your own data is under data.user")
+		a.fail(fmt.Errorf("nothing defines %s%s", ground, hint))
 	}
 	for _, rule := range below {
 		a.rules([]*ast.Rule{rule}, nil)

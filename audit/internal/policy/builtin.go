@@ -20,22 +20,23 @@ import (
 
 const builtinPrefix = "builtin:"
 
-func isBuiltin(file string) bool { return strings.HasPrefix(file, builtinPrefix) }
+func isBuiltinFile(file string) bool { return strings.HasPrefix(file, builtinPrefix) }
 
-func isLibrary(file string) bool { return strings.HasPrefix(file, builtinPrefix+"lib/") }
+func isLibraryFile(file string) bool { return strings.HasPrefix(file, builtinPrefix+"lib/") }
 
-// addBuiltins adds the library, and the rules either whole or as far as their package lines.
+// addBuiltins adds the library and the built-in rules. Unless whole is set, it parses a rule only to its package line.
 func (s *Set) addBuiltins(whole bool) error {
 	paths, err := fs.Glob(policies.FS, "*/*.rego")
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !isPolicy(path) })
-	files := parallel.Map(paths, func(path string) parsed {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !isPolicyFile(path) })
+	files := parallel.Map(paths, func(path string) parsedFile {
 		source, err := policies.FS.ReadFile(path)
 		head := source
 		if at := bytes.Index(source, []byte("\npackage kafvet.rules.")); at >= 0 && !whole {
 			head = source[:at+1+bytes.IndexByte(source[at+1:], '\n')]
 		}
 		file := parse(builtinPrefix+path, head)
-		file.text, file.err = string(source), cmp.Or(err, file.err)
+		file.text = string(source)
+		file.err = cmp.Or(err, file.err)
 		return file
 	})
 	for _, file := range files {
@@ -44,15 +45,15 @@ func (s *Set) addBuiltins(whole bool) error {
 	return err
 }
 
-// Prepare compiles, side by side, those of some rules that have not been.
+// Prepare compiles, in parallel, those of the rules that are not compiled yet.
 func (s *Set) Prepare(programs []*Program) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	programs = slices.DeleteFunc(slices.Clone(programs), func(p *Program) bool { return p.query != nil })
-	shares := slices.Collect(slices.Chunk(programs, 1+len(programs)/runtime.GOMAXPROCS(0)))
-	return cmp.Or(parallel.Map(shares, func(share []*Program) error {
-		compiler, err := s.compileBuiltins(share)
-		for _, p := range share {
+	batches := slices.Collect(slices.Chunk(programs, 1+len(programs)/runtime.GOMAXPROCS(0)))
+	return cmp.Or(parallel.Map(batches, func(batch []*Program) error {
+		compiler, err := s.compileBuiltins(batch)
+		for _, p := range batch {
 			if err == nil {
 				err = p.prepare(compiler)
 			}
@@ -70,7 +71,7 @@ func (s *Set) compileBuiltins(programs []*Program) (*ast.Compiler, error) {
 		if body.err != nil {
 			return nil, body.err
 		}
-		if err := p.define(body.module); err != nil {
+		if err := p.recordDefinitions(body.module); err != nil {
 			return nil, err
 		}
 		modules[file] = body.module
@@ -78,10 +79,10 @@ func (s *Set) compileBuiltins(programs []*Program) (*ast.Compiler, error) {
 	return s.compileWithLibrary(modules)
 }
 
-// compileWithLibrary compiles built-in modules with as much of the library as they, or some names, can reach.
+// compileWithLibrary compiles built-in modules with the part of the library that they, or the named rules, can reach.
 func (s *Set) compileWithLibrary(modules map[string]*ast.Module, names ...string) (*ast.Compiler, error) {
 	library := maps.Clone(s.modules)
-	maps.DeleteFunc(library, func(file string, _ *ast.Module) bool { return !isLibrary(file) })
+	maps.DeleteFunc(library, func(file string, _ *ast.Module) bool { return !isLibraryFile(file) })
 	definitions := map[string][]*ast.Rule{}
 	for _, module := range library {
 		for _, rule := range module.Rules {
@@ -93,9 +94,9 @@ func (s *Set) compileWithLibrary(modules map[string]*ast.Module, names ...string
 	var reach func(name string)
 	follow := func(term *ast.Term) bool {
 		switch word := term.Value.(type) {
-		case ast.Var: // within the library
+		case ast.Var: // a reference within the library
 			reach(string(word))
-		case ast.String: // after lib.
+		case ast.String: // the NAME in lib.NAME
 			reach(string(word))
 		}
 		return false
@@ -117,12 +118,15 @@ func (s *Set) compileWithLibrary(modules map[string]*ast.Module, names ...string
 	for file, module := range library {
 		part := *module
 		part.Rules = slices.DeleteFunc(slices.Clone(module.Rules), func(rule *ast.Rule) bool { return !reached[rule] })
-		if part.Annotations, part.Comments = nil, nil; len(part.Rules) > 0 {
+		part.Annotations, part.Comments = nil, nil
+		if len(part.Rules) > 0 {
 			modules[file] = &part
 		}
 	}
-	compiler := ast.NewCompiler().WithCapabilities(capabilities()).WithSkipStages(ast.StageCheckTypes) // tests check the types
-	if compiler.Compile(modules); compiler.Failed() {
+	// The tests check the types of built-in rules, so a run need not.
+	compiler := ast.NewCompiler().WithCapabilities(capabilities()).WithSkipStages(ast.StageCheckTypes)
+	compiler.Compile(modules)
+	if compiler.Failed() {
 		return nil, firstError("policies", compiler.Errors)
 	}
 	return compiler, nil

@@ -13,7 +13,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-func builtins(t *testing.T) *Set {
+func loadBuiltins(t *testing.T) *Set {
 	t.Helper()
 	set := newSet()
 	if err := cmp.Or(set.addBuiltins(true), set.compile()); err != nil {
@@ -23,7 +23,7 @@ func builtins(t *testing.T) *Set {
 }
 
 func TestBuiltinsPassStrictTypeCheck(t *testing.T) {
-	set := builtins(t)
+	set := loadBuiltins(t)
 	if err := set.typeCheck(true); err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +38,7 @@ func TestBuiltinsPassStrictTypeCheck(t *testing.T) {
 
 // The built-in rules must pass the checks that users' rules do, and declare each section that is read only on demand.
 func TestBuiltinsNameOnlyWhatExists(t *testing.T) {
-	set := builtins(t)
+	set := loadBuiltins(t)
 	if err := set.Prepare(set.Programs); err != nil {
 		t.Fatal(err)
 	}
@@ -66,10 +66,15 @@ func TestInputIsTheDocumentsJSON(t *testing.T) {
 		Overrides: []cluster.Layer{{Place: cluster.Place{Source: cluster.FromDefault}, Value: cluster.ValueOf(false)}},
 	}
 	doc := &cluster.Document{
-		Name: "c", CollectedAt: time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC), Observed: []cluster.Section{cluster.Nodes}, Gaps: []cluster.Gap{},
-		Nodes: []cluster.Node{{ID: &id, Name: "0", Roles: []cluster.Role{cluster.Broker}, Origins: cluster.Origins{"a": origin}, Config: cluster.Config{
-			"a": cluster.ValueOf(int64(9223372036854775807)), "b": cluster.ValueOf(0.5), "c": cluster.ValueOf([]string{}), "d": cluster.ValueOf(""),
-		}}},
+		Name: "c", CollectedAt: time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC),
+		Observed: []cluster.Section{cluster.Nodes}, Gaps: []cluster.Gap{},
+		Nodes: []cluster.Node{{
+			ID: &id, Name: "0", Roles: []cluster.Role{cluster.Broker}, Origins: cluster.Origins{"a": origin},
+			Config: cluster.Config{
+				"a": cluster.ValueOf(int64(9223372036854775807)), "b": cluster.ValueOf(0.5),
+				"c": cluster.ValueOf([]string{}), "d": cluster.ValueOf(""),
+			},
+		}},
 		Topics: []cluster.Topic{{
 			Name: "t", Labels: map[string]string{}, UncleanElection: &off, Config: cluster.Config{}, Offline: []int32{},
 			Annotations: map[string]string{"a": "b"}, Tags: map[string]string{"c": "d"},
@@ -87,9 +92,9 @@ func TestInputIsTheDocumentsJSON(t *testing.T) {
 
 // Partitions are most of a large document. Rules read the lists and counts that are derived from them.
 func TestBuiltinsReadNoPartitions(t *testing.T) {
-	set := builtins(t)
+	set := loadBuiltins(t)
 	for _, program := range set.Programs {
-		reads := union(set.readBy([]*Program{program})...)
+		reads := union(set.selectionsFor([]*Program{program})...)
 		for _, list := range []string{"topics", "groups"} {
 			if reads.member(list).item().member("partitions") != nil {
 				t.Errorf("%s can read the partitions of %s; it may compare or collect whole ones", program.ID, list)
@@ -100,7 +105,7 @@ func TestBuiltinsReadNoPartitions(t *testing.T) {
 
 // A part of the library that was left out would be undefined, and so a silent pass.
 func TestEachRuleGetsAllOfTheLibraryThatItReads(t *testing.T) {
-	whole := builtins(t)
+	whole := loadBuiltins(t)
 	set, err := Load(nil, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -115,7 +120,8 @@ func TestEachRuleGetsAllOfTheLibraryThatItReads(t *testing.T) {
 			ast.WalkRefs(module, func(ref ast.Ref) bool {
 				if len(ref) > len(library) && ref.HasPrefix(library) {
 					name := ref[:len(library)+1]
-					if got, want := len(compiler.GetRulesWithPrefix(name)), len(whole.compiler.GetRulesWithPrefix(name)); got != want || want == 0 {
+					got, want := len(compiler.GetRulesWithPrefix(name)), len(whole.compiler.GetRulesWithPrefix(name))
+					if got != want || want == 0 {
 						t.Errorf("%s has %d of the %d definitions of %s", program.ID, got, want, name)
 					}
 				}

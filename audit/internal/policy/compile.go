@@ -14,13 +14,14 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// capabilities leave a policy no network, no clock and no randomness.
+// capabilities deny a policy the network, the clock and randomness.
 var capabilities = sync.OnceValue(func() *ast.Capabilities {
 	c := ast.CapabilitiesForThisVersion()
 	c.AllowNet = []string{}
+	// The schema builtins fetch $refs, and no deadline can stop a huge shift.
+	denied := []string{"json.match_schema", "json.verify_schema", "bits.lsh"}
 	c.Builtins = slices.DeleteFunc(c.Builtins, func(b *ast.Builtin) bool {
-		// The schema builtins fetch $refs, and no deadline can stop a huge shift.
-		return b.Nondeterministic || slices.Contains([]string{"json.match_schema", "json.verify_schema", "bits.lsh"}, b.Name)
+		return b.Nondeterministic || slices.Contains(denied, b.Name)
 	})
 	for _, f := range customFunctions {
 		c.Builtins = append(c.Builtins, f.declaration())
@@ -37,28 +38,29 @@ func (s *Set) compile() error {
 
 func (s *Set) compileAndAnalyse() error {
 	s.compiler = ast.NewCompiler().WithCapabilities(capabilities())
-	if s.compiler.Compile(s.modulesWithRules()); s.compiler.Failed() {
+	s.compiler.Compile(s.modulesWithRules())
+	if s.compiler.Failed() {
 		return firstError("policies", s.compiler.Errors)
 	}
-	used := map[string]bool{}
+	usedFiles := map[string]bool{}
 	for _, program := range s.Programs {
-		if program.File == "" {
+		if program.IsBuiltin() {
 			continue
 		}
-		if err := program.analyse(s.data, used); err != nil {
+		if err := program.analyse(s.data, usedFiles); err != nil {
 			return err
 		}
 		if err := program.prepare(s.compiler); err != nil {
 			return err
 		}
 	}
-	return s.checkReachable(used)
+	return s.checkReachable(usedFiles)
 }
 
 // modulesWithRules leaves out the built-in rules of which only the METADATA has been read.
 func (s *Set) modulesWithRules() map[string]*ast.Module {
 	modules := maps.Clone(s.modules)
-	maps.DeleteFunc(modules, func(file string, m *ast.Module) bool { return isBuiltin(file) && len(m.Rules) == 0 })
+	maps.DeleteFunc(modules, func(file string, m *ast.Module) bool { return isBuiltinFile(file) && len(m.Rules) == 0 })
 	return modules
 }
 
@@ -94,12 +96,13 @@ func mayReadBuiltinRules(module *ast.Module) (may bool) {
 // typeCheck runs OPA's own check against the document's schema. It catches
 // values of the wrong type, where analyse catches wrong names.
 func (s *Set) typeCheck(strict bool) error {
-	reflector := jsonschema.Reflector{DoNotReference: true, Anonymous: true, Mapper: func(t reflect.Type) *jsonschema.Schema {
+	anyForValue := func(t reflect.Type) *jsonschema.Schema {
 		if t == reflect.TypeFor[cluster.Value]() {
 			return &jsonschema.Schema{}
 		}
 		return nil
-	}}
+	}
+	reflector := jsonschema.Reflector{DoNotReference: true, Anonymous: true, Mapper: anyForValue}
 	root := reflector.Reflect(input{})
 	root.Version = "" // OPA would try to fetch it
 	text, err := json.Marshal(root)
@@ -113,7 +116,8 @@ func (s *Set) typeCheck(strict bool) error {
 	schemas := ast.NewSchemaSet()
 	schemas.Put(ast.SchemaRootRef, schema) // under InputRootRef it would silently check nothing
 	compiler := ast.NewCompiler().WithCapabilities(capabilities()).WithSchemas(schemas).WithStrict(strict)
-	if compiler.Compile(s.modulesWithRules()); compiler.Failed() {
+	compiler.Compile(s.modulesWithRules())
+	if compiler.Failed() {
 		return firstError("policies", compiler.Errors)
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/kafvet/kafvet/internal/parallel"
 )
 
-// convert returns what decoding a value's JSON would, as far as it is selected. It needs no JSON on the way.
+// convert turns the selected part of a value into OPA's terms, as a round trip through JSON would, but without one.
 func convert(value any, reads *selection) *ast.Term {
 	return newConverter().term(reflect.ValueOf(value), reads)
 }
@@ -37,16 +37,16 @@ func inBatches(n int, do func(c *converter, i int)) {
 	})
 }
 
-// field is a struct's field as JSON has it.
-type field struct {
+// jsonField is a struct's field as encoding/json sees it.
+type jsonField struct {
 	name                string
 	index               []int
-	kind                reflect.Type
+	fieldType           reflect.Type
 	omitZero, omitEmpty bool
 }
 
-// valueIn returns the field of a struct, or the zero value if it is left out.
-func (f field) valueIn(owner reflect.Value) reflect.Value {
+// valueIn returns the field's value in a struct, or the zero reflect.Value if JSON would omit it.
+func (f jsonField) valueIn(owner reflect.Value) reflect.Value {
 	value := owner.FieldByIndex(f.index)
 	isEmpty := (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0
 	if f.omitEmpty && isEmpty || f.omitZero && value.IsZero() {
@@ -55,15 +55,15 @@ func (f field) valueIn(owner reflect.Value) reflect.Value {
 	return value
 }
 
-func jsonFields(t reflect.Type) []field {
-	var fields []field
+func jsonFields(t reflect.Type) []jsonField {
+	var fields []jsonField
 	for _, f := range reflect.VisibleFields(t) {
 		if name, option, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
 			// Annotations and tags are always there, as labels are: a rule that demands one must not pass on undefined.
 			if t == reflect.TypeFor[cluster.Topic]() && f.Type == reflect.TypeFor[map[string]string]() {
 				option = ""
 			}
-			fields = append(fields, field{name, f.Index, f.Type, option != "", option == "omitempty"})
+			fields = append(fields, jsonField{name, f.Index, f.Type, option != "", option == "omitempty"})
 		}
 	}
 	return fields
@@ -72,7 +72,7 @@ func jsonFields(t reflect.Type) []field {
 type converter struct {
 	fields  map[selectedStruct][]selectedField
 	strings map[string]*ast.Term
-	// oneMemberObjects are shared too. Most are origins, such as {"source": "default"}.
+	// oneMemberObjects are shared, as strings are. Most are origins, such as {"source": "default"}.
 	oneMemberObjects map[[2]*ast.Term]*ast.Term
 }
 
@@ -82,7 +82,7 @@ type selectedStruct struct {
 }
 
 type selectedField struct {
-	field
+	jsonField
 	key   *ast.Term
 	reads *selection
 }
@@ -99,7 +99,7 @@ func (c *converter) term(v reflect.Value, reads *selection) *ast.Term {
 	case reflect.Pointer:
 		return c.term(v.Elem(), reads)
 	case reflect.String:
-		return c.text(v.String())
+		return c.stringTerm(v.String())
 	case reflect.Bool:
 		return ast.InternedTerm(v.Bool())
 	case reflect.Int, reflect.Int32, reflect.Int64:
@@ -107,16 +107,16 @@ func (c *converter) term(v reflect.Value, reads *selection) *ast.Term {
 	case reflect.Float64:
 		return ast.NumberTerm(json.Number(strconv.FormatFloat(v.Float(), 'g', -1, 64)))
 	case reflect.Map:
-		return c.entries(v, reads)
+		return c.mapTerm(v, reads)
 	case reflect.Slice:
-		return c.list(v, reads)
+		return c.listTerm(v, reads)
 	case reflect.Struct:
-		return c.object(v, reads)
+		return c.structTerm(v, reads)
 	}
 	return ast.InternedNullTerm
 }
 
-func (c *converter) text(s string) *ast.Term {
+func (c *converter) stringTerm(s string) *ast.Term {
 	term := c.strings[s]
 	if term == nil {
 		term = ast.StringTerm(s)
@@ -125,7 +125,7 @@ func (c *converter) text(s string) *ast.Term {
 	return term
 }
 
-func (c *converter) entries(v reflect.Value, reads *selection) *ast.Term {
+func (c *converter) mapTerm(v reflect.Value, reads *selection) *ast.Term {
 	pairs := make([][2]*ast.Term, 0, 8)
 	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
 	for entry := v.MapRange(); entry.Next(); {
@@ -137,13 +137,13 @@ func (c *converter) entries(v reflect.Value, reads *selection) *ast.Term {
 		value.SetIterValue(entry)
 		// In Rego null is less than any number, so an absent value must not become one.
 		if term := c.term(value, member); term != ast.InternedNullTerm {
-			pairs = append(pairs, ast.Item(c.text(key.String()), term))
+			pairs = append(pairs, ast.Item(c.stringTerm(key.String()), term))
 		}
 	}
 	return objectOf(pairs)
 }
 
-func (c *converter) list(v reflect.Value, reads *selection) *ast.Term {
+func (c *converter) listTerm(v reflect.Value, reads *selection) *ast.Term {
 	switch {
 	case v.Len() == 0:
 		return ast.InternedEmptyArray
@@ -166,15 +166,15 @@ func (c *converter) list(v reflect.Value, reads *selection) *ast.Term {
 	return ast.ArrayTerm(items...)
 }
 
-func (c *converter) object(v reflect.Value, reads *selection) *ast.Term {
+func (c *converter) structTerm(v reflect.Value, reads *selection) *ast.Term {
 	t := v.Type()
 	switch t {
 	case reflect.TypeFor[cluster.Value]():
 		value, _ := reflect.TypeAssert[cluster.Value](v)
 		return c.term(reflect.ValueOf(value.Any()), reads)
 	case reflect.TypeFor[time.Time]():
-		moment, _ := reflect.TypeAssert[time.Time](v)
-		return c.text(moment.Format(time.RFC3339Nano))
+		timestamp, _ := reflect.TypeAssert[time.Time](v)
+		return c.stringTerm(timestamp.Format(time.RFC3339Nano))
 	}
 	pairs := make([][2]*ast.Term, 0, 32)
 	for _, f := range c.selectedFields(t, reads) {
@@ -196,7 +196,7 @@ func (c *converter) selectedFields(t reflect.Type, reads *selection) []selectedF
 	if !found {
 		for _, f := range jsonFields(t) {
 			if member := reads.member(f.name); member != nil {
-				fields = append(fields, selectedField{f, c.text(f.name), member})
+				fields = append(fields, selectedField{f, c.stringTerm(f.name), member})
 			}
 		}
 		c.fields[selectedStruct{t, reads}] = fields

@@ -3,7 +3,6 @@ package policy
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -27,8 +26,8 @@ func readData(paths []string) (any, error) {
 			return nil, fmt.Errorf("%s: the data file is empty", path)
 		}
 		if len(seen) == 0 {
-			all = plain(root)
-		} else if clash := merge(all, plain(root), "data.user"); clash != "" {
+			all = jsonValue(root)
+		} else if clash := merge(all, jsonValue(root), "data.user"); clash != "" {
 			return nil, fmt.Errorf("%s: an earlier data file already sets %s", path, clash)
 		}
 		seen[path] = true
@@ -36,7 +35,7 @@ func readData(paths []string) (any, error) {
 	return all, nil
 }
 
-// merge adds one object to another. It returns the path at which both have a value, if they do.
+// merge merges one object into another. If both have a value at some path, it returns that path.
 func merge(into, from any, path string) (clash string) {
 	target, isObject := into.(map[string]any)
 	source, alsoObject := from.(map[string]any)
@@ -46,30 +45,34 @@ func merge(into, from any, path string) (clash string) {
 	for key, value := range source {
 		if _, taken := target[key]; !taken {
 			target[key] = value
-		} else if inner := merge(target[key], value, path+"."+key); inner != "" && (clash == "" || inner < clash) {
+			continue
+		}
+		inner := merge(target[key], value, path+"."+key)
+		if inner != "" && (clash == "" || inner < clash) {
 			clash = inner
 		}
 	}
 	return clash
 }
 
-// plain returns a node of a file that has parsed as a JSON value. Keys and dates stay as they were written.
-func plain(node *yaml.Node) any {
+// jsonValue converts a node of a valid YAML file to a JSON value. Keys and dates stay as they were written.
+func jsonValue(node *yaml.Node) any {
 	switch node.Kind {
 	case yaml.AliasNode:
-		return plain(node.Alias)
+		return jsonValue(node.Alias)
 	case yaml.SequenceNode:
 		list := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			list[i] = plain(item)
+			list[i] = jsonValue(item)
 		}
 		return list
 	case yaml.MappingNode:
 		var members map[string]yaml.Node
-		_ = node.Decode(&members) // applies merge keys; fails only on a key that is no scalar, which JSON cannot hold
+		// Decode applies merge keys. It fails only on a key that is not a scalar, which JSON cannot hold.
+		_ = node.Decode(&members)
 		object := make(map[string]any, len(members))
 		for key, member := range members {
-			object[key] = plain(&member)
+			object[key] = jsonValue(&member)
 		}
 		return object
 	}
@@ -86,20 +89,27 @@ func plain(node *yaml.Node) any {
 	return node.Value // .inf or .nan
 }
 
-// Param returns a configured parameter as JSON, if it has the type of its default.
-func Param(node *yaml.Node, byDefault json.RawMessage) (json.RawMessage, error) {
-	value, err := json.Marshal(plain(node))
-	if want := jsonKind(byDefault); err == nil && want != "null" && want != jsonKind(value) {
-		err = fmt.Errorf("must be %s, as its default %s is", want, byDefault)
+// ParseParam returns a configured parameter as JSON, if it has the type of its default.
+func ParseParam(node *yaml.Node, defaultValue json.RawMessage) (json.RawMessage, error) {
+	value, err := json.Marshal(jsonValue(node))
+	if want := jsonKind(defaultValue); err == nil && want != "null" && want != jsonKind(value) {
+		err = fmt.Errorf("must be %s, as its default %s is", want, defaultValue)
 	}
 	return value, err
 }
 
 func jsonKind(value []byte) string {
-	for starts, kind := range map[string]string{`"`: "text", "[": "a list", "{": "a mapping", "tf": "true or false", "n": "null"} {
-		if strings.IndexByte(starts, value[0]) >= 0 {
-			return kind
-		}
+	switch value[0] {
+	case '"':
+		return "text"
+	case '[':
+		return "a list"
+	case '{':
+		return "a mapping"
+	case 't', 'f':
+		return "true or false"
+	case 'n':
+		return "null"
 	}
 	return "a number"
 }

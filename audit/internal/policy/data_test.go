@@ -12,7 +12,8 @@ import (
 
 // Whatever YAML is accepted as data must be JSON.
 func FuzzData(f *testing.F) {
-	f.Add([]byte("a: &a {1: 2027-06-30, n: [.inf, 0x10, 1e400, 9007199254740993, ~, !!binary aGk=]}\nb: {<<: *a, true: x}\n"))
+	f.Add([]byte("a: &a {1: 2027-06-30, n: [.inf, 0x10, 1e400, 9007199254740993, ~, !!binary aGk=]}\n" +
+		"b: {<<: *a, true: x}\n"))
 	f.Add([]byte("a: &a [*a]"))
 	f.Add([]byte("? [a]\n: b\n---\n{\"c\": 1}"))
 	path := filepath.Join(f.TempDir(), "data.yaml")

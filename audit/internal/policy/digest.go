@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// Digest identifies the policies, their data and a config, by their text alone: it is the same wherever the files are kept.
+// Digest identifies the policies, their data and a config.
+// It depends only on their text, so it is the same wherever the files are kept.
 func (s *Set) Digest(config []byte) string {
 	var sums []string
 	for _, text := range s.texts {

@@ -18,17 +18,17 @@ import (
 // timeLimit ends a policy that would run for ever. Built-in ones take well under a second.
 const timeLimit = time.Minute
 
-// Output is what a rule made of a document.
+// Output is the result of one rule on one document.
 type Output struct {
 	Findings []Finding
 	Unknown  []Unknown
 	// Misses are the settings that it looked for and did not find.
 	Misses []Miss
-	// NothingToJudge, if set, is a built-in rule's reason why the document has nothing of its kind.
+	// NothingToJudge is set by a built-in rule if the document has nothing for it to judge, and says why.
 	NothingToJudge string
 }
 
-// Miss is a setting of a resource.
+// Miss is a setting of a resource that a rule looked for and did not find.
 type Miss struct {
 	Resource cluster.Resource
 	Key      string
@@ -48,10 +48,11 @@ func (p *Program) Eval(ctx context.Context, in Input, params map[string]json.Raw
 	checked := map[string]bool{}
 	record := func(resource, key *ast.Term) error {
 		var miss Miss
-		err := errors.Join(decodeResource(resource, &miss.Resource), decodeText(key, &miss.Key))
-		// A key that was computed could not be checked before now.
-		if kind := miss.Resource.Kind; err == nil && p.File != "" && kind != cluster.KindCluster && !checked[miss.Key] {
-			_, err = checkKey(kind, miss.Key)
+		err := errors.Join(decodeResource(resource, &miss.Resource), decodeString(key, &miss.Key))
+		// A computed key cannot be checked until the rule runs.
+		needsCheck := !p.IsBuiltin() && miss.Resource.Kind != cluster.KindCluster && !checked[miss.Key]
+		if err == nil && needsCheck {
+			_, err = checkKey(miss.Resource.Kind, miss.Key)
 			checked[miss.Key] = true
 		}
 		out.Misses = append(out.Misses, miss)
@@ -62,7 +63,7 @@ func (p *Program) Eval(ctx context.Context, in Input, params map[string]json.Raw
 		err = out.decode(result)
 	}
 	if err != nil {
-		return Output{}, p.failure(ctx, err)
+		return Output{}, p.evalError(ctx, err)
 	}
 	return out, nil
 }
@@ -74,7 +75,7 @@ func (p *Program) prepare(compiler *ast.Compiler) (err error) {
 	if p.defines["unknown"] {
 		unknown = path("unknown").String()
 	}
-	if p.defines["nothing_to_judge"] && p.File == "" {
+	if p.defines["nothing_to_judge"] && p.IsBuiltin() {
 		nothingToJudge = fmt.Sprintf("[reason | reason := %s]", path("nothing_to_judge"))
 	}
 	text := fmt.Sprintf("[%s, %s, %s]", path("findings"), unknown, nothingToJudge)
@@ -82,8 +83,10 @@ func (p *Program) prepare(compiler *ast.Compiler) (err error) {
 	return err
 }
 
-// Ask returns the value of a rule of the library, decoded as JSON is.
-func (s *Set) Ask(ctx context.Context, name string, doc *cluster.Document, params map[string]json.RawMessage, into any) error {
+// EvalLibrary evaluates a rule of the library, and decodes its value as json.Unmarshal would.
+func (s *Set) EvalLibrary(
+	ctx context.Context, name string, doc *cluster.Document, params map[string]json.RawMessage, into any,
+) error {
 	q, err := s.libraryQuery(name)
 	if err != nil {
 		return err
@@ -110,17 +113,18 @@ func (s *Set) libraryQuery(name string) (*query, error) {
 	return s.libraryQueries[name], err
 }
 
-func (p *Program) failure(ctx context.Context, err error) error {
+func (p *Program) evalError(ctx context.Context, err error) error {
 	evalErr, isEval := errors.AsType[*topdown.Error](err)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return at(p.pkg.Location, "rule %s did not finish within %s", p.ID, timeLimit)
+		return errorAt(p.pkg.Location, "rule %s did not finish within %s", p.ID, timeLimit)
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
-	case isEval && evalErr.Location != nil && (p.File == "" || !isBuiltin(evalErr.Location.File)):
-		return at(evalErr.Location, "rule %s failed: %s", p.ID, evalErr.Message)
+	case isEval && evalErr.Location != nil && (p.IsBuiltin() || !isBuiltinFile(evalErr.Location.File)):
+		return errorAt(evalErr.Location, "rule %s failed: %s", p.ID, evalErr.Message)
 	case isEval:
-		return at(p.pkg.Location, "rule %s failed: %s", p.ID, strings.TrimPrefix(evalErr.Message, missing.Name+": "))
+		message := strings.TrimPrefix(evalErr.Message, missingFunction.Name+": ")
+		return errorAt(p.pkg.Location, "rule %s failed: %s", p.ID, message)
 	}
-	return at(p.pkg.Location, "rule %s failed: %v", p.ID, err)
+	return errorAt(p.pkg.Location, "rule %s failed: %v", p.ID, err)
 }

@@ -15,15 +15,17 @@ type customFunction struct {
 }
 
 // customFunctions are those that kafvet adds to OPA's. .regal/config.yaml declares them too.
-var customFunctions = []customFunction{{missing, recordMiss}, {whereFunction, findWhere}, {valuesFunction, findValues}}
+var customFunctions = []customFunction{
+	{missingFunction, recordMiss}, {whereFunction, findWhere}, {valuesFunction, findValues},
+}
 
 func (f customFunction) declaration() *ast.Builtin { return &ast.Builtin{Name: f.Name, Decl: f.Decl} }
 
 func (f customFunction) option() func(*rego.Rego) { return rego.FunctionDyn(f.Function, f.call) }
 
-// missing is what lib.setting calls when a value is not there. It is always
-// undefined, but it leaves a record, and so "missing" cannot pass for "fine".
-var missing = &rego.Function{
+// missingFunction is what lib.setting calls when a value is not there. Its result is always undefined,
+// but it records the miss, so that a missing value cannot be taken for a pass.
+var missingFunction = &rego.Function{
 	Name: "kafvet.missing",
 	Decl: types.NewFunction(types.Args(types.A, types.S), types.A),
 }
@@ -37,7 +39,7 @@ func withMissRecorder(ctx context.Context, record missRecorder) context.Context 
 	return context.WithValue(ctx, missRecorderKey{}, record)
 }
 
-// recordMiss does nothing in a test, or in a question to the library.
+// recordMiss does nothing in a Rego test or in [Set.EvalLibrary], which set no recorder.
 func recordMiss(ctx rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
 	if record, ok := ctx.Context.Value(missRecorderKey{}).(missRecorder); ok {
 		return nil, record(args[0], args[1])

@@ -29,9 +29,9 @@ type Set struct {
 
 	texts map[string]string // by file
 	data  any               // the user's
-	// modules are by file. Those of the built-in rules have only their METADATA, unless a user's policy refers to one.
+	// modules are by file. Those of built-in rules have only their METADATA, unless a user's policy refers to one.
 	modules map[string]*ast.Module
-	// compiler has the user's modules and the library. It is nil if there are none of the user's.
+	// compiler has the user's modules and the library. It is nil if the user has no modules.
 	compiler *ast.Compiler
 	store    storage.Store
 
@@ -45,7 +45,8 @@ type Program struct {
 	// Reads are the settings that a user's rule takes straight from the
 	// document, where a missing value would pass unnoticed.
 	Reads []Read
-	// Transient means that it judges what moves by itself, such as leaders or offsets. A review leaves it out.
+	// Transient means that the rule judges something that changes by itself, such as leaders or offsets.
+	// A review leaves such rules out.
 	Transient bool
 	// NeedsParams means that it is off until the config sets one of its parameters.
 	NeedsParams bool
@@ -57,6 +58,9 @@ type Program struct {
 	query *query
 }
 
+// IsBuiltin reports whether the rule is one of kafvet's own.
+func (p *Program) IsBuiltin() bool { return p.File == "" }
+
 // ReadsTopics reports whether the rule has been prepared, and can read the topics.
 func (p *Program) ReadsTopics() bool { return p.query != nil && p.query.reads.member("topics") != nil }
 
@@ -64,13 +68,15 @@ func (p *Program) ReadsTopics() bool { return p.query != nil && p.query.reads.me
 // A user's policy that could never run is an error.
 func Load(policyPaths, dataPaths []string) (*Set, error) {
 	s := newSet()
-	var own []parsed
+	var userFiles []parsedFile
 	var readErr error
-	for i := 0; i < len(policyPaths) && readErr == nil; i++ {
-		own, readErr = s.readPath(own, policyPaths[i])
+	for _, path := range policyPaths {
+		if userFiles, readErr = s.readPath(userFiles, path); readErr != nil {
+			break
+		}
 	}
-	err := s.addBuiltins(slices.ContainsFunc(own, func(p parsed) bool { return mayReadBuiltinRules(p.module) }))
-	for _, file := range own {
+	err := s.addBuiltins(slices.ContainsFunc(userFiles, func(p parsedFile) bool { return mayReadBuiltinRules(p.module) }))
+	for _, file := range userFiles {
 		err = cmp.Or(err, s.add(file))
 	}
 	if err = cmp.Or(err, readErr); err != nil {
@@ -81,7 +87,7 @@ func Load(policyPaths, dataPaths []string) (*Set, error) {
 	}
 	slices.SortFunc(s.Programs, func(a, b *Program) int { return cmp.Compare(a.ID, b.ID) })
 	s.store = inmem.NewFromObjectWithOpts(map[string]any{"user": s.data}, inmem.OptReturnASTValuesOnRead(true))
-	if len(own) == 0 {
+	if len(userFiles) == 0 {
 		return s, nil // it is not yet known which rules will apply
 	}
 	return s, s.compile()
@@ -102,12 +108,12 @@ func (s *Set) Program(id string) *Program {
 	return nil
 }
 
-func isPolicy(path string) bool {
+func isPolicyFile(path string) bool {
 	return strings.HasSuffix(path, ".rego") && !strings.HasSuffix(path, "_test.rego")
 }
 
 // readPath appends the policies in a folder or a file to a list, and keeps the tests that are there.
-func (s *Set) readPath(files []parsed, root string) ([]parsed, error) {
+func (s *Set) readPath(files []parsedFile, root string) ([]parsedFile, error) {
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		root += string(filepath.Separator) // so that the walk follows a link
 	}
@@ -130,11 +136,12 @@ func (s *Set) readPath(files []parsed, root string) ([]parsed, error) {
 			return err
 		}
 		source := textfile.Decode(data)
-		if !isPolicy(path) {
+		if !isPolicyFile(path) {
 			s.Tests[textfile.Shown(path)] = string(source)
 			return nil
 		}
-		files, found = append(files, parse(textfile.Shown(path), source)), true
+		files = append(files, parse(textfile.Shown(path), source))
+		found = true
 		return nil
 	})
 	if err == nil && !found {
@@ -143,18 +150,20 @@ func (s *Set) readPath(files []parsed, root string) ([]parsed, error) {
 	return files, textfile.ReadError(err)
 }
 
-// parsed is a policy file, with its module or why it has none.
-type parsed struct {
+// parsedFile is a policy file, with its module or why it has none.
+type parsedFile struct {
 	file, text string
 	module     *ast.Module
 	err        error
 }
 
-func parse(file string, source []byte) parsed { return parseWith(file, source, !isLibrary(file)) }
+func parse(file string, source []byte) parsedFile {
+	return parseWith(file, source, !isLibraryFile(file))
+}
 
-// parseWith parses the METADATA only if it is asked to. Only that of a rule is used.
-func parseWith(file string, source []byte, metadata bool) parsed {
-	p := parsed{file: file, text: strings.ReplaceAll(string(source), "\r\n", "\n")}
+// parseWith parses a file, and its METADATA only if asked to, as only a rule's METADATA is used.
+func parseWith(file string, source []byte, metadata bool) parsedFile {
+	p := parsedFile{file: file, text: strings.ReplaceAll(string(source), "\r\n", "\n")}
 	options := ast.ParserOptions{ProcessAnnotation: metadata, Capabilities: capabilities()}
 	if p.module, p.err = ast.ParseModuleWithOpts(file, p.text, options); p.err != nil {
 		p.err = firstError(file, p.err)
@@ -162,7 +171,7 @@ func parseWith(file string, source []byte, metadata bool) parsed {
 	return p
 }
 
-func (s *Set) add(p parsed) error {
+func (s *Set) add(p parsedFile) error {
 	file, module := p.file, p.module
 	if p.err != nil || s.modules[file] != nil {
 		return p.err
@@ -176,25 +185,28 @@ func (s *Set) add(p parsed) error {
 	program := s.Program(id)
 	switch {
 	case program == nil:
-		program = &Program{Rule: Rule{ID: id, Title: id, Severity: Error}, set: s, pkg: module.Package, defines: map[string]bool{}}
-		if !isBuiltin(file) {
+		program = &Program{
+			Rule: Rule{ID: id, Title: id, Severity: Error}, set: s, pkg: module.Package, defines: map[string]bool{},
+		}
+		if !isBuiltinFile(file) {
 			program.File = file
 		}
 		s.Programs = append(s.Programs, program)
-	case program.File == "":
-		return at(module.Package.Location, "%s is a built-in rule; give yours another package name", id)
+	case program.IsBuiltin():
+		return errorAt(module.Package.Location, "%s is a built-in rule; give yours another package name", id)
 	case !program.pkg.Equal(module.Package):
-		return at(module.Package.Location, "%s already has a rule with the id %s", program.File, id)
+		return errorAt(module.Package.Location, "%s already has a rule with the id %s", program.File, id)
 	}
-	return cmp.Or(program.define(module), program.describe(module))
+	return cmp.Or(program.recordDefinitions(module), program.readMetadata(module))
 }
 
-// define notes the names that a module of the rule's defines.
-func (p *Program) define(module *ast.Module) error {
+// recordDefinitions records the names that one of the rule's modules defines.
+func (p *Program) recordDefinitions(module *ast.Module) error {
 	for _, rule := range module.Rules {
 		name := rule.Head.Ref()[0].String()
-		if (name == "findings" || name == "unknown") && (rule.Head.RuleKind() != ast.MultiValue || len(rule.Head.Ref()) > 1) {
-			return at(rule.Location, "%s must be a set: write `%s contains {...} if { ... }`", name, name)
+		isSet := rule.Head.RuleKind() == ast.MultiValue && len(rule.Head.Ref()) <= 1
+		if (name == "findings" || name == "unknown") && !isSet {
+			return errorAt(rule.Location, "%s must be a set: write `%s contains {...} if { ... }`", name, name)
 		}
 		p.defines[name] = true
 	}
@@ -202,22 +214,23 @@ func (p *Program) define(module *ast.Module) error {
 }
 
 // checkReachable refuses a user's module that nothing would ever evaluate.
-func (s *Set) checkReachable(used map[string]bool) error {
+func (s *Set) checkReachable(usedFiles map[string]bool) error {
 	for _, file := range slices.Sorted(maps.Keys(s.modules)) {
 		module := s.modules[file]
 		id, path := ruleID(module.Package), strings.TrimPrefix(module.Package.Path.String(), "data.")
-		judges := slices.ContainsFunc(module.Rules, func(r *ast.Rule) bool {
+		looksLikeRule := slices.ContainsFunc(module.Rules, func(r *ast.Rule) bool {
 			return slices.Contains([]string{"findings", "deny", "violation", "warn"}, r.Head.Ref()[0].String())
 		})
 		switch {
-		case isBuiltin(file):
+		case isBuiltinFile(file):
 		case id != "" && !s.Program(id).defines["findings"]:
-			return at(module.Package.Location, "package %s defines no `findings`, so it would never report anything", path)
+			return errorAt(module.Package.Location, "package %s defines no `findings`, so it would never report anything", path)
 		case id != "":
 		case path == "kafvet.lib" || path == "user" || strings.HasPrefix(path, "user."):
-			return at(module.Package.Location, "package %s is kafvet's own; choose another name", path)
-		case judges || !used[file]:
-			return at(module.Package.Location, "package %s would never run: a rule's package is kafvet.rules.NAME, and a helper must be used by a rule", path)
+			return errorAt(module.Package.Location, "package %s is kafvet's own; choose another name", path)
+		case looksLikeRule || !usedFiles[file]:
+			return errorAt(module.Package.Location,
+				"package %s would never run: a rule's package is kafvet.rules.NAME, and a helper must be used by a rule", path)
 		}
 	}
 	return nil
@@ -233,8 +246,9 @@ func firstError(file string, err error) error {
 		return fmt.Errorf("%s: %s", file, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	if list[0].Message == ast.ErrMaxParsingRecursionDepthExceeded.Error() {
-		return at(list[0].Location, "brackets or operators nest past the parser's limit of %d steps; split the expression",
+		return errorAt(list[0].Location,
+			"brackets or operators nest past the parser's limit of %d steps; split the expression",
 			ast.DefaultMaxParsingRecursionDepth)
 	}
-	return at(list[0].Location, "%s", strings.Join(strings.Fields(list[0].Message), " "))
+	return errorAt(list[0].Location, "%s", strings.Join(strings.Fields(list[0].Message), " "))
 }

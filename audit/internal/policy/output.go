@@ -27,10 +27,10 @@ type Finding struct {
 	Location        *Location
 	// Cause, if set, is a word that other rules give to the same fault of the same resource.
 	Cause string
-	// Lasting tells the gate that no waiting will mend it.
+	// Lasting tells the gate that waiting will not fix it.
 	Lasting bool
 
-	// Set holds the values wanted, Key's among them. A zero Value means that the key should go.
+	// Set holds the wanted values, including Key's. A zero Value means that the key should be removed.
 	Set map[string]cluster.Value
 	// FixDefault asks for an inherited value to be changed at its source, for every topic.
 	FixDefault bool
@@ -38,10 +38,10 @@ type Finding struct {
 	First string
 	// Rename is the key that the finding's line should have.
 	Rename string
-	// Plan is the one of kafvet's plans that mends it, and Replicas how many replicas the topic needs.
+	// Plan names the kafvet plan that fixes it, and Replicas is how many replicas the topic needs.
 	Plan     fix.Plan
 	Replicas int
-	// Fix is advice in words, and Command a command of Kafka's, less --bootstrap-server.
+	// Fix is advice in words, and Command a Kafka command without its --bootstrap-server.
 	Fix     string
 	Command []string
 }
@@ -58,7 +58,7 @@ type Unknown struct {
 	Reason   string
 }
 
-var kinds = []cluster.Kind{
+var resourceKinds = []cluster.Kind{
 	cluster.KindCluster, cluster.KindNode, cluster.KindTopic, cluster.KindGroup, cluster.KindClient, cluster.KindFile,
 	cluster.KindPrincipal,
 }
@@ -70,7 +70,7 @@ func (out *Output) decode(term *ast.Term) error {
 	findings, _ := parts.Elem(0).Value.(ast.Set)
 	unknown, _ := parts.Elem(1).Value.(ast.Set)
 	if reasons, _ := parts.Elem(2).Value.(*ast.Array); reasons.Len() > 0 {
-		if err := decodeText(reasons.Elem(0), &out.NothingToJudge); err != nil {
+		if err := decodeString(reasons.Elem(0), &out.NothingToJudge); err != nil {
 			return fmt.Errorf("nothing_to_judge %w", err)
 		}
 	}
@@ -82,7 +82,8 @@ func (out *Output) decode(term *ast.Term) error {
 	}
 	for i, member := range unknown.Slice() {
 		u := &out.Unknown[i]
-		if err := decodeObject(member, map[string]any{"resource": &u.Resource, "reason": &u.Reason}, "resource", "reason"); err != nil {
+		fields := map[string]any{"resource": &u.Resource, "reason": &u.Reason}
+		if err := decodeObject(member, fields, "resource", "reason"); err != nil {
 			return fmt.Errorf("an unknown %w", err)
 		}
 	}
@@ -116,7 +117,7 @@ func (f *Finding) decode(term *ast.Term) error {
 	return nil
 }
 
-// decodeObject stores each member of an object where fields points for its name.
+// decodeObject decodes each member of an object into the pointer that fields has under its name.
 func decodeObject(term *ast.Term, fields map[string]any, required ...string) error {
 	object, ok := term.Value.(ast.Object)
 	if !ok {
@@ -129,9 +130,10 @@ func decodeObject(term *ast.Term, fields map[string]any, required ...string) err
 		case nil:
 			return fmt.Errorf("has the unknown field %s%s", key, spell.Hint(string(name), slices.Sorted(maps.Keys(fields))))
 		case *string:
-			err = decodeText(value, into)
+			err = decodeString(value, into)
 		case *bool:
-			if *into = value.Equal(ast.InternedTerm(true)); !*into {
+			*into = value.Equal(ast.InternedTerm(true))
+			if !*into {
 				err = decodeJSON(value, into)
 			}
 		case *cluster.Resource:
@@ -152,7 +154,7 @@ func decodeObject(term *ast.Term, fields map[string]any, required ...string) err
 	return err
 }
 
-func decodeText(term *ast.Term, into *string) error {
+func decodeString(term *ast.Term, into *string) error {
 	text, ok := term.Value.(ast.String)
 	if !ok {
 		return fmt.Errorf("must be a string, and is a %s", ast.ValueName(term.Value))
@@ -163,8 +165,8 @@ func decodeText(term *ast.Term, into *string) error {
 
 func decodeResource(term *ast.Term, into *cluster.Resource) error {
 	err := decodeObject(term, map[string]any{"kind": (*string)(&into.Kind), "name": &into.Name}, "kind", "name")
-	if err == nil && !slices.Contains(kinds, into.Kind) {
-		return fmt.Errorf("has the kind %q, which is not one of %v", into.Kind, kinds)
+	if err == nil && !slices.Contains(resourceKinds, into.Kind) {
+		return fmt.Errorf("has the kind %q, which is not one of %v", into.Kind, resourceKinds)
 	}
 	return err
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 )
 
-// query is a question in Rego, compiled once for any number of documents.
+// query is a Rego query, compiled once for any number of documents.
 type query struct {
 	text     string
 	prepared rego.PreparedEvalQuery
 	reads    *selection
 }
 
-// newQuery compiles a text that refers to no rules but the given ones.
+// newQuery compiles a query. It must refer only to the given rules, as they decide what part of the input it gets.
 func (s *Set) newQuery(compiler *ast.Compiler, text string, rules ...ast.Ref) (*query, error) {
 	options := []func(*rego.Rego){
 		rego.Query(text),

@@ -20,7 +20,7 @@ type Read struct {
 	Own bool
 }
 
-// ReplicationFactor stands for a key in a [Read] or a [Miss] of how a topic is laid out.
+// ReplicationFactor is the key in a [Read] or a [Miss] that stands for a topic's layout: its replicas and partitions.
 const ReplicationFactor = "replication_factor"
 
 const (
@@ -28,8 +28,8 @@ const (
 	topicPath = "input.topics[_]"
 )
 
-// settingBehind says which setting a derived field stands on.
-var settingBehind = map[string]Read{
+// settingOfField says which setting each derived field is computed from.
+var settingOfField = map[string]Read{
 	nodePath + ".rack":                {Kind: cluster.KindNode, Key: "broker.rack"},
 	topicPath + ".replication_factor": {Kind: cluster.KindTopic, Key: ReplicationFactor},
 	topicPath + ".partition_count":    {Kind: cluster.KindTopic, Key: ReplicationFactor},
@@ -40,43 +40,44 @@ var settingBehind = map[string]Read{
 	topicPath + ".unclean_election":   {Kind: cluster.KindTopic, Key: cluster.UncleanElectionKey},
 }
 
-// settingsIn says whose settings a map holds.
-var settingsIn = map[string]Read{
+// settingMaps says, for each map of settings in the input, whose settings it holds.
+var settingMaps = map[string]Read{
 	nodePath + ".config":   {Kind: cluster.KindNode},
 	topicPath + ".config":  {Kind: cluster.KindTopic, Own: true},
 	"input.topic_defaults": {Kind: cluster.KindCluster},
 }
 
-// reads gathers what the analyser comes across.
-type reads struct {
+// readRecorder records the sections and settings that the analyser sees a rule read.
+type readRecorder struct {
 	program *Program
 	// inLib is true within the library, which asks for more than it needs in order to serve every kind of input.
 	inLib bool
-	// current holds the sections of the definition of findings that is being analysed, and done those of the earlier ones.
+	// current holds the sections read by the definition that is being analysed, and done those of the earlier ones.
 	current []cluster.Section
 	done    [][]cluster.Section
 }
 
-func (r *reads) noteSection(path, name string) {
-	switch filling := sections.OfField(path + "." + name); {
-	case len(filling) > 1 && r.program.File != "": // any of them may fill it, so none is needed
-		r.program.Uses = append(r.program.Uses, filling...)
-	case len(filling) == 1 && (!r.inLib || path == "input" || path == "input.run"):
-		r.current = append(r.current, filling[0])
+func (r *readRecorder) noteSection(path, name string) {
+	switch candidates := sections.OfField(path + "." + name); {
+	case len(candidates) > 1 && !r.program.IsBuiltin(): // any of them may fill it, so none is needed
+		r.program.Uses = append(r.program.Uses, candidates...)
+	case len(candidates) == 1 && (!r.inLib || path == "input" || path == "input.run"):
+		r.current = append(r.current, candidates[0])
 	}
 }
 
-// noteMember notes that a member of the value at path is read, and returns
-// its shape if it is a setting. A name that is computed is "".
-func (r *reads) noteMember(path, name string) (*shape, error) {
+// noteMember notes that a member of the value at path is read, and returns its shape if it is a setting.
+// The name is "" if the rule computes it.
+func (r *readRecorder) noteMember(path, name string) (*shape, error) {
 	r.noteSection(path, name)
 	if _, declared := r.program.Params[name]; path == "input.run.params" && name != "" && !declared {
-		return nil, fmt.Errorf("the rule has no parameter %q under custom.params%s", name, spell.Hint(name, slices.Sorted(maps.Keys(r.program.Params))))
+		hint := spell.Hint(name, slices.Sorted(maps.Keys(r.program.Params)))
+		return nil, fmt.Errorf("the rule has no parameter %q under custom.params%s", name, hint)
 	}
-	if read, ok := settingBehind[path+"."+name]; ok {
+	if read, ok := settingOfField[path+"."+name]; ok {
 		r.add(read)
 	}
-	read, ok := settingsIn[path]
+	read, ok := settingMaps[path]
 	if !ok {
 		return nil, nil
 	}
@@ -85,17 +86,19 @@ func (r *reads) noteMember(path, name string) (*shape, error) {
 	return checkKey(read.Kind, name)
 }
 
-func (r *reads) add(read Read) {
+func (r *readRecorder) add(read Read) {
 	if !r.inLib && !slices.Contains(r.program.Reads, read) {
 		r.program.Reads = append(r.program.Reads, read)
 	}
 }
 
-// settingOf checks a call of lib.setting, which records its own misses when it runs, and returns the shape of its value.
-func settingOf(owner, key *shape) (*shape, error) {
+// checkSettingCall checks a call of lib.setting, and returns the shape of its value.
+// It notes no read, as lib.setting records its own misses when it runs.
+func checkSettingCall(owner, key *shape) (*shape, error) {
 	switch {
 	case owner != nil && owner.path != topicPath && owner.path != nodePath:
-		return nil, fmt.Errorf("lib.setting takes a topic or a node, not %s", cmp.Or(owner.path, string(owner.kind), "a collection"))
+		got := cmp.Or(owner.path, string(owner.kind), "a collection")
+		return nil, fmt.Errorf("lib.setting takes a topic or a node, not %s", got)
 	case key == nil:
 		return nil, nil
 	case owner != nil && owner.path == nodePath, owner == nil && catalog.Any(catalog.Topic, key.literal) == nil:
@@ -104,8 +107,8 @@ func settingOf(owner, key *shape) (*shape, error) {
 	return checkKey(cluster.KindTopic, key.literal)
 }
 
-// checkKey refuses a key that no release has, and returns the shape of its
-// value. Nodes also have plug-ins' keys, so for them it refuses only what looks like a slip.
+// checkKey rejects a key that no release has, and returns the shape of its value.
+// Nodes also have plug-ins' keys, so for a node it rejects only what looks like a mistake.
 func checkKey(kind cluster.Kind, name string) (*shape, error) {
 	scope, other := catalog.Topic, catalog.Broker
 	if kind == cluster.KindNode {
@@ -117,7 +120,11 @@ func checkKey(kind cluster.Kind, name string) (*shape, error) {
 	hint := spell.Hint(name, catalog.Newest().Names(scope))
 	if catalog.Any(other, name) != nil {
 		topicKey, brokerKey := catalog.Counterparts(name)
-		if meant := map[catalog.Scope]string{catalog.Topic: topicKey, catalog.Broker: brokerKey}[scope]; meant != "" {
+		meant := topicKey
+		if scope == catalog.Broker {
+			meant = brokerKey
+		}
+		if meant != "" {
 			hint = "; did you mean " + meant + "?"
 		}
 		return nil, fmt.Errorf("%s is a %s key, not a %s key%s", name, other, scope, hint)
@@ -128,17 +135,23 @@ func checkKey(kind cluster.Kind, name string) (*shape, error) {
 	return nil, nil
 }
 
-func (r *reads) endDefinition() { r.done, r.current = append(r.done, r.current), nil }
+func (r *readRecorder) endDefinition() {
+	r.done = append(r.done, r.current)
+	r.current = nil
+}
 
-// settle has the rule need the sections that every one of its definitions
-// reads, unless its author has said which, and use the rest.
-func (r *reads) settle() {
+// setNeedsAndUses sets the rule's Needs, unless its author has, to the sections that all of its definitions read.
+// The other sections that it reads go to Uses.
+func (r *readRecorder) setNeedsAndUses() {
 	all := slices.Concat(r.done...)
 	slices.Sort(all)
 	all = slices.Compact(all)
 	if r.program.Needs == nil {
 		r.program.Needs = slices.DeleteFunc(slices.Clone(all), func(s cluster.Section) bool {
-			return s != sections.Gate && s != sections.Waivers && slices.ContainsFunc(r.done, func(read []cluster.Section) bool { return !slices.Contains(read, s) })
+			if s == sections.Gate || s == sections.Waivers {
+				return false
+			}
+			return slices.ContainsFunc(r.done, func(read []cluster.Section) bool { return !slices.Contains(read, s) })
 		})
 	}
 	r.program.Uses = append(r.program.Uses, all...)
@@ -147,5 +160,7 @@ func (r *reads) settle() {
 		r.program.Uses = append(r.program.Uses, cluster.Nodes)
 	}
 	slices.Sort(r.program.Uses)
-	r.program.Uses = slices.DeleteFunc(slices.Compact(r.program.Uses), func(s cluster.Section) bool { return slices.Contains(r.program.Needs, s) })
+	r.program.Uses = slices.DeleteFunc(slices.Compact(r.program.Uses), func(s cluster.Section) bool {
+		return slices.Contains(r.program.Needs, s)
+	})
 }

@@ -38,19 +38,19 @@ type Rule struct {
 	Description string   `json:"description,omitempty"`
 	Severity    Severity `json:"severity"`
 	Category    string   `json:"category,omitempty"`
-	// Fix says in general how to mend a finding.
+	// Fix says in general how to fix a finding.
 	Fix string `json:"fix,omitempty"`
 	// Params are the parameters' defaults, as JSON.
 	Params map[string]json.RawMessage `json:"params,omitempty"`
 	// Profiles, if set, are the only profiles to which the rule applies.
 	Profiles []cluster.Profile `json:"profiles,omitempty"`
-	// ExceptPlatforms are those on which what it judges has no effect.
+	// ExceptPlatforms are the platforms on which the thing that the rule judges has no effect.
 	ExceptPlatforms []string `json:"except_platforms,omitempty"`
 	// Needs are the sections without which the rule does not apply.
 	Needs []cluster.Section `json:"needs,omitempty"`
-	// Uses are sections that it reads where they are there.
+	// Uses are the sections that the rule reads if they are present.
 	Uses []cluster.Section `json:"uses,omitempty"`
-	// Controls are those of SOC 2 and the like for which it gives evidence, as FRAMEWORK:ID.
+	// Controls are the controls, of SOC 2 and the like, for which the rule gives evidence, as FRAMEWORK:ID.
 	Controls []string `json:"controls,omitempty"`
 	// Bad and Good are examples, as file contents by name.
 	Bad  map[string]string `json:"bad,omitempty"`
@@ -73,39 +73,41 @@ func ruleID(pkg *ast.Package) string {
 	return strings.ReplaceAll(string(last), "_", "-")
 }
 
-// describe reads the METADATA above a module's package, if it has one.
-func (p *Program) describe(module *ast.Module) error {
-	for _, note := range module.Annotations {
-		if note.Scope != "package" {
-			if _, ok := note.Custom["severity"]; ok {
-				return at(note.Location, "a rule's METADATA belongs above its package line")
+// readMetadata reads the METADATA above a module's package, if it has one.
+func (p *Program) readMetadata(module *ast.Module) error {
+	for _, annotation := range module.Annotations {
+		if annotation.Scope != "package" {
+			if _, ok := annotation.Custom["severity"]; ok {
+				return errorAt(annotation.Location, "a rule's METADATA belongs above its package line")
 			}
 			continue
 		}
 		id, file := p.ID, p.File
-		if !isTextList(note.Custom["controls"]) { // then the key is the user's own
-			delete(note.Custom, "controls")
+		if !isStringList(annotation.Custom["controls"]) { // then the key is the user's own
+			delete(annotation.Custom, "controls")
 		}
-		custom, err := json.Marshal(note.Custom)
+		custom, err := json.Marshal(annotation.Custom)
 		if err == nil {
 			err = json.Unmarshal(custom, &p.Rule)
 		}
 		if err == nil {
-			err = p.validate(note.Custom)
+			err = p.validate(annotation.Custom)
 		}
 		if err != nil {
-			return at(note.Location, "METADATA: %v", err)
+			return errorAt(annotation.Location, "METADATA: %v", err)
 		}
-		p.ID, p.File, p.Description = id, file, strings.TrimSpace(note.Description)
-		p.Transient, p.NeedsParams = note.Custom["transient"] == true, note.Custom["needs_params"] == true
-		if note.Title != "" {
-			p.Title = note.Title
+		p.ID, p.File = id, file // the METADATA must not override these
+		p.Description = strings.TrimSpace(annotation.Description)
+		p.Transient = annotation.Custom["transient"] == true
+		p.NeedsParams = annotation.Custom["needs_params"] == true
+		if annotation.Title != "" {
+			p.Title = annotation.Title
 		}
 	}
 	return nil
 }
 
-func isTextList(value any) bool {
+func isStringList(value any) bool {
 	list, ok := value.([]any)
 	return ok && !slices.ContainsFunc(list, func(item any) bool {
 		_, isText := item.(string)
@@ -137,6 +139,6 @@ func (r *Rule) validate(custom map[string]any) error {
 	return nil
 }
 
-func at(location *ast.Location, format string, args ...any) error {
+func errorAt(location *ast.Location, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", location.File, location.Row, fmt.Sprintf(format, args...))
 }

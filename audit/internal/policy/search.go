@@ -12,7 +12,7 @@ import (
 )
 
 // These functions search an array, or the members of an object, in Go. That is far quicker than a loop in Rego.
-// An item that has nothing at the path has null there.
+// If an item has nothing at the path, its value there counts as null.
 
 var pathOfNames = types.NewArray(nil, types.S)
 

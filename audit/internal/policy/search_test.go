@@ -22,7 +22,7 @@ func TestSearches(t *testing.T) {
 		`values(ITEMS, ["n"])`:                   `{1, 5, "text", null}`,
 		`values({"a": {"n": 1}}, ["n"])`:         `{1}`,
 	} {
-		got, _, _ := evalTwice(t, "x := kafvet."+strings.Replace(search, "ITEMS", items, 1))
+		got, _, _ := evalSelectedAndWhole(t, "x := kafvet."+strings.Replace(search, "ITEMS", items, 1))
 		if !got.Equal(ast.MustParseTerm(want)) {
 			t.Errorf("%s: got %v, want %s", search, got, want)
 		}
@@ -30,7 +30,7 @@ func TestSearches(t *testing.T) {
 }
 
 func TestOnlyTheTopicsThatAreFoundAreConverted(t *testing.T) {
-	set, doc := builtins(t), twoTopics()
+	set, doc := loadBuiltins(t), twoTopics()
 	doc.Topics[0].ReplicationFactor, doc.Topics[1].ReplicationFactor = 3, 1
 	rule := set.Program("replication-factor")
 	in := set.NewInput(doc, []*Program{rule})

@@ -8,8 +8,8 @@ type selection struct {
 	// named are the members that are read by name, and each is what is read of every member.
 	named map[string]*selection
 	each  *selection
-	// walked means that a rule comes to the members by itself, and not only through a search.
-	walked bool
+	// iterated means that a rule loops over the members or indexes them itself, and not only through a search.
+	iterated bool
 }
 
 var everything = &selection{whole: true}
@@ -33,7 +33,7 @@ func (s *selection) item() *selection {
 	return s.each
 }
 
-// withoutItemsOf returns a copy that reads of a member only whether it is there.
+// withoutItemsOf returns a copy that selects none of a member's items, only whether the member is there.
 func (s *selection) withoutItemsOf(name string) *selection {
 	rest := union(s)
 	rest.addMember(name).each = nil
@@ -59,10 +59,12 @@ func (s *selection) addEach() *selection {
 	return s.each
 }
 
-// union returns all that any of some selections has. In it, a named member also has what is read of every member.
+// union returns everything that any of the selections has.
+// In the result, a named member also includes what is read of every member.
 func union(selections ...*selection) *selection {
 	var each []*selection
-	named, found, walked := map[string][]*selection{}, false, false
+	named := map[string][]*selection{}
+	found, iterated := false, false
 	for _, s := range selections {
 		if s == nil {
 			continue
@@ -70,7 +72,9 @@ func union(selections ...*selection) *selection {
 		if s.whole {
 			return everything
 		}
-		each, found, walked = append(each, s.each), true, walked || s.walked
+		each = append(each, s.each)
+		found = true
+		iterated = iterated || s.iterated
 		for name, member := range s.named {
 			named[name] = append(named[name], member)
 		}
@@ -78,7 +82,7 @@ func union(selections ...*selection) *selection {
 	if !found {
 		return nil
 	}
-	all := &selection{named: make(map[string]*selection, len(named)), each: union(each...), walked: walked}
+	all := &selection{named: make(map[string]*selection, len(named)), each: union(each...), iterated: iterated}
 	for name, members := range named {
 		all.named[name] = union(append(members, all.each)...)
 	}

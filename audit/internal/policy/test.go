@@ -13,10 +13,13 @@ import (
 	"github.com/open-policy-agent/opa/v1/types"
 )
 
-// judge is kafvet.judge(rule, document), through which a test sees a rule as a user does.
-var judge = &rego.Function{Name: "kafvet.judge", Decl: types.NewFunction(types.Args(types.S, types.A), types.A)}
+// judgeFunction is kafvet.judge(rule, document), through which a test sees a rule's result as a user would.
+var judgeFunction = &rego.Function{
+	Name: "kafvet.judge",
+	Decl: types.NewFunction(types.Args(types.S, types.A), types.A),
+}
 
-// Judge answers kafvet.judge, given the document as JSON, with a value that can be encoded as JSON.
+// Judge implements kafvet.judge. It takes the document as JSON, and returns a value that can be encoded as JSON.
 type Judge func(ctx context.Context, rule string, document []byte) (any, error)
 
 // TestResult is how one Rego test ended.
@@ -29,22 +32,24 @@ type TestResult struct {
 }
 
 // Test runs the tests in some sources, by file, with the rules, the library and the user's data loaded.
-func (s *Set) Test(ctx context.Context, sources map[string]string, answer Judge) ([]TestResult, error) {
+func (s *Set) Test(ctx context.Context, sources map[string]string, judge Judge) ([]TestResult, error) {
+	judgeBuiltin := customFunction{judgeFunction, judge.builtin}
 	allowed := *capabilities()
-	allowed.Builtins = append(slices.Clone(allowed.Builtins), &ast.Builtin{Name: judge.Name, Decl: judge.Decl})
+	allowed.Builtins = append(slices.Clone(allowed.Builtins), judgeBuiltin.declaration())
 	texts, modules := maps.Clone(s.texts), map[string]*ast.Module{}
 	maps.Copy(texts, sources)
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
+		options := ast.ParserOptions{Capabilities: &allowed, ProcessAnnotation: sources[file] == ""}
 		var err error
-		if modules[file], err = ast.ParseModuleWithOpts(file, texts[file], ast.ParserOptions{Capabilities: &allowed, ProcessAnnotation: sources[file] == ""}); err != nil {
+		if modules[file], err = ast.ParseModuleWithOpts(file, texts[file], options); err != nil {
 			return nil, firstError(file, err)
 		}
 	}
 	var builtins []*tester.Builtin
-	for _, f := range append(slices.Clone(customFunctions), customFunction{judge, answer.builtin}) {
+	for _, f := range append(slices.Clone(customFunctions), judgeBuiltin) {
 		builtins = append(builtins, &tester.Builtin{Decl: f.declaration(), Func: f.option()})
 	}
-	ended, err := tester.NewRunner().
+	finished, err := tester.NewRunner().
 		SetCompiler(ast.NewCompiler().WithCapabilities(&allowed).WithEnablePrintStatements(true)).
 		SetModules(modules).SetStore(s.store).SetTimeout(timeLimit).CapturePrintOutput(true).RaiseBuiltinErrors(true).
 		AddCustomBuiltins(builtins).
@@ -53,7 +58,7 @@ func (s *Set) Test(ctx context.Context, sources map[string]string, answer Judge)
 		return nil, firstError("tests", err)
 	}
 	var results []TestResult
-	for r := range ended {
+	for r := range finished {
 		if r.Skip {
 			continue
 		}
@@ -62,7 +67,8 @@ func (s *Set) Test(ctx context.Context, sources map[string]string, answer Judge)
 			output += r.Error.Error()
 		}
 		results = append(results, TestResult{
-			strings.TrimPrefix(r.Package, "data."), r.Name, Location{r.Location.File, r.Location.Row}, r.Pass(), strings.TrimSpace(output),
+			Package: strings.TrimPrefix(r.Package, "data."), Name: r.Name, Location: Location{r.Location.File, r.Location.Row},
+			Passed: r.Pass(), Output: strings.TrimSpace(output),
 		})
 	}
 	return results, nil
@@ -71,7 +77,7 @@ func (s *Set) Test(ctx context.Context, sources map[string]string, answer Judge)
 func (j Judge) builtin(ctx rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
 	var id string
 	var text json.RawMessage
-	if err := decodeText(args[0], &id); err != nil {
+	if err := decodeString(args[0], &id); err != nil {
 		return nil, err
 	}
 	if err := decodeJSON(args[1], &text); err != nil {

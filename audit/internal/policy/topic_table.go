@@ -13,15 +13,15 @@ import (
 // topicsPlaceholder stands for input.topics in a rule that only searches them. The search then goes to a [topicTable].
 var topicsPlaceholder = ast.StringTerm("the document's topics")
 
-// usesTopicTable reports whether a rule reads the topics, and comes to none of them but through a search.
+// usesTopicTable reports whether a rule reads the topics, and does so only through searches.
 func usesTopicTable(reads *selection) bool {
 	topics := reads.member("topics")
-	return topics != nil && !topics.whole && !topics.walked
+	return topics != nil && !topics.whole && !topics.iterated
 }
 
 type topicTableKey struct{}
 
-// topicTable is a document's topics as Go has them. It converts a topic only when a search finds it,
+// topicTable holds a document's topics as Go structs. It converts a topic only when a search finds it,
 // so those that no rule objects to cost next to nothing.
 type topicTable struct {
 	topics []cluster.Topic
@@ -46,7 +46,7 @@ func (t *topicTable) column(path []string) []*ast.Term {
 			}
 		}
 		if v.Kind() == reflect.String {
-			column[i] = ast.StringTerm(v.String()) // the converter would keep each name, to share it
+			column[i] = ast.StringTerm(v.String()) // the converter would needlessly cache each name
 		} else {
 			column[i] = c.term(v, everything)
 		}
@@ -70,7 +70,7 @@ func stepsTo(t reflect.Type, path []string) []step {
 	case t.Kind() == reflect.Struct:
 		for _, f := range jsonFields(t) {
 			if f.name == path[0] {
-				return append([]step{f.valueIn}, stepsTo(f.kind, path[1:])...)
+				return append([]step{f.valueIn}, stepsTo(f.fieldType, path[1:])...)
 			}
 		}
 	}

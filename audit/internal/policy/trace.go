@@ -8,16 +8,18 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// selectionOf returns the part of the input that can bear on the values of some compiled rules.
+// selectionOf returns the part of the input that can affect the values of some compiled rules.
 //
-// A field that was left out would be undefined, and so a silent pass. The tracer therefore follows a part of the input
-// only through the few constructs that it knows. Any other use of a part selects all of it.
-// One thing does differ from the whole document: two values of a rule are no conflict if they agree in all that is read.
+// A field that was wrongly left out would be undefined, and so a silent pass. The tracer therefore follows a part of
+// the input only through the few constructs that it knows. Any other use of a part selects all of it.
+//
+// There is one difference from evaluating on the whole document: two values of a rule do not conflict if they agree in
+// everything that is read.
 func selectionOf(compiler *ast.Compiler, rules ...ast.Ref) *selection {
 	document := &selection{}
 	t := &tracer{compiler: compiler, document: document, input: traced{{part: document}}, results: map[string]traced{}}
 	for _, rule := range rules {
-		t.ref(rule, variables{}).useWhole()
+		t.ref(rule, variables{}).selectWhole()
 	}
 	return union(document)
 }
@@ -25,7 +27,7 @@ func selectionOf(compiler *ast.Compiler, rules ...ast.Ref) *selection {
 type tracer struct {
 	compiler *ast.Compiler
 	document *selection
-	// input is the document, except in an expression that is evaluated with another.
+	// input is the document, except within an expression that has `with input as`.
 	input   traced
 	results map[string]traced // by definition, input and arguments
 }
@@ -33,10 +35,10 @@ type tracer struct {
 // variables holds the values of the variables that are bound.
 type variables map[ast.Var]traced
 
-// traced lists all that a value may be.
+// traced lists everything that a value may be.
 type traced []possibility
 
-// A possibility is a part of the input, a string that is spelt out in a rule or, with neither, any other value.
+// A possibility is a part of the input, a string literal or, if it has neither, any other value.
 type possibility struct {
 	part *selection
 	text string
@@ -44,10 +46,10 @@ type possibility struct {
 	depth int
 }
 
-// computed is a value that holds no part of the input, and is no known string.
+// computed is a value that holds no part of the input, and is not a known string.
 var computed = traced{{}}
 
-func (v traced) useWhole() {
+func (v traced) selectWhole() {
 	for _, p := range v {
 		if p.part != nil {
 			p.part.whole = true
@@ -76,7 +78,7 @@ func (v traced) inCollection() traced {
 
 // member returns what a key may pick from the value, and selects it.
 func (v traced) member(key traced) (member traced) {
-	key.useWhole()
+	key.selectWhole()
 	for _, p := range v {
 		switch {
 		case p.depth > 0:
@@ -84,7 +86,7 @@ func (v traced) member(key traced) (member traced) {
 		case p.part == nil:
 			member = member.or(computed)
 		case !key.isKnownString():
-			p.part.walked = true
+			p.part.iterated = true
 			member = member.or(traced{{part: p.part.addEach()}})
 		default:
 			for _, name := range key {
@@ -95,8 +97,8 @@ func (v traced) member(key traced) (member traced) {
 	return member
 }
 
-// found returns the items that a search may find in the value, and selects them.
-func (v traced) found() (items traced) {
+// searchResults returns the items that a search may find in the value, and selects them.
+func (v traced) searchResults() (items traced) {
 	for _, p := range v {
 		if p.part != nil && p.depth == 0 {
 			items = items.or(traced{{part: p.part.addEach()}})
@@ -118,7 +120,7 @@ func (t *tracer) body(body ast.Body, vars variables) {
 		switch {
 		case len(expr.With) == 1 && expr.With[0].Target.Value.Compare(ast.InputRootRef) == 0:
 			t.input = t.term(expr.With[0].Value, vars)
-		case len(expr.With) > 0: // it can put any value or function in the place of any other
+		case len(expr.With) > 0: // `with` can replace any value or function with any other
 			t.document.whole = true
 		}
 		t.expression(expr, vars)
@@ -147,14 +149,14 @@ func (t *tracer) expression(expr *ast.Expr, vars variables) {
 	}
 }
 
-// unify binds a new variable to a value. Anything else in its place is compared with the value.
+// unify binds the term to the value if it is an unbound variable. Any other term is compared with the value.
 func (t *tracer) unify(term *ast.Term, value traced, vars variables) {
 	if name, ok := vars.unbound(term); ok {
 		vars[name] = value
 		return
 	}
-	t.term(term, vars).useWhole()
-	value.useWhole()
+	t.term(term, vars).selectWhole()
+	value.selectWhole()
 }
 
 // unbound returns the variable that a term is, if it has no value yet.
@@ -212,15 +214,15 @@ func (t *tracer) builtin(name string, operands []*ast.Term, args []traced, vars 
 		args[0].member(computed)
 		return computed
 	case whereFunction.Name:
-		t.atPath(args[0].found(), operands[1], vars).useWhole()
-		args[2].useWhole()
-		return args[0].found().inCollection()
+		t.atPath(args[0].searchResults(), operands[1], vars).selectWhole()
+		args[2].selectWhole()
+		return args[0].searchResults().inCollection()
 	case valuesFunction.Name:
-		t.atPath(args[0].found(), operands[1], vars).useWhole()
+		t.atPath(args[0].searchResults(), operands[1], vars).selectWhole()
 		return computed
 	}
 	for _, arg := range args {
-		arg.useWhole()
+		arg.selectWhole()
 	}
 	return computed
 }
@@ -235,8 +237,8 @@ func (t *tracer) atPath(value traced, path *ast.Term, vars variables) traced {
 	if key.isKnownString() {
 		return value.member(key)
 	}
-	key.useWhole()
-	value.useWhole()
+	key.selectWhole()
+	value.selectWhole()
 	return computed
 }
 
@@ -253,7 +255,7 @@ func (t *tracer) definition(rule *ast.Rule, args []traced) (result traced) {
 		}
 		t.body(rule.Body, vars)
 		for _, key := range rule.Head.Ref()[1:] {
-			t.term(key, vars).useWhole()
+			t.term(key, vars).selectWhole()
 		}
 		if rule.Head.RuleKind() == ast.MultiValue {
 			result = result.or(setOf(t.term(rule.Head.Key, vars)))
@@ -265,9 +267,9 @@ func (t *tracer) definition(rule *ast.Rule, args []traced) (result traced) {
 	return result
 }
 
-// setOf returns a set that holds a value. A set tells its members apart by all that they hold.
+// setOf returns a set that holds a value. A set compares its members in full, so all of the value is selected.
 func setOf(member traced) traced {
-	member.useWhole()
+	member.selectWhole()
 	return member.inCollection()
 }
 
@@ -295,7 +297,7 @@ func (t *tracer) term(term *ast.Term, vars variables) (value traced) {
 		term.Foreach(func(member *ast.Term) { value = value.or(setOf(t.term(member, vars))) })
 	case ast.Object:
 		term.Foreach(func(key, member *ast.Term) {
-			t.term(key, vars).useWhole()
+			t.term(key, vars).selectWhole()
 			value = value.or(t.term(member, vars).inCollection())
 		})
 	case *ast.ArrayComprehension:
@@ -304,7 +306,7 @@ func (t *tracer) term(term *ast.Term, vars variables) (value traced) {
 		return setOf(t.term(term.Term, within(term.Body)))
 	case *ast.ObjectComprehension:
 		inner := within(term.Body)
-		t.term(term.Key, inner).useWhole()
+		t.term(term.Key, inner).selectWhole()
 		return t.term(term.Value, inner).inCollection()
 	default:
 		t.document.whole = true
@@ -332,7 +334,7 @@ func (t *tracer) ref(ref ast.Ref, vars variables) traced {
 	keys := make([]traced, len(ref))
 	for i := 1; i < len(ref); i++ {
 		keys[i] = t.term(ref[i], vars)
-		keys[i].useWhole()
+		keys[i].selectWhole()
 	}
 	follow := func(value traced, from int) traced {
 		for _, key := range keys[from:] {
@@ -349,10 +351,11 @@ func (t *tracer) ref(ref ast.Ref, vars variables) traced {
 	}
 	var value traced
 	for _, definition := range definitions {
-		if result, path := t.definition(definition, nil), definition.Ref(); path.IsGround() && ref.HasPrefix(path) {
+		result, path := t.definition(definition, nil), definition.Ref()
+		if path.IsGround() && ref.HasPrefix(path) {
 			value = value.or(follow(result, len(path)))
 		} else {
-			result.useWhole()
+			result.selectWhole()
 			value = value.or(computed)
 		}
 	}

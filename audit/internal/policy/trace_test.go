@@ -18,15 +18,17 @@ func twoTopics() *cluster.Document {
 	for i, name := range []string{"a", "b"} {
 		doc.Topics = append(doc.Topics, cluster.Topic{
 			Name: name, Tier: cluster.Critical, Labels: map[string]string{"team": "shop"},
-			Config:     cluster.Config{"retention.ms": cluster.ValueOf(int64(7)), "cleanup.policy": cluster.ValueOf([]string{"compact"})},
+			Config: cluster.Config{
+				"retention.ms": cluster.ValueOf(int64(7)), "cleanup.policy": cluster.ValueOf([]string{"compact"}),
+			},
 			Partitions: []cluster.Partition{{Leader: int32(i), Replicas: []int32{0, 1}, ISR: []int32{0, 1}}},
 		})
 	}
 	return doc
 }
 
-// evalTwice returns the value of x in some rules, on what is selected for them and on the whole document.
-func evalTwice(t *testing.T, rules string) (selected, whole *ast.Term, reads *selection) {
+// evalSelectedAndWhole returns the value of x in some rules, on what is selected for them and on the whole document.
+func evalSelectedAndWhole(t *testing.T, rules string) (selected, whole *ast.Term, reads *selection) {
 	t.Helper()
 	set, err := Load(nil, nil)
 	module := parse("p.rego", []byte("package p\n\n"+rules))
@@ -34,7 +36,8 @@ func evalTwice(t *testing.T, rules string) (selected, whole *ast.Term, reads *se
 		t.Fatal(err, module.err)
 	}
 	compiler := ast.NewCompiler().WithCapabilities(capabilities())
-	if compiler.Compile(map[string]*ast.Module{"p.rego": module.module}); compiler.Failed() {
+	compiler.Compile(map[string]*ast.Module{"p.rego": module.module})
+	if compiler.Failed() {
 		t.Fatal(compiler.Errors)
 	}
 	q, err := set.newQuery(compiler, "data.p.x", ast.MustParseRef("data.p.x"))
@@ -71,7 +74,7 @@ func TestRulesThatReadNoPartitionsGetNone(t *testing.T) {
 		"all keys":      `x := [input.topics[0].config["cleanup.policy"], [k | some k, _ in input.topics[0].config]]`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			selected, whole, reads := evalTwice(t, rules)
+			selected, whole, reads := evalSelectedAndWhole(t, rules)
 			if !selected.Equal(whole) || reads.member("topics").item().member("partitions") != nil {
 				t.Errorf("got %v, want %v and no partitions", selected, whole)
 			}
@@ -79,7 +82,7 @@ func TestRulesThatReadNoPartitionsGetNone(t *testing.T) {
 	}
 }
 
-// Each of these comes to the partitions in some roundabout way.
+// Each of these rules reaches the partitions in some roundabout way.
 func TestSelectionHasAllThatARuleCanReach(t *testing.T) {
 	for name, rules := range map[string]string{
 		"by name":            `x := input.topics[1].partitions[0].leader`,
@@ -114,9 +117,11 @@ func TestSelectionHasAllThatARuleCanReach(t *testing.T) {
 		"a default":          `x := object.get({}, "k", input.topics[1]).partitions`,
 		"a filter's keys":    `x := object.filter(input.topics[1], {"partitions": "tier"})`,
 		"a union":            `x := object.union(input.topics[1], {}).partitions`,
-		"every":              `x if not all_led_by_0` + "\nall_led_by_0 if every t in input.topics { every p in t.partitions { p.leader == 0 } }",
-		"with":               "x := y if y := f(input.topics[1]) with f as g\nf(_) := 0\ng(t) := t.partitions",
-		"another input":      "x := [y, z] if { y := p; z := p with input as input.topics[1] }\np := object.get(input, \"partitions\", 0)",
+		"every": "x if not all_led_by_0\n" +
+			"all_led_by_0 if every t in input.topics { every p in t.partitions { p.leader == 0 } }",
+		"with": "x := y if y := f(input.topics[1]) with f as g\nf(_) := 0\ng(t) := t.partitions",
+		"another input": "x := [y, z] if { y := p; z := p with input as input.topics[1] }\n" +
+			"p := object.get(input, \"partitions\", 0)",
 		"searched values":    `x := count(kafvet.values(input.topics, ["partitions"]))`,
 		"a found topic":      `x := kafvet.where(input.topics, ["tier"], {"==": "critical"})[1].partitions`,
 		"a second search":    `x := count(kafvet.values(kafvet.where(input.topics, ["name"], {">": ""}), ["partitions"]))`,
@@ -126,19 +131,19 @@ func TestSelectionHasAllThatARuleCanReach(t *testing.T) {
 		"a search and keys":  `x := [kafvet.values(input.topics, ["name"]), [v[1].partitions | some v in input]]`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			if selected, whole, _ := evalTwice(t, rules); !selected.Equal(whole) {
+			if selected, whole, _ := evalSelectedAndWhole(t, rules); !selected.Equal(whole) {
 				t.Errorf("got %v, want %v", selected, whole)
 			}
 		})
 	}
 }
 
-func TestBuiltinsSayTheSameOfTheWholeDocument(t *testing.T) {
+func TestBuiltinsGiveTheSameOutputOnTheWholeDocument(t *testing.T) {
 	paths, err := filepath.Glob("../../../cmd/kafvet/testdata/kept/*/*snapshot*.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	set, findings := builtins(t), 0
+	set, findings := loadBuiltins(t), 0
 	for _, path := range paths {
 		var snapshot cluster.Snapshot
 		text, err := os.ReadFile(path)

@@ -8,8 +8,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// stakes returns what the running cluster holds in each topic that a document had before the change.
-func stakes(doc *cluster.Document, all []*cluster.Document) map[string]policy.Stake {
+// topicUsage returns the size and the readers of each topic in the running cluster, as it was before the change.
+func topicUsage(doc *cluster.Document, all []*cluster.Document) map[string]policy.TopicUsage {
 	running := runningCluster(doc, all)
 	if running == nil {
 		return nil
@@ -20,26 +20,26 @@ func stakes(doc *cluster.Document, all []*cluster.Document) map[string]policy.St
 			limits[doc.Topics[i].Name] = limit
 		}
 	}
-	readers, byTopic := groupsByTopic(running), map[string]policy.Stake{}
+	readers, byTopic := groupsByTopic(running), map[string]policy.TopicUsage{}
 	for i := range running.Topics {
 		topic := &running.Topics[i]
-		stake := policy.Stake{Bytes: bytesOver(topic, 0)}
+		usage := policy.TopicUsage{Bytes: bytesOver(topic, 0)}
 		if limit, ok := limits[topic.Name]; ok {
-			stake.OverLimit = bytesOver(topic, limit)
+			usage.OverLimit = bytesOver(topic, limit)
 		}
 		if running.Has(cluster.Groups) {
-			stake.Groups = append([]string{}, readers[topic.Name]...)
+			usage.Groups = append([]string{}, readers[topic.Name]...)
 		}
 		if running.Name != doc.Name {
-			stake.Cluster = running.Name
+			usage.Cluster = running.Name
 		}
-		byTopic[topic.Name] = stake
+		byTopic[topic.Name] = usage
 	}
 	return byTopic
 }
 
-// runningCluster returns the cluster as it ran before the change: the document's earlier self, or else the run's
-// only running cluster.
+// runningCluster returns the cluster as it ran before the change: the document's Previous if that is a running cluster,
+// or else the only running cluster in the run.
 func runningCluster(doc *cluster.Document, all []*cluster.Document) *cluster.Document {
 	if doc.Previous == nil {
 		return nil

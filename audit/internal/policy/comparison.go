@@ -9,8 +9,8 @@ import (
 	"github.com/kafvet/kafvet/internal/spell"
 )
 
-// In Rego a list is not equal to a string, and "true" is not true, with no
-// error: a rule that compares them would never fire.
+// In Rego, comparing a list with a string, or "true" with true, is simply false and no error.
+// A rule that did so would never fire, so the analyser rejects it.
 
 // kind is a value's type, worded for an error. "" is a type that is not known.
 type kind string
@@ -44,7 +44,7 @@ func shapeOfKey(key *catalog.Key) *shape {
 	}
 }
 
-// checkComparison returns an error if a value of the document and another could never be equal.
+// checkComparison returns an error if two values, at least one of them from the document, could never be equal.
 func checkComparison(a, b *shape) error {
 	if a == nil || b == nil || a.kind == "" || b.kind == "" {
 		return nil
@@ -59,12 +59,26 @@ func checkComparison(a, b *shape) error {
 	case a.kind != b.kind:
 		return fmt.Errorf("%s is %s, and is compared with %s", a.path, a.kind, b.kind)
 	case len(a.allowed) > 0 && b.literal != "" && !slices.Contains(a.allowed, b.literal):
-		return fmt.Errorf("%s is never %q, but one of %s%s", a.path, b.literal, strings.Join(a.allowed, ", "), spell.Hint(b.literal, a.allowed))
+		return fmt.Errorf("%s is never %q, but one of %s%s",
+			a.path, b.literal, strings.Join(a.allowed, ", "), spell.Hint(b.literal, a.allowed))
 	}
 	return nil
 }
 
-// asArgument hides the type of a value that is handed to a function, which may well test for it.
+// checkMembership returns an error if `item in container` could never hold.
+func checkMembership(item, container *shape) error {
+	switch {
+	case container == nil:
+		return nil
+	case container.kind == listKind:
+		return checkComparison(item, container.each)
+	case container.path != "" && container.kind != "" && container.kind != objectKind:
+		return fmt.Errorf("%s is %s, and nothing is `in` that", container.path, container.kind)
+	}
+	return nil
+}
+
+// asArgument hides the type of a value that is passed to a function, because the function may test the type itself.
 func asArgument(s *shape) *shape {
 	if s == nil || s.path == "" || s.kind == "" || s.kind == objectKind {
 		return s
