@@ -8,11 +8,11 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// sharing is what a cluster has in common with other environments.
-type sharing struct {
+// sharedFindings says which findings a cluster has in common with other environments.
+type sharedFindings struct {
 	// alsoIn holds, by a finding's fingerprint, the later clusters that have the same finding.
 	alsoIn map[string][]string
-	// hidden counts the findings that are left out as an earlier cluster shows them. ShownIn names those clusters.
+	// hidden counts the findings that are left out because an earlier cluster shows them, and shownIn names those.
 	hidden  int
 	shownIn []string
 }
@@ -25,20 +25,23 @@ type sameFinding struct {
 	location           audit.Location
 }
 
-// foldEnvironments returns the clusters with each finding that several environments share left to the first of them.
-func foldEnvironments(clusters []*portion) []*portion {
-	if !slices.ContainsFunc(clusters, func(c *portion) bool { return c.Environment != "" }) {
+// foldEnvironments returns copies of the clusters, in which a finding that several environments share appears only
+// under the first of them.
+func foldEnvironments(clusters []*clusterResult) []*clusterResult {
+	if !slices.ContainsFunc(clusters, func(c *clusterResult) bool { return c.Environment != "" }) {
 		return clusters
 	}
 	type shown struct {
-		in          *portion
+		in          *clusterResult
 		fingerprint string
 	}
 	first := map[sameFinding]shown{}
-	folded := make([]*portion, len(clusters))
+	folded := make([]*clusterResult, len(clusters))
 	for i, whole := range clusters {
 		c := new(*whole)
-		folded[i], c.findings, c.alsoIn = c, nil, map[string][]string{}
+		c.findings = nil
+		c.alsoIn = map[string][]string{}
+		folded[i] = c
 		for _, f := range whole.findings {
 			if f.Location == nil {
 				c.findings = append(c.findings, f)
@@ -50,11 +53,13 @@ func foldEnvironments(clusters []*portion) []*portion {
 			}
 			earlier, isShown := first[key]
 			if !isShown || earlier.in == c || earlier.in.Environment+c.Environment == "" {
-				first[key], c.findings = shown{c, f.Fingerprint}, append(c.findings, f)
+				first[key] = shown{c, f.Fingerprint}
+				c.findings = append(c.findings, f)
 				continue
 			}
 			earlier.in.alsoIn[earlier.fingerprint] = append(earlier.in.alsoIn[earlier.fingerprint], c.Name)
-			if c.hidden++; !slices.Contains(c.shownIn, earlier.in.Name) {
+			c.hidden++
+			if !slices.Contains(c.shownIn, earlier.in.Name) {
 				c.shownIn = append(c.shownIn, earlier.in.Name)
 			}
 		}
@@ -63,7 +68,7 @@ func foldEnvironments(clusters []*portion) []*portion {
 }
 
 // sharedNote says where the cluster's hidden findings are shown, or returns "".
-func (s sharing) sharedNote() string {
+func (s sharedFindings) sharedNote() string {
 	if s.hidden == 0 {
 		return ""
 	}

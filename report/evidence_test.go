@@ -31,8 +31,8 @@ func wantPhrases(t *testing.T, text string, phrases ...string) {
 	}
 }
 
-// program skips the test without a program, or with CI=true fails it.
-func program(t *testing.T, name string) string {
+// requireProgram returns a program's path. If it is not installed, the test is skipped or, with CI=true, fails.
+func requireProgram(t *testing.T, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil && os.Getenv("CI") == "true" {
@@ -66,7 +66,8 @@ func TestSARIFNamesControls(t *testing.T) {
 		t.Fatal(err)
 	}
 	rules := log.Runs[0].Tool.Driver.Rules
-	if diff := cmp.Diff(r.Rules[0].Controls, rules[0].Properties.Tags); diff != "" || len(rules[1].Properties.Tags) != maxSARIFTags {
+	diff := cmp.Diff(r.Rules[0].Controls, rules[0].Properties.Tags)
+	if diff != "" || len(rules[1].Properties.Tags) != maxSARIFTags {
 		t.Errorf("too many tags, or (-want +got):\n%s", diff)
 	}
 	wantPhrases(t, *rules[1].Help.Text, "Evidence for: a, a, b", "t, u")
@@ -95,7 +96,7 @@ type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
-func TestEveryFormatTellsOfAFailedWrite(t *testing.T) {
+func TestEveryFormatReturnsAWriteError(t *testing.T) {
 	for format, write := range writers {
 		if err := write(fullDisk{}, fleet(), options); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("%s: %v", format, err)
@@ -103,7 +104,7 @@ func TestEveryFormatTellsOfAFailedWrite(t *testing.T) {
 	}
 }
 
-func indented(t *testing.T, value any) string {
+func indentedJSON(t *testing.T, value any) string {
 	t.Helper()
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -123,12 +124,13 @@ func FuzzJSONIsWhatTheLibraryWrites(f *testing.F) {
 		r := fleet()
 		r.Notes, r.Stop, r.Findings, r.Suppressed = []string{text}, []int32{}, r.Findings[:2], []audit.Finding{}
 		r.Findings[0].Message, r.Unknown[0].Reason, r.Clusters[0].Name = text, text, text
-		want := indented(t, struct {
+		want := indentedJSON(t, struct {
 			SchemaVersion int    `json:"schema_version"`
 			Version       string `json:"kafvet_version"`
 			*audit.Result
 		}{1, options.Version, r})
-		unescaped := strings.NewReplacer(`\ufffd`, "\ufffd").Replace // only encoding/json escapes what stands for a bad byte
+		// Only encoding/json escapes the character that replaces a bad byte.
+		unescaped := strings.NewReplacer(`\ufffd`, "\ufffd").Replace
 		if diff := cmp.Diff(unescaped(want), unescaped(render(t, "json", r, options))); diff != "" {
 			t.Errorf("(-library +stream):\n%s", diff)
 		}

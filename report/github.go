@@ -25,23 +25,24 @@ type annotation struct {
 	message            string
 }
 
-// writeGitHub writes workflow commands: an annotation for each cause, so that the few that GitHub shows go far.
+// writeGitHub writes workflow commands. GitHub shows few annotations, so there is one for each cause, not each finding.
 func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 	var all []annotation
 	for _, message := range result.Errors {
 		all = append(all, annotation{level: "error", title: "kafvet", message: quote.Line(message)})
 	}
 	for _, c := range foldEnvironments(byCluster(result)) {
-		for _, it := range c.items(true) {
-			first := it.findings[0]
-			a := annotation{level: githubLevels[first.Severity], title: first.Rule, message: it.body(c.Nodes, math.MaxInt)}
+		for _, g := range c.findingGroups(true) {
+			first := g.findings[0]
+			a := annotation{level: githubLevels[first.Severity], title: first.Rule, message: g.body(c.Nodes, math.MaxInt)}
 			if first.Location != nil {
-				a.file, a.line = opts.place(first)
+				a.file, a.line = opts.repoLocation(first)
 			}
 			all = append(all, a)
 		}
 		for _, group := range groupBy(c.unknown, func(u audit.Unknown) string { return u.Reason }) {
-			all = append(all, annotation{level: "notice", title: "unknown: " + strings.Join(rulesOf(group), ", "), message: quote.Line(group[0].Reason)})
+			title := "unknown: " + strings.Join(rulesOf(group), ", ")
+			all = append(all, annotation{level: "notice", title: title, message: quote.Line(group[0].Reason)})
 		}
 	}
 	all = append(all, unreadAnnotations(result, opts)...)
@@ -49,7 +50,8 @@ func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 	for _, ofLevel := range groupBy(all, func(a annotation) string { return a.level }) {
 		if rest := len(ofLevel) - maxAnnotations + 1; rest > 1 {
 			ofLevel = append(ofLevel[:maxAnnotations-1], annotation{
-				level: ofLevel[0].level, title: "kafvet", message: fmt.Sprintf("%d more of this level do not fit here; the text format has them", rest),
+				level: ofLevel[0].level, title: "kafvet",
+				message: fmt.Sprintf("%d more of this level do not fit here; the text format has them", rest),
 			})
 		}
 		for _, a := range ofLevel {
@@ -62,15 +64,15 @@ func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 	}
 	var notes []string
 	for _, c := range result.Clusters {
-		notes = append(notes, "cluster "+c.Name+": "+reading(c))
+		notes = append(notes, "cluster "+c.Name+": "+describeRead(c))
 	}
 	// The log has room for the files that the annotations leave out.
 	for _, file := range result.Unread[:min(len(result.Unread), maxListedUnread)] {
 		notes = append(notes, "unread "+unreadLine(file))
 	}
-	notes = append(notes, stamp(result, opts))
+	notes = append(notes, runStamp(result, opts))
 	if result.Narrowed != nil {
-		notes = append(notes, "narrowed "+narrowedTo(result.Narrowed))
+		notes = append(notes, "narrowed "+describeNarrowing(result.Narrowed))
 	}
 	if len(result.Unread) > 0 {
 		notes = append(notes, unreadCount(result.Unread)+"; "+howToAccept)
@@ -79,13 +81,13 @@ func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 		// The runner obeys the older form of a command anywhere in a line.
 		fmt.Fprintln(&out, strings.ReplaceAll(quote.Line(note), "##[", "## ["))
 	}
-	_, err := io.WriteString(w, out.String()+conclusion(result)+"\n")
+	_, err := io.WriteString(w, out.String()+lastLine(result)+"\n")
 	return err
 }
 
 func unreadAnnotations(result *audit.Result, opts Options) []annotation {
 	level := "warning"
-	if opts.strictCheck(result) {
+	if opts.isStrictCheck(result) {
 		level = "error"
 	}
 	all := make([]annotation, len(result.Unread))

@@ -27,33 +27,37 @@ type gitlabIssue struct {
 	} `json:"content"`
 }
 
-// writeGitLab writes a Code Quality report. That is only a list of issues, so each says what judged it.
+// writeGitLab writes a Code Quality report. That is only a list of issues, so each one carries the run's stamp.
 func writeGitLab(w io.Writer, result *audit.Result, opts Options) error {
 	evidence := map[string]string{}
 	for _, c := range result.Clusters {
-		evidence[c.Name] = quote.Code("cluster " + c.Name + ", " + reading(c) + "; " + stamp(result, opts))
+		evidence[c.Name] = quote.Code("cluster " + c.Name + ", " + describeRead(c) + "; " + runStamp(result, opts))
 	}
 	issues := make([]gitlabIssue, len(result.Findings))
 	for i, f := range result.Findings {
 		issue := &issues[i]
-		issue.Description, issue.CheckName = quote.Line(f.Resource.String()+": "+f.Parts.String()), f.Rule
-		issue.Fingerprint, issue.Severity, issue.Content.Body = f.Fingerprint, gitlabSeverities[f.Severity], evidence[f.Cluster]
-		issue.Location.Path, issue.Location.Lines.Begin = opts.place(f)
+		issue.Description = quote.Line(f.Resource.String() + ": " + f.Parts.String())
+		issue.CheckName = f.Rule
+		issue.Fingerprint = f.Fingerprint
+		issue.Severity = gitlabSeverities[f.Severity]
+		issue.Content.Body = evidence[f.Cluster]
+		issue.Location.Path, issue.Location.Lines.Begin = opts.repoLocation(f)
 	}
 	return encodeJSON(w, append(issues, gitlabNotices(result, opts)...))
 }
 
-// gitlabNotices returns an issue for each unread file and one for a narrowing, so that neither looks like a clean report.
+// gitlabNotices returns an issue for each unread file and one for a narrowing, so that neither looks like a clean run.
 func gitlabNotices(result *audit.Result, opts Options) []gitlabIssue {
 	var issues []gitlabIssue
 	add := func(check, severity, text, path string, line int) {
 		issue := gitlabIssue{Description: quote.Line(text), CheckName: check, Severity: severity}
 		issue.Fingerprint = fmt.Sprintf("%.16x", sha256.Sum256([]byte(check+"\n"+path)))
-		issue.Location.Path, issue.Location.Lines.Begin, issue.Content.Body = path, line, quote.Code(stamp(result, opts))
+		issue.Location.Path, issue.Location.Lines.Begin = path, line
+		issue.Content.Body = quote.Code(runStamp(result, opts))
 		issues = append(issues, issue)
 	}
 	severity := gitlabSeverities[audit.Info]
-	if opts.strictCheck(result) {
+	if opts.isStrictCheck(result) {
 		severity = gitlabSeverities[audit.Error]
 	}
 	for _, file := range result.Unread {
@@ -61,7 +65,7 @@ func gitlabNotices(result *audit.Result, opts Options) []gitlabIssue {
 		add("kafvet-unread", severity, unreadMessage(file), path, line)
 	}
 	if result.Narrowed != nil {
-		add("kafvet-narrowed", gitlabSeverities[audit.Info], "narrowed "+narrowedTo(result.Narrowed), "kafka", 1)
+		add("kafvet-narrowed", gitlabSeverities[audit.Info], "narrowed "+describeNarrowing(result.Narrowed), "kafka", 1)
 	}
 	return issues
 }

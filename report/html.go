@@ -32,11 +32,11 @@ var (
 type htmlPage struct {
 	Title, Version, Digest string
 	Written                time.Time
-	// Standing and Headline say how the whole run fared. For the gate, they are its verdict.
-	Standing, Headline string
-	Gate               bool
-	Notes              []string
-	// Errors are those that no cluster's section tells.
+	// Status and Headline sum up the whole run. For the gate, they are its verdict.
+	Status, Headline string
+	Gate             bool
+	Notes            []string
+	// Errors are those that no cluster's section shows.
 	Errors []string
 	// Narrowed says to what the report is narrowed, and Unread has a line for each file that was not judged.
 	Narrowed string
@@ -53,7 +53,7 @@ type htmlPage struct {
 	Policy string
 }
 
-// writeHTML writes one page that needs no other file and no network, and no script but for its filter.
+// writeHTML writes one page that needs no other file and no network. Only its filter needs a script.
 func writeHTML(w io.Writer, result *audit.Result, opts Options) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"line":    func(text any) string { return quote.Line(fmt.Sprint(text)) },
@@ -76,7 +76,7 @@ func writeHTML(w io.Writer, result *audit.Result, opts Options) error {
 }
 
 func newHTMLPage(result *audit.Result, opts Options) *htmlPage {
-	// A browser reads CRLF, which a checkout may bring, as LF before it takes the hashes.
+	// A checkout may give these files CRLF, which a browser turns into LF before it computes their hashes.
 	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
 	page := &htmlPage{
 		Title: "Kafka audit", Version: opts.Version, Digest: result.Digest, Written: opts.Time,
@@ -85,44 +85,50 @@ func newHTMLPage(result *audit.Result, opts Options) *htmlPage {
 		Style: template.CSS(style), Script: template.JS(script),
 		Policy: "default-src 'none'; style-src " + sourceHash(style) + "; script-src " + sourceHash(script),
 	}
-	page.Narrowed = narrowedTo(result.Narrowed)
+	page.Narrowed = describeNarrowing(result.Narrowed)
 	page.Unread = newHTMLList(distinct(result.Unread, unreadLine))
 	clusters := byCluster(result)
 	for i, c := range clusters {
 		page.Clusters = append(page.Clusters, newHTMLCluster(result, c, i))
 		page.Errors = slices.DeleteFunc(page.Errors, func(message string) bool { return slices.Contains(c.Errors, message) })
 	}
-	for _, c := range gravestFirst(clusters) {
+	for _, c := range worstFirst(clusters) {
 		page.Overview = append(page.Overview, page.Clusters[slices.Index(clusters, c)])
 	}
 	// A check runs none of the gate's rules, and the gate runs no others.
 	page.Rules = slices.DeleteFunc(slices.Clone(result.Rules), func(rule audit.Rule) bool {
-		return !slices.ContainsFunc(page.Clusters, func(c *htmlCluster) bool { return c.ended[rule.ID] != "" })
+		return !slices.ContainsFunc(page.Clusters, func(c *htmlCluster) bool { return c.ruleStatuses[rule.ID] != "" })
 	})
 	page.Controls = htmlControls(page.Rules, page.Clusters)
-	page.Standing, page.Headline = headline(result, clusters)
-	if page.Gate = result.Verdict != ""; page.Gate {
-		page.Title, page.Standing, page.Headline = "Kafka maintenance gate", string(result.Verdict), answer(result)
+	page.Status, page.Headline = headline(result, clusters)
+	if result.Verdict != "" {
+		page.Gate = true
+		page.Title = "Kafka maintenance gate"
+		page.Status, page.Headline = string(result.Verdict), describeVerdict(result)
 	}
 	return page
 }
 
-func headline(result *audit.Result, clusters []*portion) (word, text string) {
+func headline(result *audit.Result, clusters []*clusterResult) (status, text string) {
 	if len(clusters) == 0 {
-		return string(incomplete), "no cluster was judged"
+		return string(statusIncomplete), "no cluster was judged"
 	}
-	// Where some clusters passed, one to which no rule applies does not speak for the run.
-	overall := gravestFirst(clusters)[0].standing()
-	if overall == notJudged && slices.ContainsFunc(clusters, func(c *portion) bool { return c.standing() == passed }) {
-		overall = passed
+	// If some clusters passed, one to which no rule applies does not decide the run's status.
+	overall := worstFirst(clusters)[0].status()
+	hasPassed := func(c *clusterResult) bool { return c.status() == statusPassed }
+	if overall == statusNotJudged && slices.ContainsFunc(clusters, hasPassed) {
+		overall = statusPassed
 	}
-	if len(result.Unread) > 0 && slices.Index(standings, overall) > slices.Index(standings, partial) {
-		overall = partial
+	if len(result.Unread) > 0 && slices.Index(statusOrder, overall) > slices.Index(statusOrder, statusPartial) {
+		overall = statusPartial
 	}
-	if overall == notRead || len(result.Errors) > 0 {
-		overall = incomplete
+	if overall == statusNotRead || len(result.Errors) > 0 {
+		overall = statusIncomplete
 	}
-	parts := nonEmpty(counted(len(clusters), "cluster")+": "+fleetTally(clusters), prefixed("Findings: ", tally(result.Findings)))
+	parts := nonEmpty(
+		counted(len(clusters), "cluster")+": "+statusSummary(clusters),
+		prefixed("Findings: ", severitySummary(result.Findings)),
+	)
 	if n := len(result.Suppressed); n > 0 {
 		parts = append(parts, fmt.Sprint("Waived: ", n))
 	}
@@ -135,7 +141,7 @@ func headline(result *audit.Result, clusters []*portion) (word, text string) {
 	return string(overall), strings.Join(parts, ". ")
 }
 
-// sourceHash names a style or script in a content security policy, so that no other can act.
+// sourceHash names a style or script in a content security policy, so that the browser allows no other.
 func sourceHash(source string) string {
 	sum := sha256.Sum256([]byte(source))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"

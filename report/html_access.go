@@ -17,21 +17,21 @@ const maxAccessRows = 200
 
 // htmlAccess is the page that says who may do what in a cluster.
 type htmlAccess struct {
-	// Notes say what is missing from it, and what holds beside the ACLs.
+	// Notes say what the page is missing, and what applies beside the ACLs.
 	Notes  []string
 	Tables []htmlAccessTable
 }
 
 type htmlAccessTable struct {
 	Title string
-	// Note stands for the rows where there are none, or says that they may be incomplete.
+	// Note replaces the rows if there are none, or says that they may be incomplete.
 	Note string
 	Rows []htmlAccessRow
 }
 
 type htmlAccessRow struct{ Names, Lines htmlList }
 
-// accessRow is some principals or topics, and a line for each thing that holds of them.
+// accessRow is some principals or topics, and a line for each fact about them.
 type accessRow struct{ names, lines []string }
 
 // newHTMLAccess returns nil if the inputs show nothing of the cluster's rights.
@@ -69,7 +69,9 @@ func accessNotes(c audit.Cluster) []string {
 	if c.Kafka.NoAuthorizer {
 		return []string{"The cluster has no authorizer, so whoever can connect may do everything."}
 	}
-	notes := []string{"A DENY outranks any ALLOW, and neither holds back a super user. An ACL for User:* holds for everyone."}
+	notes := []string{
+		"A DENY outranks any ALLOW, and neither holds back a super user. An ACL for User:* holds for everyone.",
+	}
 	if !slices.Contains(c.Observed, cluster.Partitions) {
 		notes = append(notes, "This is what the files declare. The running cluster may have more.")
 	}
@@ -103,7 +105,7 @@ func principalRows(view rights.View) (rows []accessRow) {
 }
 
 func topicRows(view rights.View) (rows []accessRow) {
-	unmatched := "no ACL matches, so " + withoutACL(view)
+	unmatched := "no ACL matches, so " + describeDefaultAccess(view)
 	for _, set := range view.ByTopic() {
 		row := accessRow{names: set.Topics}
 		for _, grant := range set.Grants {
@@ -117,7 +119,7 @@ func topicRows(view rights.View) (rows []accessRow) {
 	return rows
 }
 
-func withoutACL(view rights.View) string {
+func describeDefaultAccess(view rights.View) string {
 	switch open, known := view.OpenByDefault(); {
 	case open:
 		return "everyone may do everything (allow.everyone.if.no.acl.found)"

@@ -32,7 +32,8 @@ func TestHTMLSaysWhoMayDoWhat(t *testing.T) {
 		ACLs:       []cluster.ACL{readACL("User:<b>shop", "shop.")},
 		SCRAMUsers: []cluster.SCRAMUser{{Name: "shop", Mechanism: "SCRAM-SHA-512", Iterations: 4096}},
 		Quotas: []cluster.Quota{{
-			Entity: []cluster.QuotaEntity{{Type: "user", Default: true}}, Values: map[string]float64{"producer_byte_rate": 1048576},
+			Entity: []cluster.QuotaEntity{{Type: "user", Default: true}},
+			Values: map[string]float64{"producer_byte_rate": 1048576},
 		}},
 	})
 	wantPhrases(t, between(page, "Super users", "</table>"), "User:ops")
@@ -55,7 +56,8 @@ func TestHTMLTellsUnseenRightsFromNone(t *testing.T) {
 	if strings.Contains(page, "no ACL matches") {
 		t.Errorf("ACLs that could not be read are taken for none:\n%s", page)
 	}
-	wantPhrases(t, accessPage(t, &cluster.Document{Kafka: cluster.Kafka{NoAuthorizer: true}}), "whoever can connect may do everything")
+	noAuthorizer := &cluster.Document{Kafka: cluster.Kafka{NoAuthorizer: true}}
+	wantPhrases(t, accessPage(t, noAuthorizer), "whoever can connect may do everything")
 	if page := accessPage(t, &cluster.Document{}); page != "" {
 		t.Errorf("a page with nothing to show:\n%s", page)
 	}

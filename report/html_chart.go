@@ -7,7 +7,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// htmlBar is a broker in the chart. Width is its leaders and Mark its preferred partitions, as percentages of the largest figure.
+// htmlBar is a broker in the chart.
+// Width shows its leaders and Mark its preferred partitions, as percentages of the largest figure.
 type htmlBar struct {
 	audit.Broker
 	Away        bool

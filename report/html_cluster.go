@@ -12,10 +12,15 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// The page has two more words for how a rule ended.
+// ruleStatus is how a rule ended on a cluster, in the page's words.
+type ruleStatus string
+
 const (
-	waived        standing = "waived" // it passes only because its findings are accepted
-	notApplicable standing = "not applicable"
+	ruleFailed        ruleStatus = "failed"
+	ruleUnknown       ruleStatus = "unknown"
+	ruleWaived        ruleStatus = "waived" // it passes only because its findings are accepted
+	rulePassed        ruleStatus = "passed"
+	ruleNotApplicable ruleStatus = "not applicable"
 )
 
 // maxHTMLReasons is how many reasons for unknowns, and how many waivers, have an entry each. The others share one.
@@ -26,9 +31,9 @@ type htmlCluster struct {
 	audit.Cluster
 	Anchor, Software, Findings string
 	NodesText                  string
-	Standing                   standing
+	Status                     clusterStatus
 	HasTopics                  bool
-	// Count has the rules by how they ended.
+	// Count has the number of rules with each status.
 	Count struct{ Failed, Unknown, Waived, Passed int }
 	Bars  []htmlBar
 	// Changed has a line for each change, and Reviewed means that the cluster was compared with an earlier state.
@@ -41,13 +46,13 @@ type htmlCluster struct {
 	Unknown, Waived, NotApplicable []htmlReason
 	Passed                         []audit.Rule
 
-	ended map[string]standing // by rule
+	ruleStatuses map[string]ruleStatus // by rule id
 }
 
 // htmlFailure is a rule with its findings.
 type htmlFailure struct {
 	audit.Rule
-	// Label is the gravest severity or, in the gate, what blocks it.
+	// Label is the highest severity or, in the gate, the verdict.
 	Label, Findings string
 	Causes          []htmlCause
 }
@@ -64,7 +69,8 @@ type htmlReason struct {
 	List                             htmlList
 }
 
-// htmlList has a line for each resource. All but the first few are one text, which costs a browser little until it is opened.
+// htmlList has a line for each resource. All but the first few are joined into Rest, a single text that costs a browser
+// little until it is opened.
 type htmlList struct {
 	First []string
 	Rest  string
@@ -82,19 +88,24 @@ func newHTMLList(lines []string) htmlList {
 	return htmlList{lines[:few], strings.Join(lines[few:], "\n"), len(lines) - few}
 }
 
-func newHTMLCluster(result *audit.Result, c *portion, index int) *htmlCluster {
+func newHTMLCluster(result *audit.Result, c *clusterResult, index int) *htmlCluster {
 	h := &htmlCluster{
-		Cluster: c.Cluster, Anchor: fmt.Sprint("cluster-", index+1), Software: software(c.Kafka), Findings: tally(c.findings),
-		Standing: c.standing(), HasTopics: slices.Contains(c.Observed, cluster.Topics), Bars: htmlBars(c.Brokers), ended: map[string]standing{},
+		Cluster: c.Cluster, Anchor: fmt.Sprint("cluster-", index+1), Software: describeSoftware(c.Kafka),
+		Findings: severitySummary(c.findings), NodesText: number(knownNodes(c.Cluster)), Status: c.status(),
+		HasTopics: slices.Contains(c.Observed, cluster.Topics), Bars: htmlBars(c.Brokers),
+		ruleStatuses: map[string]ruleStatus{},
 	}
-	if h.NodesText = number(knownNodes(c.Cluster)); c.UnsizedPools > 0 {
-		h.NodesText = nodeCount(c.Cluster)
+	if c.UnsizedPools > 0 {
+		h.NodesText = describeNodes(c.Cluster)
 	}
-	h.Errors = distinct(c.Errors, func(message string) string { return strings.TrimPrefix(message, "cluster "+c.Name+": ") })
+	h.Errors = distinct(c.Errors, func(message string) string {
+		return strings.TrimPrefix(message, "cluster "+c.Name+": ")
+	})
 	for _, group := range groupBy(c.findings, findingRule) {
 		h.Failed = append(h.Failed, newHTMLFailure(result.Rule(group[0].Rule), group))
 	}
-	h.Unknown, h.Waived = htmlUnknowns(result, c.unknown), htmlWaivers(result, c.suppressed)
+	h.Unknown = htmlUnknowns(result, c.unknown)
+	h.Waived = htmlWaivers(result, c.suppressed)
 	h.addOutcomes(result, c)
 	h.Reviewed = c.Changes != nil || result.Review != nil && len(c.Observed) > 0
 	h.Changed = htmlChanges(c.Changes)
@@ -115,7 +126,7 @@ func htmlChanges(changes []diff.Change) htmlList {
 }
 
 func htmlUnknowns(result *audit.Result, unknown []audit.Unknown) (reasons []htmlReason) {
-	groups, rest := firstGroups(groupBy(unknown, func(u audit.Unknown) [2]string { return [2]string{u.Reason, u.Waived} }), maxHTMLReasons)
+	groups, rest := firstGroups(byReasonAndWaiver(unknown), maxHTMLReasons)
 	for _, group := range groups {
 		var lines []string
 		for _, resource := range unknownResources(group) {
@@ -123,13 +134,18 @@ func htmlUnknowns(result *audit.Result, unknown []audit.Unknown) (reasons []html
 				lines = append(lines, resource.String())
 			}
 		}
-		reasons = append(reasons, htmlReason{Rules: lookUp(result, rulesOf(group)...), Reason: sentence(group[0].Reason), Accepted: group[0].Waived, List: newHTMLList(lines)})
+		reasons = append(reasons, htmlReason{
+			Rules: rulesByID(result, rulesOf(group)...), Reason: sentence(group[0].Reason),
+			Accepted: group[0].Waived, List: newHTMLList(lines),
+		})
 	}
 	if len(rest) > 0 {
 		lines := distinct(rest, func(u audit.Unknown) string {
 			return u.Resource.String() + ": " + u.Reason + prefixed("; accepted: ", u.Waived)
 		})
-		reasons = append(reasons, htmlReason{Rules: lookUp(result, rulesOf(rest)...), Reason: "For other reasons:", List: newHTMLList(lines)})
+		reasons = append(reasons, htmlReason{
+			Rules: rulesByID(result, rulesOf(rest)...), Reason: "For other reasons:", List: newHTMLList(lines),
+		})
 	}
 	return reasons
 }
@@ -138,16 +154,21 @@ func htmlWaivers(result *audit.Result, suppressed []audit.Finding) (reasons []ht
 	groups, rest := firstGroups(byWaiver(suppressed), maxHTMLReasons)
 	for _, group := range groups {
 		first, shared := group[0], sharedParts(group)
+		until := cmp.Or(
+			prefixed("until the end of ", first.Expires), prefixed("in commit ", first.AcceptedIn), "with no end date",
+		)
 		reasons = append(reasons, htmlReason{
-			Rules: lookUp(result, first.Rule), Reason: first.Reason, Message: shared.String(), List: findingList(group, shared),
-			Until: cmp.Or(prefixed("until the end of ", first.Expires), prefixed("in commit ", first.AcceptedIn), "with no end date"),
+			Rules: rulesByID(result, first.Rule), Reason: first.Reason, Until: until,
+			Message: shared.String(), List: findingList(group, shared),
 		})
 	}
 	for _, group := range groupBy(rest, findingRule) {
 		lines := distinct(group, func(f audit.Finding) string {
 			return f.Resource.String() + ": " + f.Reason + prefixed("; until ", f.Expires)
 		})
-		reasons = append(reasons, htmlReason{Rules: lookUp(result, group[0].Rule), Reason: "each has a reason of its own", List: newHTMLList(lines)})
+		reasons = append(reasons, htmlReason{
+			Rules: rulesByID(result, group[0].Rule), Reason: "each has a reason of its own", List: newHTMLList(lines),
+		})
 	}
 	return reasons
 }
@@ -158,30 +179,35 @@ func firstGroups[T any](groups [][]T, n int) (first [][]T, rest []T) {
 	return groups[:n], slices.Concat(groups[n:]...)
 }
 
-func (h *htmlCluster) addOutcomes(result *audit.Result, c *portion) {
+func (h *htmlCluster) addOutcomes(result *audit.Result, c *clusterResult) {
 	var skipped []audit.Outcome
 	for _, o := range c.outcomes {
 		switch {
 		case o.Status == audit.NotApplicable:
-			skipped, h.ended[o.ID] = append(skipped, o), notApplicable
+			h.ruleStatuses[o.ID] = ruleNotApplicable
+			skipped = append(skipped, o)
 		case o.Status == audit.Failed:
-			h.Count.Failed, h.ended[o.ID] = h.Count.Failed+1, failed
+			h.ruleStatuses[o.ID] = ruleFailed
+			h.Count.Failed++
 		case o.Status == audit.Undecided:
-			h.Count.Unknown, h.ended[o.ID] = h.Count.Unknown+1, undecided
+			h.ruleStatuses[o.ID] = ruleUnknown
+			h.Count.Unknown++
 		case o.Waived:
-			h.Count.Waived, h.ended[o.ID] = h.Count.Waived+1, waived
+			h.ruleStatuses[o.ID] = ruleWaived
+			h.Count.Waived++
 		default:
-			h.Count.Passed, h.ended[o.ID] = h.Count.Passed+1, passed
+			h.ruleStatuses[o.ID] = rulePassed
+			h.Count.Passed++
 			h.Passed = append(h.Passed, result.Rule(o.ID))
 		}
 	}
 	for _, group := range groupBy(skipped, func(o audit.Outcome) string { return o.Reason }) {
 		ids := distinct(group, func(o audit.Outcome) string { return o.ID })
-		h.NotApplicable = append(h.NotApplicable, htmlReason{Rules: lookUp(result, ids...), Reason: group[0].Reason})
+		h.NotApplicable = append(h.NotApplicable, htmlReason{Rules: rulesByID(result, ids...), Reason: group[0].Reason})
 	}
 }
 
-func lookUp(result *audit.Result, ids ...string) []audit.Rule {
+func rulesByID(result *audit.Result, ids ...string) []audit.Rule {
 	rules := make([]audit.Rule, len(ids))
 	for i, id := range ids {
 		rules[i] = result.Rule(id)
@@ -190,7 +216,7 @@ func lookUp(result *audit.Result, ids ...string) []audit.Rule {
 }
 
 func newHTMLFailure(rule audit.Rule, findings []audit.Finding) htmlFailure {
-	failure := htmlFailure{Rule: rule, Label: string(findings[0].Severity), Findings: tally(findings)}
+	failure := htmlFailure{Rule: rule, Label: string(findings[0].Severity), Findings: severitySummary(findings)}
 	var verdict audit.Verdict
 	for i := range findings {
 		verdict.Raise(findings[i].Verdict)
@@ -198,36 +224,37 @@ func newHTMLFailure(rule audit.Rule, findings []audit.Finding) htmlFailure {
 	if verdict != "" {
 		failure.Label = string(verdict)
 	}
-	items := itemsOf(findings, nil, false)
-	for _, it := range items[:min(len(items), maxCauses)] {
-		first, shared := it.findings[0], sharedParts(it.findings)
-		cause := htmlCause{Message: shared.String(), List: findingList(it.findings, shared)}
+	groups := groupFindings(findings, nil, false)
+	for _, g := range groups[:min(len(groups), maxCauses)] {
+		first, shared := g.findings[0], sharedParts(g.findings)
+		cause := htmlCause{Message: shared.String(), List: findingList(g.findings, shared)}
 		if first.Severity != findings[0].Severity {
 			cause.Message = "(" + string(first.Severity) + ") " + cause.Message
 		}
 		for step := range strings.Lines(first.Fix) {
 			cause.Fix += quote.Line(strings.TrimSuffix(step, "\n")) + "\n"
 		}
-		if slices.ContainsFunc(it.findings, func(f audit.Finding) bool { return f.Fix != first.Fix }) {
+		if slices.ContainsFunc(g.findings, func(f audit.Finding) bool { return f.Fix != first.Fix }) {
 			cause.FixFor = first.Resource.String()
 		}
 		failure.Causes = append(failure.Causes, cause)
 	}
 	var rest []audit.Finding
-	for _, it := range items[min(len(items), maxCauses):] {
-		rest = append(rest, it.findings...)
+	for _, g := range groups[min(len(groups), maxCauses):] {
+		rest = append(rest, g.findings...)
 	}
 	if rest != nil {
-		failure.Causes = append(failure.Causes, htmlCause{Message: "With other causes:", List: findingList(rest, audit.Parts{})})
+		others := htmlCause{Message: "With other causes:", List: findingList(rest, audit.Parts{})}
+		failure.Causes = append(failure.Causes, others)
 	}
 	return failure
 }
 
-// findingList says of each finding what the shared parts do not.
+// findingList has a line for each finding, with the part of its message that is not shared.
 func findingList(findings []audit.Finding, shared audit.Parts) htmlList {
 	lines := make([]string, len(findings))
 	for i, f := range findings {
-		lines[i] = f.Resource.String() + prefixed(" at ", placeOf(f)) + prefixed(": ", beyond(f.Parts, shared))
+		lines[i] = f.Resource.String() + prefixed(" at ", fileAndLine(f)) + prefixed(": ", unsharedText(f.Parts, shared))
 	}
 	return newHTMLList(lines)
 }

@@ -42,7 +42,8 @@ var controlSubjects = map[string]string{
 	"SOC2:CC8.1":       "Change management",
 }
 
-// htmlControl is a control with the rules that give evidence for it. It has no verdict, as they are only part of the evidence.
+// htmlControl is a control with the rules that give evidence for it.
+// It has no verdict, as those rules are only part of the evidence.
 type htmlControl struct {
 	ID, Subject string
 	Rules       []htmlEvidence
@@ -51,30 +52,32 @@ type htmlControl struct {
 // htmlEvidence is how a rule ended on the clusters.
 type htmlEvidence struct {
 	audit.Rule
-	Ends []htmlEnd
+	Outcomes []htmlOutcome
 }
 
-type htmlEnd struct {
-	Standing standing
+// htmlOutcome is the clusters on which a rule has one status.
+type htmlOutcome struct {
+	Status   ruleStatus
 	Clusters []*htmlCluster
 }
 
-// Many reports whether the clusters are counted and not named. Those with something to look into are named for longer.
-func (e htmlEnd) Many() bool {
-	if e.Standing == passed || e.Standing == notApplicable {
-		return len(e.Clusters) > 3
+// TooManyToName reports whether the page counts the clusters instead of naming them.
+// The limit is higher for a status that needs looking into.
+func (o htmlOutcome) TooManyToName() bool {
+	if o.Status == rulePassed || o.Status == ruleNotApplicable {
+		return len(o.Clusters) > 3
 	}
-	return len(e.Clusters) > 12
+	return len(o.Clusters) > 12
 }
 
 func htmlControls(rules []audit.Rule, clusters []*htmlCluster) []htmlControl {
 	rulesFor := map[string][]htmlEvidence{}
 	for _, rule := range rules {
 		evidence := htmlEvidence{Rule: rule}
-		ended := indexBy(clusters, func(c *htmlCluster) string { return string(c.ended[rule.ID]) })
-		for _, s := range []standing{failed, undecided, waived, passed, notApplicable} {
-			if some := ended[string(s)]; some != nil {
-				evidence.Ends = append(evidence.Ends, htmlEnd{s, some})
+		byStatus := indexBy(clusters, func(c *htmlCluster) string { return string(c.ruleStatuses[rule.ID]) })
+		for _, s := range []ruleStatus{ruleFailed, ruleUnknown, ruleWaived, rulePassed, ruleNotApplicable} {
+			if some := byStatus[string(s)]; some != nil {
+				evidence.Outcomes = append(evidence.Outcomes, htmlOutcome{s, some})
 			}
 		}
 		for _, id := range rule.Controls {

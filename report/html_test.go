@@ -23,7 +23,8 @@ func between(text, start, end string) string {
 
 func TestHTMLIsGreenOnlyWhereAllPassed(t *testing.T) {
 	page := render(t, "html", fleet(), options)
-	rows := regexp.MustCompile(`">([^<]+)</a><td><span class="badge ([\w-]+)">`).FindAllStringSubmatch(between(page, `id="overview"`, "</table>"), -1)
+	overview := between(page, `id="overview"`, "</table>")
+	rows := regexp.MustCompile(`">([^<]+)</a><td><span class="badge ([\w-]+)">`).FindAllStringSubmatch(overview, -1)
 	var got []string
 	for _, row := range rows {
 		got = append(got, row[1]+" "+row[2])
@@ -64,12 +65,15 @@ func TestHTMLTellsWaivedFromPassed(t *testing.T) {
 	if section := between(page, `id="cluster-1"`, "</section>"); strings.Contains(section, `data-status="passed"`) {
 		t.Errorf("a rule whose findings are waived is among the passes:\n%s", section)
 	}
-	wantPhrases(t, between(page, `id="controls"`, "</section>"), `waived</span> on <a href="#cluster-1">prod/eu`, `unknown</span> on <a href="#cluster-4">dead`)
+	wantPhrases(t, between(page, `id="controls"`, "</section>"),
+		`waived</span> on <a href="#cluster-1">prod/eu`, `unknown</span> on <a href="#cluster-4">dead`)
 	wantPhrases(t, page, `width="100.0%"/><line x1="50.0%"`, `width="0.0%"/><line x1="50.0%"`)
 }
 
 func TestHTMLOfAGate(t *testing.T) {
 	r := result(finding("a", "orders"))
-	r.Verdict, r.Stop, r.Notes, r.Findings[0].Verdict = audit.Never, []int32{1, 2}, []string{"saved input"}, audit.Never
-	wantPhrases(t, render(t, "html", r, options), `<p class="banner never">`, "nodes 1, 2 may not stop", "Note: saved input", `<span class="badge never">`)
+	r.Verdict, r.Stop, r.Notes = audit.Never, []int32{1, 2}, []string{"saved input"}
+	r.Findings[0].Verdict = audit.Never
+	wantPhrases(t, render(t, "html", r, options),
+		`<p class="banner never">`, "nodes 1, 2 may not stop", "Note: saved input", `<span class="badge never">`)
 }

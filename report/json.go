@@ -30,8 +30,9 @@ func orEmpty[T any](list []T) []T {
 	return list
 }
 
-// encodeJSON writes what encoding/json would. That package holds all the text in memory twice, and this one streams it.
+// encodeJSON writes what encoding/json would, but streams it. encoding/json holds all the text in memory twice.
 func encodeJSON(w io.Writer, value any) error {
-	encoder := jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent(indent))
+	encoder := jsontext.NewEncoder(w,
+		jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent(indent))
 	return json.MarshalEncode(encoder, value)
 }

@@ -35,7 +35,7 @@ type junitSuite struct {
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
 
-	names map[string]int
+	names map[string]int // how many cases have each class and name
 }
 
 type junitProperty struct {
@@ -62,8 +62,8 @@ type junitNote struct {
 // for each rule that has none. What is unknown is skipped, never passed.
 func writeJUnit(w io.Writer, result *audit.Result, opts Options) error {
 	report := junitReport{Name: "kafvet"}
-	for _, p := range byCluster(result) {
-		report.Suites = append(report.Suites, junitSuiteOf(result, p, opts))
+	for _, cr := range byCluster(result) {
+		report.Suites = append(report.Suites, junitSuiteOf(result, cr, opts))
 	}
 	if suite := junitRunSuite(result, opts); len(suite.Cases) > 0 {
 		report.Suites = append(report.Suites, suite)
@@ -73,7 +73,8 @@ func writeJUnit(w io.Writer, result *audit.Result, opts Options) error {
 	}
 	for _, suite := range report.Suites {
 		suite.Timestamp = cmp.Or(suite.Timestamp, timestamp(asOf(result, opts)))
-		suite.Properties = append(suite.Properties, junitProperty{"kafvet_version", opts.Version}, junitProperty{"policy_digest", result.Digest})
+		suite.Properties = append(suite.Properties,
+			junitProperty{"kafvet_version", opts.Version}, junitProperty{"policy_digest", result.Digest})
 		for _, c := range suite.Cases {
 			suite.count(c)
 			report.count(c)
@@ -87,7 +88,7 @@ func writeJUnit(w io.Writer, result *audit.Result, opts Options) error {
 	return err
 }
 
-// junitRunSuite has what is about no one cluster: errors, unread files and a narrowing.
+// junitRunSuite holds what belongs to no single cluster: errors, unread files and a narrowing.
 func junitRunSuite(result *audit.Result, opts Options) *junitSuite {
 	suite := &junitSuite{Name: "kafvet", names: map[string]int{}}
 	for _, message := range result.Errors {
@@ -96,7 +97,8 @@ func junitRunSuite(result *audit.Result, opts Options) *junitSuite {
 	for _, file := range result.Unread {
 		path, _ := opts.inRepo(file.File, file.Line)
 		c := junitCase{Class: "kafvet.unread", Name: "unread: " + path, File: quote.Line(path)}
-		if note := (&junitNote{Message: quote.Line(unreadMessage(file))}); opts.strictCheck(result) {
+		note := &junitNote{Message: quote.Line(unreadMessage(file))}
+		if opts.isStrictCheck(result) {
 			c.Error = note
 		} else {
 			c.Skipped = note
@@ -104,45 +106,48 @@ func junitRunSuite(result *audit.Result, opts Options) *junitSuite {
 		suite.add(c)
 	}
 	if result.Narrowed != nil {
-		note := &junitNote{Message: quote.Line("narrowed " + narrowedTo(result.Narrowed))}
+		note := &junitNote{Message: quote.Line("narrowed " + describeNarrowing(result.Narrowed))}
 		suite.add(junitCase{Class: "kafvet", Name: "every rule and topic is reported", Skipped: note})
 	}
 	return suite
 }
 
-func junitSuiteOf(result *audit.Result, p *portion, opts Options) *junitSuite {
-	suite := &junitSuite{Name: quote.Line(p.Name), Timestamp: timestamp(p.CollectedAt), names: map[string]int{}}
-	if id := p.Kafka.ClusterID; id != "" {
+func junitSuiteOf(result *audit.Result, cr *clusterResult, opts Options) *junitSuite {
+	suite := &junitSuite{Name: quote.Line(cr.Name), Timestamp: timestamp(cr.CollectedAt), names: map[string]int{}}
+	if id := cr.Kafka.ClusterID; id != "" {
 		suite.Properties = []junitProperty{{"cluster_id", quote.Line(id)}}
 	}
 	class := func(rule string) string { return "kafvet." + suite.Name + "." + rule }
-	for _, group := range groupBy(p.findings, findingRule) {
+	for _, group := range groupBy(cr.findings, findingRule) {
 		for _, f := range group[:min(len(group), maxJUnitCases)] {
 			suite.add(junitFailure(class(f.Rule), f, opts))
 		}
 		if rest := len(group) - maxJUnitCases; rest > 0 {
 			suite.add(junitCase{Class: class(group[0].Rule), Name: group[0].Rule + ": the rest", Failure: &junitNote{
-				Message: fmt.Sprintf("%d more findings; the json format has them all", rest), Type: string(group[maxJUnitCases].Severity),
+				Message: fmt.Sprintf("%d more findings; the json format has them all", rest),
+				Type:    string(group[maxJUnitCases].Severity),
 			}})
 		}
 	}
-	for _, group := range groupBy(p.unknown, func(u audit.Unknown) [3]string { return [3]string{u.Rule, u.Reason, u.Waived} }) {
+	unknownKey := func(u audit.Unknown) [3]string { return [3]string{u.Rule, u.Reason, u.Waived} }
+	for _, group := range groupBy(cr.unknown, unknownKey) {
 		u := group[0]
 		c := junitCase{Class: class(u.Rule), Name: u.Rule + ": " + describeUnknown(group)}
-		if note := (&junitNote{Message: quote.Line("unknown: " + u.Reason)}); opts.Strict && u.Waived == "" {
+		note := &junitNote{Message: quote.Line("unknown: " + u.Reason)}
+		if opts.Strict && u.Waived == "" {
 			c.Error = note
 		} else {
 			c.Skipped = note
 		}
 		suite.add(c)
 	}
-	for _, group := range groupBy(p.suppressed, func(f audit.Finding) [2]string { return [2]string{f.Rule, f.Reason} }) {
+	for _, group := range groupBy(cr.suppressed, func(f audit.Finding) [2]string { return [2]string{f.Rule, f.Reason} }) {
 		f := group[0]
 		suite.add(junitCase{Class: class(f.Rule), Name: f.Rule + ": waived", Skipped: &junitNote{
 			Message: quote.Line(fmt.Sprintf("%s waived: %s", counted(len(group), "finding"), f.Reason)),
 		}})
 	}
-	for _, o := range p.outcomes {
+	for _, o := range cr.outcomes {
 		c := junitCase{Class: class(o.ID), Name: o.ID + ": " + result.Rule(o.ID).Title}
 		if o.Status == audit.NotApplicable {
 			c.Skipped = &junitNote{Message: "not applicable: " + o.Reason}
@@ -154,7 +159,7 @@ func junitSuiteOf(result *audit.Result, p *portion, opts Options) *junitSuite {
 	return suite
 }
 
-// junitVerdict fails whenever the gate does not open, even if no rule has a finding.
+// junitVerdict returns a suite that fails unless the gate's verdict is safe, even if no rule has a finding.
 func junitVerdict(result *audit.Result) *junitSuite {
 	c := junitCase{Class: "kafvet.gate", Name: "the verdict is safe"}
 	if result.Verdict != audit.Safe {
@@ -165,12 +170,15 @@ func junitVerdict(result *audit.Result) *junitSuite {
 
 func junitFailure(class string, f audit.Finding, opts Options) junitCase {
 	message := quote.Line(f.Parts.String())
-	c := junitCase{Class: class, Name: f.Rule + ": " + f.Resource.String(), Failure: &junitNote{Message: message, Type: string(f.Severity), Text: message}}
+	c := junitCase{
+		Class: class, Name: f.Rule + ": " + f.Resource.String(),
+		Failure: &junitNote{Message: message, Type: string(f.Severity), Text: message},
+	}
 	if f.Key != "" {
 		c.Name += ", " + f.Key
 	}
 	if f.Location != nil {
-		c.File, _ = opts.place(f)
+		c.File, _ = opts.repoLocation(f)
 		c.Failure.Text += quote.Line(fmt.Sprintf(" (%s:%d)", f.Location.File, f.Location.Line))
 	}
 	if f.Fix != "" {
@@ -179,11 +187,12 @@ func junitFailure(class string, f audit.Finding, opts Options) junitCase {
 	return c
 }
 
-// add keeps names apart, as GitLab drops a case that shares its class and name with another.
+// add adds a case under a unique name, as GitLab drops a case that shares its class and name with another.
 func (s *junitSuite) add(c junitCase) {
 	c.Name = quote.Line(c.Name)
 	id := c.Class + "\n" + c.Name
-	if s.names[id]++; s.names[id] > 1 {
+	s.names[id]++
+	if s.names[id] > 1 {
 		c.Name += fmt.Sprintf(" (%d)", s.names[id])
 	}
 	s.Cases = append(s.Cases, c)

@@ -14,8 +14,8 @@ import (
 // maxMarkdownClusters is how many the footer names.
 const maxMarkdownClusters = 50
 
-// writeMarkdown writes one comment for a pull request. All that comes from
-// the input stands in code, where it can neither mention, link nor hide anything.
+// writeMarkdown writes one comment for a pull request. All text from the input is formatted as code,
+// where it cannot mention anyone, make a link or hide anything.
 func writeMarkdown(w io.Writer, result *audit.Result, opts Options) error {
 	var blocks []string
 	for _, message := range result.Errors {
@@ -30,17 +30,18 @@ func writeMarkdown(w io.Writer, result *audit.Result, opts Options) error {
 		if len(c.findings)+len(c.unknown)+len(plans) > 0 && len(result.Clusters) > 1 {
 			blocks = append(blocks, "#### Cluster "+quote.Code(c.Name))
 		}
-		for _, it := range c.items(true) {
-			first := it.findings[0]
+		for _, g := range c.findingGroups(true) {
+			first := g.findings[0]
 			heading := fmt.Sprintf("**%s** %s", first.Severity, quote.Code(first.Rule))
 			if first.Location != nil {
-				path, line := opts.place(first)
+				path, line := opts.repoLocation(first)
 				heading += " at " + quote.Code(fmt.Sprintf("%s:%d", path, line))
 			}
-			blocks = append(blocks, heading+"\n"+fenced(it.body(c.Nodes, defaultWidth)))
+			blocks = append(blocks, heading+"\n"+fenced(g.body(c.Nodes, defaultWidth)))
 		}
 		for _, group := range groupBy(c.unknown, func(u audit.Unknown) string { return u.Reason }) {
-			blocks = append(blocks, "**unknown** "+quote.Code(strings.Join(rulesOf(group), ", "))+"\n"+fenced(quote.Line(group[0].Reason)))
+			heading := "**unknown** " + quote.Code(strings.Join(rulesOf(group), ", "))
+			blocks = append(blocks, heading+"\n"+fenced(quote.Line(group[0].Reason)))
 		}
 		blocks = append(blocks, plans...)
 		if len(c.findings)+len(c.unknown) > 0 && len(c.Assumed) > 0 {
@@ -48,12 +49,12 @@ func writeMarkdown(w io.Writer, result *audit.Result, opts Options) error {
 		}
 	}
 	// The comment lets a CI job find its earlier report, and replace it.
-	text := "<!-- kafvet -->\n### kafvet\n\n" + conclusion(result) + "\n"
+	text := "<!-- kafvet -->\n### kafvet\n\n" + lastLine(result) + "\n"
 	if len(result.Unread) > 0 {
 		text += "\n**unread** " + unreadCount(result.Unread) + "\n"
 	}
 	if result.Narrowed != nil {
-		text += "\n**narrowed** " + quote.Code(narrowedTo(result.Narrowed)) + "\n"
+		text += "\n**narrowed** " + quote.Code(describeNarrowing(result.Narrowed)) + "\n"
 	}
 	footer := markdownFooter(result, opts)
 	for i, block := range blocks {
@@ -70,15 +71,17 @@ func writeMarkdown(w io.Writer, result *audit.Result, opts Options) error {
 	return err
 }
 
-// markdownTrailers tells what the commits accept, as a reviewer must see that, and which of their trailers do not.
+// markdownTrailers lists the trailers that accept nothing, and what the others accept, as a reviewer must see that.
 func markdownTrailers(result *audit.Result) (blocks []string) {
 	for _, line := range ignoredTrailers(result) {
 		blocks = append(blocks, "**ignored** "+quote.Code(line))
 	}
 	for _, f := range result.Suppressed {
 		if f.AcceptedIn != "" {
-			heading := fmt.Sprintf("**accepted** %s on %s in %s", quote.Code(f.Rule), quote.Code(f.Resource.String()), quote.Code(f.Cluster))
-			blocks = append(blocks, heading+"\n"+fenced(quote.Line(f.Message)+"\ncommit "+f.AcceptedIn+": "+quote.Line(f.Reason)))
+			heading := fmt.Sprintf("**accepted** %s on %s in %s",
+				quote.Code(f.Rule), quote.Code(f.Resource.String()), quote.Code(f.Cluster))
+			body := quote.Line(f.Message) + "\ncommit " + f.AcceptedIn + ": " + quote.Line(f.Reason)
+			blocks = append(blocks, heading+"\n"+fenced(body))
 		}
 	}
 	return blocks
@@ -90,7 +93,7 @@ func markdownUnread(files []cluster.UnreadFile, opts Options) string {
 	for i := range files {
 		files[i].File, _ = opts.inRepo(files[i].File, 0)
 	}
-	p := &page{}
+	p := &textPage{}
 	p.unread(files)
 	return fenced(strings.TrimSpace(p.text.String()))
 }
@@ -104,13 +107,15 @@ func markdownFooter(result *audit.Result, opts Options) string {
 			lines = append(lines, fmt.Sprintf("and %d more", len(clusters)-i))
 			break
 		}
-		lines = append(lines, quote.Code(c.Name)+" "+string(c.standing())+": "+quote.Code(strings.Join(nonEmpty(software(c.Kafka), reading(c.Cluster)), ", ")))
+		facts := strings.Join(nonEmpty(describeSoftware(c.Kafka), describeRead(c.Cluster)), ", ")
+		lines = append(lines, quote.Code(c.Name)+" "+string(c.status())+": "+quote.Code(facts))
 	}
-	if lines = append(lines, nonEmpty(untouchedLine(clusters, untouched))...); len(lines) > 1 {
+	lines = append(lines, nonEmpty(untouchedLine(clusters, untouched))...)
+	if len(lines) > 1 {
 		return fmt.Sprintf("\n<details><summary>%s</summary>\n\n- %s\n\n</details>\n\n<sub>%s</sub>\n",
-			counted(len(result.Clusters), "cluster"), strings.Join(lines, "\n- "), stamp(result, opts))
+			counted(len(result.Clusters), "cluster"), strings.Join(lines, "\n- "), runStamp(result, opts))
 	}
-	return "\n<sub>" + strings.Join(append(lines, stamp(result, opts)), "; ") + "</sub>\n"
+	return "\n<sub>" + strings.Join(append(lines, runStamp(result, opts)), "; ") + "</sub>\n"
 }
 
 func fenced(text string) string { return quote.CodeBlock("text", text) }

@@ -41,7 +41,7 @@ var metricHelp = [][2]string{
 
 var escapeLabel = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// metrics gathers series by name, as the format wants those of a name together.
+// metrics gathers series by name, as the format requires all series of one name to be adjacent.
 type metrics struct {
 	// cluster labels every series, so that the files of several runs can lie in one collector's folder.
 	cluster string
@@ -62,34 +62,35 @@ func writePrometheus(w io.Writer, result *audit.Result, opts Options) error {
 	m := &metrics{series: map[string][]string{}}
 	clusters := byCluster(result)
 	if len(clusters) == 0 {
-		m.run(result, audit.Cluster{}, opts) // to carry the errors
+		m.addRun(result, audit.Cluster{}, opts) // to carry the errors
 	}
 	for _, c := range clusters {
 		m.cluster = c.Name
-		m.run(result, c.Cluster, opts)
+		m.addRun(result, c.Cluster, opts)
 		m.add("cluster_collected_timestamp_seconds", c.CollectedAt.Unix())
 		m.add("cluster_complete", oneIf(len(c.Observed) > 0 && len(c.Errors) == 0))
 		m.add("cluster_unread_files", int64(c.UnreadFiles))
-		m.rules(result, c)
+		m.addRules(result, c)
 		for _, broker := range c.Brokers {
 			m.add("broker_leaders", int64(broker.Leaders), "broker", broker.Name, "rack", broker.Rack)
 		}
-		m.groups(c.Groups)
+		m.addGroups(c.Groups)
 	}
 	out := bufio.NewWriter(w)
 	for _, metric := range metricHelp {
 		if series := m.series[metric[0]]; series != nil {
-			fmt.Fprintf(out, "# HELP kafvet_%s %s\n# TYPE kafvet_%[1]s gauge\n%[3]s", metric[0], metric[1], strings.Join(series, ""))
+			fmt.Fprintf(out, "# HELP kafvet_%s %s\n# TYPE kafvet_%[1]s gauge\n%[3]s",
+				metric[0], metric[1], strings.Join(series, ""))
 		}
 	}
-	// A series for each file would swell the database, so they are comments for whoever follows up the count.
+	// A series for each file would swell the database, so the files are listed in comments, for whoever investigates.
 	for _, file := range result.Unread[:min(len(result.Unread), maxListedUnread)] {
 		fmt.Fprintln(out, "# unread", quote.Line(unreadLine(file)))
 	}
 	return out.Flush()
 }
 
-func (m *metrics) run(result *audit.Result, c audit.Cluster, opts Options) {
+func (m *metrics) addRun(result *audit.Result, c audit.Cluster, opts Options) {
 	m.add("info", 1, "cluster_id", c.Kafka.ClusterID, "kafka_version", c.Kafka.Version, "platform", c.Kafka.Platform,
 		"profile", string(c.Profile), "version", opts.Version, "policy_digest", result.Digest)
 	m.add("run_timestamp_seconds", opts.Time.Unix())
@@ -105,7 +106,7 @@ func (m *metrics) run(result *audit.Result, c audit.Cluster, opts Options) {
 	}
 }
 
-func (m *metrics) rules(result *audit.Result, c *portion) {
+func (m *metrics) addRules(result *audit.Result, c *clusterResult) {
 	count := countRules(c.outcomes)
 	for _, status := range []audit.Status{audit.Passed, audit.Failed, allWaived, audit.Undecided, audit.NotApplicable} {
 		m.add("rules", int64(count[status]), "status", string(status))
@@ -126,11 +127,11 @@ func (m *metrics) rules(result *audit.Result, c *portion) {
 			}
 		}
 		m.add("unknowns", unknown[o.ID], "rule", o.ID)
-		m.waivers(o.ID, waived[o.ID])
+		m.addWaivers(o.ID, waived[o.ID])
 	}
 }
 
-func (m *metrics) waivers(rule string, waived []audit.Finding) {
+func (m *metrics) addWaivers(rule string, waived []audit.Finding) {
 	if len(waived) == 0 {
 		return
 	}
@@ -142,8 +143,8 @@ func (m *metrics) waivers(rule string, waived []audit.Finding) {
 	}
 }
 
-// groups keeps those that are furthest behind. A lag that is not known has no series.
-func (m *metrics) groups(groups []audit.Group) {
+// addGroups adds the groups that are furthest behind. A lag that is not known has no series.
+func (m *metrics) addGroups(groups []audit.Group) {
 	if len(groups) == 0 {
 		return
 	}

@@ -15,7 +15,10 @@ const exampleAlerts = "../examples/scheduled/alerts.yml"
 
 // withGroups gives the first cluster two groups too many: the one with the least lag, and one whose lag is not known.
 func withGroups(r *audit.Result) *audit.Result {
-	groups := []audit.Group{{Name: "unread", Status: "unknown"}, {Name: "a\"b\\c\nd\xff", Lag: new(int64(9000)), Seconds: new(int64(60)), Status: "stalled"}}
+	groups := []audit.Group{
+		{Name: "unread", Status: "unknown"},
+		{Name: "a\"b\\c\nd\xff", Lag: new(int64(9000)), Seconds: new(int64(60)), Status: "stalled"},
+	}
 	for i := range int64(maxGroups) {
 		groups = append(groups, audit.Group{Name: fmt.Sprint("g", i), Lag: &i, Status: "ok"})
 	}
@@ -45,7 +48,9 @@ kafvet_groups_omitted{cluster="clean"} 0
 `) {
 		wantPhrases(t, text, "\n"+line)
 	}
-	for _, absent := range []string{"topic-", `findings{cluster="dead"`, `lag_records{cluster="clean"`, `group="g0"`, `cluster="clean",rule="b"`} {
+	for _, absent := range []string{
+		"topic-", `findings{cluster="dead"`, `lag_records{cluster="clean"`, `group="g0"`, `cluster="clean",rule="b"`,
+	} {
 		if strings.Contains(text, absent) {
 			t.Errorf("%s has a series", absent)
 		}
@@ -59,7 +64,8 @@ kafvet_groups_omitted{cluster="clean"} 0
 		}
 	}
 	wantPhrases(t, render(t, "prometheus", &audit.Result{Verdict: audit.Unsure, Errors: []string{"no input"}}, options),
-		`kafvet_run_errors{cluster=""} 1`, `kafvet_gate_verdict{cluster="",verdict="safe"} 0`, `kafvet_gate_verdict{cluster="",verdict="unknown"} 1`)
+		`kafvet_run_errors{cluster=""} 1`,
+		`kafvet_gate_verdict{cluster="",verdict="safe"} 0`, `kafvet_gate_verdict{cluster="",verdict="unknown"} 1`)
 }
 
 func TestAlertsUseMetricsThatExist(t *testing.T) {
@@ -74,10 +80,12 @@ func TestAlertsUseMetricsThatExist(t *testing.T) {
 }
 
 func TestPromtoolAccepts(t *testing.T) {
-	promtool := program(t, "promtool")
+	promtool := requireProgram(t, "promtool")
 	r := withGroups(fleet())
 	r.Verdict = audit.Wait
-	for _, args := range [][]string{{"check", "metrics"}, {"check", "rules", exampleAlerts}, {"test", "rules", "../examples/scheduled/alerts_test.yml"}} {
+	for _, args := range [][]string{
+		{"check", "metrics"}, {"check", "rules", exampleAlerts}, {"test", "rules", "../examples/scheduled/alerts_test.yml"},
+	} {
 		cmd := exec.CommandContext(t.Context(), promtool, args...)
 		cmd.Stdin = strings.NewReader(render(t, "prometheus", r, options))
 		if out, err := cmd.CombinedOutput(); err != nil {

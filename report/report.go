@@ -32,11 +32,12 @@ type Options struct {
 	Width   int // to wrap at; by default 100
 }
 
-// place returns a finding's path in its repository, and its line. Readers drop
-// a finding that has no file, so a live one is given a path of its own.
-func (o Options) place(f audit.Finding) (path string, line int) {
+// repoLocation returns a finding's path in its repository, and its line. The tools that read reports drop a finding
+// that has no file, so one from a live cluster is given a made-up path.
+func (o Options) repoLocation(f audit.Finding) (path string, line int) {
 	if f.Location == nil {
-		return "kafka/" + url.PathEscape(f.Cluster) + "/" + string(f.Resource.Kind) + "/" + url.PathEscape(f.Resource.Name), 1
+		resource := string(f.Resource.Kind) + "/" + url.PathEscape(f.Resource.Name)
+		return "kafka/" + url.PathEscape(f.Cluster) + "/" + resource, 1
 	}
 	return o.inRepo(f.Location.File, f.Location.Line)
 }
@@ -49,8 +50,9 @@ func (o Options) inRepo(file string, line int) (string, int) {
 	return file, max(1, line)
 }
 
-// strictCheck reports whether the run is check --strict. The gate is strict about unknowns, but never about unread files.
-func (o Options) strictCheck(result *audit.Result) bool { return o.Strict && result.Verdict == "" }
+// isStrictCheck reports whether the run is check --strict.
+// The gate is strict about unknowns, but never about unread files.
+func (o Options) isStrictCheck(result *audit.Result) bool { return o.Strict && result.Verdict == "" }
 
 // Writer writes a result in one format.
 type Writer func(io.Writer, *audit.Result, Options) error
@@ -75,7 +77,8 @@ func For(format string) (Writer, error) {
 	if writer, ok := writers[format]; ok {
 		return writer, nil
 	}
-	return nil, fmt.Errorf("the format %q is not one of %s%s", format, strings.Join(Formats(), ", "), spell.Hint(format, Formats()))
+	hint := spell.Hint(format, Formats())
+	return nil, fmt.Errorf("the format %q is not one of %s%s", format, strings.Join(Formats(), ", "), hint)
 }
 
 // gateNotes returns the gate's verdict and what it rests on, or nil for the result of a check.

@@ -77,7 +77,8 @@ func TestSARIF(t *testing.T) {
 	if *run.AutomationDetails.ID != "kafvet/prod/eu/" || *log.Runs[1].AutomationDetails.ID != "kafvet/clean/" {
 		t.Error("each cluster needs a category of its own")
 	}
-	if !strings.Contains(text, `"results": []`) || strings.Contains(text, "waived-topic") || !strings.Contains(text, "b is unknown for node 1: not seen") {
+	if !strings.Contains(text, `"results": []`) || strings.Contains(text, "waived-topic") ||
+		!strings.Contains(text, "b is unknown for node 1: not seen") {
 		t.Errorf("want empty results for the clean run, no waived finding, and the unknown:\n%s", text)
 	}
 
@@ -88,7 +89,8 @@ func TestSARIF(t *testing.T) {
 }
 
 func TestJUnit(t *testing.T) {
-	r := result(append(many(maxJUnitCases), finding("a", "one-too-many"), finding("b", hostile), finding("b", hostile))...)
+	extra := []audit.Finding{finding("a", "one-too-many"), finding("b", hostile), finding("b", hostile)}
+	r := result(append(many(maxJUnitCases), extra...)...)
 	for strict, want := range map[bool]junitCounts{
 		false: {Tests: maxJUnitCases + 6, Failures: maxJUnitCases + 3, Skipped: 2},
 		true:  {Tests: maxJUnitCases + 6, Failures: maxJUnitCases + 3, Skipped: 1, Errors: 1},
@@ -108,7 +110,8 @@ func TestJUnit(t *testing.T) {
 			seen[[2]string{c.Class, c.Name}] = true
 		}
 	}
-	if text := render(t, "junit", &audit.Result{Errors: []string{"no input"}}, Options{}); !strings.Contains(text, `<error message="no input">`) {
+	text := render(t, "junit", &audit.Result{Errors: []string{"no input"}}, Options{})
+	if !strings.Contains(text, `<error message="no input">`) {
 		t.Errorf("a run that judged nothing needs a case:\n%s", text)
 	}
 }
@@ -139,12 +142,13 @@ func TestTextGroupsByCause(t *testing.T) {
 	}
 }
 
-func TestTextStaysText(t *testing.T) {
+func TestTextEscapesControlCharacters(t *testing.T) {
 	r := result(finding("a", hostile))
 	if text := render(t, "text", r, Options{}); strings.Contains(text, "\x1b") || strings.Count(text, "\nerror") != 1 {
 		t.Errorf("a topic's name acts on the terminal, or forges a line:\n%s", text)
 	}
-	if text := render(t, "text", r, Options{Color: true}); !strings.Contains(text, "\x1b[1;31merror\x1b[0m") || strings.Contains(text, "\x1b[2J") {
+	text := render(t, "text", r, Options{Color: true})
+	if !strings.Contains(text, "\x1b[1;31merror\x1b[0m") || strings.Contains(text, "\x1b[2J") {
 		t.Errorf("want only kafvet's own colours:\n%q", text)
 	}
 }
@@ -158,18 +162,24 @@ func TestGitHubAnnotations(t *testing.T) {
 		findings = append(findings, f)
 	}
 	lines := strings.Split(strings.TrimSpace(render(t, "github", result(findings...), Options{})), "\n")
-	want := `::error title=b,file=a%2Cb%3Ac.properties,line=3::It is wrong.%0Atopic: x\n::stop-commands::y 100%25%0Afix: mend x`
-	if len(lines) != maxAnnotations+5 || lines[0] != want || !strings.Contains(lines[maxAnnotations-1], "4 more of this level") {
-		t.Errorf("want ten errors, the unknown, two clusters, the stamp and the count, starting\n%s\ngot\n%s", want, strings.Join(lines, "\n"))
+	want := `::error title=b,file=a%2Cb%3Ac.properties,line=3::` +
+		`It is wrong.%0Atopic: x\n::stop-commands::y 100%25%0Afix: mend x`
+	if len(lines) != maxAnnotations+5 || lines[0] != want ||
+		!strings.Contains(lines[maxAnnotations-1], "4 more of this level") {
+		t.Errorf("want ten errors, the unknown, two clusters, the stamp and the count, starting\n%s\ngot\n%s",
+			want, strings.Join(lines, "\n"))
 	}
 }
 
 func TestGitLabCodeQuality(t *testing.T) {
 	var issues []gitlabIssue
-	if err := json.Unmarshal([]byte(render(t, "gitlab", result(finding("a", "orders")), Options{})), &issues); err != nil {
+	text := render(t, "gitlab", result(finding("a", "orders")), Options{})
+	if err := json.Unmarshal([]byte(text), &issues); err != nil {
 		t.Fatal(err)
 	}
-	want := gitlabIssue{Description: "topic orders: It is wrong.", CheckName: "a", Fingerprint: "aorders", Severity: "critical"}
+	want := gitlabIssue{
+		Description: "topic orders: It is wrong.", CheckName: "a", Fingerprint: "aorders", Severity: "critical",
+	}
 	want.Content.Body = issues[0].Content.Body
 	want.Location.Path, want.Location.Lines.Begin = "kafka/prod%2Feu/topic/orders", 1
 	if !slices.Equal(issues, []gitlabIssue{want}) || render(t, "gitlab", result(), Options{}) != "[]\n" {
@@ -177,10 +187,11 @@ func TestGitLabCodeQuality(t *testing.T) {
 	}
 }
 
-func TestMarkdownStaysTextAndFitsAComment(t *testing.T) {
+func TestMarkdownIsEscapedAndFitsAComment(t *testing.T) {
 	f := finding("a", "x ``` @all <img>")
 	f.Location = &audit.Location{File: "`a`.properties", Line: 1}
-	want := "**error** `a` at `` `a`.properties:1 ``\n````text\nIt is wrong.\ntopic: x ``` @all <img>\nfix: mend x\n````\n"
+	want := "**error** `a` at `` `a`.properties:1 ``\n" +
+		"````text\nIt is wrong.\ntopic: x ``` @all <img>\nfix: mend x\n````\n"
 	if text := render(t, "markdown", result(f), Options{}); !strings.Contains(text, want) {
 		t.Errorf("want\n%s\nin\n%s", want, text)
 	}
@@ -188,7 +199,8 @@ func TestMarkdownStaysTextAndFitsAComment(t *testing.T) {
 	for i := range findings {
 		findings[i].Parts.Summary = fmt.Sprintf("Cause %d.", i)
 	}
-	if text := render(t, "markdown", result(findings...), Options{}); len(text) > 65_536 || !strings.Contains(text, "more do not fit here") {
+	text := render(t, "markdown", result(findings...), Options{})
+	if len(text) > 65_536 || !strings.Contains(text, "more do not fit here") {
 		t.Errorf("%d bytes, ending %q", len(text), text[len(text)-200:])
 	}
 }

@@ -9,16 +9,16 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// splitUntouched sets apart the clusters of which a review has nothing to tell.
-func splitUntouched(clusters []*portion) (touched []*portion, untouched int) {
-	touched = slices.DeleteFunc(slices.Clone(clusters), func(c *portion) bool {
+// splitUntouched drops and counts the clusters about which a review has nothing to say.
+func splitUntouched(clusters []*clusterResult) (touched []*clusterResult, untouched int) {
+	touched = slices.DeleteFunc(slices.Clone(clusters), func(c *clusterResult) bool {
 		return c.Untouched && len(c.findings)+len(c.unknown)+len(c.Errors) == 0
 	})
 	return touched, len(clusters) - len(touched)
 }
 
 // untouchedLine counts the clusters that a review leaves out, or returns "".
-func untouchedLine(touched []*portion, untouched int) string {
+func untouchedLine(touched []*clusterResult, untouched int) string {
 	switch {
 	case untouched == 0:
 		return ""
@@ -28,8 +28,8 @@ func untouchedLine(touched []*portion, untouched int) string {
 	return "no change to " + counted(untouched, "other cluster")
 }
 
-// unreadToList returns the unread files that a report lists, and does not only count. A review leaves out those that
-// the change does not touch: the rest have an error each.
+// unreadToList returns the unread files that a report lists rather than only counts. A review lists none, unless it is
+// verbose or strict: each file that the change touches already has an error, and the others are beside the point.
 func (o Options) unreadToList(result *audit.Result) []cluster.UnreadFile {
 	if result.Review != nil && !o.Verbose && !o.Strict {
 		return nil
@@ -43,7 +43,8 @@ func ignoredTrailers(result *audit.Result) (lines []string) {
 		return nil
 	}
 	for _, t := range result.Review.IgnoredTrailers {
-		lines = append(lines, fmt.Sprintf("\"Kafvet-Accept: %s\" in commit %s accepts nothing: %s", t.Text, t.Commit, t.Reason))
+		lines = append(lines,
+			fmt.Sprintf("\"Kafvet-Accept: %s\" in commit %s accepts nothing: %s", t.Text, t.Commit, t.Reason))
 	}
 	return lines
 }
@@ -60,8 +61,8 @@ func comparedWith(result *audit.Result) string {
 	}
 }
 
-// trailers offers the trailers that accept some findings.
-func (p *page) trailers(findings []audit.Finding) {
+// trailers suggests the commit trailers that would accept the findings.
+func (p *textPage) trailers(findings []audit.Finding) {
 	const few = 10
 	trailers := nonEmpty(distinct(findings, func(f audit.Finding) string { return f.Trailer })...)
 	if len(trailers) == 0 {

@@ -15,16 +15,16 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// What GitHub code scanning takes.
+// The limits of GitHub code scanning.
 const (
 	maxSARIFRuns = 20
-	// maxSARIFResults is its limit for a run. kafvet holds the whole file to it, which keeps that under 10 MB gzipped.
+	// maxSARIFResults is the limit for a run. kafvet applies it to the whole file, to keep that under 10 MB gzipped.
 	maxSARIFResults     = 25000
 	maxSARIFDescription = 1024
 	maxSARIFTags        = 10
 )
 
-// maxSARIFUnknowns is how many reasons for unknowns are told of a cluster.
+// maxSARIFUnknowns is how many reasons for unknowns are listed for a cluster.
 const maxSARIFUnknowns = 200
 
 var sarifLevels = map[audit.Severity]string{audit.Error: "error", audit.Warning: "warning", audit.Info: "note"}
@@ -36,31 +36,35 @@ type sarifCluster struct {
 	CollectedAt string `json:"collected_at"`
 }
 
-// sarifWriter is what the runs of a file share.
+// sarifWriter holds what all the runs of a file share.
 type sarifWriter struct {
 	Options
 	result    *audit.Result
 	rules     []*sarif.ReportingDescriptor
 	ruleIndex map[string]int
-	// share is how many results a rule may have on a cluster.
-	share int
-	// shared means that the clusters are too many to have a run each.
-	shared bool
+	// resultLimit is how many results a rule may have on a cluster.
+	resultLimit int
+	// singleRun means that the clusters are too many to have a run each.
+	singleRun bool
 }
 
 // writeSARIF writes a run for each cluster. Waived findings are left out, as
 // GitHub ignores suppressions, and unknowns are notifications.
 func writeSARIF(w io.Writer, result *audit.Result, opts Options) error {
 	clusters := byCluster(result)
-	s := &sarifWriter{Options: opts, result: result, ruleIndex: map[string]int{}, share: fairShare(clusters), shared: len(clusters) > maxSARIFRuns}
+	s := &sarifWriter{
+		Options: opts, result: result, ruleIndex: map[string]int{},
+		resultLimit: resultLimit(clusters), singleRun: len(clusters) > maxSARIFRuns,
+	}
 	for i, rule := range result.Rules {
-		s.rules, s.ruleIndex[rule.ID] = append(s.rules, sarifRule(rule)), i
+		s.rules = append(s.rules, sarifRule(rule))
+		s.ruleIndex[rule.ID] = i
 	}
 	log := sarif.NewReport()
 	switch {
 	case len(clusters) == 0:
 		log.AddRun(s.run("")) // to carry the errors
-	case s.shared:
+	case s.singleRun:
 		log.AddRun(s.run("all-clusters", clusters...))
 	default:
 		for _, c := range clusters {
@@ -70,8 +74,8 @@ func writeSARIF(w io.Writer, result *audit.Result, opts Options) error {
 	return encodeJSON(w, log)
 }
 
-// fairShare returns the most results that each rule can have on each cluster, so that none is crowded out.
-func fairShare(clusters []*portion) int {
+// resultLimit returns the most results that each rule can have on each cluster, so that none is crowded out.
+func resultLimit(clusters []*clusterResult) int {
 	var sizes []int
 	for _, c := range clusters {
 		for _, group := range groupBy(c.findings, findingRule) {
@@ -87,11 +91,11 @@ func fairShare(clusters []*portion) int {
 	})
 }
 
-func (s *sarifWriter) run(name string, clusters ...*portion) *sarif.Run {
+func (s *sarifWriter) run(name string, clusters ...*clusterResult) *sarif.Run {
 	driver := sarif.NewToolComponent().WithName("kafvet").WithVersion(s.Version)
 	driver.Rules = append(driver.Rules, s.rules...)
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind(sarifColumnKind)
-	// GitHub takes all before the last slash for the category.
+	// GitHub takes everything before the last slash as the category.
 	category := "kafvet/"
 	switch {
 	case s.result.Verdict != "":
@@ -109,18 +113,18 @@ func (s *sarifWriter) run(name string, clusters ...*portion) *sarif.Run {
 	}
 	notify("error", s.result.Errors...)
 	notify("note", gateNotes(s.result)...)
-	notify("note", nonEmpty(prefixed("narrowed ", narrowedTo(s.result.Narrowed)))...)
+	notify("note", nonEmpty(prefixed("narrowed ", describeNarrowing(s.result.Narrowed)))...)
 	s.addUnread(invocation)
 	judged, leftOut := []sarifCluster{}, 0
 	for _, c := range clusters {
 		judged = append(judged, sarifCluster{c.Name, c.Kafka.ClusterID, timestamp(c.CollectedAt)})
 		notify("warning", s.unknowns(c)...)
 		for _, group := range groupBy(c.findings, findingRule) {
-			if len(group) > s.share {
-				rest := group[s.share-1:]
-				run.Results = append(run.Results, s.finding(standIn(rest)))
+			if len(group) > s.resultLimit {
+				rest := group[s.resultLimit-1:]
+				run.Results = append(run.Results, s.finding(overflowFinding(rest)))
 				leftOut += len(rest)
-				group = group[:s.share-1]
+				group = group[:s.resultLimit-1]
 			}
 			for _, f := range group {
 				run.Results = append(run.Results, s.finding(f))
@@ -128,16 +132,18 @@ func (s *sarifWriter) run(name string, clusters ...*portion) *sarif.Run {
 		}
 	}
 	if leftOut > 0 {
-		notify("warning", fmt.Sprintf("%d findings are left out, to stay within GitHub's limit; the json format has them all", leftOut))
+		notify("warning",
+			fmt.Sprintf("%d findings are left out, to stay within GitHub's limit; the json format has them all", leftOut))
 	}
-	run.Properties = sarif.NewPropertyBag().Add("policy_digest", s.result.Digest).Add("clusters", judged).Add("findings_left_out", leftOut)
+	run.Properties = sarif.NewPropertyBag().
+		Add("policy_digest", s.result.Digest).Add("clusters", judged).Add("findings_left_out", leftOut)
 	return run.AddInvocation(invocation)
 }
 
 // addUnread adds a notification at each unread file.
 func (s *sarifWriter) addUnread(invocation *sarif.Invocation) {
 	level := "warning"
-	if s.strictCheck(s.result) {
+	if s.isStrictCheck(s.result) {
 		level = "error"
 	}
 	for i, file := range s.result.Unread {
@@ -147,40 +153,47 @@ func (s *sarifWriter) addUnread(invocation *sarif.Invocation) {
 			return
 		}
 		path, line := s.inRepo(file.File, file.Line)
-		note.AddLocation(sarifLocation((&url.URL{Path: path}).String(), line))
+		note.AddLocation(sarifLocation(pathURI(path), line))
 		invocation.AddToolExecutionNotification(note.WithMessage(sarifMessage(unreadMessage(file))))
 	}
 }
+
+func pathURI(path string) string { return (&url.URL{Path: path}).String() }
 
 func sarifLocation(uri string, line int) *sarif.Location {
 	return sarif.NewLocation().WithPhysicalLocation(sarif.NewPhysicalLocation().
 		WithArtifactLocation(sarif.NewArtifactLocation().WithURI(uri)).WithRegion(sarif.NewRegion().WithStartLine(line)))
 }
 
-// standIn counts a rule's findings that do not fit. It is a result itself, as GitHub shows notifications to few.
-func standIn(rest []audit.Finding) audit.Finding {
+// overflowFinding returns one finding that counts those of a rule that do not fit.
+// It is a result rather than a notification, because few people see GitHub's notifications.
+func overflowFinding(rest []audit.Finding) audit.Finding {
 	first := rest[0]
+	const format = "%d more findings of this rule do not fit GitHub's limit; the json format has them all."
 	return audit.Finding{
-		Rule: first.Rule, Severity: first.Severity, Cluster: first.Cluster, Resource: cluster.Resource{Kind: cluster.KindCluster, Name: first.Cluster},
+		Rule: first.Rule, Severity: first.Severity, Cluster: first.Cluster,
+		Resource:    cluster.Resource{Kind: cluster.KindCluster, Name: first.Cluster},
 		Fingerprint: fmt.Sprintf("%.16x", sha256.Sum256([]byte(first.Rule+"\n"+first.Cluster))),
-		Parts:       audit.Parts{Summary: fmt.Sprintf("%d more findings of this rule do not fit GitHub's limit; the json format has them all.", len(rest))},
+		Parts:       audit.Parts{Summary: fmt.Sprintf(format, len(rest))},
 	}
 }
 
-func (s *sarifWriter) unknowns(c *portion) (texts []string) {
+func (s *sarifWriter) unknowns(c *clusterResult) (texts []string) {
 	groups := groupBy(c.unknown, func(u audit.Unknown) [2]string { return [2]string{u.Rule, u.Reason} })
 	for i, group := range groups {
 		if i == maxSARIFUnknowns {
-			return append(texts, fmt.Sprintf("%s%d more reasons for unknowns are left out; the json format has them all", s.about(c.Name), len(groups)-i))
+			return append(texts, fmt.Sprintf("%s%d more reasons for unknowns are left out; the json format has them all",
+				s.clusterPrefix(c.Name), len(groups)-i))
 		}
-		texts = append(texts, fmt.Sprintf("%s%s is unknown for %s: %s", s.about(c.Name), group[0].Rule, describeUnknown(group), group[0].Reason))
+		texts = append(texts, fmt.Sprintf("%s%s is unknown for %s: %s",
+			s.clusterPrefix(c.Name), group[0].Rule, describeUnknown(group), group[0].Reason))
 	}
 	return texts
 }
 
-// about starts a message with its cluster, where the run does not tell.
-func (s *sarifWriter) about(name string) string {
-	if !s.shared {
+// clusterPrefix returns the start of a message that names its cluster, or "" if each cluster has its own run.
+func (s *sarifWriter) clusterPrefix(name string) string {
+	if !s.singleRun {
 		return ""
 	}
 	return "cluster " + name + ": "
@@ -189,16 +202,17 @@ func (s *sarifWriter) about(name string) string {
 func (s *sarifWriter) finding(f audit.Finding) *sarif.Result {
 	lines := []string{f.Resource.String() + ": " + f.Parts.String()}
 	if f.Resource.Kind != cluster.KindCluster {
-		lines[0] = s.about(f.Cluster) + lines[0]
+		lines[0] = s.clusterPrefix(f.Cluster) + lines[0]
 	}
 	if f.Fix != "" {
 		lines = append(lines, strings.Split("Fix: "+f.Fix, "\n")...)
 	}
-	uri, line := s.place(f)
+	uri, line := s.repoLocation(f)
 	if f.Location != nil {
-		uri = (&url.URL{Path: uri}).String()
+		uri = pathURI(uri)
 	}
-	result := sarif.NewResult().WithRuleID(f.Rule).WithRuleIndex(s.ruleIndex[f.Rule]).WithKind("fail").WithLevel(sarifLevels[f.Severity]).
+	result := sarif.NewResult().WithRuleID(f.Rule).WithRuleIndex(s.ruleIndex[f.Rule]).
+		WithKind("fail").WithLevel(sarifLevels[f.Severity]).
 		WithMessage(sarifMessage(lines...)).AddLocation(sarifLocation(uri, line)).
 		WithPartialFingerprints(map[string]string{"primaryLocationLineHash": f.Fingerprint + ":1"})
 	if f.Remedy != nil && f.Remedy.Suggestion != nil {
@@ -219,7 +233,8 @@ var escapeLinks = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 // sarifMessage escapes what even a plain-text message would take for a link.
 func sarifMessage(lines ...string) *sarif.Message {
 	for i, line := range lines {
-		if lines[i] = quote.Line(line); strings.Contains(line, "](") {
+		lines[i] = quote.Line(line)
+		if strings.Contains(line, "](") {
 			lines[i] = escapeLinks.Replace(lines[i])
 		}
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
@@ -12,14 +11,15 @@ import (
 // sarifColumnKind is the unit of a [fix.Replacement]'s columns.
 const sarifColumnKind = "utf16CodeUnits"
 
-// fix has only the new text, and so no secret of the file.
+// fix holds only the new text, so it cannot leak a secret from the file.
 func (s *sarifWriter) fix(suggestion *fix.Suggestion) *sarif.Fix {
 	result := sarif.NewFix().WithDescription(sarifMessage(strings.Split(suggestion.Description, "\n")...))
 	for _, inFile := range groupBy(suggestion.Replacements, func(r fix.Replacement) string { return r.File }) {
 		path, _ := s.inRepo(inFile[0].File, 0)
-		change := sarif.NewArtifactChange().WithArtifactLocation(sarif.NewArtifactLocation().WithURI((&url.URL{Path: path}).String()))
+		change := sarif.NewArtifactChange().WithArtifactLocation(sarif.NewArtifactLocation().WithURI(pathURI(path)))
 		for _, r := range inFile {
-			region := sarif.NewRegion().WithStartLine(r.Line).WithStartColumn(r.Column).WithEndLine(r.Line).WithEndColumn(r.EndColumn)
+			region := sarif.NewRegion().
+				WithStartLine(r.Line).WithStartColumn(r.Column).WithEndLine(r.Line).WithEndColumn(r.EndColumn)
 			change.AddReplacement(sarif.NewReplacement().WithDeletedRegion(region).
 				WithInsertedContent(sarif.NewArtifactContent().WithText(r.Text)))
 		}

@@ -18,9 +18,14 @@ func sarifRule(rule audit.Rule) *sarif.ReportingDescriptor {
 		return strings.Join(strings.Fields(s), " ")
 	}
 	description := cmp.Or(rule.Description, rule.Title)
-	help := nonEmpty(description, prefixed("Fix: ", strings.TrimSpace(rule.Fix)), prefixed("Evidence for: ", strings.Join(rule.Controls, ", ")))
+	help := nonEmpty(
+		description,
+		prefixed("Fix: ", strings.TrimSpace(rule.Fix)),
+		prefixed("Evidence for: ", strings.Join(rule.Controls, ", ")),
+	)
 	descriptor := sarif.NewReportingDescriptor().WithID(rule.ID).WithName(rule.ID).
-		WithShortDescription(text(short(rule.Title))).WithFullDescription(text(short(description))).WithHelp(text(strings.Join(help, "\n\n"))).
+		WithShortDescription(text(short(rule.Title))).WithFullDescription(text(short(description))).
+		WithHelp(text(strings.Join(help, "\n\n"))).
 		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(sarifLevels[rule.Severity]))
 	if tags := distinct(rule.Controls, func(control string) string { return control }); len(tags) > 0 {
 		descriptor.WithProperties(sarif.NewPropertyBag().WithTags(tags[:min(len(tags), maxSARIFTags)]))

@@ -20,7 +20,9 @@ func TestTextOfManyCausesStaysShort(t *testing.T) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		f.Parts.Summary += fmt.Sprint(" Cause ", i, ".")
-		r.Unknown = append(r.Unknown, audit.Unknown{Rule: f.Rule, Cluster: f.Cluster, Resource: f.Resource, Reason: fmt.Sprint("reason ", i)})
+		r.Unknown = append(r.Unknown, audit.Unknown{
+			Rule: f.Rule, Cluster: f.Cluster, Resource: f.Resource, Reason: fmt.Sprint("reason ", i),
+		})
 		r.Suppressed = append(r.Suppressed, *f)
 		r.Suppressed[i].Reason = fmt.Sprint("waiver ", i)
 	}
@@ -28,7 +30,8 @@ func TestTextOfManyCausesStaysShort(t *testing.T) {
 	if n := strings.Count(text, "\n"); n >= 200 {
 		t.Errorf("%d lines:\n%s", n, text)
 	}
-	wantPhrases(t, text, "... and 295 more of rule-3", "... and 1195 more reasons for unknowns", "... and 1195 more waivers")
+	wantPhrases(t, text,
+		"... and 295 more of rule-3", "... and 1195 more reasons for unknowns", "... and 1195 more waivers")
 	// The page folds them, and loses none.
 	page := render(t, "html", r, Options{})
 	wantPhrases(t, page, "Cause 1199.", "reason 1199", "waiver 1199")
@@ -38,7 +41,9 @@ func TestTextOfManyCausesStaysShort(t *testing.T) {
 }
 
 func TestSARIFKeepsToGitHubsLimits(t *testing.T) {
-	for _, size := range []struct{ clusters, topics, runs int }{{1, largestTopics, 1}, {20, 400, 20}, {40, 200, 1}, {21, 2, 1}} {
+	for _, size := range []struct{ clusters, topics, runs int }{
+		{1, largestTopics, 1}, {20, 400, 20}, {40, 200, 1}, {21, 2, 1},
+	} {
 		r := allFailing(size.clusters, size.topics)
 		rare := r.Findings[0]
 		rare.Rule, rare.Fingerprint = "rare", "rare"
@@ -71,11 +76,13 @@ func TestSARIFKeepsToGitHubsLimits(t *testing.T) {
 				}
 			}
 		}
-		if len(log.Runs) != size.runs || len(fingerprints) > maxSARIFResults || len(fingerprints) < min(len(r.Findings), maxSARIFResults-size.clusters*largestRules) {
+		fewest := min(len(r.Findings), maxSARIFResults-size.clusters*largestRules)
+		if len(log.Runs) != size.runs || len(fingerprints) > maxSARIFResults || len(fingerprints) < fewest {
 			t.Errorf("%+v: %d runs, and %d distinct results", size, len(log.Runs), len(fingerprints))
 		}
-		if shown+counted != len(r.Findings) || counted != leftOut || !fingerprints["rare:1"] || gzipped(text) > 10e6 {
-			t.Errorf("%+v: of %d findings, %d are shown and %d counted, or the rare rule is lost, or the file is too large", size, len(r.Findings), shown, counted)
+		if shown+counted != len(r.Findings) || counted != leftOut || !fingerprints["rare:1"] || gzippedSize(text) > 10e6 {
+			t.Errorf("%+v: of %d findings, %d are shown and %d counted, or the rare rule is lost, or the file is too large",
+				size, len(r.Findings), shown, counted)
 		}
 		if leftOut > 0 {
 			wantPhrases(t, text, fmt.Sprint(log.Runs[0].Properties.LeftOut, " findings are left out"))
@@ -86,7 +93,7 @@ func TestSARIFKeepsToGitHubsLimits(t *testing.T) {
 	}
 }
 
-func gzipped(text string) int {
+func gzippedSize(text string) int {
 	var out bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed) // nothing here can fail
 	_, _ = io.WriteString(w, text)

@@ -11,11 +11,11 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// maxLines is what a cluster may take of the report, unless one cause for each rule is more than that.
+// maxLines is how many lines a cluster may take, unless even one cause for each rule needs more.
 const maxLines = 190
 
 func writeText(w io.Writer, result *audit.Result, opts Options) error {
-	p := &page{Options: opts}
+	p := &textPage{Options: opts}
 	clusters, untouched := byCluster(result), 0
 	shown := clusters
 	if !p.Verbose {
@@ -23,18 +23,18 @@ func writeText(w io.Writer, result *audit.Result, opts Options) error {
 		shown = foldEnvironments(clusters)
 	}
 	for _, c := range shown {
-		// Of a cluster that never answered there is only the error to tell, and stderr has it.
+		// For a cluster that never answered there is only the error to show, and stderr has it.
 		if len(c.Observed) > 0 {
 			p.cluster(c)
 		}
 	}
 	p.unread(p.unreadToList(result))
 	for _, line := range ignoredTrailers(result) {
-		p.gap()
+		p.startBlock()
 		p.line(p.paint(yellow, "ignored"), "  ", p.paint(plain, line))
 	}
 	if untouched > 0 {
-		p.gap()
+		p.startBlock()
 		p.line(p.paint(faint, untouchedLine(clusters, untouched)))
 	}
 	if p.text.Len() == 0 && len(clusters) < 2 && result.Verdict == "" {
@@ -46,18 +46,19 @@ func writeText(w io.Writer, result *audit.Result, opts Options) error {
 	if len(clusters) > 1 {
 		p.fleet(clusters)
 	}
-	p.line(p.paint(faint, "---- "+stamp(result, opts)+" ----"))
-	p.conclude(result)
+	p.line(p.paint(faint, "---- "+runStamp(result, opts)+" ----"))
+	p.conclusion(result)
 	return p.flush(w)
 }
 
-// cluster shows fewer causes until they fit.
-func (p *page) cluster(c *portion) {
-	items, start := c.items(!p.Verbose), p.text.Len()
-	for _, p.causes = range []int{maxCauses, 5, 3, 1} {
+// cluster writes a cluster's section. While that is too long, it writes it again with fewer causes.
+func (p *textPage) cluster(c *clusterResult) {
+	groups, start := c.findingGroups(!p.Verbose), p.text.Len()
+	for _, limit := range []int{maxCauses, 5, 3, 1} {
+		p.causeLimit = limit
 		p.text.Truncate(start)
 		p.heading(c)
-		p.findings(items, c.Nodes)
+		p.findings(groups, c.Nodes)
 		p.unknowns(c)
 		p.waived(c)
 		p.migration(c.Migration)
@@ -68,13 +69,13 @@ func (p *page) cluster(c *portion) {
 	}
 }
 
-func (p *page) heading(c *portion) {
+func (p *textPage) heading(c *clusterResult) {
 	var facts []string
-	if software := software(c.Kafka); software != "" {
+	if software := describeSoftware(c.Kafka); software != "" {
 		facts = append(facts, software)
 	}
 	if c.Nodes > 0 {
-		facts = append(facts, nodeCount(c.Cluster))
+		facts = append(facts, describeNodes(c.Cluster))
 	}
 	if slices.Contains(c.Observed, cluster.Topics) {
 		facts = append(facts, counted(c.Topics, "topic"))
@@ -83,10 +84,10 @@ func (p *page) heading(c *portion) {
 	if c.UnreadFiles > 0 {
 		facts = append(facts, counted(c.UnreadFiles, "unread file"))
 	}
-	p.gap()
+	p.startBlock()
 	p.line(p.paint(bold, "cluster "+c.Name), "  ", p.paint(plain, strings.Join(facts, ", ")))
 	if c.Kafka.ClusterID != "" {
-		p.paragraph(faint, reading(c.Cluster))
+		p.paragraph(faint, describeRead(c.Cluster))
 	}
 	if len(c.Assumed) > 0 {
 		p.paragraph(faint, "assumed: "+strings.Join(c.Assumed, "; "))
@@ -94,15 +95,15 @@ func (p *page) heading(c *portion) {
 	p.paragraph(plain, c.sharedNote())
 }
 
-func (p *page) unknowns(c *portion) {
-	groups := groupBy(c.unknown, func(u audit.Unknown) [2]string { return [2]string{u.Reason, u.Waived} })
+func (p *textPage) unknowns(c *clusterResult) {
+	groups := byReasonAndWaiver(c.unknown)
 	for i, group := range groups {
-		p.gap()
-		if p.enough(i) {
+		p.startBlock()
+		if p.isAtLimit(i) {
 			p.line(p.paint(faint, fmt.Sprintf("... and %d more reasons for unknowns; --verbose shows them", len(groups)-i)))
 			return
 		}
-		// Every rule is named: which ones could not be judged is the point.
+		// Every rule is named, because the reader needs to know which ones could not be judged.
 		rules := rulesOf(group)
 		heading := rules[:min(len(rules), 3)]
 		p.line(p.paint(magenta, "unknown"), "  ", p.paint(bold, strings.Join(heading, ", ")))
@@ -117,23 +118,27 @@ func (p *page) unknowns(c *portion) {
 	}
 }
 
+func byReasonAndWaiver(unknown []audit.Unknown) [][]audit.Unknown {
+	return groupBy(unknown, func(u audit.Unknown) [2]string { return [2]string{u.Reason, u.Waived} })
+}
+
 func rulesOf(unknown []audit.Unknown) []string { return distinct(unknown, unknownRule) }
 
 func unknownResources(unknown []audit.Unknown) []cluster.Resource {
 	return distinct(unknown, func(u audit.Unknown) cluster.Resource { return u.Resource })
 }
 
-// conclusion returns the last line of the text report, for formats that want it too.
-func conclusion(result *audit.Result) string {
-	p := &page{}
-	p.conclude(result)
+// lastLine returns the last line of the text report, for formats that want it too.
+func lastLine(result *audit.Result) string {
+	p := &textPage{}
+	p.conclusion(result)
 	lines := strings.Split(strings.TrimSpace(p.text.String()), "\n")
 	return lines[len(lines)-1]
 }
 
-func (p *page) conclude(result *audit.Result) {
+func (p *textPage) conclusion(result *audit.Result) {
 	if result.Narrowed != nil {
-		p.line(p.paint(yellow, "narrowed"), "  ", p.paint(plain, narrowedTo(result.Narrowed)))
+		p.line(p.paint(yellow, "narrowed"), "  ", p.paint(plain, describeNarrowing(result.Narrowed)))
 	}
 	if len(result.Unread) > 0 {
 		p.line(p.paint(magenta, "unread"), "  ", p.paint(plain, unreadCount(result.Unread)))
@@ -149,7 +154,7 @@ func (p *page) conclude(result *audit.Result) {
 func sentence(reason string) string { return strings.TrimSuffix(reason, ".") + "." }
 
 // resources names resources by kind. The cluster itself goes without saying.
-func (p *page) resources(resources []cluster.Resource) {
+func (p *textPage) resources(resources []cluster.Resource) {
 	for _, group := range groupBy(resources, func(r cluster.Resource) cluster.Kind { return r.Kind }) {
 		kind := group[0].Kind
 		if kind == cluster.KindCluster {
@@ -163,15 +168,15 @@ func (p *page) resources(resources []cluster.Resource) {
 		if len(names) > 1 {
 			label = counted(len(names), label)
 		}
-		p.paragraph(plain, label+": "+p.list(names))
+		p.paragraph(plain, label+": "+p.shortList(names))
 	}
 }
 
-func (p *page) waived(c *portion) {
+func (p *textPage) waived(c *clusterResult) {
 	groups := byWaiver(c.suppressed)
 	for i, group := range groups {
-		p.gap()
-		if p.enough(i) {
+		p.startBlock()
+		if p.isAtLimit(i) {
 			p.line(p.paint(faint, fmt.Sprintf("... and %d more waivers; --verbose shows them", len(groups)-i)))
 			return
 		}
@@ -189,13 +194,16 @@ func (p *page) waived(c *portion) {
 }
 
 func byWaiver(suppressed []audit.Finding) [][]audit.Finding {
-	return groupBy(suppressed, func(f audit.Finding) [4]string { return [4]string{f.Rule, f.Reason, f.Expires, f.AcceptedIn} })
+	return groupBy(suppressed, func(f audit.Finding) [4]string {
+		return [4]string{f.Rule, f.Reason, f.Expires, f.AcceptedIn}
+	})
 }
 
-func (p *page) summary(result *audit.Result) {
+func (p *textPage) summary(result *audit.Result) {
 	count := countRules(result.Outcomes)
 	if len(result.Errors) > 0 {
-		p.line(p.paint(red, "incomplete"), "  ", p.paint(plain, counted(len(result.Errors), "error")+" kept part of the input from being judged"))
+		text := counted(len(result.Errors), "error") + " kept part of the input from being judged"
+		p.line(p.paint(red, "incomplete"), "  ", p.paint(plain, text))
 	}
 	figure := func(status audit.Status, s style, word string) string {
 		if count[status] == 0 {
@@ -207,18 +215,22 @@ func (p *page) summary(result *audit.Result) {
 	if count[allWaived] > 0 {
 		figures = append(figures, figure(allWaived, blue, "waived"))
 	}
-	figures = append(figures, figure(audit.Undecided, magenta, "unknown"), figure(audit.NotApplicable, faint, "not applicable"))
+	figures = append(figures,
+		figure(audit.Undecided, magenta, "unknown"), figure(audit.NotApplicable, faint, "not applicable"))
 	p.line("rules: ", strings.Join(figures, ", "))
 }
 
-func (p *page) outcomes(result *audit.Result) {
-	for _, group := range groupBy(result.Outcomes, func(o audit.Outcome) [3]string { return [3]string{o.Cluster, string(shownStatus(o)), o.Reason} }) {
+func (p *textPage) outcomes(result *audit.Result) {
+	key := func(o audit.Outcome) [3]string { return [3]string{o.Cluster, string(shownStatus(o)), o.Reason} }
+	for _, group := range groupBy(result.Outcomes, key) {
 		ids := make([]string, len(group))
 		for i, o := range group {
 			ids[i] = o.ID
 		}
-		p.gap()
-		p.line(p.paint(bold, string(shownStatus(group[0]))), "  ", p.paint(plain, "cluster "+group[0].Cluster), "  ", p.paint(faint, group[0].Reason))
-		p.paragraph(plain, p.list(ids))
+		p.startBlock()
+		first := group[0]
+		p.line(p.paint(bold, string(shownStatus(first))), "  ",
+			p.paint(plain, "cluster "+first.Cluster), "  ", p.paint(faint, first.Reason))
+		p.paragraph(plain, p.shortList(ids))
 	}
 }

@@ -7,18 +7,20 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-var verdictStyles = map[audit.Verdict]style{audit.Safe: green, audit.Unsure: magenta, audit.Wait: yellow, audit.Never: red}
+var verdictStyles = map[audit.Verdict]style{
+	audit.Safe: green, audit.Unsure: magenta, audit.Wait: yellow, audit.Never: red,
+}
 
 // verdict ends the gate's report.
-func (p *page) verdict(result *audit.Result) {
+func (p *textPage) verdict(result *audit.Result) {
 	for _, note := range result.Notes {
 		p.line(p.paint(faint, "note: "+note))
 	}
-	p.line(p.paint(verdictStyles[result.Verdict], string(result.Verdict)), ": ", p.paint(plain, answer(result)))
+	p.line(p.paint(verdictStyles[result.Verdict], string(result.Verdict)), ": ", p.paint(plain, describeVerdict(result)))
 }
 
-// answer puts the gate's verdict in words.
-func answer(result *audit.Result) string {
+// describeVerdict puts the gate's verdict in words.
+func describeVerdict(result *audit.Result) string {
 	nodes := "node " + quote.List(result.Stop, ", ")
 	if len(result.Stop) > 1 {
 		nodes = strings.Replace(nodes, "node", "nodes", 1)

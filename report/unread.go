@@ -12,7 +12,7 @@ const maxListedUnread = 500
 const howToAccept = "to accept one, list it under exclude in the config"
 
 // unread lists the files that were not judged, by reason.
-func (p *page) unread(files []cluster.UnreadFile) {
+func (p *textPage) unread(files []cluster.UnreadFile) {
 	if len(files) == 0 {
 		return
 	}
@@ -20,9 +20,10 @@ func (p *page) unread(files []cluster.UnreadFile) {
 	groups := groupBy(files, func(f cluster.UnreadFile) string { return f.Reason })
 	left := len(files)
 	for i, group := range groups {
-		p.gap()
+		p.startBlock()
 		if i == maxReasons && !p.Verbose {
-			p.line(p.paint(faint, fmt.Sprintf("... and %s, for other reasons; --verbose shows them", counted(left, "more unread file"))))
+			text := fmt.Sprintf("... and %s, for other reasons; --verbose shows them", counted(left, "more unread file"))
+			p.line(p.paint(faint, text))
 			break
 		}
 		left -= len(group)
@@ -33,7 +34,7 @@ func (p *page) unread(files []cluster.UnreadFile) {
 		}
 		p.line(p.paint(magenta, "unread"), "  ", p.paint(bold, counted(len(group), "file")))
 		p.paragraph(plain, sentence(group[0].Reason))
-		p.paragraph(plain, "files: "+p.list(distinct(group, unreadPlace)))
+		p.paragraph(plain, "files: "+p.shortList(distinct(group, unreadPlace)))
 	}
 	p.paragraph(faint, "To accept an unread file, list it under exclude in the config. Then no part of it is judged.")
 }
@@ -45,9 +46,10 @@ func unreadPlace(f cluster.UnreadFile) string {
 	return fmt.Sprintf("%s:%d", f.File, f.Line)
 }
 
-// unreadMessage tells of one file, for a format that shows each by itself.
+// unreadMessage describes one file, for a format that shows each by itself.
 func unreadMessage(f cluster.UnreadFile) string {
-	return fmt.Sprintf("%s is unread: %s To accept that, list it under exclude in the config.", unreadPlace(f), sentence(f.Reason))
+	return fmt.Sprintf("%s is unread: %s To accept that, list it under exclude in the config.",
+		unreadPlace(f), sentence(f.Reason))
 }
 
 func unreadCount(files []cluster.UnreadFile) string {

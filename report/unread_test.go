@@ -9,8 +9,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// clean returns a result with one cluster, which passes its one rule.
-func clean() *audit.Result {
+// cleanResult returns a result with one cluster, which passes its one rule.
+func cleanResult() *audit.Result {
 	return &audit.Result{
 		Clusters: []audit.Cluster{{Name: "bus", Observed: []cluster.Section{cluster.Nodes}}},
 		Rules:    []audit.Rule{{ID: "a", Title: "A", Severity: audit.Error}},
@@ -19,10 +19,13 @@ func clean() *audit.Result {
 }
 
 func TestEveryFormatNamesUnreadFiles(t *testing.T) {
-	gate := clean()
+	gate := cleanResult()
 	gate.Verdict = audit.Safe
-	for _, r := range []*audit.Result{clean(), {}, gate} {
-		r.AddUnread(cluster.UnreadFile{File: "ops/topics.sh", Line: 3, Reason: "a shell script"}, cluster.UnreadFile{File: hostile, Reason: hostile})
+	for _, r := range []*audit.Result{cleanResult(), {}, gate} {
+		r.AddUnread(
+			cluster.UnreadFile{File: "ops/topics.sh", Line: 3, Reason: "a shell script"},
+			cluster.UnreadFile{File: hostile, Reason: hostile},
+		)
 		for _, format := range Formats() {
 			text := render(t, format, r, Options{})
 			wantPhrases(t, text, "unread", "ops/topics.sh", "a shell script")
@@ -43,7 +46,9 @@ func TestUnreadFilesAreErrorsOnlyInAStrictCheck(t *testing.T) {
 		want    bool
 	}{{false, "", false}, {true, "", true}, {true, audit.Unsure, false}} {
 		r := &audit.Result{Verdict: c.verdict, Unread: []cluster.UnreadFile{{File: "a.sh", Reason: "a script"}}}
-		for format, mark := range map[string]string{"junit": "<error ", "sarif": `"level": "error"`, "github": "::error ", "gitlab": "critical"} {
+		for format, mark := range map[string]string{
+			"junit": "<error ", "sarif": `"level": "error"`, "github": "::error ", "gitlab": "critical",
+		} {
 			if got := strings.Contains(render(t, format, r, Options{Strict: c.strict}), mark); got != c.want {
 				t.Errorf("%s, %+v: has an error: %v", format, c, got)
 			}
@@ -52,7 +57,7 @@ func TestUnreadFilesAreErrorsOnlyInAStrictCheck(t *testing.T) {
 }
 
 func TestTextOfManyUnreadFilesStaysShort(t *testing.T) {
-	r := clean()
+	r := cleanResult()
 	for i := range 300 {
 		r.Unread = append(r.Unread, cluster.UnreadFile{File: fmt.Sprint("file-", i), Reason: fmt.Sprint("reason ", i%30)})
 	}
@@ -66,7 +71,7 @@ func TestTextOfManyUnreadFilesStaysShort(t *testing.T) {
 	}
 }
 
-func TestStandings(t *testing.T) {
+func TestClusterStatuses(t *testing.T) {
 	with := func(severity audit.Severity) func(*audit.Result) {
 		return func(r *audit.Result) { r.Findings = []audit.Finding{{Rule: "a", Cluster: "bus", Severity: severity}} }
 	}
@@ -75,20 +80,20 @@ func TestStandings(t *testing.T) {
 		"partial": func(r *audit.Result) { r.Clusters[0].UnreadFiles = 1 },
 		"passed":  func(r *audit.Result) { r.Outcomes[0].Waived = true },
 	} {
-		r := clean()
+		r := cleanResult()
 		change(r)
 		wantPhrases(t, render(t, "markdown", r, Options{}), "`bus` "+want+":")
 		wantPhrases(t, render(t, "html", r, Options{}), `<p class="banner `+want+`">`)
 		r.Clusters = append(r.Clusters, audit.Cluster{Name: "other"})
 		wantPhrases(t, render(t, "text", r, Options{}), "1 not read, 1 "+want+"\n")
 	}
-	r := clean()
+	r := cleanResult()
 	r.AddUnread(cluster.UnreadFile{File: "of-no-cluster.sh"})
 	wantPhrases(t, render(t, "html", r, Options{}), `<p class="banner partial">`)
 }
 
 func TestWaivedRuleIsNoPass(t *testing.T) {
-	r := clean()
+	r := cleanResult()
 	r.Outcomes[0].Waived, r.Suppressed = true, []audit.Finding{{Rule: "a", Cluster: "bus", Reason: "accepted"}}
 	for _, format := range []string{"text", "markdown", "github"} {
 		wantPhrases(t, render(t, format, r, Options{}), "rules: 0 passed, 0 failed, 1 waived, 0 unknown")
@@ -100,16 +105,18 @@ func TestWaivedRuleIsNoPass(t *testing.T) {
 
 func TestHeadingCountsPools(t *testing.T) {
 	for want, c := range map[string][2]int{
-		"  3 nodes,": {3, 0}, "  1 node pool of unknown size,": {1, 1}, "  3 nodes and 2 node pools of unknown size,": {5, 2},
+		"  3 nodes,":                                  {3, 0},
+		"  1 node pool of unknown size,":              {1, 1},
+		"  3 nodes and 2 node pools of unknown size,": {5, 2},
 	} {
-		r := clean()
+		r := cleanResult()
 		r.Clusters[0].Nodes, r.Clusters[0].UnsizedPools = c[0], c[1]
 		wantPhrases(t, render(t, "text", r, Options{}), want)
 	}
 }
 
 func TestEveryFormatSaysThatItIsNarrowed(t *testing.T) {
-	r := clean()
+	r := cleanResult()
 	r.Narrowed = &audit.Narrowing{Rules: []string{"min-isr"}, Topics: []string{"pay.*"}}
 	for _, format := range Formats() {
 		wantPhrases(t, render(t, format, r, Options{}), "narrowed", "min-isr", "pay.*")

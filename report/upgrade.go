@@ -9,23 +9,23 @@ import (
 
 var upgradeStyles = map[string]style{"blocked": red, "unknown": magenta, "ready": green}
 
-func (p *page) migration(m *audit.Migration) {
+func (p *textPage) migration(m *audit.Migration) {
 	if m == nil {
 		return
 	}
-	p.gap()
+	p.startBlock()
 	p.line(p.paint(blue, "migration"), "  ", p.paint(plain, "from ZooKeeper to KRaft, phase: "), p.paint(bold, m.Phase))
 	p.paragraph(plain, m.Summary)
 	p.paragraph(plain, "next: "+m.NextStep)
 }
 
-// upgrade leaves commands on one line, so that they can be pasted.
-func (p *page) upgrade(plan *audit.UpgradePlan) {
+// upgrade writes the plan. It does not wrap commands, so that they can be pasted.
+func (p *textPage) upgrade(plan *audit.UpgradePlan) {
 	if plan == nil {
 		return
 	}
 	releases := strings.Join(nonEmpty(prefixed("from ", plan.From), "to "+plan.To), " ")
-	p.gap()
+	p.startBlock()
 	p.line(p.paint(blue, "upgrade"), "  ", p.paint(plain, releases+": "), p.paint(upgradeStyles[plan.Status], plan.Status))
 	for i, step := range plan.Steps {
 		p.paragraph(plain, fmt.Sprintf("%d. %s", i+1, step.Text))
@@ -36,8 +36,8 @@ func (p *page) upgrade(plan *audit.UpgradePlan) {
 }
 
 // markdownPlans returns a cluster's migration and upgrade as text shows them, or nil if it has neither.
-func markdownPlans(c *portion) []string {
-	p := &page{}
+func markdownPlans(c *clusterResult) []string {
+	p := &textPage{}
 	p.migration(c.Migration)
 	p.upgrade(c.Upgrade)
 	if p.text.Len() == 0 {

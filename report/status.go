@@ -7,45 +7,48 @@ import (
 	"github.com/kafvet/kafvet/audit"
 )
 
-// standing is how a cluster fared, in a word or two.
-type standing string
+// clusterStatus sums up a cluster's result in a word or two.
+type clusterStatus string
 
-// The standings, gravest first. A cluster has the first that is true of it.
+// The statuses, the worst first. A cluster has the first that is true of it.
 const (
-	notRead    standing = "not read"
-	incomplete standing = "incomplete"
-	failed     standing = "failed" // it has errors
-	warned     standing = "warnings"
-	undecided  standing = "unknown"
-	partial    standing = "partial"    // files that may configure it are unread
-	informed   standing = "info"       // its findings are only info
-	notJudged  standing = "not judged" // no rule applied
-	passed     standing = "passed"
+	statusNotRead    clusterStatus = "not read"
+	statusIncomplete clusterStatus = "incomplete"
+	statusFailed     clusterStatus = "failed" // it has errors
+	statusWarnings   clusterStatus = "warnings"
+	statusUnknown    clusterStatus = "unknown"
+	statusPartial    clusterStatus = "partial"    // files that may configure it are unread
+	statusInfo       clusterStatus = "info"       // its findings are only info
+	statusNotJudged  clusterStatus = "not judged" // no rule applied
+	statusPassed     clusterStatus = "passed"
 )
 
-var standings = []standing{notRead, incomplete, failed, warned, undecided, partial, informed, notJudged, passed}
+var statusOrder = []clusterStatus{
+	statusNotRead, statusIncomplete, statusFailed, statusWarnings, statusUnknown,
+	statusPartial, statusInfo, statusNotJudged, statusPassed,
+}
 
-func (c *portion) standing() standing {
+func (c *clusterResult) status() clusterStatus {
 	rules, findings := countRules(c.outcomes), severityCounts(c.findings)
 	switch {
 	case len(c.Observed) == 0:
-		return notRead
+		return statusNotRead
 	case len(c.Errors) > 0:
-		return incomplete
+		return statusIncomplete
 	case findings[audit.Error] > 0:
-		return failed
+		return statusFailed
 	case findings[audit.Warning] > 0:
-		return warned
+		return statusWarnings
 	case len(c.unknown) > 0:
-		return undecided
+		return statusUnknown
 	case c.UnreadFiles > 0:
-		return partial
+		return statusPartial
 	case len(c.findings) > 0:
-		return informed
+		return statusInfo
 	case rules[audit.Passed]+rules[allWaived] == 0:
-		return notJudged
+		return statusNotJudged
 	}
-	return passed
+	return statusPassed
 }
 
 // allWaived is what reports show in place of a pass that rests on waivers or the baseline.
@@ -77,8 +80,8 @@ func severityCounts(findings []audit.Finding) map[audit.Severity]int {
 	return count
 }
 
-// tally counts findings by severity, as in "3 errors, 1 warning".
-func tally(findings []audit.Finding) string {
+// severitySummary counts findings by severity, as in "3 errors, 1 warning".
+func severitySummary(findings []audit.Finding) string {
 	var parts []string
 	count := severityCounts(findings)
 	for _, severity := range severities {
@@ -92,14 +95,14 @@ func tally(findings []audit.Finding) string {
 	return strings.Join(parts, ", ")
 }
 
-// fleetTally counts clusters by standing, as in "1 not read, 39 passed".
-func fleetTally(clusters []*portion) string {
-	count := map[standing]int{}
+// statusSummary counts clusters by status, as in "1 not read, 39 passed".
+func statusSummary(clusters []*clusterResult) string {
+	count := map[clusterStatus]int{}
 	for _, c := range clusters {
-		count[c.standing()]++
+		count[c.status()]++
 	}
 	var parts []string
-	for _, s := range standings {
+	for _, s := range statusOrder {
 		if count[s] > 0 {
 			parts = append(parts, fmt.Sprint(count[s], " ", s))
 		}

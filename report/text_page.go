@@ -33,28 +33,29 @@ const (
 
 var severityStyles = map[audit.Severity]style{audit.Error: red, audit.Warning: yellow, audit.Info: blue}
 
-// page is text for a terminal. All that is put on it passes through paint, and so stays text.
-type page struct {
+// textPage is text for a terminal. Text from the input passes through paint, which escapes its control characters.
+type textPage struct {
 	Options
 	text bytes.Buffer
-	// causes is how many causes a rule shows, and how many reasons for unknowns and waivers a cluster does.
-	causes int
+	// causeLimit is how many causes a rule shows, and how many reasons for unknowns and waivers a cluster shows.
+	causeLimit int
 }
 
-func (p *page) paint(s style, text string) string {
-	if text = quote.Line(text); !p.Color || s == plain || text == "" {
+func (p *textPage) paint(s style, text string) string {
+	text = quote.Line(text)
+	if !p.Color || s == plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
 // line writes painted pieces on one line, however long.
-func (p *page) line(pieces ...string) {
+func (p *textPage) line(pieces ...string) {
 	p.text.WriteString(strings.TrimRight(strings.Join(pieces, ""), " ") + "\n")
 }
 
 // paragraph wraps and indents text.
-func (p *page) paragraph(s style, text string) {
+func (p *textPage) paragraph(s style, text string) {
 	width := cmp.Or(p.Width, defaultWidth) - len(indent)
 	current := ""
 	for word := range strings.SplitSeq(quote.Line(text), " ") {
@@ -69,18 +70,18 @@ func (p *page) paragraph(s style, text string) {
 	}
 }
 
-// enough reports whether so many causes are shown that the rest are to be counted.
-func (p *page) enough(shown int) bool { return shown >= p.causes && !p.Verbose }
+// isAtLimit reports whether so many causes have been shown that the rest should only be counted.
+func (p *textPage) isAtLimit(shown int) bool { return shown >= p.causeLimit && !p.Verbose }
 
-// gap starts a new block.
-func (p *page) gap() {
+// startBlock writes a blank line, unless the page is still empty.
+func (p *textPage) startBlock() {
 	if p.text.Len() > 0 {
 		p.line()
 	}
 }
 
-// list names the first few of many, or all on a verbose page.
-func (p *page) list(names []string) string {
+// shortList joins names. Of a long list it gives only the first few, unless the page is verbose.
+func (p *textPage) shortList(names []string) string {
 	const few = 3
 	if len(names) <= few+1 || p.Verbose {
 		return strings.Join(names, ", ")
@@ -88,7 +89,7 @@ func (p *page) list(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
-func (p *page) flush(w io.Writer) error {
+func (p *textPage) flush(w io.Writer) error {
 	_, err := p.text.WriteTo(w)
 	return err
 }
