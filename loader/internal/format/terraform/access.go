@@ -12,18 +12,18 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// aclArguments are the names that a type of resource has for the parts of an ACL.
+// aclArguments holds the names that one resource type gives to the parts of an ACL.
 type aclArguments struct{ principal, host, permission, operation, patternType string }
 
 var aclTypes = map[string]aclArguments{
-	plainACL:       {"acl_principal", "acl_host", "acl_permission_type", "acl_operation", "resource_pattern_type_filter"},
+	kafkaACL:       {"acl_principal", "acl_host", "acl_permission_type", "acl_operation", "resource_pattern_type_filter"},
 	confluentACL:   {"principal", "host", "permission", "operation", "pattern_type"},
 	aivenNativeACL: {"principal", "host", "permission_type", "operation", "pattern_type"},
 }
 
 // isAccessType reports whether resources of a type are ACLs or quotas.
 func isAccessType(kind string) bool {
-	return aclTypes[kind] != aclArguments{} || kind == aivenACL || kind == plainQuota
+	return aclTypes[kind] != aclArguments{} || kind == aivenACL || kind == kafkaQuota
 }
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -31,7 +31,7 @@ var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 // accessReader reads the arguments of an ACL or a quota.
 type accessReader struct {
 	resource
-	// partial says why the resource may grant more than its arguments tell.
+	// partial says why the resource may grant more than its known arguments show.
 	partial string
 }
 
@@ -43,7 +43,7 @@ func (r resource) access(ref string) (access format.Access, unread string) {
 		a.partial = "the instances of " + r.address + " cannot be told"
 	}
 	switch r.kind {
-	case plainQuota:
+	case kafkaQuota:
 		if quota := a.quota(); a.partial == "" {
 			access.Quotas = []cluster.Quota{quota}
 		}
@@ -62,8 +62,8 @@ func (a *accessReader) noteUnknown(argument string, value *node) {
 	a.partial = cmp.Or(a.partial, "the "+argument+" of "+a.address+" is not known: "+why)
 }
 
-// word returns an argument that picks one of Kafka's words, as ALTER_CONFIGS for AlterConfigs, or "".
-func (a *accessReader) word(argument string) string {
+// enumValue returns an argument as Kafka's enums spell it, such as ALTER_CONFIGS for AlterConfigs, or "" if unknown.
+func (a *accessReader) enumValue(argument string) string {
 	value := a.get(argument)
 	if value.known() == "" {
 		a.noteUnknown(argument, value)
@@ -71,30 +71,37 @@ func (a *accessReader) word(argument string) string {
 	return strings.ToUpper(wordStart.ReplaceAllString(value.known(), "${1}_$2"))
 }
 
-// name returns an argument that is free text. An unknown one is its expression or, in a plan, its own address.
-func (a *accessReader) name(argument string) string {
+// textValue returns an argument that is free text. An unknown argument is shown as its expression or, in a plan, as its
+// own address.
+func (a *accessReader) textValue(argument string) string {
 	value := a.get(argument)
-	spelled, complete := value.spell()
-	if value != nil && value.reason != "" && spelled == "" {
-		spelled, complete = "${"+a.owner+"."+argument+"}", !value.sensitive || !a.replaced
+	printed, complete := value.symbolicText()
+	if value != nil && value.reason != "" && printed == "" {
+		printed = "${" + a.owner + "." + argument + "}"
+		complete = !value.sensitive || !a.replaced
 	}
-	if !complete || spelled == "" {
+	if !complete || printed == "" {
 		a.noteUnknown(argument, value)
 	}
-	return spelled
+	return printed
 }
 
 func (a *accessReader) acls(names aclArguments) []cluster.ACL {
 	acl := cluster.ACL{
-		Principal: a.name(names.principal), Host: "*", Permission: a.word(names.permission),
-		Operation: a.word(names.operation), ResourceType: a.word("resource_type"), ResourceName: a.name("resource_name"),
-		PatternType: "LITERAL", Declared: a.position(),
+		Principal:    a.textValue(names.principal),
+		Host:         "*",
+		Permission:   a.enumValue(names.permission),
+		Operation:    a.enumValue(names.operation),
+		ResourceType: a.enumValue("resource_type"),
+		ResourceName: a.textValue("resource_name"),
+		PatternType:  "LITERAL",
+		Declared:     a.position(),
 	}
 	if a.get(names.host).isSet() {
-		acl.Host = a.name(names.host)
+		acl.Host = a.textValue(names.host)
 	}
 	if a.get(names.patternType).isSet() {
-		acl.PatternType = a.word(names.patternType)
+		acl.PatternType = a.enumValue(names.patternType)
 	}
 	parts := []string{acl.Principal, acl.Permission, acl.Operation, acl.ResourceType, acl.ResourceName, acl.PatternType}
 	if slices.Contains(parts, "") {
@@ -103,16 +110,17 @@ func (a *accessReader) acls(names aclArguments) []cluster.ACL {
 	return []cluster.ACL{acl}
 }
 
-// grant is an operation on a resource. With no name, it is on the topics of an Aiven ACL.
+// grant is an operation on a resource. An empty name stands for the topics that the Aiven ACL names.
 type grant struct{ operation, resourceType, name string }
 
 var (
 	aivenRead  = []grant{{"READ", "TOPIC", ""}, {"READ", "GROUP", "*"}, {"DELETE", "GROUP", "*"}}
 	aivenWrite = []grant{{"WRITE", "TOPIC", ""}, {"WRITE", "TRANSACTIONAL_ID", "*"}}
 	aivenAdmin = []grant{
-		{"DELETE", "TOPIC", ""}, {"ALTER", "TOPIC", ""}, {"ALTER_CONFIGS", "TOPIC", ""}, {"CREATE", "CLUSTER", "kafka-cluster"},
+		{"DELETE", "TOPIC", ""}, {"ALTER", "TOPIC", ""}, {"ALTER_CONFIGS", "TOPIC", ""},
+		{"CREATE", "CLUSTER", "kafka-cluster"},
 	}
-	// aivenGrants are what Aiven's permissions allow, less the describing that Kafka implies.
+	// aivenGrants lists what each of Aiven's permissions allows. It leaves out the describe rights that Kafka implies.
 	aivenGrants = map[string][][]grant{
 		"READ": {aivenRead}, "WRITE": {aivenWrite}, "READWRITE": {aivenRead, aivenWrite},
 		"ADMIN": {aivenRead, aivenWrite, aivenAdmin},
@@ -120,7 +128,8 @@ var (
 )
 
 func (a *accessReader) aivenACLs() (acls []cluster.ACL) {
-	user, topics, groups := a.name("username"), a.name("topic"), aivenGrants[a.word("permission")]
+	user, topics := a.textValue("username"), a.textValue("topic")
+	groups := aivenGrants[a.enumValue("permission")]
 	if groups == nil {
 		a.noteUnknown("permission", a.get("permission"))
 	}
@@ -140,10 +149,10 @@ func (a *accessReader) aivenACLs() (acls []cluster.ACL) {
 	return acls
 }
 
-// interpolation matches the expressions in a spelled value, in which * and ? are no wildcards.
+// interpolation matches the expressions in a [node.symbolicText]. Within them, * and ? are not wildcards.
 var interpolation = regexp.MustCompile(`\$\{[^}]*\}`)
 
-// globPattern returns one of Aiven's globs as a pattern of Kafka's, where there is one that matches the same names.
+// globPattern converts an Aiven glob to the Kafka pattern that matches the same names. If none does, the type is GLOB.
 func globPattern(glob string) (name, patternType string) {
 	hasWildcard := func(s string) bool { return strings.ContainsAny(interpolation.ReplaceAllString(s, ""), "*?") }
 	switch prefix := strings.TrimRight(glob, "*"); {
@@ -158,9 +167,10 @@ func globPattern(glob string) (name, patternType string) {
 }
 
 func (a *accessReader) quota() cluster.Quota {
-	entity := cluster.QuotaEntity{Type: strings.ToLower(a.word("entity_type")), Default: true}
+	entity := cluster.QuotaEntity{Type: strings.ToLower(a.enumValue("entity_type")), Default: true}
 	if a.get("entity_name").isSet() {
-		entity.Name, entity.Default = new(a.name("entity_name")), false
+		entity.Name = new(a.textValue("entity_name"))
+		entity.Default = false
 	}
 	quota := cluster.Quota{Entity: []cluster.QuotaEntity{entity}, Values: map[string]float64{}, Declared: a.position()}
 	entries, partial := a.get("config").entries(a.file)

@@ -28,9 +28,9 @@ var aivenSettings = []struct{ argument, key, value string }{
 	{"min_insync_replicas", "min.insync.replicas", "1"},
 }
 
-// aivenDefaults returns what a topic inherits from its service. If that is not
-// among the resources there is nothing, as it could set any of them.
-func aivenDefaults(topic resource, resources []resource) []nodeconfig.Entry {
+// inheritedAivenDefaults returns the settings that a topic inherits from its service. It returns nil if the service is
+// not among the resources, because the service could then have set any of them.
+func inheritedAivenDefaults(topic resource, resources []resource) []nodeconfig.Entry {
 	i := slices.IndexFunc(resources, topic.isServedBy)
 	if i < 0 {
 		return nil
@@ -38,11 +38,11 @@ func aivenDefaults(topic resource, resources []resource) []nodeconfig.Entry {
 	return resources[i].aivenDefaults(topic.file)
 }
 
-// aivenDefaults returns what the topics of a service inherit, for a cluster that is declared in the file home.
-func (r resource) aivenDefaults(home string) []nodeconfig.Entry {
+// aivenDefaults returns the settings that a service's topics inherit, for a cluster that is declared in mainFile.
+func (r resource) aivenDefaults(mainFile string) []nodeconfig.Entry {
 	config := r.get("kafka_user_config", "kafka")
 	set := func(argument, key string) *nodeconfig.Entry {
-		if e := config.get(argument).entry(key, home); e != nil && e.Value+e.Unknown != "" {
+		if e := config.get(argument).entry(key, mainFile); e != nil && e.Value+e.Unknown != "" {
 			return e
 		}
 		return nil
@@ -50,8 +50,10 @@ func (r resource) aivenDefaults(home string) []nodeconfig.Entry {
 	var defaults []nodeconfig.Entry
 	for _, setting := range aivenSettings {
 		e := set(setting.argument, setting.key)
-		if hours := set("log_retention_hours", setting.key); e == nil && hours != nil && setting.key == "retention.ms" {
-			e, hours.Value = hours, milliseconds(hours.Value)
+		if e == nil && setting.key == "retention.ms" {
+			if e = set("log_retention_hours", setting.key); e != nil {
+				e.Value = hoursToMillis(e.Value)
+			}
 		}
 		defaults = append(defaults, *cmp.Or(e, &nodeconfig.Entry{Key: setting.key, Value: setting.value}))
 	}
@@ -60,22 +62,24 @@ func (r resource) aivenDefaults(home string) []nodeconfig.Entry {
 
 func (r resource) isServedBy(service resource) bool {
 	name := r.get("service_name").identity()
-	named := name == service.get("service_name").identity() && r.get("project").identity() == service.get("project").identity()
-	return service.kind == aivenService && name != "" && (name == service.address || named)
+	sameName := name == service.get("service_name").identity()
+	sameProject := r.get("project").identity() == service.get("project").identity()
+	return service.kind == aivenService && name != "" && (name == service.address || sameName && sameProject)
 }
 
-// aiven completes a topic with what aiven_kafka_topic spells in its own way.
-func (r resource) aiven(t *format.Topic) {
+// completeAivenTopic fills in the parts of a topic that aiven_kafka_topic writes in its own way.
+func (r resource) completeAivenTopic(t *format.Topic) {
 	t.Partitions, t.Replicas = r.argument("partitions"), r.argument("replication")
 	config := t.Entries
 	t.Entries = nil
-	for _, e := range slices.Concat(config, r.aivenLegacy()) {
+	for _, e := range slices.Concat(config, r.aivenLegacyEntries()) {
 		e.Key = strings.ReplaceAll(e.Key, "_", ".")
 		switch {
 		case e.Value == "" && e.Unknown == "": // how a plan shows what is not set
 		case e.Key == "diskless.enable", e.Key == "inkless.enable":
 			if e.Value == "true" && t.Replicas != nil {
-				t.Replicas.Value, t.Replicas.Unknown = "", "a diskless topic keeps its data in object storage, not in replicas"
+				t.Replicas.Value = ""
+				t.Replicas.Unknown = "a diskless topic keeps its data in object storage, not in replicas"
 			}
 		case !slices.ContainsFunc(t.Entries, func(set nodeconfig.Entry) bool { return set.Key == e.Key }):
 			t.Entries = append(t.Entries, e)
@@ -86,8 +90,8 @@ func (r resource) aiven(t *format.Topic) {
 	}
 }
 
-// aivenLegacy returns the settings that providers before version 4 took outside the config block.
-func (r resource) aivenLegacy() []nodeconfig.Entry {
+// aivenLegacyEntries returns the settings that providers before version 4 took outside the config block.
+func (r resource) aivenLegacyEntries() []nodeconfig.Entry {
 	var entries []nodeconfig.Entry
 	for _, legacy := range []struct{ argument, key string }{
 		{"cleanup_policy", "cleanup.policy"},
@@ -100,15 +104,15 @@ func (r resource) aivenLegacy() []nodeconfig.Entry {
 			continue
 		}
 		if legacy.argument == "retention_hours" {
-			e.Value = milliseconds(e.Value)
+			e.Value = hoursToMillis(e.Value)
 		}
 		entries = append(entries, *e)
 	}
 	return entries
 }
 
-// milliseconds converts a number of hours. Anything else, such as -1, stays as it is.
-func milliseconds(hours string) string {
+// hoursToMillis converts a number of hours. Anything else, such as -1, stays as it is.
+func hoursToMillis(hours string) string {
 	if n, err := strconv.ParseInt(hours, 10, 32); err == nil && n > 0 {
 		return strconv.FormatInt(n*3_600_000, 10)
 	}

@@ -17,7 +17,7 @@ func (e *env) body(body *hclsyntax.Body, names []string) *node {
 		switch {
 		case !wanted(name):
 		case name == "server_properties":
-			n.fields[name] = e.attribute(a).document()
+			n.fields[name] = e.attribute(a).textNode()
 		default:
 			n.fields[name] = e.attribute(a).node().withKeyAt(placeOf(a.NameRange))
 		}
@@ -53,7 +53,7 @@ func (e *env) blocks(b *hclsyntax.Block) []*node {
 	}
 	collection := e.attribute(forEach)
 	if !iterable(collection.value()) {
-		return []*node{{place: collection.at, doubt: collection.doubt(), within: collection}}
+		return []*node{{place: collection.at, unknownCause: collection.whyUnknown(), enclosing: collection}}
 	}
 	var blocks []*node
 	iterator := cmp.Or(addressIn(b.Body, "iterator"), blockType(b))
@@ -64,11 +64,11 @@ func (e *env) blocks(b *hclsyntax.Block) []*node {
 	return blocks
 }
 
-func (t term) node() *node { return t.locate(t.value(), t) }
+func (t term) node() *node { return t.nodeFor(t.value(), t) }
 
-// locate returns a value of the term with the places of its parts.
-// What cannot be traced is put down to outer, the nearest term around it.
-func (t term) locate(v cty.Value, outer term) *node {
+// nodeFor turns v, the term's value, into a node that has the place of each part. A part that cannot be traced gets the
+// place of outer, the nearest term around it.
+func (t term) nodeFor(v cty.Value, outer term) *node {
 	if v.IsNull() {
 		return nil
 	}
@@ -80,14 +80,14 @@ func (t term) locate(v cty.Value, outer term) *node {
 	if !iterable(v) {
 		var ok bool
 		n.source = t
-		if n.text, ok = text(v); !ok {
-			n.doubt, n.within = outer.doubt(), outer
-			t.salvage(n)
+		if n.text, ok = asString(v); !ok {
+			n.unknownCause, n.enclosing = outer.whyUnknown(), outer
+			t.addKnownFields(n)
 		}
 		return n
 	}
 	if v.Type().IsSetType() && !v.IsWhollyKnown() {
-		n.doubt, n.within = outer.doubt(), outer
+		n.unknownCause, n.enclosing = outer.whyUnknown(), outer
 		return n
 	}
 	items := t.items()
@@ -95,8 +95,9 @@ func (t term) locate(v cty.Value, outer term) *node {
 		n.fields = map[string]*node{}
 	}
 	for key, value := range v.Elements() {
-		name, _ := text(key)
-		if part := items[name].locate(value, outer); isMap(v) {
+		name, _ := asString(key)
+		part := items[name].nodeFor(value, outer)
+		if isMap(v) {
 			n.fields[name] = part.withKeyAt(items[name].at)
 		} else {
 			n.list = append(n.list, part)
@@ -105,26 +106,27 @@ func (t term) locate(v cty.Value, outer term) *node {
 	return n
 }
 
-// salvage gives an unknown map the fields that can be told all the same.
-func (t term) salvage(n *node) {
+// addKnownFields gives an unknown map the fields that can still be worked out from its expression.
+func (t term) addKnownFields(n *node) {
 	fields := map[string]*node{}
-	overshadow := func(d doubt) {
+	// An unknown key or argument could replace any field that comes before it.
+	markEarlierUnknown := func(d unknownCause) {
 		for key, field := range fields {
 			if field != nil {
-				fields[key] = &node{place: field.place, keyAt: field.keyAt, doubt: d}
+				fields[key] = &node{place: field.place, keyAt: field.keyAt, unknownCause: d}
 			}
 		}
 	}
 	switch e := t.expr.(type) {
 	case *hclsyntax.ObjectConsExpr:
-		n.doubt = doubt{}
+		n.unknownCause = unknownCause{}
 		for _, item := range e.Items {
-			if key, ok := text(t.sub(item.KeyExpr).value()); ok {
+			if key, ok := asString(t.sub(item.KeyExpr).value()); ok {
 				at := placeOf(item.KeyExpr.Range())
 				fields[key] = term{item.ValueExpr, t.env, at}.node().withKeyAt(at)
 			} else {
-				n.doubt = t.sub(item.KeyExpr).doubt()
-				overshadow(n.doubt)
+				n.unknownCause = t.sub(item.KeyExpr).whyUnknown()
+				markEarlierUnknown(n.unknownCause)
 			}
 		}
 		n.fields = fields
@@ -135,7 +137,7 @@ func (t term) salvage(n *node) {
 		for _, arg := range e.Args {
 			if part := t.sub(arg).node(); part != nil {
 				if part.reason != "" {
-					overshadow(part.doubt)
+					markEarlierUnknown(part.unknownCause)
 				}
 				maps.Copy(fields, part.fields)
 			}

@@ -28,11 +28,12 @@ var confluentDefaults = []nodeconfig.Entry{
 // confluentEditable are the defaults that a cluster's config can change.
 var confluentEditable = []string{"max.compaction.lag.ms", "retention.ms"}
 
-// configureConfluent gives a cluster the service's defaults, and one node for what its configs set on the brokers.
-func configureConfluent(c *format.Cluster, s service, resources []resource) {
+// configureConfluent gives a cluster Confluent Cloud's topic defaults. If cluster configs set anything on its brokers,
+// it also adds one node that holds those settings.
+func configureConfluent(c *format.Cluster, key clusterKey, resources []resource) {
 	c.TopicDefaults = slices.Clone(confluentDefaults)
 	for _, r := range resources {
-		if r.kind != confluentConfig || r.service != s {
+		if r.kind != confluentConfig || r.clusterKey != key {
 			continue
 		}
 		if c.Nodes == nil {

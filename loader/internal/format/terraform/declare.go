@@ -7,24 +7,25 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// declaration is the resources of a root module or of a plan, on their way to becoming clusters and topics.
+// declaration holds the resources of a root module or a plan while they are turned into clusters and topics.
 type declaration struct {
 	name string
-	// resources are the topics and the clusters' settings, and additions the ACLs, quotas and deployments.
-	resources, additions []resource
-	// before and additionsBefore hold them as they were, if isPlan. Changed has the owners that give a cluster a Before.
-	before, additionsBefore []resource
-	changed                 map[string]bool
-	isPlan                  bool
+	// resources are the topics and the clusters' settings. AccessAndDeployments are the ACLs, quotas and deployments.
+	resources, accessAndDeployments []resource
+	// before and accessAndDeploymentsBefore are set only for a plan. They hold the resources as they were before it.
+	before, accessAndDeploymentsBefore []resource
+	// changed holds the owners whose change gives their cluster a Before.
+	changed map[string]bool
+	isPlan  bool
 
-	// services holds the keys of the resources' clusters, in the order in which they were met.
-	services []service
-	clusters map[service]format.Cluster
-	refs     map[service]string
-	// declared are the services that are among the parts.
-	declared []service
-	// joined holds the kafka providers that stand for the default one.
-	joined map[service]bool
+	// keys identifies the resources' clusters, in the order in which they were found.
+	keys     []clusterKey
+	clusters map[clusterKey]format.Cluster
+	refs     map[clusterKey]string
+	// declared are the keys of the clusters that go into the result.
+	declared []clusterKey
+	// joinedToDefault holds the kafka providers that are treated as the default one.
+	joinedToDefault map[clusterKey]bool
 }
 
 // declare returns the clusters, topics and access of a module or a plan.
@@ -35,46 +36,53 @@ func (r *reader) declare(d declaration) (parts format.Parts) {
 		}
 	}
 	d.findClusters()
-	formerServices := d.formerServices()
-	d.nameClusters(formerServices)
-	formerRefs := references(d.name, formerServices, d.isPlan)
-	parts.Topics, parts.Before = d.topics(d.resources, formerRefs), d.topics(d.before, formerRefs)
+	formerKeys := d.formerKeys()
+	d.nameClusters(formerKeys)
+	formerRefs := clusterRefs(d.name, formerKeys, d.isPlan)
+	parts.Topics = d.topics(d.resources, formerRefs)
+	parts.Before = d.topics(d.before, formerRefs)
 
-	d.addServices(d.placeAdditions())
-	for _, s := range d.declared {
-		c := d.withDeployments(d.clusters[s], d.additions)
-		if d.isPlan && d.changes(s) {
-			c.Before = d.clusterBefore(s, d.clusters[s])
+	d.addBareClusters(d.assignAccessAndDeployments())
+	for _, key := range d.declared {
+		c := d.withDeployments(d.clusters[key], d.accessAndDeployments)
+		if d.isPlan && d.hasBefore(key) {
+			c.Before = d.clusterBefore(key, d.clusters[key])
 		}
 		parts.Clusters = append(parts.Clusters, c)
 	}
-	parts.Access = slices.Concat(r.accessOf(&d, d.additions, false), r.accessOf(&d, d.additionsBefore, true))
+	parts.Access = slices.Concat(
+		r.accessOf(&d, d.accessAndDeployments, false),
+		r.accessOf(&d, d.accessAndDeploymentsBefore, true),
+	)
 	return parts
 }
 
-// nameClusters gives each service its Ref, and picks those that are declared.
-func (d *declaration) nameClusters(formerServices []service) {
-	d.refs = references(d.name, d.services, d.isPlan)
-	joined := len(d.services) == 2 && d.refs[d.services[0]] == d.refs[d.services[1]]
-	for _, s := range d.services {
-		// A module tells nothing of the cluster behind kafka_topic, but a plan has to stand alone.
-		if c := d.clusters[s]; s.platform != cluster.Apache || d.isPlan && !joined {
-			if c.Ref = d.refs[s]; c.Ref != d.name && !slices.Contains(formerServices, s) {
-				c.Name = c.Ref // and the others keep the names that they have from their files
+// nameClusters gives each cluster its Ref, and picks the clusters that go into the result.
+func (d *declaration) nameClusters(formerKeys []clusterKey) {
+	d.refs = clusterRefs(d.name, d.keys, d.isPlan)
+	joined := len(d.keys) == 2 && d.refs[d.keys[0]] == d.refs[d.keys[1]]
+	for _, key := range d.keys {
+		// A module says nothing about the cluster behind a kafka_topic, but a plan has to stand alone.
+		if key.platform != cluster.Apache || d.isPlan && !joined {
+			c := d.clusters[key]
+			c.Ref = d.refs[key]
+			if c.Ref != d.name && !slices.Contains(formerKeys, key) {
+				c.Name = c.Ref // the other clusters keep the names that their files give them
 			}
-			d.clusters[s], d.declared = c, append(d.declared, s)
+			d.clusters[key] = c
+			d.declared = append(d.declared, key)
 		}
 	}
 }
 
-// topics returns those among some resources.
-func (d *declaration) topics(resources []resource, formerRefs map[service]string) (topics []format.Topic) {
+// topics returns the topics among resources.
+func (d *declaration) topics(resources []resource, formerRefs map[clusterKey]string) (topics []format.Topic) {
 	for _, res := range resources {
 		if !res.isTopic() {
 			continue
 		}
-		topic := res.topic(d.refs[res.service])
-		if former := formerRefs[res.serviceVia(res.alias)]; former != topic.Ref && res.kind != mskTopic {
+		topic := res.topic(d.refs[res.clusterKey])
+		if former := formerRefs[res.clusterKeyVia(res.alias)]; former != topic.Ref && res.kind != mskTopic {
 			topic.FormerRef = &former
 		}
 		if !d.isPlan {
@@ -85,72 +93,74 @@ func (d *declaration) topics(resources []resource, formerRefs map[service]string
 	return topics
 }
 
-// findClusters finds the clusters that the resources declare or are in, and gives each resource its service.
+// findClusters finds the clusters that the resources declare or belong to, and gives each resource its cluster key.
 func (d *declaration) findClusters() {
-	d.clusters = map[service]format.Cluster{}
+	d.clusters = map[clusterKey]format.Cluster{}
 	for _, c := range mskClusters(d.resources) {
-		d.add(service{c.Platform, c.Nodes[0].Name}, c)
+		d.addCluster(clusterKey{c.Platform, c.Nodes[0].Name}, c)
 	}
-	msk := without(d.resources, func(r resource) bool { return r.kind != mskCluster })
+	msk := ofKind(d.resources, mskCluster)
 	for _, list := range [][]resource{d.resources, d.before} {
 		for i := range list {
-			list[i].service = list[i].serviceAmong(msk)
+			list[i].clusterKey = list[i].clusterKeyAmong(msk)
 		}
 	}
 	d.joinOnlyCluster()
-	topics := without(slices.Concat(d.resources, d.before), func(r resource) bool { return !r.isTopic() })
-	configs := without(d.resources, func(r resource) bool { return r.kind != confluentConfig })
+	topics := filter(slices.Concat(d.resources, d.before), resource.isTopic)
+	configs := ofKind(d.resources, confluentConfig)
 	for _, r := range slices.Concat(topics, configs) {
-		if _, seen := d.clusters[r.service]; seen {
+		if _, seen := d.clusters[r.clusterKey]; seen {
 			continue
 		}
-		c := format.Cluster{File: r.file, Line: r.line, Platform: r.service.platform}
+		c := format.Cluster{File: r.file, Line: r.line, Platform: r.clusterKey.platform}
 		switch c.Platform {
 		case cluster.ConfluentCloud:
-			configureConfluent(&c, r.service, d.resources)
+			configureConfluent(&c, r.clusterKey, d.resources)
 		case cluster.Aiven:
-			c.TopicDefaults = aivenDefaults(r, d.resources)
+			c.TopicDefaults = inheritedAivenDefaults(r, d.resources)
 		}
-		d.add(r.service, c)
+		d.addCluster(r.clusterKey, c)
 	}
 }
 
-func (d *declaration) add(s service, c format.Cluster) {
-	d.services, d.clusters[s] = append(d.services, s), c
+func (d *declaration) addCluster(key clusterKey, c format.Cluster) {
+	d.keys = append(d.keys, key)
+	d.clusters[key] = c
 }
 
-// joinOnlyCluster lets the only kafka provider in use stand for the default one, if there is one cluster for it to
-// talk to, and no topic picks the provider itself.
+// joinOnlyCluster treats the only kafka provider in use as the default provider. It does so if there is just one
+// cluster that the provider could talk to, and no topic names the provider itself.
 func (d *declaration) joinOnlyCluster() {
-	providers := map[service]bool{}
+	providers := map[clusterKey]bool{}
 	for _, r := range d.resources {
-		if r.kind == plainTopic {
-			providers[r.service] = r.alias == "" && r.service.platform == cluster.Apache && r.provider.serverList() == ""
+		if r.kind == kafkaTopic {
+			mayBeAnyCluster := r.clusterKey.platform == cluster.Apache && r.provider.serverList() == ""
+			providers[r.clusterKey] = r.alias == "" && mayBeAnyCluster
 		}
 	}
-	if len(d.services) != 1 || len(providers) != 1 {
+	if len(d.keys) != 1 || len(providers) != 1 {
 		return
 	}
-	d.joined = providers
+	d.joinedToDefault = providers
 	for _, list := range [][]resource{d.resources, d.before} {
 		for i := range list {
-			if providers[list[i].service] {
-				list[i].service = plain
+			if providers[list[i].clusterKey] {
+				list[i].clusterKey = defaultCluster
 			}
 		}
 	}
 }
 
-// formerServices returns the clusters that the first release saw. It knew fewer types of resource, and no provider
-// but a resource's own alias.
-func (d *declaration) formerServices() (services []service) {
+// formerKeys returns the clusters that kafvet's first release found. That release knew fewer resource types, and told
+// providers apart only by the alias in a resource's own block.
+func (d *declaration) formerKeys() (keys []clusterKey) {
 	for _, c := range mskClusters(without(d.resources, func(r resource) bool { return r.inPublicModule })) {
-		services = append(services, service{c.Platform, c.Nodes[0].Name})
+		keys = append(keys, clusterKey{c.Platform, c.Nodes[0].Name})
 	}
 	for _, r := range slices.Concat(d.resources, d.before) {
-		if s := r.serviceVia(r.alias); r.isTopic() && r.kind != mskTopic && !slices.Contains(services, s) {
-			services = append(services, s)
+		if key := r.clusterKeyVia(r.alias); r.isTopic() && r.kind != mskTopic && !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	}
-	return services
+	return keys
 }

@@ -12,32 +12,32 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// deploymentType describes a type of resource that makes a hosted cluster. Its paths are dotted, with no indexes.
+// deploymentType describes a resource type that creates a hosted cluster. Its paths are dotted, with no indexes.
 type deploymentType struct {
 	platform  string
-	immutable []immutable
+	immutable []immutableArgument
 	// release is the path of Kafka's version.
 	release string
 }
 
-// immutable is an argument that the provider changes by replacing the cluster.
-type immutable struct {
+// immutableArgument is an argument that the provider can change only by replacing the cluster.
+type immutableArgument struct {
 	path string
 	// fallback is the provider's default.
 	fallback string
 	// computed means that the cluster keeps its value when the argument is removed.
 	computed bool
-	// inherited means that the provider's configuration gives the value, unless the argument does.
+	// inherited means that the value comes from the provider's configuration if the argument is not set.
 	inherited bool
 	// onlyTo, if set, is the only new value that replaces the cluster.
 	onlyTo string
-	// synonyms gives the usual spelling of the values that have two.
+	// synonyms maps the other spelling of a value to its usual one.
 	synonyms map[string]string
 }
 
-// deploymentTypes follows ForceNew and CustomizeDiff in the releases of the providers that docs/platforms.md names.
+// deploymentTypes mirrors the providers' ForceNew and CustomizeDiff, in the releases that docs/platforms.md names.
 var deploymentTypes = map[string]deploymentType{
-	mskCluster: {platform: cluster.MSK, release: "kafka_version", immutable: []immutable{
+	mskCluster: {platform: cluster.MSK, release: "kafka_version", immutable: []immutableArgument{
 		{path: "cluster_name"},
 		{path: "region", inherited: true},
 		{path: "broker_node_group_info.az_distribution", fallback: "DEFAULT"},
@@ -47,14 +47,14 @@ var deploymentTypes = map[string]deploymentType{
 		{path: "encryption_info.encryption_in_transit.in_cluster", fallback: "true"},
 		{path: "storage_mode", fallback: "LOCAL", computed: true, onlyTo: "LOCAL"},
 	}},
-	mskServerless: {platform: cluster.MSK, immutable: []immutable{
+	mskServerless: {platform: cluster.MSK, immutable: []immutableArgument{
 		{path: "cluster_name"},
 		{path: "region", inherited: true},
 		{path: "client_authentication.sasl.iam.enabled"},
 		{path: "vpc_config.subnet_ids"},
 		{path: "vpc_config.security_group_ids", computed: true},
 	}},
-	confluentCluster: {platform: cluster.ConfluentCloud, immutable: []immutable{
+	confluentCluster: {platform: cluster.ConfluentCloud, immutable: []immutableArgument{
 		{path: "availability", synonyms: map[string]string{"LOW": "SINGLE_ZONE", "HIGH": "MULTI_ZONE"}},
 		{path: "cloud"},
 		{path: "region"},
@@ -62,7 +62,7 @@ var deploymentTypes = map[string]deploymentType{
 		{path: "network.id", computed: true},
 		{path: "byok_key.id", computed: true},
 	}},
-	aivenService: {platform: cluster.Aiven, release: "kafka_user_config.kafka_version", immutable: []immutable{
+	aivenService: {platform: cluster.Aiven, release: "kafka_user_config.kafka_version", immutable: []immutableArgument{
 		{path: "project"},
 		{path: "service_name"},
 		{path: "kafka_user_config.inkless.enabled", fallback: "false"},
@@ -81,16 +81,16 @@ var releaseNumber = regexp.MustCompile(`^\d+\.\d+(\.\d+)?`)
 
 func (r resource) isDeployment() bool { return deploymentTypes[r.kind].platform != "" }
 
-// deploymentArguments returns the arguments of a type that only a review needs.
+// deploymentArguments returns the arguments of a resource type that only a review needs.
 func deploymentArguments(kind string) (names []string) {
 	for _, argument := range deploymentTypes[kind].immutable {
 		name, _, _ := strings.Cut(argument.path, ".")
 		names = append(names, name)
 	}
-	return append(names, protections[kind])
+	return append(names, protectionArguments[kind])
 }
 
-// field returns the value at a path, or nil if it is not set. A set is sorted.
+// field returns the value at a path, or nil if it is not set. The values of a set are sorted and joined.
 func (r resource) field(path string) *cluster.Field {
 	steps := strings.Split(path, ".")
 	leaves := r.leaves(steps...)
@@ -103,28 +103,31 @@ func (r resource) field(path string) *cluster.Field {
 	}
 	var values []string
 	for _, leaf := range leaves {
-		value, complete := leaf.spell()
-		field.Hidden = field.Hidden || leaf.sensitive || !complete && leaf.within.expr != nil
-		values, field.Unknown = append(values, value), field.Unknown || leaf.reason != ""
+		value, complete := leaf.symbolicText()
+		field.Hidden = field.Hidden || leaf.sensitive || !complete && leaf.enclosing.expr != nil
+		field.Unknown = field.Unknown || leaf.reason != ""
+		values = append(values, value)
 	}
 	slices.Sort(values)
 	field.Value = strings.Join(slices.Compact(values), ", ")
 	return field
 }
 
-// changeable is like field, but also nil if Terraform would not apply a change to it, or would replace the cluster anyway.
-func (r resource) changeable(path string) *cluster.Field {
+// changeableField is like field, but also returns nil if Terraform would ignore a change to the value, or is replacing
+// the cluster anyway.
+func (r resource) changeableField(path string) *cluster.Field {
 	if path == "" || r.ignores(path) || r.replaced {
 		return nil
 	}
 	return r.field(path)
 }
 
-// deploy adds a resource to the cluster that it makes. A plan itself says whether it replaces the cluster.
-func (r resource) deploy(c *format.Cluster, isPlan bool) {
+// addDeployment records the resource as a deployment of c. A plan needs no immutable arguments, because it says itself
+// whether it replaces the cluster.
+func (r resource) addDeployment(c *format.Cluster, isPlan bool) {
 	d := cluster.Deployment{
 		Position: r.position(), Owner: r.owner, Replaced: r.replaced, ProtectedBy: r.protectedBy(),
-		Release: r.changeable(deploymentTypes[r.kind].release),
+		Release: r.changeableField(deploymentTypes[r.kind].release),
 	}
 	if d.Release != nil && !d.Release.Unknown {
 		if d.Release.Value = releaseNumber.FindString(d.Release.Value); d.Release.Value == "" {
@@ -133,7 +136,7 @@ func (r resource) deploy(c *format.Cluster, isPlan bool) {
 	}
 	if !isPlan {
 		instance := r.instanceOf()
-		d.Immutable, instance.Ignored = r.immutable()
+		d.Immutable, instance.Ignored = r.immutableFields()
 		c.Instances = append(c.Instances, *instance)
 	}
 	c.Deployments = append(c.Deployments, d)
@@ -142,8 +145,9 @@ func (r resource) deploy(c *format.Cluster, isPlan bool) {
 	}
 }
 
-// immutable returns the arguments that replace the cluster, and the names of those that will not, whatever they were.
-func (r resource) immutable() (fields map[string]cluster.Field, ignored []string) {
+// immutableFields returns the arguments whose change replaces the cluster. Ignored names the ones that will not replace
+// it this time, whatever their earlier value was.
+func (r resource) immutableFields() (fields map[string]cluster.Field, ignored []string) {
 	fields = map[string]cluster.Field{}
 	for _, argument := range deploymentTypes[r.kind].immutable {
 		field := r.field(argument.path)
@@ -164,16 +168,18 @@ func (r resource) immutable() (fields map[string]cluster.Field, ignored []string
 	return fields, ignored
 }
 
-// sizeBrokers gives the brokers of an MSK cluster their number and their disk. Express brokers have no disk.
+// sizeBrokers sets the number and the disk size of an MSK cluster's brokers. Express brokers have no disk.
 func (r resource) sizeBrokers(brokers *nodeconfig.File) {
-	if brokers.Replicas = r.changeable(brokerCountPath); isExpress(r.node) {
+	brokers.Replicas = r.changeableField(brokerCountPath)
+	if isExpress(r.node) {
 		return
 	}
 	volume := cluster.Volume{Position: r.position(), Name: "ebs"}
-	volume.Size = cmp.Or(r.changeable(volumeSizePath), r.changeable(oldVolumeSizePath))
+	volume.Size = cmp.Or(r.changeableField(volumeSizePath), r.changeableField(oldVolumeSizePath))
 	if size := volume.Size; size != nil && !size.Unknown {
 		gibibytes, _ := strconv.ParseInt(size.Value, 10, 32)
-		size.Value, volume.Bytes = size.Value+"Gi", gibibytes<<30
+		size.Value += "Gi"
+		volume.Bytes = gibibytes << 30
 	}
 	brokers.Volumes = []cluster.Volume{volume}
 }

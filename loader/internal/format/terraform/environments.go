@@ -28,7 +28,7 @@ func (f *varsFile) sets(variable string) bool {
 	return f.attributes[variable] != nil || f.err != nil && bytes.Contains(f.Text, []byte(variable))
 }
 
-// inOrder returns the file's attributes as they are written.
+// inOrder returns the file's attributes in the order in which they are written.
 func (f *varsFile) inOrder() []*hclsyntax.Attribute {
 	return slices.SortedFunc(maps.Values(f.attributes), func(a, b *hclsyntax.Attribute) int {
 		return a.SrcRange.Start.Byte - b.SrcRange.Start.Byte
@@ -51,13 +51,13 @@ func (r *reader) varsFile(name string) *varsFile {
 	}
 	var body *hclsyntax.Body
 	if body, f.err = parseBody(f.File); f.err == nil {
-		r.meter.watch(body)
+		r.meter.instrument(body)
 		f.attributes = body.Attributes
 	}
 	return f
 }
 
-// readRoot declares what a root module has, in each of its environments if it has any.
+// readRoot adds a root module's parts to the result, once for each environment if the module has any.
 func (r *reader) readRoot(root *module) {
 	if picked := r.values.Pick(root.dir, isVars); picked != nil {
 		for _, env := range picked {
@@ -72,7 +72,7 @@ func (r *reader) readRoot(root *module) {
 		r.result.Add(parts)
 		return
 	}
-	if !r.needsAny(defaults, envs) || r.allReplaceOwnValue(defaults, envs) {
+	if !r.needsEnvironment(defaults, envs) || r.allOverrideAutoValue(defaults, envs) {
 		r.addEnvironment(render.Environment{Source: root.dir, File: r.firstKafkaFile(root)}, defaults)
 	}
 	var applied []appliedFile
@@ -81,10 +81,10 @@ func (r *reader) readRoot(root *module) {
 		r.addEnvironment(env, ev)
 		applied = append(applied, appliedFile{r.varsFile(env.File), ev.variables})
 	}
-	r.noteLayers(applied)
+	r.noteLayeredValues(applied)
 }
 
-// appliedFile is a tfvars file that was applied alone, and the variables that Kafka's resources then looked up.
+// appliedFile is a tfvars file that was applied by itself, with the variables that the Kafka resources then looked up.
 type appliedFile struct {
 	*varsFile
 	lookedUp map[string]bool
@@ -98,17 +98,20 @@ func (f appliedFile) completes(other appliedFile) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(f.attributes)), other.lacks)
 }
 
-// noteLayers records as unread the values that take effect only together with another file, as when prod.tfvars gives
-// the replicas of the topics in common.tfvars.
-func (r *reader) noteLayers(files []appliedFile) {
+// noteLayeredValues records as unread each value that takes effect only together with another file. For example,
+// prod.tfvars may give the replicas of the topics that common.tfvars lists.
+func (r *reader) noteLayeredValues(files []appliedFile) {
 	for _, f := range files {
 		for _, a := range f.inOrder() {
 			if f.lookedUp[a.Name] {
 				continue
 			}
-			at := slices.IndexFunc(files, func(other appliedFile) bool { return other.lacks(a.Name) && other.completes(f) })
+			at := slices.IndexFunc(files, func(other appliedFile) bool {
+				return other.lacks(a.Name) && other.completes(f)
+			})
 			if at >= 0 {
-				reason := "the value takes effect only together with " + r.tree.Name(files[at].Path) + "; give both with --values"
+				other := r.tree.Name(files[at].Path)
+				reason := "the value takes effect only together with " + other + "; give both with --values"
 				r.noteUnread(placeOf(a.NameRange), reason, a.SrcRange.SliceBytes(f.Text))
 			}
 		}
@@ -118,16 +121,18 @@ func (r *reader) noteLayers(files []appliedFile) {
 func (r *reader) addEnvironment(env render.Environment, ev *evaluation) {
 	parts, used := r.finish(ev)
 	r.result.Environments = append(r.result.Environments, format.Environment{
-		Environment: env, Parts: parts, Uses: without(used, func(file string) bool { return !isVars(file) }),
+		Environment: env, Parts: parts, Uses: filter(used, isVars),
 	})
 }
 
-// finish returns what an evaluation declares, and notes and returns each file that had a say in it.
+// finish returns the parts that an evaluation declares and the files that it used. It also records the files as used.
 func (r *reader) finish(ev *evaluation) (parts format.Parts, used []string) {
 	r.evaluations = append(r.evaluations, ev)
-	parts = r.declare(declaration{name: ev.root.name(), resources: ev.resources, additions: ev.additions})
+	parts = r.declare(declaration{
+		name: ev.root.name(), resources: ev.resources, accessAndDeployments: ev.accessAndDeployments,
+	})
 	site := ""
-	if all := slices.Concat(ev.resources, ev.additions); len(all) > 0 {
+	if all := slices.Concat(ev.resources, ev.accessAndDeployments); len(all) > 0 {
 		site = all[0].file
 	}
 	used = slices.Sorted(maps.Keys(ev.used))
@@ -145,14 +150,14 @@ func (r *reader) firstKafkaFile(m *module) string {
 	return m.calls[slices.IndexFunc(m.calls, func(c call) bool { return r.leadsToKafka(r.module(c.dir)) })].file
 }
 
-// environmentsOf returns an environment for each given tfvars file that belongs to a root module, and does not apply
-// unasked.
+// environmentsOf returns an environment for each given tfvars file that belongs to a root module and needs -var-file.
 func (r *reader) environmentsOf(defaults *evaluation) (envs []render.Environment) {
 	root := defaults.root
 	var files, paths []string
 	for _, name := range r.givenVars {
-		if !slices.Contains(root.files, name) && r.belongs(name, defaults) {
-			files, paths = append(files, name), append(paths, r.tree.Name(name))
+		if !slices.Contains(root.files, name) && r.belongsToRoot(name, defaults) {
+			files = append(files, name)
+			paths = append(paths, r.tree.Name(name))
 		}
 	}
 	for i, name := range render.Names(paths) {
@@ -164,44 +169,46 @@ func (r *reader) environmentsOf(defaults *evaluation) (envs []render.Environment
 	return envs
 }
 
-// belongs reports whether a tfvars file is for a root module. It is if it lies within the module's folder or next to it,
-// and sets a variable that Kafka's resources depend on. Within the folder it is enough that it mostly sets the module's
-// variables, which a file for -backend-config does not.
-func (r *reader) belongs(name string, defaults *evaluation) bool {
-	root, home := defaults.root, r.homeOf(path.Dir(name))
+// belongsToRoot reports whether a tfvars file is meant for a root module. It is if it lies in or beside the module's
+// folder, and sets a variable that the Kafka resources depend on. In the folder, it is enough that most of what it sets
+// are the module's variables, which is not true of a file for -backend-config.
+func (r *reader) belongsToRoot(name string, defaults *evaluation) bool {
+	root, owner := defaults.root, r.ownerFolder(path.Dir(name))
 	declared := 0
 	for key := range root.blocks {
 		variable, ok := strings.CutPrefix(key, "variable.")
-		if ok && r.mayBeFor(home, variable, root) && r.varsFile(name).sets(variable) {
-			if declared++; defaults.variables[variable] {
+		if ok && r.mayBeFor(owner, variable, root) && r.varsFile(name).sets(variable) {
+			declared++
+			if defaults.variables[variable] {
 				return true
 			}
 		}
 	}
-	return home == root.dir && 2*declared > len(r.varsFile(name).attributes)
+	return owner == root.dir && 2*declared > len(r.varsFile(name).attributes)
 }
 
-// mayBeFor reports whether a variable in the tfvars files with a home may be a root module's. Another module above or
-// below the root keeps only the variables that it mentions.
-func (r *reader) mayBeFor(home, variable string, root *module) bool {
+// mayBeFor reports whether a tfvars file's variable may be meant for a root module. Owner is the file's
+// [reader.ownerFolder]. If that is another module, above or below the root, the variable stays with that module if the
+// module mentions it or has Kafka resources of its own.
+func (r *reader) mayBeFor(owner, variable string, root *module) bool {
 	switch {
-	case home == root.dir:
+	case owner == root.dir:
 		return true
-	case !r.isModule(home):
-		return holds(home, root.dir)
-	case !holds(home, root.dir) && !holds(root.dir, home):
+	case !r.isModule(owner):
+		return isAbove(owner, root.dir)
+	case !isAbove(owner, root.dir) && !isAbove(root.dir, owner):
 		return false
 	}
-	other := r.module(home)
+	other := r.module(owner)
 	return !r.leadsToKafka(other) && !slices.ContainsFunc(other.sources, func(f source.File) bool {
 		return !isVars(f.Path) && bytes.Contains(f.Text, []byte(variable))
 	})
 }
 
-// homeOf returns the nearest folder, at or above that of a tfvars file, that is a module or holds a root module.
-func (r *reader) homeOf(dir string) string {
-	holdsRoot := func(root *module) bool { return holds(dir, root.dir) }
-	for !r.isModule(dir) && !slices.ContainsFunc(r.rootModules, holdsRoot) && dir != path.Dir(dir) {
+// ownerFolder returns the nearest folder, at or above a tfvars file's, that is a module or has a root module below it.
+func (r *reader) ownerFolder(dir string) string {
+	isAboveRoot := func(root *module) bool { return isAbove(dir, root.dir) }
+	for !r.isModule(dir) && !slices.ContainsFunc(r.rootModules, isAboveRoot) && dir != path.Dir(dir) {
 		dir = path.Dir(dir)
 	}
 	return dir
@@ -209,25 +216,30 @@ func (r *reader) homeOf(dir string) string {
 
 // isModule reports whether more than tfvars files were given in a folder.
 func (r *reader) isModule(dir string) bool {
-	return slices.ContainsFunc(r.folders[dir], func(f source.File) bool { return !isVars(f.Path) })
+	return hasMoreThanVars(r.folders[dir])
 }
 
-// holds reports whether a folder is above another.
-func holds(outer, dir string) bool {
+func hasMoreThanVars(files []source.File) bool {
+	return slices.ContainsFunc(files, func(f source.File) bool { return !isVars(f.Path) })
+}
+
+// isAbove reports whether the folder outer is above dir.
+func isAbove(outer, dir string) bool {
 	return outer == "." && dir != stdin || strings.HasPrefix(dir, outer+"/")
 }
 
-// needsAny reports whether Kafka's resources need a variable that only some of the environments give a value.
-// The module is then never applied with its defaults alone.
-func (r *reader) needsAny(defaults *evaluation, envs []render.Environment) bool {
+// needsEnvironment reports whether the Kafka resources need a variable that has no value unless an environment sets it.
+// Such a module is never applied with its defaults alone.
+func (r *reader) needsEnvironment(defaults *evaluation, envs []render.Environment) bool {
 	return slices.ContainsFunc(envs, func(env render.Environment) bool {
 		return slices.ContainsFunc(defaults.unset, r.varsFile(env.File).sets)
 	})
 }
 
-// allReplaceOwnValue reports whether every environment replaces a value that Kafka's resources take from terraform.tfvars
-// or an auto.tfvars file. That value is then for a run with no -var-file, and only the defaults can judge it.
-func (r *reader) allReplaceOwnValue(defaults *evaluation, envs []render.Environment) bool {
+// allOverrideAutoValue reports whether every environment overrides some value that the Kafka resources take from
+// terraform.tfvars or an auto.tfvars file. Such a value is meant for a run with no -var-file, so it is judged only if
+// the defaults are.
+func (r *reader) allOverrideAutoValue(defaults *evaluation, envs []render.Environment) bool {
 	for variable := range defaults.root.tfvars {
 		keeps := func(env render.Environment) bool { return !r.varsFile(env.File).sets(variable) }
 		if defaults.variables[variable] && !slices.ContainsFunc(envs, keeps) {
@@ -237,14 +249,15 @@ func (r *reader) allReplaceOwnValue(defaults *evaluation, envs []render.Environm
 	return false
 }
 
-// accountVars records a tfvars file that was not applied, if it sets a variable on which a Kafka resource depends.
-func (r *reader) accountVars(f source.File) {
+// noteUnreadVars records a tfvars file that was not applied as unread, if it sets a variable that a Kafka resource
+// depends on.
+func (r *reader) noteUnreadVars(f source.File) {
 	const reason = "the tfvars file sets variables of Kafka's resources, and is not applied; give it with --values"
 	var variables []string
-	home := r.homeOf(path.Dir(f.Path))
+	owner := r.ownerFolder(path.Dir(f.Path))
 	for _, ev := range r.evaluations {
 		for variable := range ev.variables {
-			if r.mayBeFor(home, variable, ev.root) {
+			if r.mayBeFor(owner, variable, ev.root) {
 				variables = append(variables, variable)
 			}
 		}

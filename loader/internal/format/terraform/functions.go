@@ -17,38 +17,77 @@ import (
 	"github.com/zclconf/go-cty/cty/gocty"
 )
 
-// functions are those of Terraform that depend on nothing but their arguments.
+// functions are the Terraform functions that depend on nothing but their arguments.
 var functions = map[string]function.Function{
-	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc,
-	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc,
+	"abs":      stdlib.AbsoluteFunc,
+	"ceil":     stdlib.CeilFunc,
+	"floor":    stdlib.FloorFunc,
+	"max":      stdlib.MaxFunc,
+	"min":      stdlib.MinFunc,
+	"parseint": stdlib.ParseIntFunc,
+	"pow":      stdlib.PowFunc,
 
-	"chomp": stdlib.ChompFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
-	"lower": stdlib.LowerFunc, "regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "replace": loose(3, replace),
-	"split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc, "title": stdlib.TitleFunc, "trim": stdlib.TrimFunc,
-	"trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc,
-	"upper": stdlib.UpperFunc, "startswith": predicate(strings.HasPrefix), "endswith": predicate(strings.HasSuffix),
+	"chomp":       stdlib.ChompFunc,
+	"format":      stdlib.FormatFunc,
+	"formatlist":  stdlib.FormatListFunc,
+	"join":        stdlib.JoinFunc,
+	"lower":       stdlib.LowerFunc,
+	"regex":       stdlib.RegexFunc,
+	"regexall":    stdlib.RegexAllFunc,
+	"replace":     untypedFunc(3, replace),
+	"split":       stdlib.SplitFunc,
+	"substr":      stdlib.SubstrFunc,
+	"title":       stdlib.TitleFunc,
+	"trim":        stdlib.TrimFunc,
+	"trimprefix":  stdlib.TrimPrefixFunc,
+	"trimspace":   stdlib.TrimSpaceFunc,
+	"trimsuffix":  stdlib.TrimSuffixFunc,
+	"upper":       stdlib.UpperFunc,
+	"startswith":  predicate(strings.HasPrefix),
+	"endswith":    predicate(strings.HasSuffix),
 	"strcontains": predicate(strings.Contains),
 
-	"coalesce": loose(1, coalesce), "coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc,
-	"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc,
-	"element": withLazyArgs(elementAt), "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "length": withLazyArgs(whenKnown(1, length)),
-	"lookup": withLazyArgs(whenKnown(2, lookup)), "merge": stdlib.MergeFunc, "one": loose(1, only), "range": stdlib.RangeFunc,
-	"reverse": stdlib.ReverseListFunc, "setproduct": stdlib.SetProductFunc, "setsubtract": stdlib.SetSubtractFunc,
-	"setunion": stdlib.SetUnionFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "values": stdlib.ValuesFunc,
-	"zipmap": stdlib.ZipmapFunc, "list": loose(0, tuple),
+	"coalesce":     untypedFunc(1, coalesce),
+	"coalescelist": stdlib.CoalesceListFunc,
+	"compact":      stdlib.CompactFunc,
+	"concat":       stdlib.ConcatFunc,
+	"contains":     stdlib.ContainsFunc,
+	"distinct":     stdlib.DistinctFunc,
+	"element":      withLazyArgs(elementAt),
+	"flatten":      stdlib.FlattenFunc,
+	"keys":         stdlib.KeysFunc,
+	"length":       withLazyArgs(whenKnown(1, length)),
+	"lookup":       withLazyArgs(whenKnown(2, lookup)),
+	"merge":        stdlib.MergeFunc,
+	"one":          untypedFunc(1, oneElement),
+	"range":        stdlib.RangeFunc,
+	"reverse":      stdlib.ReverseListFunc,
+	"setproduct":   stdlib.SetProductFunc,
+	"setsubtract":  stdlib.SetSubtractFunc,
+	"setunion":     stdlib.SetUnionFunc,
+	"slice":        stdlib.SliceFunc,
+	"sort":         stdlib.SortFunc,
+	"values":       stdlib.ValuesFunc,
+	"zipmap":       stdlib.ZipmapFunc,
+	"list":         untypedFunc(0, legacyList),
 
-	"csvdecode": stdlib.CSVDecodeFunc, "jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
+	"csvdecode":  stdlib.CSVDecodeFunc,
+	"jsondecode": stdlib.JSONDecodeFunc,
+	"jsonencode": stdlib.JSONEncodeFunc,
 	"yamldecode": ctyyaml.YAMLDecodeFunc,
 
-	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc,
-	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
-	"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
-	"tomap":  stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
-	"toset":  stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	"can":      tryfunc.CanFunc,
+	"try":      tryfunc.TryFunc,
+	"tobool":   stdlib.MakeToFunc(cty.Bool),
+	"tonumber": stdlib.MakeToFunc(cty.Number),
+	"tostring": stdlib.MakeToFunc(cty.String),
+	"tolist":   stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
+	"tomap":    stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"toset":    stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 }
 
 var (
-	unknownFunction = loose(0, func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
+	unknownFunction = untypedFunc(0, func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
 	errArguments    = errors.New("invalid arguments")
 )
 
@@ -65,29 +104,30 @@ func (ev *evaluation) functionsIn(expr hclsyntax.Expression) map[string]function
 }
 
 func (ev *evaluation) function(name string) function.Function {
-	if f, ok := functions[name]; ok && growth[name] != nil {
-		return ev.meter.guard(f, growth[name])
-	} else if ok {
+	if f, ok := functions[name]; ok {
+		if estimate := resultWeights[name]; estimate != nil {
+			return ev.meter.guard(f, estimate)
+		}
 		return f
 	}
 	if name != "file" {
 		return unknownFunction
 	}
-	return loose(1, func(args []cty.Value) (cty.Value, error) {
-		if _, content, ok := ev.file(args[0]); ok {
+	return untypedFunc(1, func(args []cty.Value) (cty.Value, error) {
+		if _, content, ok := ev.readFile(args[0]); ok {
 			return cty.StringVal(content), nil
 		}
 		return cty.DynamicVal, nil
 	})
 }
 
-// file reads a file by its path from the root module, where Terraform runs.
-func (ev *evaluation) file(relative cty.Value) (name, content string, ok bool) {
-	name, ok = text(relative)
+// readFile reads a file by its path from the root module, where Terraform runs.
+func (ev *evaluation) readFile(relative cty.Value) (name, content string, ok bool) {
+	name, ok = asString(relative)
 	if !ok || path.IsAbs(name) || strings.HasPrefix(name, "~") || ev.root.dir == stdin {
 		return "", "", false
 	}
-	name = ev.join(ev.root.dir, name)
+	name = ev.joinPath(ev.root.dir, name)
 	file, err := ev.tree.ReadFile(name)
 	if err != nil {
 		return "", "", false
@@ -100,30 +140,33 @@ func (ev *evaluation) file(relative cty.Value) (name, content string, ok bool) {
 	return name, string(file.Text), true
 }
 
-// template returns a template file with its variables, of which those that are unknown are so for a reason.
-func (s *scope) template(relative, variables cty.Value, why doubt) (term, bool) {
-	name, content, ok := s.file(relative)
+// template parses a template file and binds its variables. Why explains any variable that is unknown.
+func (s *scope) template(relative, variables cty.Value, why unknownCause) (term, bool) {
+	name, content, ok := s.readFile(relative)
 	// A template that renders another could render itself.
 	if !ok || !isMap(variables) || strings.Contains(content, "templatefile") {
 		return term{}, false
 	}
 	expr, diags := hclsyntax.ParseTemplate([]byte(content), name, hcl.InitialPos)
 	if !diags.HasErrors() {
-		s.meter.watch(expr)
+		s.meter.instrument(expr)
 	}
 	names := map[string]*binding{}
 	for name, v := range variables.AsValueMap() {
-		names[name] = &binding{value: v, doubt: why}
+		names[name] = &binding{value: v, cause: why}
 	}
 	return term{expr, s.env.with(names), place{name, 1}}, !diags.HasErrors()
 }
 
-// loose makes a function of at least n arguments of any type. Its result is unknown if one of the n is.
-func loose(n int, impl implementation) function.Function {
+// untypedFunc makes a function that takes n or more arguments of any type. If one of the first n is unknown, so is the
+// result.
+func untypedFunc(n int, impl implementation) function.Function {
 	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return whenKnown(n, impl)(args) },
+		VarParam: &function.Parameter{
+			Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true,
+		},
+		Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return whenKnown(n, impl)(args) },
 	})
 }
 
@@ -162,7 +205,7 @@ func withLazyArgs(impl implementation) function.Function {
 	})
 }
 
-// elementAt leaves all but the plain case to stdlib.
+// elementAt implements element. It handles the common case itself, and leaves the others to stdlib.
 func elementAt(args []cty.Value) (cty.Value, error) {
 	if len(args) != 2 {
 		return cty.NilVal, errArguments
@@ -174,21 +217,22 @@ func elementAt(args []cty.Value) (cty.Value, error) {
 	}
 	var at int64
 	isList := iterable(list) && (list.Type().IsListType() || list.Type().IsTupleType())
-	if !isList || list.LengthInt() == 0 || !index.IsKnown() || gocty.FromCtyValue(index, &at) != nil || at < 0 {
+	canIndex := isList && list.LengthInt() > 0 && index.IsKnown()
+	if !canIndex || gocty.FromCtyValue(index, &at) != nil || at < 0 {
 		return stdlib.Element(list, index)
 	}
 	return list.Index(cty.NumberIntVal(at % int64(list.LengthInt()))), nil
 }
 
 func predicate(holds func(s, part string) bool) function.Function {
-	return loose(2, func(args []cty.Value) (cty.Value, error) {
-		s, _ := text(args[0])
-		part, _ := text(args[1])
+	return untypedFunc(2, func(args []cty.Value) (cty.Value, error) {
+		s, _ := asString(args[0])
+		part, _ := asString(args[1])
 		return cty.BoolVal(holds(s, part)), nil
 	})
 }
 
-// The rest differ in Terraform from their namesakes in stdlib, or have none.
+// The functions below are missing from stdlib, or behave differently there than in Terraform.
 
 func coalesce(args []cty.Value) (cty.Value, error) {
 	for _, arg := range args {
@@ -221,10 +265,10 @@ func lookup(args []cty.Value) (cty.Value, error) {
 	return args[2], nil
 }
 
-// tuple is the list function of Terraform 0.14 and earlier.
-func tuple(args []cty.Value) (cty.Value, error) { return cty.TupleVal(args), nil }
+// legacyList is the list function of Terraform 0.14 and earlier.
+func legacyList(args []cty.Value) (cty.Value, error) { return cty.TupleVal(args), nil }
 
-func only(args []cty.Value) (cty.Value, error) {
+func oneElement(args []cty.Value) (cty.Value, error) {
 	switch {
 	case !iterable(args[0]):
 	case !args[0].Length().IsKnown():
@@ -241,7 +285,7 @@ func replace(args []cty.Value) (cty.Value, error) {
 	var s [3]string
 	for i := range s {
 		var ok bool
-		if s[i], ok = text(args[i]); !ok {
+		if s[i], ok = asString(args[i]); !ok {
 			return cty.NilVal, errArguments
 		}
 	}

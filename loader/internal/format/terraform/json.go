@@ -11,12 +11,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// labelCounts has the top-level blocks that are read, with the number of labels of each.
+// labelCounts gives the number of labels of each top-level block that is read.
 var labelCounts = map[string]int{
 	"resource": 2, "module": 1, "output": 1, "provider": 1, "variable": 1, "locals": 0, "moved": 0, "removed": 0,
 }
 
-// nestedBlocks are the blocks within the resources that are read. JSON does not tell a block from a map.
+// nestedBlocks names the blocks within the resources that are read. In JSON, a block looks the same as a map.
 var nestedBlocks = []string{
 	"broker_node_group_info", "client_authentication", "configuration_info", "content", "encryption_in_transit",
 	"encryption_info", "kafka", "kafka_cluster", "kafka_user_config", "sasl", "tag", "tls",
@@ -35,9 +35,9 @@ func parseJSON(text []byte, name string) (*hclsyntax.Body, hcl.Diagnostics) {
 	var f jsonFile
 	for _, object := range f.objects(root) {
 		for _, member := range members(object) {
-			if count, ok := labelCounts[member.name]; isVars(name) {
+			if isVars(name) {
 				f.addAttribute(body, member, f.expression(member.value, false))
-			} else if ok {
+			} else if count, ok := labelCounts[member.name]; ok {
 				body.Blocks = append(body.Blocks, f.blocks(member.name, nil, count, member, "")...)
 			}
 		}
@@ -52,7 +52,7 @@ type member struct {
 	value hcl.Expression
 }
 
-// members returns the properties of an object, less its comments.
+// members returns an object's properties, without the "//" comments.
 func members(object hcl.Expression) (all []member) {
 	pairs, _ := hcl.ExprMap(object)
 	for _, pair := range pairs {
@@ -67,7 +67,7 @@ func (f *jsonFile) fail(at hcl.Range, summary string) {
 	f.diags = append(f.diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: summary, Subject: &at})
 }
 
-// objects returns the objects that stand where blocks or their labels belong: one, or an array of them.
+// objects returns the objects at a point where blocks or their labels belong. JSON allows one, or an array of them.
 func (f *jsonFile) objects(value hcl.Expression) []hcl.Expression {
 	list, diags := hcl.ExprList(value)
 	if diags.HasErrors() {
@@ -84,13 +84,15 @@ func (f *jsonFile) objects(value hcl.Expression) []hcl.Expression {
 	})
 }
 
-// blocks returns the blocks under a property, which has so many more levels of labels. Kind is the type of the resource
-// that they are in, or "".
-func (f *jsonFile) blocks(blockType string, labels []string, more int, m member, kind string) (blocks hclsyntax.Blocks) {
+// blocks returns the blocks under a property. LabelsLeft is the number of levels of labels still to read. Kind is the
+// type of the resource that the blocks are in, or "".
+func (f *jsonFile) blocks(blockType string, labels []string, labelsLeft int, m member, kind string) hclsyntax.Blocks {
+	var blocks hclsyntax.Blocks
 	for _, object := range f.objects(m.value) {
-		if more > 0 {
+		if labelsLeft > 0 {
 			for _, label := range members(object) {
-				blocks = append(blocks, f.blocks(blockType, append(slices.Clip(labels), label.name), more-1, label, kind)...)
+				withLabel := append(slices.Clip(labels), label.name)
+				blocks = append(blocks, f.blocks(blockType, withLabel, labelsLeft-1, label, kind)...)
 			}
 			continue
 		}
@@ -108,7 +110,7 @@ func (f *jsonFile) blocks(blockType string, labels []string, more int, m member,
 func (f *jsonFile) body(object hcl.Expression, blockType, kind string) *hclsyntax.Body {
 	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: object.Range()}
 	for _, m := range members(object) {
-		switch isRead := arguments[kind] != nil; {
+		switch isRead := evaluatedArguments[kind] != nil; {
 		case isRead && m.name == "dynamic":
 			body.Blocks = append(body.Blocks, f.blocks(m.name, nil, 1, m, kind)...)
 		case isRead && slices.Contains(nestedBlocks, m.name), kind == aivenTopic && m.name == "config":
@@ -177,38 +179,6 @@ func (f *jsonFile) template(text []byte, at hcl.Range) hclsyntax.Expression {
 	return expr
 }
 
-// escapedLines is a template of several lines in one JSON string. Its parts have lines that the file does not, so
-// tracing stops at it.
+// escapedLines is a multi-line template in one JSON string. Its parts have line numbers that do not match the file's,
+// so tracing stops here.
 type escapedLines struct{ *hclsyntax.ParenthesesExpr }
-
-// decoded returns the value that a string holds as JSON, with the places of its parts.
-func (n *node) decoded() *node {
-	if n == nil {
-		return nil
-	}
-	if call, ok := n.source.expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
-		return n.source.sub(call.Args[0]).node()
-	}
-	if n.reason != "" {
-		return n
-	}
-	if n.text == "" {
-		return nil
-	}
-	value, ok := decodeJSON(n.file, []byte(n.text))
-	if !ok {
-		return &node{place: n.place, doubt: doubt{reason: "it is not valid JSON"}}
-	}
-	var lines []textLine
-	if n.source.expr != nil {
-		lines = n.source.document().lines
-	}
-	value.walk(func(part *node) {
-		if part.line <= len(lines) {
-			part.place = lines[part.line-1].place
-		} else {
-			part.place = n.place
-		}
-	})
-	return value
-}

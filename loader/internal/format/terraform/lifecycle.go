@@ -12,15 +12,17 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// protections are the arguments with which a platform or its provider refuses to delete a resource, by type.
-var protections = map[string]string{
-	aivenService: "termination_protection", aivenTopic: "termination_protection", confluentCluster: "deletion_protection",
+// protectionArguments gives, by resource type, the argument that makes the platform or its provider refuse a deletion.
+var protectionArguments = map[string]string{
+	aivenService:     "termination_protection",
+	aivenTopic:       "termination_protection",
+	confluentCluster: "deletion_protection",
 }
 
 var (
 	removedBlock = regexp.MustCompile(`(?m)^[ \t]*removed[ \t]*\{|"removed"\s*:`)
-	// indexes matches the indexes of blocks in a path, in the syntax of today and of Terraform 0.11.
-	indexes = regexp.MustCompile(`\[\d+\]|\.\d+\b`)
+	// blockIndexes matches the indexes of blocks in a path, in the current syntax and in that of Terraform 0.11.
+	blockIndexes = regexp.MustCompile(`\[\d+\]|\.\d+\b`)
 )
 
 // lifecycle is what the lifecycle block of a resource says.
@@ -50,7 +52,7 @@ func lifecycleOf(block *hclsyntax.Block) (l lifecycle) {
 			paths = []hcl.Expression{expr}
 		}
 		for _, path := range paths {
-			l.ignored = append(l.ignored, indexes.ReplaceAllString(cmp.Or(address(path), literal(path)), ""))
+			l.ignored = append(l.ignored, blockIndexes.ReplaceAllString(cmp.Or(address(path), literal(path)), ""))
 		}
 	}
 	return l
@@ -58,12 +60,15 @@ func lifecycleOf(block *hclsyntax.Block) (l lifecycle) {
 
 // ignores reports whether ignore_changes covers a path.
 func (l lifecycle) ignores(path string) bool {
-	return slices.ContainsFunc(l.ignored, func(outer string) bool { return outer == "all" || withinAddress(path, outer) })
+	return slices.ContainsFunc(l.ignored, func(outer string) bool {
+		return outer == "all" || withinAddress(path, outer)
+	})
 }
 
-// protectedBy returns what would stop the resource's deletion. The platform's comes first, as it outlives the block.
+// protectedBy returns the setting that would stop the resource's deletion. The platform's own protection comes first,
+// because it still holds after the block is removed.
 func (r resource) protectedBy() string {
-	switch argument := protections[r.kind]; {
+	switch argument := protectionArguments[r.kind]; {
 	case argument != "" && r.get(argument).known() == "true":
 		return argument
 	case r.preventDestroy:
@@ -79,8 +84,8 @@ func (r resource) instanceOf() *format.Instance {
 	}
 }
 
-// forgets reports whether a removed block leaves its resources in place. With no destroy argument Terraform destroys
-// them and OpenTofu does not, so that counts only in a file which Terraform does not read.
+// forgets reports whether a removed block leaves its resources in place. Without a destroy argument, Terraform destroys
+// them and OpenTofu does not, so they are then safe only in a .tofu file, which Terraform does not read.
 func forgets(removed *hclsyntax.Block) bool {
 	if expr := lifecycleArgument(removed, "destroy"); expr != nil {
 		return literal(expr) == "false"
@@ -88,8 +93,9 @@ func forgets(removed *hclsyntax.Block) bool {
 	return extension(removed.TypeRange.Filename) == ".tofu"
 }
 
-// lifecycleIn returns what the module in a folder, and those that it calls, say about destroying resources.
-func (r *reader) lifecycleIn(dir string) *format.Lifecycle {
+// recordLifecycle adds to the result, and returns, what the module in dir and the modules that it calls say about
+// destroying resources.
+func (r *reader) recordLifecycle(dir string) *format.Lifecycle {
 	if l := r.result.Lifecycles[dir]; l != nil {
 		return l
 	}
@@ -97,7 +103,7 @@ func (r *reader) lifecycleIn(dir string) *format.Lifecycle {
 	r.result.Lifecycles[dir] = l
 	for _, b := range m.removed {
 		if from := addressIn(b.Body, "from"); from != "" && forgets(b) {
-			l.Forgotten = append(l.Forgotten, from, firstAddress(from, m.moves))
+			l.Forgotten = append(l.Forgotten, from, originalAddress(from, m.moves))
 		}
 	}
 	for _, b := range m.resources {
@@ -107,7 +113,7 @@ func (r *reader) lifecycleIn(dir string) *format.Lifecycle {
 	}
 	for _, c := range m.calls {
 		if c.Block != nil {
-			l.Calls[c.Labels[0]] = r.lifecycleIn(c.dir)
+			l.Calls[c.Labels[0]] = r.recordLifecycle(c.dir)
 		}
 	}
 	return l

@@ -7,23 +7,22 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
 const (
-	// maxNesting is for brackets, for a chain of operators, and for values that each refer to the next.
+	// maxNesting limits the depth of brackets, and the length of a chain of operators or of references.
 	maxNesting = 1000
 	// maxWeight is how much one expression may build; see [weigh].
-	maxWeight    = 2_000_000
-	bytesToValue = 16
-	// maxExponent is that of a float64. Spelling out a number far past it would take for ever.
+	maxWeight     = 2_000_000
+	bytesPerValue = 16
+	// maxExponent is the largest exponent of a float64. A number far past it would take too long to print.
 	maxExponent = 1024
 )
 
@@ -43,7 +42,7 @@ func nestsTooDeep(text []byte) bool {
 	})
 }
 
-// chainsTooLong is the same for operators, each of which is a level of the syntax tree.
+// chainsTooLong is like nestsTooDeep for chains of operators. Each operator adds a level to the syntax tree.
 func chainsTooLong(text []byte) bool {
 	if len(text) < 64<<10 { // too short to do harm, and not worth a second pass
 		return false
@@ -51,7 +50,7 @@ func chainsTooLong(text []byte) bool {
 	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
 	type bracket struct {
 		operators int
-		isBrace   bool // within which the end of a line ends an expression
+		isBrace   bool // within braces, a newline ends an expression
 	}
 	open := []bracket{{isBrace: true}}
 	for _, token := range tokens {
@@ -66,7 +65,8 @@ func chainsTooLong(text []byte) bool {
 			}
 		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
 			hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenQuestion:
-			if inner.operators++; inner.operators > maxNesting {
+			inner.operators++
+			if inner.operators > maxNesting {
 				return true
 			}
 		}
@@ -74,7 +74,8 @@ func chainsTooLong(text []byte) bool {
 	return false
 }
 
-// weigh counts the values within one, and so many bytes of text as one more. It stops once it is past maxWeight.
+// weigh estimates the size of a value. Each value in it counts as one, as does each bytesPerValue bytes of a string. It
+// stops counting once it is past maxWeight.
 func weigh(v cty.Value) int {
 	weight := 1
 	switch {
@@ -84,21 +85,20 @@ func weigh(v cty.Value) int {
 			weight += weigh(element)
 		}
 	case v.IsKnown() && !v.IsNull() && v.Type() == cty.String:
-		weight += len(v.AsString()) / bytesToValue
+		weight += len(v.AsString()) / bytesPerValue
 	}
 	return weight
 }
 
-// meter stops an expression that multiplies without end. HCL has no such limit of its own.
+// meter stops an expression that grows without bound. HCL has no such limit of its own.
 type meter struct {
-	// depth counts the terms under evaluation, and spent is what the loops of the outermost have built.
+	// depth counts the terms under evaluation. Spent is the weight that loops have built within the outermost one.
 	depth, spent int
-	// exceeded names the limit that was passed. It stays set for the rest of the root module, of which nothing more
-	// is evaluated.
+	// exceeded names the limit that was passed. Once it is set, nothing more of the root module is evaluated.
 	exceeded string
 }
 
-// allows reports whether evaluation may go on, with a value of this weight.
+// allows reports whether evaluation may go on after it has built a value of this weight.
 func (m *meter) allows(weight int) bool {
 	switch {
 	case m.exceeded != "":
@@ -110,19 +110,19 @@ func (m *meter) allows(weight int) bool {
 	return m.exceeded == ""
 }
 
-// metered is a loop's collection or body. The parentheses keep it visible to HCL's walks.
-type metered struct {
+// meteredExpr wraps a loop's collection or body. It embeds parentheses so that HCL's walks still visit the expression.
+type meteredExpr struct {
 	*hclsyntax.ParenthesesExpr
 	meter *meter
-	// isBody means that its value is kept, and not only gone through.
+	// isBody means that the loop keeps the value. A collection is only iterated over.
 	isBody bool
 }
 
-func (e *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+func (e *meteredExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	v, diags := e.Expression.Value(ctx)
 	weight := weigh(v)
 	if !e.meter.allows(weight) {
-		panic(errTooLarge) // the one way out of HCL's loops; [term.try] recovers
+		panic(errTooLarge) // the only way out of HCL's loops; [term.try] recovers
 	}
 	if e.isBody {
 		e.meter.spent += weight
@@ -132,17 +132,17 @@ func (e *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return v, diags
 }
 
-// watch puts the meter on the loops in a syntax tree, and makes its outsize numbers unknown.
-func (m *meter) watch(tree hclsyntax.Node) {
+// instrument attaches the meter to the loops in a syntax tree, and makes the tree's extreme numbers unknown.
+func (m *meter) instrument(tree hclsyntax.Node) {
 	wrap := func(e hclsyntax.Expression, isBody bool) hclsyntax.Expression {
-		return &metered{&hclsyntax.ParenthesesExpr{Expression: e, SrcRange: e.Range()}, m, isBody}
+		return &meteredExpr{&hclsyntax.ParenthesesExpr{Expression: e, SrcRange: e.Range()}, m, isBody}
 	}
 	_ = hclsyntax.VisitAll(tree, func(n hclsyntax.Node) hcl.Diagnostics {
 		switch e := n.(type) {
 		case *hclsyntax.ForExpr:
 			e.CollExpr, e.ValExpr = wrap(e.CollExpr, false), wrap(e.ValExpr, true)
 		case *hclsyntax.LiteralValueExpr:
-			if outsize(e.Val) {
+			if isExtremeNumber(e.Val) {
 				e.Val = cty.UnknownVal(cty.Number)
 			}
 		}
@@ -150,7 +150,7 @@ func (m *meter) watch(tree hclsyntax.Node) {
 	})
 }
 
-func outsize(v cty.Value) bool {
+func isExtremeNumber(v cty.Value) bool {
 	if !v.IsKnown() || v.IsNull() || v.Type() != cty.Number {
 		return false
 	}
@@ -158,10 +158,11 @@ func outsize(v cty.Value) bool {
 	return max(exponent, -exponent) > maxExponent
 }
 
-// growth has, for each function whose result can dwarf its arguments, about how much the result would weigh.
-var growth = map[string]func(args []cty.Value) float64{
-	"format":     padding,
-	"formatlist": padding,
+// resultWeights estimates the weight of the result, for each function whose result can be far larger than its
+// arguments.
+var resultWeights = map[string]func(args []cty.Value) float64{
+	"format":     paddingWeight,
+	"formatlist": paddingWeight,
 	"setproduct": func(args []cty.Value) float64 {
 		product := float64(len(args))
 		for _, arg := range args {
@@ -178,31 +179,32 @@ var growth = map[string]func(args []cty.Value) float64{
 		return float64(weigh(args[0])-1) * float64(weigh(cty.TupleVal(args[1:])))
 	},
 	"yamldecode": func(args []cty.Value) float64 {
-		source, _ := text(args[0])
-		if docs := yamlnode.ReadLiteral("", []byte(source)); len(docs) > 0 && errors.Is(docs[len(docs)-1].Err, yamlnode.ErrAliases) {
+		source, _ := asString(args[0])
+		docs := yamlnode.ReadLiteral("", []byte(source))
+		if len(docs) > 0 && errors.Is(docs[len(docs)-1].Err, yamlnode.ErrAliases) {
 			return maxWeight + 1
 		}
 		return 0
 	},
 }
 
-var width = regexp.MustCompile(`%[-+# 0]*(?:\d*\.)?(\d{4,})`)
+var wideFormatVerb = regexp.MustCompile(`%[-+# 0]*(?:\d*\.)?(\d{4,})`)
 
-func padding(args []cty.Value) (weight float64) {
-	format, _ := text(args[0])
-	for _, m := range width.FindAllStringSubmatch(format, -1) {
+func paddingWeight(args []cty.Value) (weight float64) {
+	format, _ := asString(args[0])
+	for _, m := range wideFormatVerb.FindAllStringSubmatch(format, -1) {
 		n, _ := strconv.ParseFloat(m[1], 64) // too many digits give infinity
-		weight += n / bytesToValue
+		weight += n / bytesPerValue
 	}
 	return weight
 }
 
 // guard makes a function fail before it builds too much.
-func (m *meter) guard(f function.Function, growth func([]cty.Value) float64) function.Function {
+func (m *meter) guard(f function.Function, resultWeight func([]cty.Value) float64) function.Function {
 	return function.New(&function.Spec{
 		Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			if len(args) > 0 && !m.allows(int(min(growth(args), maxWeight+1))) {
+			if len(args) > 0 && !m.allows(int(min(resultWeight(args), maxWeight+1))) {
 				return cty.NilVal, errTooLarge
 			}
 			return f.Call(args)

@@ -17,12 +17,12 @@ import (
 // module is a folder's files, parsed.
 type module struct {
 	dir string
-	// sources are all its files, and files those that were parsed.
+	// sources are all the module's files. Files are the paths of the ones that were parsed.
 	sources []source.File
 	files   []string
-	// replaced are the .tf files in whose place OpenTofu reads a .tofu file.
+	// replaced are the .tf files that OpenTofu skips in favour of a .tofu file.
 	replaced []source.File
-	// kafkaFiles are those that have a Kafka resource, even if they cannot be parsed, or that call for a missing one.
+	// kafkaFiles are the files, broken or not, that have a Kafka resource or call a public or missing Kafka module.
 	kafkaFiles []string
 	blocks     map[string]*hclsyntax.Block // by type and labels, as in "variable.size"
 	resources  []*hclsyntax.Block
@@ -34,16 +34,16 @@ type module struct {
 	removed     []*hclsyntax.Block
 	locals      map[string]*hclsyntax.Attribute
 	tfvars      hclsyntax.Attributes
-	// brokenVars means that a tfvars file, which could set any variable, cannot be parsed.
+	// brokenVars means that a tfvars file cannot be parsed, so any variable may have been set.
 	brokenVars bool
 	errs       []error
-	// backdrop holds the files that were not given, and are read only for what the given ones refer to.
-	backdrop map[string]bool
+	// contextFiles are the files that were not given. They are read only because the given files may refer to them.
+	contextFiles map[string]bool
 }
 
 // call is a module block whose source is a local folder.
 type call struct {
-	// Block is nil where a broken file only seems to have the call.
+	// Block is nil if the file cannot be parsed, and the call was only guessed from its text.
 	*hclsyntax.Block
 	file, dir string
 }
@@ -61,7 +61,7 @@ func (m *module) name() string {
 	return m.dir
 }
 
-// module returns the module in a folder. It is left empty if it cannot have to do with Kafka.
+// module returns the module in a folder. It is not parsed if it cannot have anything to do with Kafka.
 func (r *reader) module(dir string) *module {
 	if m, ok := r.modules[dir]; ok {
 		return m
@@ -71,7 +71,7 @@ func (r *reader) module(dir string) *module {
 		locals: hclsyntax.Attributes{}, tfvars: hclsyntax.Attributes{},
 	}
 	r.modules[dir] = m
-	m.sources, m.replaced = splitReplaced(r.list(m))
+	m.sources, m.replaced = splitReplaced(r.moduleFiles(m))
 	for _, f := range m.sources {
 		if !isVars(f.Path) && hasJudgedResource(f) {
 			m.kafkaFiles = append(m.kafkaFiles, f.Path)
@@ -83,10 +83,11 @@ func (r *reader) module(dir string) *module {
 	}
 	m.parseAll(r)
 	for _, key := range slices.Sorted(maps.Keys(m.blocks)) {
-		if b := m.blocks[key]; localCall(b) != "" && dir != stdin {
-			m.calls = append(m.calls, call{b, b.TypeRange.Filename, r.join(dir, localCall(b))})
+		if b := m.blocks[key]; localSourceOf(b) != "" && dir != stdin {
+			m.calls = append(m.calls, call{b, b.TypeRange.Filename, r.joinPath(dir, localSourceOf(b))})
 		} else if publicModuleOf(b) != nil {
-			m.publicCalls, m.kafkaFiles = append(m.publicCalls, b), append(m.kafkaFiles, b.TypeRange.Filename)
+			m.publicCalls = append(m.publicCalls, b)
+			m.kafkaFiles = append(m.kafkaFiles, b.TypeRange.Filename)
 		}
 	}
 	r.checkCalls(m)
@@ -95,9 +96,9 @@ func (r *reader) module(dir string) *module {
 
 func hasJudgedResource(f source.File) bool {
 	if isJSON(f.Path) {
-		return kafkaKey.Match(f.Text)
+		return judgedKey.Match(f.Text)
 	}
-	return kafkaBlock.Match(f.Text)
+	return judgedBlock.Match(f.Text)
 }
 
 func mayRemove(f source.File) bool {
@@ -108,13 +109,13 @@ func mayCallPublic(f source.File) bool {
 	return bytes.Contains(f.Text, []byte("kafka-cluster")) && publicSource.Match(f.Text)
 }
 
-// parseAll parses the module's files, unless that was done.
+// parseAll parses the module's files, if they have not been parsed yet.
 func (m *module) parseAll(r *reader) {
 	if m.files != nil {
 		return
 	}
 	for _, f := range m.sources {
-		if isEvaluated(f.Path) {
+		if isAutoLoaded(f.Path) {
 			m.parse(f, r)
 		}
 	}
@@ -128,14 +129,14 @@ func (m *module) parse(f source.File, r *reader) {
 		m.errs = append(m.errs, err)
 		m.brokenVars = m.brokenVars || vars
 		for _, source := range localSource.FindAllSubmatch(f.Text, -1) {
-			m.calls = append(m.calls, call{file: f.Path, dir: r.join(m.dir, string(source[1]))})
+			m.calls = append(m.calls, call{file: f.Path, dir: r.joinPath(m.dir, string(source[1]))})
 		}
 		if mayCallPublic(f) {
 			m.kafkaFiles = append(m.kafkaFiles, f.Path)
 		}
 		return
 	}
-	r.meter.watch(body)
+	r.meter.instrument(body)
 	for _, waiver := range format.WaiversIn(f) {
 		r.waived[place{f.Path, waiver.Above}] = true
 	}
@@ -191,38 +192,25 @@ func (m *module) add(b *hclsyntax.Block) {
 		m.removed = append(m.removed, b)
 	case earlier != nil && precedence(b.TypeRange.Filename) > 0:
 		override(earlier.Body, b.Body)
-	case b.Type == "resource" && len(b.Labels) == 2 && arguments[b.Labels[0]] != nil:
+	case b.Type == "resource" && len(b.Labels) == 2 && evaluatedArguments[b.Labels[0]] != nil:
 		m.resources = append(m.resources, b)
 		m.blocks[key] = b
 	case b.Type == "provider" && len(b.Labels) == 1:
-		m.blocks[key], m.providers[strings.TrimPrefix(key, "provider.")] = b, b
+		m.providers[strings.TrimPrefix(key, "provider.")] = b
+		m.blocks[key] = b
 	case len(b.Labels) == 1:
 		m.blocks[key] = b
 	}
 }
 
-// override applies a block of an override file: attributes replace attributes, and blocks all those of their type.
+// override merges a block of an override file into body. An attribute replaces the attribute of its name, and a nested
+// block replaces all the blocks of its type.
 func override(body, with *hclsyntax.Body) {
 	maps.Copy(body.Attributes, with.Attributes)
-	body.Blocks = append(slices.DeleteFunc(body.Blocks, func(old *hclsyntax.Block) bool {
+	isReplaced := func(old *hclsyntax.Block) bool {
 		return slices.ContainsFunc(with.Blocks, func(b *hclsyntax.Block) bool { return blockType(b) == blockType(old) })
-	}), with.Blocks...)
-}
-
-// sourceOf returns the source of a module block, or "".
-func sourceOf(b *hclsyntax.Block) string {
-	if source := b.Body.Attributes["source"]; b.Type == "module" && source != nil {
-		return literal(source.Expr)
 	}
-	return ""
-}
-
-// localCall returns the source of a block that calls a local module, or "".
-func localCall(b *hclsyntax.Block) string {
-	if dir := sourceOf(b); strings.HasPrefix(dir, "./") || strings.HasPrefix(dir, "../") {
-		return dir
-	}
-	return ""
+	body.Blocks = append(slices.DeleteFunc(body.Blocks, isReplaced), with.Blocks...)
 }
 
 func placeOf(r hcl.Range) place { return place{r.Filename, r.Start.Line} }

@@ -19,17 +19,19 @@ func (m *module) addMove(body *hclsyntax.Body) {
 	}
 }
 
-// firstAddress returns the address that an instance had before all the moves.
-func firstAddress(address string, moves []move) string {
+// originalAddress returns the address that an instance had before all the moves.
+func originalAddress(address string, moves []move) string {
 	for i, mv := range moves {
-		if rest, ok := strings.CutPrefix(address, mv.to); ok && (rest == "" || rest[0] == '.' || rest[0] == '[' && mv.keepsKeys()) {
-			return firstAddress(mv.from+rest, slices.Concat(moves[:i], moves[i+1:]))
+		rest, ok := strings.CutPrefix(address, mv.to)
+		isMoved := ok && (rest == "" || rest[0] == '.' || rest[0] == '[' && mv.keepsKeys())
+		if isMoved {
+			return originalAddress(mv.from+rest, slices.Concat(moves[:i], moves[i+1:]))
 		}
 	}
 	return address
 }
 
-// keepsKeys reports whether the move is of all a block's instances.
+// keepsKeys reports whether the move covers a whole block, so that each instance keeps its key.
 func (mv move) keepsKeys() bool { return !strings.HasSuffix(mv.from, "]") }
 
 // addressIn returns the address that an attribute holds, or "".
@@ -41,13 +43,13 @@ func addressIn(body *hclsyntax.Body, name string) string {
 	return address(attribute.Expr)
 }
 
-// address returns the address that an expression is, or "".
+// address returns an expression as an address, or "" if it is not one.
 func address(expr hcl.Expression) string {
 	steps, _ := hcl.AbsTraversalForExpr(expr)
 	return traversalText(steps)
 }
 
-// traversalText returns some steps as an address spells them.
+// traversalText returns steps as they are written in an address.
 func traversalText(steps hcl.Traversal) string {
 	var address strings.Builder
 	for _, step := range steps {
@@ -63,9 +65,9 @@ func traversalText(steps hcl.Traversal) string {
 	return address.String()
 }
 
-// subscript returns an instance's key as an address spells it.
+// subscript returns an instance's key as it is written in an address, such as [0] or ["eu"].
 func subscript(key cty.Value) string {
-	s, _ := text(key)
+	s, _ := asString(key)
 	if key.Type() == cty.String {
 		s = strconv.Quote(s)
 	}

@@ -20,44 +20,37 @@ var mskVersion = regexp.MustCompile(`^(\d+)\.\d+`)
 
 // mskClusters returns a cluster for each aws_msk_cluster, and for each configuration that none of them uses.
 func mskClusters(resources []resource) []format.Cluster {
-	var configurations []resource
-	for _, r := range resources {
-		if r.kind == mskConfiguration {
-			configurations = append(configurations, r)
-		}
-	}
+	configurations := ofKind(resources, mskConfiguration)
 	var clusters []format.Cluster
 	used := map[string]bool{}
-	for _, r := range resources {
-		if r.kind != mskCluster {
-			continue
-		}
-		c := msk(r, r.node, r.get("kafka_version").known())
+	for _, r := range ofKind(resources, mskCluster) {
+		c := newMSKCluster(r, r.node, r.get("kafka_version").known())
 		if arn := r.get("configuration_info", "arn"); arn != nil {
 			if i := slices.IndexFunc(configurations, func(c resource) bool { return c.hasARN(arn) }); i >= 0 {
 				used[configurations[i].address] = true
-				configure(&c.Nodes[0], configurations[i])
-				c.Unconfirmed = whyPinned(r.get("configuration_info", "revision"), configurations[i])
+				applyConfiguration(&c.Nodes[0], configurations[i])
+				c.Unconfirmed = whyUnconfirmed(r.get("configuration_info", "revision"), configurations[i])
 			} else {
 				c.Nodes[0].Partial = "its MSK configuration is not among the files"
 			}
 		}
 		if isExpress(r.node) {
-			protectExpress(&c.Nodes[0])
+			dropExpressReadOnly(&c.Nodes[0])
 		}
 		clusters = append(clusters, c)
 	}
 	for _, r := range configurations {
-		if used[r.address] || r.backdrop {
+		if used[r.address] || r.isContextOnly {
 			continue
 		}
 		version := ""
 		if versions := r.get("kafka_versions").elements(); len(versions) == 1 {
 			version = versions[0].known()
 		}
-		c := msk(r, &node{doubt: doubt{reason: "no aws_msk_cluster among the files is known to use this configuration"}}, version)
-		c.Mode = "" // A configuration can serve either kind.
-		configure(&c.Nodes[0], r)
+		noCluster := unknownCause{reason: "no aws_msk_cluster among the files is known to use this configuration"}
+		c := newMSKCluster(r, &node{unknownCause: noCluster}, version)
+		c.Mode = "" // A configuration can serve a KRaft or a ZooKeeper cluster.
+		applyConfiguration(&c.Nodes[0], r)
 		clusters = append(clusters, c)
 	}
 	return clusters
@@ -68,14 +61,16 @@ func (r resource) hasARN(arn *node) bool {
 	return id != "" && (id == r.address || id == r.get("arn").known())
 }
 
-// whyPinned says why the server_properties of a configuration, which are its latest revision, may not be those that a
-// cluster runs. It returns "" if the cluster follows the latest.
-func whyPinned(revision *node, configuration resource) string {
+// whyUnconfirmed says why a cluster may not run the server_properties in the files, which are the configuration's
+// latest revision. It returns "" if the cluster follows the latest revision.
+func whyUnconfirmed(revision *node, configuration resource) string {
 	const advice = ", so the server_properties in the files may not be in force; " +
 		"check the cluster with -b, or roll them out by setting revision to the configuration's latest_revision"
 	isNew := configuration.get("arn").unknown() != "" // in a plan that creates it
-	switch number := revision.known(); {
-	case revision == nil, number != "" && number == configuration.get("latest_revision").known(), number == "1" && isNew:
+	number := revision.known()
+	isLatest := number != "" && number == configuration.get("latest_revision").known() || number == "1" && isNew
+	switch {
+	case revision == nil, isLatest:
 		return ""
 	case number != "":
 		return "the cluster pins revision " + number + " of its MSK configuration" + advice
@@ -99,8 +94,8 @@ func isExpress(args *node) bool {
 	return strings.HasPrefix(args.get("broker_node_group_info", "instance_type").known(), "express.")
 }
 
-// protectExpress takes the read-only keys out of the configuration of Express brokers, and notes each line that had one.
-func protectExpress(file *nodeconfig.File) {
+// dropExpressReadOnly removes the read-only keys from the config of Express brokers, and notes each line that set one.
+func dropExpressReadOnly(file *nodeconfig.File) {
 	file.Managed.ReadOnly = expressReadOnly
 	file.Entries = slices.DeleteFunc(file.Entries, func(e nodeconfig.Entry) bool {
 		if !slices.Contains(expressReadOnly, e.Key) {
@@ -115,8 +110,8 @@ func protectExpress(file *nodeconfig.File) {
 	})
 }
 
-// msk returns the cluster that a resource declares, given the arguments of its aws_msk_cluster.
-func msk(r resource, args *node, version string) format.Cluster {
+// newMSKCluster returns the cluster that a resource declares. Args are the arguments of its aws_msk_cluster.
+func newMSKCluster(r resource, args *node, version string) format.Cluster {
 	c := format.Cluster{File: r.file, Line: r.line, Platform: "msk"}
 	if m := mskVersion.FindStringSubmatch(version); m != nil {
 		c.Version, c.Mode = m[0], cluster.ZooKeeper
@@ -129,27 +124,31 @@ func msk(r resource, args *node, version string) format.Cluster {
 	}
 	c.Nodes = []nodeconfig.File{{
 		Path: r.file, Name: r.owner, Start: r.line, Count: c.BrokerCount,
-		Managed:  &nodeconfig.Managed{Roles: []cluster.Role{cluster.Broker, cluster.Controller}, Network: mskNetwork(r, args)},
+		Managed: &nodeconfig.Managed{
+			Roles: []cluster.Role{cluster.Broker, cluster.Controller}, Network: mskNetwork(r, args),
+		},
 		Defaults: mskDefaults(args, c.BrokerCount),
 	}}
 	return c
 }
 
-// mskDefaults returns what MSK sets in the place of Kafka's defaults.
+// mskDefaults returns the defaults that MSK uses instead of Kafka's.
 func mskDefaults(args *node, brokers int) []nodeconfig.Entry {
 	instance := args.get("broker_node_group_info", "instance_type")
 	express := isExpress(args)
 
-	replicas, minISR := nodeconfig.Entry{Key: "default.replication.factor"}, nodeconfig.Entry{Key: "min.insync.replicas"}
+	replicas := nodeconfig.Entry{Key: "default.replication.factor"}
+	minISR := nodeconfig.Entry{Key: "min.insync.replicas"}
 	subnets := args.get("broker_node_group_info", "client_subnets")
-	// A cluster has two or three zones, and as many brokers in each.
+	// A cluster has two or three zones, with the same number of brokers in each.
 	switch zones := len(subnets.elements()); {
 	case express, zones >= 3, zones == 0 && brokers%3 == 0 && brokers%2 != 0:
 		replicas.Value, minISR.Value = "3", "2"
 	case zones == 2, zones == 0 && brokers%2 == 0 && brokers%3 != 0:
 		replicas.Value, minISR.Value = "2", "1"
 	default:
-		replicas.Unknown = "MSK's default goes by the number of zones: " + cmp.Or(subnets.unknown(), "client_subnets does not tell")
+		why := cmp.Or(subnets.unknown(), "client_subnets does not tell")
+		replicas.Unknown = "MSK's default goes by the number of zones: " + why
 		minISR.Unknown = replicas.Unknown
 	}
 
@@ -173,7 +172,10 @@ func mskDefaults(args *node, brokers int) []nodeconfig.Entry {
 	if brokers == 2 {
 		defaults = append(defaults, nodeconfig.Entry{Key: "offsets.topic.replication.factor", Value: "2"})
 	}
-	for _, threads := range []nodeconfig.Entry{{Key: "num.network.threads", Value: "5"}, {Key: "num.replica.fetchers", Value: "2"}} {
+	for _, threads := range []nodeconfig.Entry{
+		{Key: "num.network.threads", Value: "5"},
+		{Key: "num.replica.fetchers", Value: "2"},
+	} {
 		if express {
 			threads.Value, threads.Unknown = "", "MSK sizes it to the Express broker"
 		}
@@ -182,8 +184,8 @@ func mskDefaults(args *node, brokers int) []nodeconfig.Entry {
 	return defaults
 }
 
-// configure gives a node the server_properties of a configuration.
-func configure(file *nodeconfig.File, configuration resource) {
+// applyConfiguration gives a node the server_properties of an MSK configuration.
+func applyConfiguration(file *nodeconfig.File, configuration resource) {
 	const partial = "server_properties is not fully known: "
 	doc := configuration.get("server_properties")
 	if why := doc.unknown(); why != "" {
@@ -200,13 +202,16 @@ func configure(file *nodeconfig.File, configuration resource) {
 		}
 		why := cmp.Or(line.reason, "a part of the line cannot be evaluated")
 		switch {
-		case strings.Contains(e.Key, hole):
+		case strings.Contains(e.Key, unknownMarker):
 			file.Partial = cmp.Or(file.Partial, partial+why)
 			continue
-		case strings.Contains(e.Value, hole):
+		case strings.Contains(e.Value, unknownMarker):
 			e.Unknown = why
 		}
-		value := node{place: cmp.Or(line.valueAt, line.place), keyAt: line.place, text: e.Value, doubt: doubt{reason: e.Unknown}}
+		value := node{
+			place: cmp.Or(line.valueAt, line.place), keyAt: line.place,
+			text: e.Value, unknownCause: unknownCause{reason: e.Unknown},
+		}
 		file.Entries = append(file.Entries, *value.entry(e.Key, file.Path))
 	}
 }

@@ -7,13 +7,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// mskNetwork returns the ways into a cluster, each named after the argument that opens it.
+// mskNetwork returns a cluster's listeners. Each is named after the argument that opens it.
 func mskNetwork(r resource, args *node) *nodeconfig.Network {
 	network := &nodeconfig.Network{}
 	open := func(name string, by *node, tls bool, authentication string) {
-		at := cmp.Or(by, r.node).place
 		network.Listeners = append(network.Listeners, cluster.Listener{
-			Name: name, TLS: &tls, Authentication: authentication, Position: cluster.Position{File: at.file, Line: at.line},
+			Name: name, TLS: &tls, Authentication: authentication, Position: cmp.Or(by, r.node).position(),
 		})
 	}
 	transit, clients := args.get("encryption_info", "encryption_in_transit"), args.get("client_authentication")
@@ -31,8 +30,9 @@ func mskNetwork(r resource, args *node) *nodeconfig.Network {
 		open("tls", authorities, true, "tls")
 	}
 	methodUnknown := cmp.Or(iam.unknown(), scram.unknown(), authorities.unknown())
-	// A cluster with no method at all lets everyone in.
-	unauthenticated := anonymous.known() == "true" || len(network.Listeners) == 0 && methodUnknown == "" && anonymous.unknown() == ""
+	// A cluster with no authentication method lets everyone in.
+	hasNoMethod := len(network.Listeners) == 0 && methodUnknown == "" && anonymous.unknown() == ""
+	unauthenticated := anonymous.known() == "true" || hasNoMethod
 	if unauthenticated && encryption.known() != "PLAINTEXT" {
 		open("unauthenticated", cmp.Or(anonymous, clients), true, cluster.NoAuthentication)
 	}

@@ -1,19 +1,19 @@
 package terraform
 
-import "slices"
-
-// output returns what a reference such as module.defaults.replicas stands for. It is known only for a single call of
-// a local module, and only if the files alone give it.
+// output returns the binding of a reference such as module.defaults.replicas. The value is known only if the module is
+// local, the call has no count or for_each, and the files alone determine it.
 func (s *scope) output(call, name string) *binding {
 	ref := "module." + call + "." + name
 	return s.cached(ref, func() *binding {
-		unknown := s.unknown(ref, "only Terraform can tell")
+		unknown := s.unresolved(ref)
 		inner := s.outputScope(call)
 		if inner == nil || inner.module.blocks["output."+name] == nil {
 			return unknown
 		}
 		attributes := inner.module.blocks["output."+name].Body.Attributes
-		if sensitive := attributes["sensitive"]; attributes["value"] == nil || sensitive != nil && literal(sensitive.Expr) != "false" {
+		sensitive := attributes["sensitive"]
+		mayBeSensitive := sensitive != nil && literal(sensitive.Expr) != "false"
+		if attributes["value"] == nil || mayBeSensitive {
 			return unknown
 		}
 		b := bind(inner.env.attribute(attributes["value"]))
@@ -27,25 +27,26 @@ func (s *scope) output(call, name string) *binding {
 	})
 }
 
-// outputScope returns the instance of a local module whose outputs are wanted, or nil if there is not just one.
+// outputScope returns the scope in which to evaluate a local module's outputs, or nil unless the call has one instance.
 func (s *scope) outputScope(label string) *scope {
 	if inner, ok := s.outputScopes[label]; ok {
 		return inner
 	}
 	s.outputScopes[label] = nil
 	block := s.module.blocks["module."+label]
-	if block == nil || localCall(block) == "" || s.module.dir == stdin {
+	if block == nil || localSourceOf(block) == "" || s.module.dir == stdin {
 		return nil
 	}
-	if slices.ContainsFunc([]string{"count", "for_each"}, func(name string) bool { return block.Body.Attributes[name] != nil }) {
+	if block.Body.Attributes["count"] != nil || block.Body.Attributes["for_each"] != nil {
 		return nil
 	}
-	called := s.reader.module(s.join(s.module.dir, localCall(block)))
-	if called.parseAll(s.reader); len(called.errs) > 0 || s.isWithin(called) {
+	called := s.reader.module(s.joinPath(s.module.dir, localSourceOf(block)))
+	called.parseAll(s.reader)
+	if len(called.errs) > 0 || s.isWithin(called) {
 		return nil
 	}
 	for _, in := range s.expand(block) {
-		s.outputScopes[label] = s.enter(called, block, in)
+		s.outputScopes[label] = s.newCallScope(called, block, in)
 		s.outputScopes[label].onlyOutputs = true
 	}
 	return s.outputScopes[label]

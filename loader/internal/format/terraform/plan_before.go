@@ -8,43 +8,44 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// isChange reports whether a resource before and after a plan is worth comparing. Either may have no node. A topic that
-// was there always is, and a new cluster never.
-func isChange(before, after resource) bool {
+// isWorthComparing reports whether a review should compare a resource's states before and after a plan. Either may have
+// no node. An existing topic is always compared, and a new cluster never is.
+func isWorthComparing(before, after resource) bool {
 	switch {
 	case before.node == nil:
 		return after.node != nil && (isAccessType(after.kind) || after.kind == confluentConfig)
 	case after.node == nil, after.replaced, after.isTopic():
 		return true
 	}
-	return slices.ContainsFunc(arguments[after.kind], func(name string) bool {
+	return slices.ContainsFunc(evaluatedArguments[after.kind], func(name string) bool {
 		return !bytes.Equal(before.get(name).flatten(nil), after.get(name).flatten(nil))
 	})
 }
 
-// changes reports whether a plan has a state to compare a cluster with: its topics as they were, or a change to the
-// cluster, its configuration or its access.
-func (d *declaration) changes(s service) bool {
-	isChanged := func(r resource) bool { return d.changed[r.owner] && d.refs[r.service] == d.refs[s] }
+// hasBefore reports whether a plan has an earlier state to compare a cluster with. It does if the cluster had topics,
+// or if the plan changes the cluster, its configuration or its access.
+func (d *declaration) hasBefore(key clusterKey) bool {
+	isChanged := func(r resource) bool { return d.changed[r.owner] && d.refs[r.clusterKey] == d.refs[key] }
 	changesSettings := func(r resource) bool {
 		if r.kind == mskConfiguration {
-			return d.changed[r.owner] && s.platform == cluster.MSK
+			return d.changed[r.owner] && key.platform == cluster.MSK
 		}
-		return !r.isDeployment() && isChanged(r) // a deployment has its service only among the additions
+		// A deployment has its cluster key only in accessAndDeployments and accessAndDeploymentsBefore.
+		return !r.isDeployment() && isChanged(r)
 	}
 	return slices.ContainsFunc(slices.Concat(d.before, d.resources), changesSettings) ||
-		slices.ContainsFunc(slices.Concat(d.additionsBefore, d.additions), isChanged)
+		slices.ContainsFunc(slices.Concat(d.accessAndDeploymentsBefore, d.accessAndDeployments), isChanged)
 }
 
-// clusterBefore returns a cluster as it was before a plan, given the cluster after it without its deployments.
-// What the plan creates is taken to have been there.
-func (d *declaration) clusterBefore(s service, after format.Cluster) *format.Cluster {
+// clusterBefore returns a cluster as it was before a plan. After is the planned cluster, without its deployments. A
+// cluster that the plan creates is treated as if it had been there already.
+func (d *declaration) clusterBefore(key clusterKey, after format.Cluster) *format.Cluster {
 	before := after
-	switch s.platform {
+	switch key.platform {
 	case cluster.MSK:
-		owners := []string{s.id}
-		for _, r := range d.additionsBefore {
-			if r.service == s {
+		owners := []string{key.id}
+		for _, r := range d.accessAndDeploymentsBefore {
+			if r.clusterKey == key {
 				owners = append(owners, r.owner)
 			}
 		}
@@ -56,9 +57,9 @@ func (d *declaration) clusterBefore(s service, after format.Cluster) *format.Clu
 	case cluster.ConfluentCloud:
 		if !after.Bare {
 			before.Nodes = nil
-			configureConfluent(&before, s, d.before)
+			configureConfluent(&before, key, d.before)
 		}
 	}
 	before.Name, before.Ref, before.Bare = after.Name, after.Ref, after.Bare
-	return new(d.withDeployments(before, d.additionsBefore))
+	return new(d.withDeployments(before, d.accessAndDeploymentsBefore))
 }

@@ -9,8 +9,8 @@ import (
 // subscripts matches the keys of the instances in an address.
 var subscripts = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
 
-// planConfig is the configuration that a plan was made from. It tells what the changes do not: each resource's
-// provider, and what a value that is known only after apply refers to.
+// planConfig is the configuration that a plan was made from. It has two things that the plan's changes lack: each
+// resource's provider, and the references of values that are known only after apply.
 type planConfig struct {
 	providers map[string]provider // by provider_config_key
 	blocks    map[string]*node    // by address, with no keys
@@ -24,9 +24,10 @@ func newPlanConfig(configuration *node) planConfig {
 			if module != "" && config.get("expressions") == nil { // the module only requires the provider
 				module = ""
 			}
+			unknownServers := &node{unknownCause: unknownCause{ref: firstReference(module, servers)}}
 			c.providers[key] = provider{
 				name:    strings.Trim(module+"."+config.get("alias").known(), "."),
-				servers: cmp.Or(servers.get("constant_value"), &node{doubt: doubt{ref: firstReference(module, servers)}}),
+				servers: cmp.Or(servers.get("constant_value"), unknownServers),
 			}
 		}
 	}
@@ -45,21 +46,23 @@ func (c planConfig) addModule(prefix string, module *node) {
 	}
 }
 
-// add completes a resource, if it exists, and appends it to the lists of the passes that would read it in a module.
-func (c planConfig) add(r resource, resources, additions *[]resource) {
+// add completes a resource and appends it to the list of each pass that would read it in a module. It skips a resource
+// that does not exist.
+func (c planConfig) add(r resource, resources, accessAndDeployments *[]resource) {
 	if r.node == nil {
 		return
 	}
-	if c.complete(&r); topicPass.arguments(r.kind) != nil {
+	c.complete(&r)
+	if topicPass.arguments(r.kind) != nil {
 		*resources = append(*resources, r)
 	}
 	if accessPass.arguments(r.kind) != nil {
-		*additions = append(*additions, r)
+		*accessAndDeployments = append(*accessAndDeployments, r)
 	}
 }
 
-// complete gives a resource its provider, and the address that its cluster's ARN comes from.
-// A resource whose block is gone has the default provider, as the plan does not tell which it had.
+// complete gives a resource its provider, and the address that its cluster's ARN comes from. A resource whose block is
+// gone gets the default provider, because the plan does not say which one it had.
 func (c planConfig) complete(r *resource) {
 	block := c.blocks[subscripts.ReplaceAllString(r.address, "")]
 	key := block.get("provider_config_key").known()
@@ -73,7 +76,7 @@ func (c planConfig) complete(r *resource) {
 	}
 }
 
-// firstReference returns the address that an expression of a module refers to first, or "".
+// firstReference returns the first address that an expression in a module refers to, or "".
 func firstReference(module string, expression *node) string {
 	references := expression.get("references").elements()
 	if len(references) == 0 {

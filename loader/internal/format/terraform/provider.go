@@ -12,7 +12,7 @@ import (
 
 // provider is one configuration of a provider. Each configuration may talk to another cluster.
 type provider struct {
-	// name is its alias, after the address of its module if that is not the root. It is "" for the root's default.
+	// name is the alias, prefixed with the module's address outside the root module. It is "" for the root's default.
 	name string
 	// servers is the bootstrap_servers of a kafka provider.
 	servers *node
@@ -27,7 +27,7 @@ func (s *scope) providerOf(block *hclsyntax.Block, in instance) provider {
 	return s.provider(ref)
 }
 
-// provider follows a reference such as kafka.eu through the calls of the module, up to the block that configures it.
+// provider follows a reference such as kafka.eu up through the module's callers, to the block that configures it.
 func (s *scope) provider(ref string) provider {
 	if passed, ok := s.passedProviders[ref]; ok {
 		return s.caller.provider(passed)
@@ -70,7 +70,8 @@ func isProxy(b *hclsyntax.Block) bool {
 	return len(b.Body.Blocks) == 0
 }
 
-// passedProviders returns the providers map of a module block: the caller's references by those of the called module.
+// passedProviders returns a module block's providers argument, which maps the called module's references to the
+// caller's.
 func (e *env) passedProviders(call *hclsyntax.Block) map[string]string {
 	passed := map[string]string{}
 	if a := call.Body.Attributes["providers"]; a != nil {
@@ -90,7 +91,7 @@ func (e *env) providerRef(expr hcl.Expression) string {
 	return cmp.Or(address(expr), literal(expr)) // JSON and Terraform 0.11 quote it
 }
 
-// serverList returns the addresses of a provider in a fixed order, or "" unless all are known.
+// serverList returns a provider's bootstrap servers, sorted and joined, or "" if any is unknown.
 func (p provider) serverList() string {
 	var servers []string
 	for _, server := range p.servers.elements() {
@@ -103,7 +104,7 @@ func (p provider) serverList() string {
 	return strings.Join(slices.Compact(servers), ",")
 }
 
-// mergeProviders gives one name to the providers that have the same servers: the default's, or else the first alias.
+// mergeProviders gives providers with the same servers the same name: the default provider's, or else the first alias.
 func mergeProviders(resources []resource, all []provider) {
 	names := map[string]string{} // by list of servers
 	for _, p := range all {

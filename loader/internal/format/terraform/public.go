@@ -10,16 +10,16 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// publicModule is a well-known remote module. Its source is not fetched: its inputs are taken for the arguments of the
-// resources that it makes.
+// publicModule is a well-known remote module. Its source is not fetched. Instead, its inputs are mapped to the
+// arguments of the resources that it creates.
 type publicModule struct {
 	source *regexp.Regexp
-	// inputs are those that are evaluated, and toggle the one that can turn the module off.
+	// inputs are the inputs that are evaluated. Toggle is the one that can turn the module off.
 	inputs []string
 	toggle string
-	// deploymentInputs are those that only the [accessPass] evaluates.
+	// deploymentInputs are evaluated only in the [accessPass].
 	deploymentInputs []string
-	// resources returns what it makes, with addresses that start with a prefix.
+	// resources returns the resources that the module creates. Their addresses start with prefix.
 	resources func(prefix string, inputs *node) []resource
 }
 
@@ -31,11 +31,14 @@ var publicModules = []publicModule{
 		source: moduleSource("terraform-aws-modules", "msk-kafka-cluster"),
 		inputs: []string{
 			"create", "kafka_version", "number_of_broker_nodes", "broker_node_client_subnets", "broker_node_instance_type",
-			"storage_mode", "client_authentication", "encryption_in_transit_client_broker", "encryption_in_transit_in_cluster",
-			"create_configuration", "configuration_arn", "configuration_revision", "configuration_server_properties", "topics",
+			"storage_mode", "client_authentication",
+			"encryption_in_transit_client_broker", "encryption_in_transit_in_cluster",
+			"create_configuration", "configuration_arn", "configuration_revision", "configuration_server_properties",
+			"topics",
 		},
 		deploymentInputs: []string{
-			"name", "region", "broker_node_az_distribution", "broker_node_security_groups", "encryption_at_rest_kms_key_arn",
+			"name", "region", "broker_node_az_distribution", "broker_node_security_groups",
+			"encryption_at_rest_kms_key_arn",
 		},
 		toggle: "create", resources: awsModulesMSK,
 	},
@@ -47,7 +50,8 @@ var publicModules = []publicModule{
 			"client_sasl_scram_enabled", "client_tls_auth_enabled", "certificate_authority_arns", "properties",
 		},
 		deploymentInputs: append([]string{
-			"create_security_group", "associated_security_group_ids", "broker_volume_size", "encryption_at_rest_kms_key_arn",
+			"create_security_group", "associated_security_group_ids", "broker_volume_size",
+			"encryption_at_rest_kms_key_arn",
 		}, cloudPosseLabel...),
 		toggle: "enabled", resources: cloudPosseMSK,
 	},
@@ -63,13 +67,15 @@ func moduleSource(owner, name string) *regexp.Regexp {
 // publicModuleOf returns the public module that a block calls, or nil.
 func publicModuleOf(b *hclsyntax.Block) *publicModule {
 	source := sourceOf(b)
-	if at := slices.IndexFunc(publicModules, func(m publicModule) bool { return m.source.MatchString(source) }); at >= 0 {
-		return &publicModules[at]
+	for i := range publicModules {
+		if publicModules[i].source.MatchString(source) {
+			return &publicModules[i]
+		}
 	}
 	return nil
 }
 
-// callPublic adds the resources that the instances of a call to a public module make.
+// callPublic adds the resources that each instance of a call to a public module creates.
 func (s *scope) callPublic(b *hclsyntax.Block) {
 	module := publicModuleOf(b)
 	names := module.inputs
@@ -78,11 +84,14 @@ func (s *scope) callPublic(b *hclsyntax.Block) {
 	}
 	for _, in := range s.expand(b) {
 		inputs := in.env.body(b.Body, names)
-		if inputs.place = in.site; inputs.get(module.toggle).known() == "false" {
+		inputs.place = in.site
+		if inputs.get(module.toggle).known() == "false" {
 			continue
 		}
 		for _, r := range module.resources(s.prefix+"module."+b.Labels[0]+in.subscript+".", inputs) {
-			r.place, r.block, r.inPublicModule = in.site, placeOf(b.TypeRange), true
+			r.place = in.site
+			r.block = placeOf(b.TypeRange)
+			r.inPublicModule = true
 			if s.pass.arguments(r.kind) != nil {
 				s.resources = append(s.resources, r)
 			}
@@ -95,8 +104,8 @@ type fields = map[string]*node
 
 func object(f fields) *node { return &node{fields: f} }
 
-// awsModulesMSK follows terraform-aws-modules/msk-kafka-cluster/aws. An input that is not given is null.
-// The module ignores changes to the size of the volume.
+// awsModulesMSK mirrors terraform-aws-modules/msk-kafka-cluster/aws. An input that is not given is null. The module
+// ignores changes to the size of the volume.
 func awsModulesMSK(prefix string, in *node) (resources []resource) {
 	cluster, configuration := prefix+mskCluster+".this[0]", prefix+mskConfiguration+".this[0]"
 	info := fields{"arn": {text: configuration}}
@@ -119,8 +128,10 @@ func awsModulesMSK(prefix string, in *node) (resources []resource) {
 		"client_authentication":  in.get("client_authentication"),
 		"configuration_info":     object(info),
 		"broker_node_group_info": object(fields{
-			"client_subnets": in.get("broker_node_client_subnets"), "instance_type": in.get("broker_node_instance_type"),
-			"security_groups": in.get("broker_node_security_groups"), "az_distribution": in.get("broker_node_az_distribution"),
+			"client_subnets":  in.get("broker_node_client_subnets"),
+			"instance_type":   in.get("broker_node_instance_type"),
+			"security_groups": in.get("broker_node_security_groups"),
+			"az_distribution": in.get("broker_node_az_distribution"),
 		}),
 		"encryption_info": object(fields{
 			"encryption_at_rest_kms_key_arn": in.get("encryption_at_rest_kms_key_arn"),
@@ -132,9 +143,10 @@ func awsModulesMSK(prefix string, in *node) (resources []resource) {
 	})})
 
 	addTopic := func(subscript, key string, topic *node) {
-		resources = append(resources, resource{kind: mskTopic, address: prefix + mskTopic + ".this" + subscript, node: object(fields{
+		address := prefix + mskTopic + ".this" + subscript
+		resources = append(resources, resource{kind: mskTopic, address: address, node: object(fields{
 			"name":               cmp.Or(topic.get("name"), &node{text: key}),
-			"cluster_arn":        {doubt: doubt{ref: cluster, reason: "it is known only after apply"}},
+			"cluster_arn":        {unknownCause: unknownCause{ref: cluster, reason: "it is known only after apply"}},
 			"partition_count":    topic.get("partition_count"),
 			"replication_factor": topic.get("replication_factor"),
 			"configs":            topic.get("configs"),
@@ -144,22 +156,22 @@ func awsModulesMSK(prefix string, in *node) (resources []resource) {
 		for _, key := range slices.Sorted(maps.Keys(topics.fields)) {
 			addTopic("["+strconv.Quote(key)+"]", key, topics.fields[key])
 		}
-		if topics.reason != "" { // one stands for those that cannot be told
-			addTopic("", "", &node{place: topics.place, doubt: topics.doubt})
+		if topics.reason != "" { // one resource stands for all the unknown topics
+			addTopic("", "", &node{place: topics.place, unknownCause: topics.unknownCause})
 		}
 	}
 	return resources
 }
 
-// cloudPosseMSK follows cloudposse/msk-apache-kafka-cluster/aws. Its defaults are the provider's, but for the one
-// broker in each zone.
+// cloudPosseMSK mirrors cloudposse/msk-apache-kafka-cluster/aws. Its defaults are the provider's, except that it puts
+// one broker in each zone.
 func cloudPosseMSK(prefix string, in *node) []resource {
 	configuration := prefix + mskConfiguration + ".config[0]"
-	brokers := in.get("number_of_broker_nodes") // its first releases took the total
+	brokers := in.get("number_of_broker_nodes") // the module's first releases took the total
 	perZone, err := strconv.Atoi(cmp.Or(in.get("broker_per_zone"), &node{text: "1"}).known())
 	if zones := len(in.get("subnet_ids").elements()); brokers == nil && err == nil && zones > 0 {
 		brokers = &node{text: strconv.Itoa(perZone * zones)}
-	} else if brokers == nil && in.get("subnet_ids").unknown() != "" { // it changes with either
+	} else if brokers == nil && in.get("subnet_ids").unknown() != "" { // the count changes if either input does
 		brokers = &node{list: []*node{in.get("broker_per_zone"), in.get("subnet_ids")}}
 	}
 	name := &node{}
@@ -178,15 +190,19 @@ func cloudPosseMSK(prefix string, in *node) []resource {
 		tls = enabled
 	}
 	return []resource{
-		{kind: mskConfiguration, address: configuration, node: object(fields{"server_properties": in.get("properties")})},
+		{kind: mskConfiguration, address: configuration, node: object(fields{
+			"server_properties": in.get("properties"),
+		})},
 		{kind: mskCluster, address: prefix + mskCluster + ".default[0]", node: object(fields{
 			"cluster_name":           name,
 			"kafka_version":          in.get("kafka_version"),
 			"number_of_broker_nodes": brokers,
 			"configuration_info":     object(fields{"arn": {text: configuration}}),
 			"broker_node_group_info": object(fields{
-				"client_subnets": in.get("subnet_ids"), "instance_type": in.get("broker_instance_type"),
-				"security_groups": groups, "storage_info": object(fields{"ebs_storage_info": object(fields{"volume_size": size})}),
+				"client_subnets":  in.get("subnet_ids"),
+				"instance_type":   in.get("broker_instance_type"),
+				"security_groups": groups,
+				"storage_info":    object(fields{"ebs_storage_info": object(fields{"volume_size": size})}),
 			}),
 			"encryption_info": object(fields{
 				"encryption_at_rest_kms_key_arn": in.get("encryption_at_rest_kms_key_arn"),

@@ -15,16 +15,17 @@ import (
 // valueName names a local or a variable. Its kind is "local" or "var".
 type valueName struct{ dir, kind, name string }
 
-// definition is a piece of source that has a say in a value.
+// definition is a piece of source text that affects a value, with the values that it refers to.
 type definition struct {
-	text   []byte
-	refers []valueName
+	text     []byte
+	refersTo []valueName
 }
 
-// definitions holds, for each value, its local or its variable block, its tfvars entries and the arguments that set it.
+// definitions holds all that affects each value: its local or variable block, its tfvars entries, and the module
+// arguments that set it.
 type definitions map[valueName][]definition
 
-// withReferences returns a block's text, and after it that of each definition that it depends on, however indirectly.
+// withReferences returns a block's text, followed by the text of each definition that it depends on, even indirectly.
 func (r *reader) withReferences(b *hclsyntax.Block, f source.File) []byte {
 	if r.definitions == nil {
 		r.definitions = r.findDefinitions()
@@ -35,7 +36,8 @@ func (r *reader) withReferences(b *hclsyntax.Block, f source.File) []byte {
 		if name := queue[0]; !seen[name] {
 			seen[name] = true
 			for _, d := range r.definitions[name] {
-				texts, queue = append(texts, d.text), append(queue, d.refers...)
+				texts = append(texts, d.text)
+				queue = append(queue, d.refersTo...)
 			}
 		}
 	}
@@ -49,7 +51,7 @@ func moduleDir(f source.File) string {
 	return path.Dir(f.Path)
 }
 
-// findDefinitions parses the modules anew, as those that have no judged resource were left unparsed.
+// findDefinitions parses every module again, because a module with no judged resource was not parsed the first time.
 func (r *reader) findDefinitions() definitions {
 	all := definitions{}
 	for _, dir := range slices.Sorted(maps.Keys(r.modules)) {
@@ -79,12 +81,12 @@ func (r *reader) addDefinitions(all definitions, b *hclsyntax.Block, f source.Fi
 	case b.Type == "variable" && len(b.Labels) == 1:
 		name := valueName{dir, "var", b.Labels[0]}
 		all[name] = append(all[name], definition{text: b.Range().SliceBytes(f.Text)})
-	case localCall(b) != "":
-		all.addAttributes(r.join(dir, localCall(b)), "var", attributes, f)
+	case localSourceOf(b) != "":
+		all.addAttributes(r.joinPath(dir, localSourceOf(b)), "var", attributes, f)
 	}
 }
 
-// addAttributes adds attributes that define the values of the module in a folder.
+// addAttributes records attributes as definitions of the locals or variables of the module in dir.
 func (all definitions) addAttributes(dir, kind string, attributes hcl.Attributes, f source.File) {
 	define := func(a *hcl.Attribute) definition {
 		return definition{a.Range.SliceBytes(f.Text), exprReferences(moduleDir(f), a.Expr)}
@@ -99,10 +101,10 @@ func (all definitions) addAttributes(dir, kind string, attributes hcl.Attributes
 	}
 }
 
-// nearestModule returns the nearest folder, at or above one, that has more than tfvars files.
+// nearestModule returns the nearest folder, at or above dir, that has more than tfvars files.
 func (r *reader) nearestModule(dir string) string {
 	for ; dir != path.Dir(dir); dir = path.Dir(dir) {
-		if m := r.modules[dir]; m != nil && slices.ContainsFunc(m.sources, func(f source.File) bool { return !isVars(f.Path) }) {
+		if m := r.modules[dir]; m != nil && hasMoreThanVars(m.sources) {
 			break
 		}
 	}

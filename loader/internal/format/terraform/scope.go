@@ -12,74 +12,85 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-// scope is one instance of a module. Its variables and locals are evaluated when first referred to.
+// scope is one instance of a module. Its variables and locals are evaluated on first use.
 type scope struct {
 	*evaluation
 	module *module
 	env    *env
 	// prefix starts the addresses of its resources, as in `module.topics["a"].`.
 	prefix string
-	// caller is nil in the root module. Otherwise args are the call's, and site is where the root module's call is.
+	// caller is nil in the root module. In any other, args are the arguments of the call, and site is the place of the
+	// call in the root module that led here.
 	caller *scope
 	args   map[string]term
 	site   place
-	// unexpandedCall means that it stands for all the instances of a call, as they cannot be told.
+	// unexpandedCall means that the call's instances are unknown, so this scope stands for all of them.
 	unexpandedCall bool
-	// providers are those that the module configures, and passedProviders the caller's references for those that it is
-	// given. Both go by the module's own references, such as kafka.eu.
+	// providers are the configurations in the module itself. PassedProviders maps those that the caller passes in to the
+	// caller's references. Both are keyed by the module's own references, such as kafka.eu.
 	providers       map[string]provider
 	passedProviders map[string]string
 
 	bindings map[string]*binding
-	// outputScopes are the modules that it calls, by label. Each has onlyOutputs set, and makes no resources.
+	// outputScopes are the called modules whose outputs were needed, by label. Each has onlyOutputs set, and makes no
+	// resources.
 	outputScopes map[string]*scope
 	onlyOutputs  bool
 }
 
-// ready returns the scope, prepared for evaluation.
-func (s *scope) ready() *scope {
-	s.env, s.bindings, s.outputScopes = &env{scope: s}, map[string]*binding{}, map[string]*scope{}
+// initialize prepares a new scope for evaluation, and returns it.
+func (s *scope) initialize() *scope {
+	s.env = &env{scope: s}
+	s.bindings = map[string]*binding{}
+	s.outputScopes = map[string]*scope{}
 	return s
 }
 
 // binding is what a name stands for.
 type binding struct {
 	value cty.Value
-	// source is the expression that the value comes from, if it may be looked into.
+	// source is the expression that the value comes from, if tracing may follow it.
 	source term
-	// doubt explains an unknown value that has no source.
-	doubt         doubt
-	pending, loop bool
+	// cause explains an unknown value that has no source.
+	cause unknownCause
+	// pending means that the value is being evaluated, and isCircular that it was looked up again meanwhile.
+	pending, isCircular bool
 }
 
-// doubt says why a value is unknown. It never holds a value.
-type doubt struct {
+// unknownCause says why a value is unknown. It never quotes a value.
+type unknownCause struct {
 	// ref is the address that the value depends on, if there is one.
 	ref, reason string
-	// sensitive means that the files may have the value, and that it must not be shown.
+	// sensitive means that the value must not be shown, even though the files may have it.
 	sensitive bool
 }
 
 func (s *scope) unknown(ref, because string) *binding {
-	return &binding{value: cty.DynamicVal, doubt: doubt{ref: s.prefix + ref, reason: "it depends on " + ref + ", which " + because}}
+	cause := unknownCause{ref: s.prefix + ref, reason: "it depends on " + ref + ", which " + because}
+	return &binding{value: cty.DynamicVal, cause: cause}
 }
+
+// unresolved returns the binding of a reference that only Terraform can resolve.
+func (s *scope) unresolved(ref string) *binding { return s.unknown(ref, "only Terraform can tell") }
 
 // lookup returns what a reference such as var.size stands for.
 func (s *scope) lookup(kind, name string) *binding {
 	return s.cached(kind+"."+name, func() *binding { return s.define(kind, name) })
 }
 
-// cached defines a reference once. One that depends on itself is unknown.
+// cached returns the binding of a reference, and calls define only the first time. A reference that depends on itself
+// is unknown.
 func (s *scope) cached(ref string, define func() *binding) *binding {
 	if b, ok := s.bindings[ref]; ok {
-		b.loop = b.loop || b.pending
+		b.isCircular = b.isCircular || b.pending
 		return b
 	}
 	placeholder := s.unknown(ref, "depends on itself")
 	placeholder.pending = true
 	s.bindings[ref] = placeholder
 	b := define()
-	if placeholder.pending = false; placeholder.loop {
+	placeholder.pending = false
+	if placeholder.isCircular {
 		return placeholder
 	}
 	s.bindings[ref] = b
@@ -102,20 +113,21 @@ func (s *scope) define(kind, name string) *binding {
 			return &binding{value: cty.StringVal(path.Clean(filepath.ToSlash(dir)))}
 		}
 	case kind == mskConfiguration && !s.onlyOutputs && s.module.blocks["resource."+ref] != nil:
-		if v, ok := s.configurations(ref, s.module.blocks["resource."+ref]); ok {
-			return &binding{value: v, doubt: s.unknown(ref, "only Terraform can tell").doubt}
+		if v, ok := s.configurationValue(ref, s.module.blocks["resource."+ref]); ok {
+			return &binding{value: v, cause: s.unresolved(ref).cause}
 		}
 	case s.pass == accessPass && strings.HasSuffix(kind, "_topic") && s.module.blocks["resource."+ref] != nil:
-		if v, ok := s.topicNames(s.module.blocks["resource."+ref]); ok {
-			return &binding{value: v, doubt: s.unknown(ref, "only Terraform can tell").doubt}
+		if v, ok := s.topicValue(s.module.blocks["resource."+ref]); ok {
+			return &binding{value: v, cause: s.unresolved(ref).cause}
 		}
 	}
-	return s.unknown(ref, "only Terraform can tell")
+	return s.unresolved(ref)
 }
 
 func bind(t term) *binding { return &binding{value: t.value(), source: t} }
 
-// variable gives a variable the value of the call, of a tfvars file or of its default, in its declared type.
+// variable returns a variable's value, converted to its declared type. The value comes from the module's call, a tfvars
+// file or the default.
 func (s *scope) variable(name string, declaration *hclsyntax.Body) *binding {
 	ref := "var." + name
 	if s.caller == nil {
@@ -129,7 +141,7 @@ func (s *scope) variable(name string, declaration *hclsyntax.Body) *binding {
 	}
 	if flag("sensitive") == "true" {
 		b := s.unknown(ref, "is sensitive")
-		b.doubt.sensitive = true
+		b.cause.sensitive = true
 		return b
 	}
 	var b *binding
@@ -151,14 +163,14 @@ func (s *scope) variable(name string, declaration *hclsyntax.Body) *binding {
 		b = bind(s.env.attribute(declaration.Attributes["default"]))
 	}
 	var ok bool
-	if b.value, ok = conform(b.value, declaration.Attributes["type"]); !ok {
+	if b.value, ok = convertToType(b.value, declaration.Attributes["type"]); !ok {
 		return s.unknown(ref, "does not fit its type")
 	}
 	return b
 }
 
-// conform converts a value to a type, and fills in the defaults of its optional attributes.
-func conform(v cty.Value, constraint *hclsyntax.Attribute) (_ cty.Value, ok bool) {
+// convertToType converts a value to a type, and fills in the defaults of its optional attributes.
+func convertToType(v cty.Value, constraint *hclsyntax.Attribute) (_ cty.Value, ok bool) {
 	if constraint == nil {
 		return v, true
 	}
@@ -177,10 +189,10 @@ func conform(v cty.Value, constraint *hclsyntax.Attribute) (_ cty.Value, ok bool
 	return v, err == nil
 }
 
-// configurations returns the value of a reference to an aws_msk_configuration.
-// Each instance has its own address for an ARN, so that a cluster's ARN tells which one it uses.
-func (s *scope) configurations(ref string, block *hclsyntax.Block) (cty.Value, bool) {
-	return s.instancesOf(block, func(in instance) cty.Value {
+// configurationValue returns the value of a reference to an aws_msk_configuration. Each instance gets its address as
+// its ARN, so the ARN in a cluster shows which configuration the cluster uses.
+func (s *scope) configurationValue(ref string, block *hclsyntax.Block) (cty.Value, bool) {
+	return s.blockValue(block, func(in instance) cty.Value {
 		attributes := map[string]cty.Value{"arn": cty.StringVal(s.prefix + ref + in.subscript)}
 		attributes["id"] = attributes["arn"]
 		for _, name := range []string{"name", "description", "kafka_versions", "latest_revision", "server_properties"} {
@@ -190,8 +202,8 @@ func (s *scope) configurations(ref string, block *hclsyntax.Block) (cty.Value, b
 	})
 }
 
-// instancesOf returns the value of a reference to a resource's block, given that of each instance.
-func (s *scope) instancesOf(block *hclsyntax.Block, valueOf func(instance) cty.Value) (cty.Value, bool) {
+// blockValue returns the value of a reference to a resource block. ValueOf gives the value of each instance.
+func (s *scope) blockValue(block *hclsyntax.Block, valueOf func(instance) cty.Value) (cty.Value, bool) {
 	var list []cty.Value
 	byKey := map[string]cty.Value{}
 	for _, in := range s.expand(block) {

@@ -11,11 +11,11 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-// env is a scope with the names that only a part of it has: each.key, count.index or the variables of a loop.
+// env is a scope plus the names that exist in only a part of it: each.key, count.index or the variables of a loop.
 type env struct {
 	scope *scope
 	names map[string]*binding
-	items map[hcl.Expression]map[string]term // what [term.items] has found
+	items map[hcl.Expression]map[string]term // the cache of [term.items]
 }
 
 func (e *env) with(names map[string]*binding) *env {
@@ -25,8 +25,8 @@ func (e *env) with(names map[string]*binding) *env {
 	return &env{scope: e.scope, names: all}
 }
 
-// reference is the start of a traversal that names a binding: "v", or "var" and "size".
-// For a module's output, the name is the call's.
+// reference is a traversal, split into the start that names a binding and the remaining steps. The start is a root
+// alone, as in v, or a root and a name, as in var.size. For a module's output, the name is the label of the call.
 type reference struct {
 	*binding
 	root, name string
@@ -34,7 +34,7 @@ type reference struct {
 	output     string
 }
 
-func (e *env) refer(steps hcl.Traversal) reference {
+func (e *env) lookupReference(steps hcl.Traversal) reference {
 	root := steps.RootName()
 	if b := e.names[root]; b != nil {
 		return reference{binding: b, root: root, rest: steps[1:]}
@@ -42,7 +42,7 @@ func (e *env) refer(steps hcl.Traversal) reference {
 	name := stepKey(steps, 1)
 	switch {
 	case name == "":
-		return reference{binding: e.scope.unknown(root, "only Terraform can tell"), root: root}
+		return reference{binding: e.scope.unresolved(root), root: root}
 	case e.names[root+"."+name] != nil:
 		return reference{binding: e.names[root+"."+name], root: root, name: name, rest: steps[2:]}
 	case root == "module" && stepKey(steps, 2) != "":
@@ -50,9 +50,9 @@ func (e *env) refer(steps hcl.Traversal) reference {
 		if b := e.scope.output(name, output); b.value.IsKnown() {
 			return reference{binding: b, root: root, name: name, rest: steps[3:], output: output}
 		}
-		return reference{binding: e.scope.unknown(root+"."+name+"."+output, "only Terraform can tell"), root: root, name: name}
+		return reference{binding: e.scope.unresolved(root + "." + name + "." + output), root: root, name: name}
 	case root == "data", root == "module":
-		return reference{binding: e.scope.unknown(root+"."+name+"."+stepKey(steps, 2), "only Terraform can tell"), root: root}
+		return reference{binding: e.scope.unresolved(root + "." + name + "." + stepKey(steps, 2)), root: root}
 	}
 	return reference{binding: e.scope.lookup(root, name), root: root, name: name, rest: steps[2:]}
 }
@@ -64,7 +64,7 @@ func stepKey(steps hcl.Traversal, i int) (key string) {
 		case hcl.TraverseAttr:
 			key = step.Name
 		case hcl.TraverseIndex:
-			key, _ = text(step.Key)
+			key, _ = asString(step.Key)
 		}
 	}
 	return key
@@ -74,7 +74,7 @@ func stepKey(steps hcl.Traversal, i int) (key string) {
 type term struct {
 	expr hclsyntax.Expression
 	env  *env
-	// at is the attribute or map item that holds it.
+	// at is the place of the attribute or map item that holds the expression.
 	at place
 }
 
@@ -83,7 +83,7 @@ func (e *env) attribute(a *hclsyntax.Attribute) term { return term{a.Expr, e, pl
 // sub returns the term for a part of the expression.
 func (t term) sub(expr hclsyntax.Expression) term { return term{expr, t.env, t.at} }
 
-// value evaluates the term. What fails is unknown.
+// value evaluates the term. If that fails, the value is unknown.
 func (t term) value() cty.Value {
 	if v, ok := t.try(); ok {
 		return v
@@ -96,25 +96,27 @@ func (t term) try() (_ cty.Value, ok bool) {
 		return cty.NilVal, false
 	}
 	m := &t.env.scope.meter
-	if m.depth++; m.depth == 1 {
+	m.depth++
+	if m.depth == 1 {
 		m.spent = 0
 	}
 	defer func() {
 		_ = recover() // cty panics on some mixtures of types.
-		if m.depth--; m.exceeded != "" {
-			t.env.scope.refuse(t.at)
+		m.depth--
+		if m.exceeded != "" {
+			t.env.scope.reportLimit(t.at)
 		}
 	}()
 	if !m.allows(0) {
 		return cty.NilVal, false
 	}
-	v, diags := t.expr.Value(t.context())
+	v, diags := t.expr.Value(t.evalContext())
 	return v, m.allows(weigh(v)) && !diags.HasErrors()
 }
 
-// context defines all that the term refers to or calls, if only as unknown:
-// were anything missing, try and can would take it for a fault and give a wrong answer.
-func (t term) context() *hcl.EvalContext {
+// evalContext defines every variable and function that the term uses, if only as unknown. If one were missing, try and
+// can would take that for an error and give a wrong answer.
+func (t term) evalContext() *hcl.EvalContext {
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: t.env.scope.functionsIn(t.expr)}
 	objects, outputs := map[string]map[string]cty.Value{}, map[string]map[string]cty.Value{}
 	set := func(all map[string]map[string]cty.Value, object, name string, v cty.Value) {
@@ -124,7 +126,7 @@ func (t term) context() *hcl.EvalContext {
 		all[object][name] = v
 	}
 	for _, steps := range t.expr.Variables() {
-		switch ref := t.env.refer(steps); {
+		switch ref := t.env.lookupReference(steps); {
 		case ref.name == "":
 			ctx.Variables[ref.root] = ref.value
 		case ref.output != "":
@@ -146,28 +148,29 @@ func (t term) context() *hcl.EvalContext {
 	return ctx
 }
 
-// doubt says why the term's value is not wholly known.
-func (t term) doubt() doubt {
-	if t = t.resolve(); t.expr != nil {
+// whyUnknown says why the term's value is not wholly known.
+func (t term) whyUnknown() unknownCause {
+	t = t.resolve()
+	if t.expr != nil {
 		for _, steps := range t.expr.Variables() {
-			switch ref := t.env.refer(steps); {
+			switch ref := t.env.lookupReference(steps); {
 			case ref.value.IsWhollyKnown():
 			case ref.source.expr != nil:
-				return ref.source.doubt()
-			case ref.doubt.reason != "":
-				return ref.doubt
+				return ref.source.whyUnknown()
+			case ref.cause.reason != "":
+				return ref.cause
 			}
 		}
 	}
-	return doubt{reason: "it comes from an expression that only Terraform can evaluate"}
+	return unknownCause{reason: "it comes from an expression that only Terraform can evaluate"}
 }
 
-// text returns a string, number or boolean as Terraform converts it to a string.
-func text(v cty.Value) (string, bool) {
-	if !v.IsKnown() || v.IsNull() || outsize(v) {
+// asString returns a string, number or boolean as Terraform converts it to a string.
+func asString(v cty.Value) (string, bool) {
+	if !v.IsKnown() || v.IsNull() || isExtremeNumber(v) {
 		return "", false
 	}
-	if v.Type() == cty.Number { // cty takes 20 µs to spell out even a small number
+	if v.Type() == cty.Number { // cty takes 20 µs to format even a small number
 		if n, accuracy := v.AsBigFloat().Int64(); accuracy == big.Exact && 0 < n && n < 1<<53 {
 			return strconv.FormatInt(n, 10), true
 		}
@@ -182,7 +185,7 @@ func text(v cty.Value) (string, bool) {
 // literal returns the text of an expression that refers to nothing, or "".
 func literal(expr hcl.Expression) string {
 	v, _ := expr.Value(nil)
-	s, _ := text(v)
+	s, _ := asString(v)
 	return s
 }
 

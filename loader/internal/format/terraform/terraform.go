@@ -1,8 +1,7 @@
 // Package terraform reads the Kafka topics, ACLs and clusters that Terraform modules and plans declare.
 //
-// A module is evaluated, and a plan decoded, into the same [resource] values,
-// from which topics and clusters are then drawn. No provider, state or
-// environment is consulted: what only they could tell is unknown.
+// Evaluating a module and decoding a plan both give [resource] values, which then become topics and clusters. The
+// package consults no provider, state or environment, so a value that only those could supply is unknown.
 package terraform
 
 import (
@@ -30,18 +29,18 @@ type Format struct {
 func (Format) Name() string { return "terraform" }
 
 const (
-	stdin      = source.StdinName
-	kafkaTypes = `((confluent_|aiven_)?kafka_(topic|acl)|kafka_quota|aiven_kafka(_native_acl)?|` +
+	stdin       = source.StdinName
+	judgedTypes = `((confluent_|aiven_)?kafka_(topic|acl)|kafka_quota|aiven_kafka(_native_acl)?|` +
 		`confluent_kafka_cluster(_config)?|aws_msk_((serverless_)?cluster|configuration|topic))`
 )
 
 var (
-	kafkaBlock  = regexp.MustCompile(`(?m)^[ \t]*resource[ \t]+"?` + kafkaTypes + `\b`)
-	kafkaKey    = regexp.MustCompile(`"` + kafkaTypes + `"\s*:\s*[{\[]`)
-	kafkaChange = regexp.MustCompile(`"type"\s*:\s*"` + kafkaTypes + `"`)
+	judgedBlock  = regexp.MustCompile(`(?m)^[ \t]*resource[ \t]+"?` + judgedTypes + `\b`)
+	judgedKey    = regexp.MustCompile(`"` + judgedTypes + `"\s*:\s*[{\[]`)
+	judgedChange = regexp.MustCompile(`"type"\s*:\s*"` + judgedTypes + `"`)
 )
 
-// Claims takes every file of every module, as any may hold what a Kafka resource in another refers to.
+// Claims takes every file of every module, because a Kafka resource may refer to any file of its module.
 func (Format) Claims(f source.File) bool {
 	if strings.Contains("/"+f.Path, "/.terraform/") {
 		return false
@@ -49,21 +48,21 @@ func (Format) Claims(f source.File) bool {
 	if slices.Contains([]string{".tf", ".tofu", ".tfvars"}, extension(f.Path)) {
 		return true
 	}
-	return isPlan(f.Text) || f.Path == stdin && kafkaBlock.Match(f.Text)
+	return isPlan(f.Text) || f.Path == stdin && judgedBlock.Match(f.Text)
 }
 
-// extension returns a file's extension, less any .json.
+// extension returns a file's extension, ignoring a final .json.
 func extension(name string) string { return path.Ext(strings.TrimSuffix(name, ".json")) }
 
 // reader holds what the modules and plans of one call to [Format.Read] share.
 type reader struct {
 	tree format.Tree
-	// files are those that were given, sorted by path. Folders holds those of modules.
+	// files are the files that Read was given, sorted by path. Folders groups the modules' files by folder.
 	files       []source.File
 	folders     map[string][]source.File
 	modules     map[string]*module // by folder
 	rootModules []*module
-	// values are the tfvars files that the user has picked, and givenVars all those among the files.
+	// values are the tfvars files that the user has picked. GivenVars are the paths of all the given tfvars files.
 	values    *render.Values
 	givenVars []string
 	varsFiles map[string]*varsFile // by path
@@ -71,28 +70,36 @@ type reader struct {
 	waived map[place]bool
 	meter  meter
 	result format.Result
-	// reported holds the texts of the errors.
+	// reported holds the text of each error in the result, so that none is reported twice.
 	reported map[string]bool
-	// evaluations are those of the root modules.
+	// evaluations holds each finished evaluation of a root module.
 	evaluations []*evaluation
 	// usedBlocks holds the places of the MSK configurations that have an instance.
 	usedBlocks map[place]bool
 	// unreadQuotas says, by the place of its block, why a quota is not judged.
 	unreadQuotas map[place]string
-	// onlyUnjudged holds, by folder, what [reader.hasOnlyUnjudged] has found.
+	// onlyUnjudged caches the answers of [reader.hasOnlyUnjudged], by folder.
 	onlyUnjudged map[string]bool
-	// definitions is nil until a block is unread.
+	// definitions is built when the first unread block needs it.
 	definitions definitions
 }
 
 // Read evaluates each root module that leads to a Kafka resource, and decodes each plan.
 func (f Format) Read(files []source.File, tree format.Tree) format.Result {
+	byPath := func(a, b source.File) int { return cmp.Compare(a.Path, b.Path) }
 	r := &reader{
-		tree: tree, files: slices.SortedFunc(slices.Values(files), func(a, b source.File) int { return cmp.Compare(a.Path, b.Path) }),
-		folders: map[string][]source.File{}, modules: map[string]*module{}, usedBlocks: map[place]bool{},
-		onlyUnjudged: map[string]bool{}, reported: map[string]bool{},
-		values: f.Values, varsFiles: map[string]*varsFile{}, waived: map[place]bool{},
-		unreadQuotas: map[place]string{}, result: format.Result{Lifecycles: map[string]*format.Lifecycle{}},
+		tree:         tree,
+		files:        slices.SortedFunc(slices.Values(files), byPath),
+		folders:      map[string][]source.File{},
+		modules:      map[string]*module{},
+		values:       f.Values,
+		varsFiles:    map[string]*varsFile{},
+		waived:       map[place]bool{},
+		result:       format.Result{Lifecycles: map[string]*format.Lifecycle{}},
+		reported:     map[string]bool{},
+		usedBlocks:   map[place]bool{},
+		unreadQuotas: map[place]string{},
+		onlyUnjudged: map[string]bool{},
 	}
 	for _, f := range files {
 		if isVars(f.Path) {
@@ -111,43 +118,50 @@ func (f Format) Read(files []source.File, tree format.Tree) format.Result {
 	for _, root := range r.rootModules {
 		r.readRoot(root)
 	}
-	r.account()
+	r.noteUnreadFiles()
 	for dir := range r.folders {
-		r.lifecycleIn(dir)
+		r.recordLifecycle(dir)
 	}
 	return r.result
 }
 
-// roots returns the modules to evaluate: those that have or call for Kafka
-// resources, less those that are evaluated as part of another.
+// roots returns the modules to evaluate: those that have Kafka resources, or call a module that does. It leaves out a
+// module that is evaluated as a part of another.
 func (r *reader) roots() []*module {
 	var relevant []*module
-	reach := map[string]map[string]*module{}
+	reachable := map[string]map[string]*module{}
 	for _, dir := range slices.Sorted(maps.Keys(r.folders)) {
-		if m := r.given(dir); r.leadsToKafka(m) {
-			relevant, reach[dir] = append(relevant, m), r.reach(m, map[string]*module{})
+		if m := r.givenModule(dir); r.leadsToKafka(m) {
+			relevant = append(relevant, m)
+			reachable[dir] = r.reachable(m)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(relevant), func(m *module) bool {
+	return without(relevant, func(m *module) bool {
 		return slices.ContainsFunc(relevant, func(caller *module) bool {
-			return reach[caller.dir][m.dir] != nil && reach[m.dir][caller.dir] == nil
+			return reachable[caller.dir][m.dir] != nil && reachable[m.dir][caller.dir] == nil
 		})
 	})
 }
 
-// reach adds to seen, by folder, a module and all that it calls, however indirectly.
-func (r *reader) reach(m *module, seen map[string]*module) map[string]*module {
-	if seen[m.dir] == nil {
+// reachable returns a module and every module that it calls, even indirectly, by folder.
+func (r *reader) reachable(m *module) map[string]*module {
+	seen := map[string]*module{}
+	var visit func(*module)
+	visit = func(m *module) {
+		if seen[m.dir] != nil {
+			return
+		}
 		seen[m.dir] = m
 		for _, c := range m.calls {
-			r.reach(r.module(c.dir), seen)
+			visit(r.module(c.dir))
 		}
 	}
+	visit(m)
 	return seen
 }
 
 func (r *reader) leadsToKafka(m *module) bool {
-	for _, called := range r.reach(m, map[string]*module{}) {
+	for _, called := range r.reachable(m) {
 		if len(called.kafkaFiles) > 0 {
 			return true
 		}
@@ -155,7 +169,7 @@ func (r *reader) leadsToKafka(m *module) bool {
 	return false
 }
 
-// fail records an error, once however many instances meet it.
+// fail records errors. An error that many instances run into is recorded once.
 func (r *reader) fail(errs ...error) {
 	for _, err := range errs {
 		if text := err.Error(); !r.reported[text] {

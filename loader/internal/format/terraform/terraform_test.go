@@ -126,7 +126,8 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, topic := range readFiles([]txtar.File{{Name: "main.tf", Data: data}, {Name: "json/main.tf.json", Data: data}}).Topics {
+		files := []txtar.File{{Name: "main.tf", Data: data}, {Name: "json/main.tf.json", Data: data}}
+		for _, topic := range readFiles(files).Topics {
 			if topic.File == "" || topic.Line < 1 {
 				t.Errorf("a topic has no place: %+v", topic)
 			}
@@ -186,7 +187,8 @@ func (b *description) access(all []format.Access) {
 	for _, a := range all {
 		fmt.Fprintf(b, "access %s %s:%d ref=%s before=%t\n", a.Owner, a.File, a.Line, a.Ref, a.Before)
 		for _, acl := range a.ACLs {
-			fmt.Fprintln(b, " ", acl.Permission, acl.Principal, acl.Host, acl.Operation, acl.ResourceType, acl.PatternType, acl.ResourceName)
+			fmt.Fprintln(b, " ", acl.Permission, acl.Principal, acl.Host, acl.Operation,
+				acl.ResourceType, acl.PatternType, acl.ResourceName)
 		}
 		for _, quota := range a.Quotas {
 			entity := quota.Entity[0]

@@ -23,21 +23,22 @@ func (r resource) topic(ref string) format.Topic {
 	t.Entries, t.Partial = r.get("config").entries(r.file)
 	t.Tags = r.tags()
 	switch r.kind {
-	case plainTopic:
+	case kafkaTopic:
 		t.Partitions, t.Replicas = r.argument("partitions"), r.argument("replication_factor")
 	case confluentTopic:
-		t.Partitions = cmp.Or(r.argument("partitions_count"), &nodeconfig.Entry{Key: "partitions_count", Value: "6", Line: r.line})
+		byDefault := &nodeconfig.Entry{Key: "partitions_count", Value: "6", Line: r.line}
+		t.Partitions = cmp.Or(r.argument("partitions_count"), byDefault)
 		t.Replicas = &nodeconfig.Entry{Key: "replication_factor", Value: "3", Line: r.line}
 	case mskTopic:
 		t.Partitions, t.Replicas = r.argument("partition_count"), r.argument("replication_factor")
 		t.Entries, t.Partial = r.get("configs").decoded().entries(r.file)
 	case aivenTopic:
-		r.aiven(&t)
+		r.completeAivenTopic(&t)
 	}
 	return t
 }
 
-// tagBlocks returns the tags of Aiven's tag blocks that are known.
+// tagBlocks returns the known tags from Aiven's tag blocks.
 func (r resource) tagBlocks() map[string]string {
 	tags := map[string]string{}
 	for _, tag := range r.get("tag").elements() {
@@ -48,7 +49,7 @@ func (r resource) tagBlocks() map[string]string {
 	return tags
 }
 
-// tags returns those of tag blocks and of a map of tags that are known, and no secret.
+// tags returns the known tags from tag blocks and from the tags map, without any secrets.
 func (r resource) tags() map[string]string {
 	tags := r.tagBlocks()
 	entries, _ := r.get("tags").entries(r.file)

@@ -9,36 +9,38 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// resolve follows references and selections to the expression that writes the
-// term's value, as far as that can be told. Its place moves to each map item on the way.
+// resolve follows references and selections as far as it can, to the expression that writes the term's value. The
+// term's place moves to each map item on the way.
 func (t term) resolve() term {
-	if next := t.step(); next.expr != nil {
+	if next := t.resolveStep(); next.expr != nil {
 		return next.resolve()
 	}
 	return t
 }
 
-func (t term) step() term {
+func (t term) resolveStep() term {
 	switch e := t.expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
 		return t.sub(e.Expression)
-	case *metered:
+	case *meteredExpr:
 		return t.sub(e.Expression)
 	case *hclsyntax.TemplateWrapExpr:
 		return t.sub(e.Wrapped)
 	case *hclsyntax.ConditionalExpr:
-		switch condition, _ := text(t.sub(e.Condition).value()); condition {
+		switch condition, _ := asString(t.sub(e.Condition).value()); condition {
 		case "true":
 			return t.sub(e.TrueResult)
 		case "false":
 			return t.sub(e.FalseResult)
 		}
 	case *hclsyntax.ScopeTraversalExpr:
-		ref := t.env.refer(e.Traversal)
+		ref := t.env.lookupReference(e.Traversal)
 		source := ref.source
-		// A default or a local is shared by all that use it, where a tfvars line is what a person edits.
+		// A default or a local is shared by everything that uses it, so the place stays at the use. A tfvars line is what a
+		// person would edit, so the place moves there.
 		fromVars := isVars(source.at.file) && !t.isWaived()
-		if ref.root == "var" && t.env.scope.caller == nil && !fromVars || ref.root == "local" {
+		isRootVariable := ref.root == "var" && t.env.scope.caller == nil
+		if isRootVariable && !fromVars || ref.root == "local" {
 			source.at = t.at
 		}
 		return source.traverse(ref.rest)
@@ -47,16 +49,16 @@ func (t term) step() term {
 	case *hclsyntax.IndexExpr:
 		return t.index(e.Collection, e.Key)
 	case *hclsyntax.FunctionCallExpr:
-		return t.stepInto(e)
+		return t.returnedArgument(e)
 	}
 	return term{}
 }
 
-// isWaived reports whether the term's line has a kafvet:ignore comment, which holds only for findings at that line.
+// isWaived reports whether the term's line has a kafvet:ignore comment. The comment covers only findings at that line.
 func (t term) isWaived() bool { return t.env.scope.waived[t.at] }
 
-// stepInto returns the argument that a call hands back.
-func (t term) stepInto(call *hclsyntax.FunctionCallExpr) term {
+// returnedArgument returns the term that a call passes through as its result, or the zero term if there is none.
+func (t term) returnedArgument(call *hclsyntax.FunctionCallExpr) term {
 	switch {
 	case call.ExpandFinal, len(call.Args) == 0:
 	case call.Name == "tomap", call.Name == "tolist", call.Name == "tostring", call.Name == "tonumber":
@@ -92,13 +94,13 @@ func (t term) traverse(steps hcl.Traversal) term {
 }
 
 func (t term) index(collection, key hclsyntax.Expression) term {
-	if name, ok := text(t.sub(key).value()); ok {
+	if name, ok := asString(t.sub(key).value()); ok {
 		return t.sub(collection).items()[name]
 	}
 	return term{}
 }
 
-// items returns the terms of those elements of a collection that can be traced, by key or index.
+// items returns the terms of a collection's elements, by key or index. It leaves out elements that cannot be traced.
 func (t term) items() map[string]term {
 	t = t.resolve()
 	if t.expr == nil {
@@ -111,10 +113,10 @@ func (t term) items() map[string]term {
 	switch e := t.expr.(type) {
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
-			if key, ok := text(t.sub(item.KeyExpr).value()); ok {
+			if key, ok := asString(t.sub(item.KeyExpr).value()); ok {
 				items[key] = term{item.ValueExpr, t.env, placeOf(item.KeyExpr.Range())}
 			} else {
-				clear(items) // It could replace any of them.
+				clear(items) // An unknown key could replace any earlier item.
 			}
 		}
 	case *hclsyntax.TupleConsExpr:
@@ -138,7 +140,7 @@ func (t term) callItems(call *hclsyntax.FunctionCallExpr, items map[string]term)
 	case call.ExpandFinal:
 	case call.Name == "toset" && len(call.Args) == 1:
 		for _, element := range t.sub(call.Args[0]).items() {
-			key, ok := text(element.value())
+			key, ok := asString(element.value())
 			if other, seen := items[key]; ok && (!seen || element.at.line < other.at.line) {
 				items[key] = element
 			}
@@ -163,13 +165,14 @@ func (t term) loopItems(loop *hclsyntax.ForExpr, items map[string]term) {
 		return
 	}
 	for _, el := range t.sub(loop.CollExpr).elements() {
-		inner := term{env: t.env.with(map[string]*binding{loop.KeyVar: {value: el.key}, loop.ValVar: el.binding}), at: el.source.at}
+		names := map[string]*binding{loop.KeyVar: {value: el.key}, loop.ValVar: el.binding}
+		inner := term{env: t.env.with(names), at: el.source.at}
 		if loop.CondExpr != nil {
-			if kept, _ := text(inner.sub(loop.CondExpr).value()); kept != "true" {
+			if kept, _ := asString(inner.sub(loop.CondExpr).value()); kept != "true" {
 				continue
 			}
 		}
-		if key, ok := text(inner.sub(loop.KeyExpr).value()); ok && el.source.expr != nil {
+		if key, ok := asString(inner.sub(loop.KeyExpr).value()); ok && el.source.expr != nil {
 			items[key] = inner.sub(loop.ValExpr)
 		}
 	}

@@ -25,24 +25,26 @@ var (
 	moduleBlock = regexp.MustCompile(`(?m)^[ \t]*module[ \t]|"module"\s*:`)
 
 	kafkaName = regexp.MustCompile(`(?i)kafka|(?:\b|_)msk(?:\b|_)`)
-	// kafkaType matches the types that are named for Kafka, and besideKafka those of them that configure no cluster.
-	kafkaType   = regexp.MustCompile(`^(\w*kafka|aws_msk)(_|$)`)
-	besideKafka = regexp.MustCompile(`connect|schema|mirrormaker|replicator|policy|vpc|logging|endpoint|_(sink|source|pipe|trigger)`)
+	// kafkaType matches the resource types that are named for Kafka. NonClusterType matches the ones among them that do
+	// not configure a cluster.
+	kafkaType      = regexp.MustCompile(`^(\w*kafka|aws_msk)(_|$)`)
+	nonClusterType = regexp.MustCompile(
+		`connect|schema|mirrormaker|replicator|policy|vpc|logging|endpoint|_(sink|source|pipe|trigger)`)
 
 	kafkaChart    = regexp.MustCompile(`(?i)kafka|cp-helm-charts`)
-	companionName = regexp.MustCompile(`(?i)\b(ui|exporter|connect|operator|schema|rest|proxy|manager|bridge|lag)\b`)
+	kafkaToolName = regexp.MustCompile(`(?i)\b(ui|exporter|connect|operator|schema|rest|proxy|manager|bridge|lag)\b`)
 	kafkaManifest = regexp.MustCompile(`kafka\.strimzi\.io/|platform\.confluent\.io/`)
-	// notKafkas matches the resources that may name Kafka's settings and actions, and set none.
-	notKafkas = regexp.MustCompile(`_iam_|policy|security_group|firewall`)
+	// permissionType matches the resource types that may mention Kafka's settings and actions without setting any.
+	permissionType = regexp.MustCompile(`_iam_|policy|security_group|firewall`)
 )
 
 // isKafkaType reports whether resources of a type configure a Kafka cluster, whether or not they are judged.
 func isKafkaType(kind string) bool {
-	return kafkaType.MatchString(kind) && !besideKafka.MatchString(kind)
+	return kafkaType.MatchString(kind) && !nonClusterType.MatchString(kind)
 }
 
-// isShared reports whether resources of a type have settings that topics or clusters in other files may take.
-func isShared(kind string) bool {
+// hasSharedSettings reports whether resources of a type have settings that topics or clusters in other files may take.
+func hasSharedSettings(kind string) bool {
 	return kind == aivenService || kind == mskConfiguration || kind == confluentConfig
 }
 
@@ -67,13 +69,13 @@ func firstKafkaType(pattern *regexp.Regexp, text []byte) int {
 	return -1
 }
 
-// whyUnjudged returns the reason for which a resource is unread, or "" if it is not Kafka's or is of a type that is read.
-// Chart is that of a helm_release, and body all that the resource says.
+// whyUnjudged says why a resource is unread. It returns "" if the resource has nothing to do with Kafka, or its type is
+// read. Chart is a helm_release's chart, and body is the resource's whole text.
 func whyUnjudged(kind, chart string, body []byte) string {
 	switch {
-	case isKafkaType(kind) && arguments[kind] == nil:
+	case isKafkaType(kind) && evaluatedArguments[kind] == nil:
 		return "Terraform's " + kind + " is not judged"
-	case kind == "helm_release" && kafkaChart.MatchString(chart) && !companionName.MatchString(chart):
+	case kind == "helm_release" && kafkaChart.MatchString(chart) && !kafkaToolName.MatchString(chart):
 		return "a helm_release deploys Kafka; check the output of helm template"
 	case strings.HasSuffix(kind, "_manifest") && kafkaManifest.Match(body):
 		return "a manifest within Terraform is not judged; check it as a file of its own"
@@ -81,16 +83,17 @@ func whyUnjudged(kind, chart string, body []byte) string {
 	return ""
 }
 
-// account records what the modules have that configures Kafka, and was not judged.
-func (r *reader) account() {
+// noteUnreadFiles records everything in the modules that configures Kafka and was not judged.
+func (r *reader) noteUnreadFiles() {
 	files, replaced := map[string]source.File{}, map[string]bool{}
 	for dir := range r.folders {
-		for _, m := range r.reach(r.given(dir), map[string]*module{}) {
+		for _, m := range r.reachable(r.givenModule(dir)) {
 			for _, f := range m.sources {
 				files[f.Path] = f
 			}
 			for _, f := range m.replaced {
-				files[f.Path], replaced[f.Path] = f, true
+				files[f.Path] = f
+				replaced[f.Path] = true
 			}
 		}
 	}
@@ -102,12 +105,13 @@ func (r *reader) account() {
 		switch f := files[name]; {
 		case isVars(name):
 			if !used[name] {
-				r.accountVars(f)
+				r.noteUnreadVars(f)
 			}
 		case !replaced[name]:
-			r.accountBlocks(f, used[name])
+			r.noteUnreadBlocks(f, used[name])
 		case hasKafkaType(f):
-			r.noteUnread(place{name, 1}, "OpenTofu reads the .tofu file of the same name in its place, and so does kafvet", nil)
+			const reason = "OpenTofu reads the .tofu file of the same name in its place, and so does kafvet"
+			r.noteUnread(place{name, 1}, reason, nil)
 		}
 	}
 }
@@ -116,9 +120,10 @@ func (r *reader) noteUnread(at place, reason string, text []byte) {
 	r.result.Unread = append(r.result.Unread, format.Unread{File: at.file, Line: at.line, Reason: reason, Text: text})
 }
 
-// accountBlocks records the blocks of a file that are unread. The file was used if its module was evaluated.
-func (r *reader) accountBlocks(f source.File, used bool) {
-	if !kafkaName.Match(f.Text) && !kafkaManifest.Match(f.Text) && !moduleBlock.Match(f.Text) && !used {
+// noteUnreadBlocks records a file's unread blocks. Used means that the file's module was evaluated.
+func (r *reader) noteUnreadBlocks(f source.File, used bool) {
+	mayMatter := used || kafkaName.Match(f.Text) || kafkaManifest.Match(f.Text) || moduleBlock.Match(f.Text)
+	if !mayMatter {
 		return
 	}
 	body, err := parseBody(f)
@@ -128,23 +133,31 @@ func (r *reader) accountBlocks(f source.File, used bool) {
 		}
 		return
 	}
-	var rest []byte // the other resources, at their own lines
-	known := len(r.result.Unread)
+	var otherResources []byte // the text of the other resources, padded to keep their line numbers
+	unreadBefore := len(r.result.Unread)
 	for _, b := range body.Blocks {
 		text := b.Range().SliceBytes(f.Text)
 		if reason := r.whyUnread(b, f.Text); reason != "" {
 			r.noteUnread(placeOf(b.TypeRange), reason, r.withReferences(b, f))
-		} else if b.Type == "resource" && len(b.Labels) == 2 && arguments[b.Labels[0]] == nil && !notKafkas.MatchString(b.Labels[0]) {
-			above := b.TypeRange.Start.Line - 1 - bytes.Count(rest, []byte("\n"))
-			rest = append(append(rest, bytes.Repeat([]byte("\n"), max(0, above))...), text...)
+		} else if isOtherResource(b) {
+			padding := b.TypeRange.Start.Line - 1 - bytes.Count(otherResources, []byte("\n"))
+			otherResources = append(append(otherResources, bytes.Repeat([]byte("\n"), max(0, padding))...), text...)
 		}
 	}
-	if rest != nil && (used || len(r.result.Unread) > known) {
-		r.result.Leave(f.Path, rest)
+	if otherResources != nil && (used || len(r.result.Unread) > unreadBefore) {
+		r.result.Leave(f.Path, otherResources)
 	}
 }
 
-// whyUnread returns the reason for which a block of a file is unread, or "".
+// isOtherResource reports whether a block is a resource of a type that is not read, but may hold Kafka's settings.
+func isOtherResource(b *hclsyntax.Block) bool {
+	if b.Type != "resource" || len(b.Labels) != 2 {
+		return false
+	}
+	return evaluatedArguments[b.Labels[0]] == nil && !permissionType.MatchString(b.Labels[0])
+}
+
+// whyUnread says why a block is unread, or returns "". File is the text of the block's file.
 func (r *reader) whyUnread(b *hclsyntax.Block, file []byte) string {
 	written := func(name string) string {
 		if a := b.Body.Attributes[name]; a != nil {
@@ -153,18 +166,19 @@ func (r *reader) whyUnread(b *hclsyntax.Block, file []byte) string {
 		return ""
 	}
 	switch {
-	case b.Type == "module" && (b.Body.Attributes["source"] == nil || publicModuleOf(b) != nil): // an override, or judged
-	case b.Type == "module" && len(b.Labels) == 1 && localCall(b) == "":
+	case b.Type == "module" && (b.Body.Attributes["source"] == nil || publicModuleOf(b) != nil):
+		// The block is an override, or calls a public module, which is judged.
+	case b.Type == "module" && len(b.Labels) == 1 && localSourceOf(b) == "":
 		// The source may hold a token, so only the name is shown.
-		if callsForKafka(b, file) {
+		if isKafkaCall(b, file) {
 			return "the remote module " + b.Labels[0] + " is not read" + checkThePlan
 		}
-	case localCall(b) != "":
-		if r.hasOnlyUnjudged(r.join(path.Dir(b.TypeRange.Filename), localCall(b))) {
+	case localSourceOf(b) != "":
+		if r.hasOnlyUnjudged(r.joinPath(path.Dir(b.TypeRange.Filename), localSourceOf(b))) {
 			return "it calls a module whose Kafka resources are not judged"
 		}
 	case b.Type != "resource" || len(b.Labels) != 2:
-	case b.Labels[0] == plainQuota:
+	case b.Labels[0] == kafkaQuota:
 		return r.unreadQuotas[placeOf(b.TypeRange)]
 	case b.Labels[0] != mskConfiguration:
 		return whyUnjudged(b.Labels[0], written("chart"), b.Range().SliceBytes(file))
@@ -174,11 +188,11 @@ func (r *reader) whyUnread(b *hclsyntax.Block, file []byte) string {
 	return ""
 }
 
-// hasOnlyUnjudged reports whether the module in a folder leads to Kafka resources, and to none that is judged.
+// hasOnlyUnjudged reports whether the module in dir leads to Kafka resources, of which none is judged.
 func (r *reader) hasOnlyUnjudged(dir string) bool {
-	answer, known := r.onlyUnjudged[dir]
-	if m := r.module(dir); !known && !r.leadsToKafka(m) {
-		answer = slices.ContainsFunc(slices.Collect(maps.Values(r.reach(m, map[string]*module{}))), (*module).hasKafkaType)
+	answer, isCached := r.onlyUnjudged[dir]
+	if m := r.module(dir); !isCached && !r.leadsToKafka(m) {
+		answer = slices.ContainsFunc(slices.Collect(maps.Values(r.reachable(m))), (*module).hasKafkaType)
 	}
 	r.onlyUnjudged[dir] = answer
 	return answer

@@ -12,41 +12,42 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// service identifies a cluster within a module or a plan.
-type service struct{ platform, id string }
+// clusterKey identifies a cluster within a module or a plan.
+type clusterKey struct{ platform, id string }
 
-// plain is the cluster of the default kafka provider.
-var plain = service{platform: cluster.Apache}
+// defaultCluster is the cluster of the default kafka provider.
+var defaultCluster = clusterKey{platform: cluster.Apache}
 
-// serviceVia returns the cluster that a resource is in, as far as it tells itself, given the name of its provider.
-func (r resource) serviceVia(provider string) service {
+// clusterKeyVia returns a resource's cluster, judging only by its own arguments and the name of its provider.
+func (r resource) clusterKeyVia(provider string) clusterKey {
 	switch r.kind {
 	case confluentTopic, confluentConfig, confluentACL:
-		return service{cluster.ConfluentCloud, cmp.Or(r.get("kafka_cluster", "id").identity(), provider)}
+		return clusterKey{cluster.ConfluentCloud, cmp.Or(r.get("kafka_cluster", "id").identity(), provider)}
 	case aivenTopic, aivenACL, aivenNativeACL:
-		return service{cluster.Aiven, strings.Trim(r.get("project").known()+"/"+r.get("service_name").identity(), "/")}
+		id := r.get("project").known() + "/" + r.get("service_name").identity()
+		return clusterKey{cluster.Aiven, strings.Trim(id, "/")}
 	case mskTopic:
-		return service{cluster.MSK, r.get("cluster_arn").instance()}
+		return clusterKey{cluster.MSK, r.get("cluster_arn").instanceIdentity()}
 	}
-	return service{cluster.Apache, provider}
+	return clusterKey{cluster.Apache, provider}
 }
 
-// serviceAmong returns the cluster that a resource is in. That is one of the MSK clusters if the resource, or its
-// provider, takes an address from it.
-func (r resource) serviceAmong(mskClusters []resource) service {
+// clusterKeyAmong returns a resource's cluster. That is one of mskClusters if the resource or its provider takes an
+// address from it.
+func (r resource) clusterKeyAmong(mskClusters []resource) clusterKey {
 	link := r.get("cluster_arn")
-	if r.kind == plainTopic || r.kind == plainACL || r.kind == plainQuota {
+	if r.kind == kafkaTopic || r.kind == kafkaACL || r.kind == kafkaQuota {
 		link = r.provider.servers
 		if servers := link.elements(); len(servers) > 0 {
 			link = servers[0]
 		}
 	}
 	if link.identity() != "" {
-		if found := without(mskClusters, func(c resource) bool { return !c.isSourceOf(link) }); len(found) == 1 {
-			return service{cluster.MSK, found[0].owner}
+		if found := filter(mskClusters, func(c resource) bool { return c.isSourceOf(link) }); len(found) == 1 {
+			return clusterKey{cluster.MSK, found[0].owner}
 		}
 	}
-	return r.serviceVia(r.provider.name)
+	return r.clusterKeyVia(r.provider.name)
 }
 
 // clusterAddress matches the address of a resource that makes a hosted cluster.
@@ -60,7 +61,7 @@ func (r resource) clusterLink() *node {
 
 // identifyClusters notes the hosted cluster that each topic names, so that a review sees when that changes.
 func (ev *evaluation) identifyClusters() {
-	aivenServices := without(ev.resources, func(r resource) bool { return r.kind != aivenService })
+	aivenServices := ofKind(ev.resources, aivenService)
 	for i, r := range ev.resources {
 		link := r.clusterLink()
 		if !r.isTopic() || link == nil {
@@ -69,7 +70,7 @@ func (ev *evaluation) identifyClusters() {
 		topic := &ev.resources[i]
 		topic.clusterID = link.known()
 		if clusterAddress.MatchString(link.ref) {
-			topic.clusterResource = firstAddress(link.ref, ev.moves)
+			topic.clusterResource = originalAddress(link.ref, ev.moves)
 		}
 		if at := slices.IndexFunc(aivenServices, r.isServedBy); at >= 0 {
 			topic.clusterID = aivenServices[at].get("service_name").known()
@@ -77,12 +78,12 @@ func (ev *evaluation) identifyClusters() {
 	}
 }
 
-// isSourceOf reports whether a value is an attribute of the resource, or an output of a module that has it.
+// isSourceOf reports whether a value is an attribute of the resource, or an output of a module that contains it.
 func (r resource) isSourceOf(value *node) bool {
 	if value.known() != "" {
 		return value.known() == r.get("arn").known()
 	}
-	ref := value.instance()
+	ref := value.instanceIdentity()
 	if withinAddress(ref, r.address) || withinAddress(r.address, ref) {
 		return true
 	}
@@ -91,7 +92,7 @@ func (r resource) isSourceOf(value *node) bool {
 	return isOutput && withinAddress(r.address, strings.Join(steps[:len(steps)-1], "."))
 }
 
-// withinAddress reports whether an address is another, or one of its instances, members or attributes.
+// withinAddress reports whether address is outer itself, or one of outer's instances, members or attributes.
 func withinAddress(address, outer string) bool {
 	rest, ok := strings.CutPrefix(address, outer)
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
@@ -105,15 +106,16 @@ func (n *node) identity() string {
 	return cmp.Or(n.known(), n.ref)
 }
 
-// instance is like identity, but tells the instances of a block apart, as in aws_msk_cluster.bus["eu"].
-func (n *node) instance() string {
+// instanceIdentity is like identity, but tells the instances of a block apart, as in aws_msk_cluster.bus["eu"].
+func (n *node) instanceIdentity() string {
 	if n == nil || n.known() != "" || n.source.expr == nil {
 		return n.identity()
 	}
 	var found string
 	t, prefix := n.source, n.source.env.scope.prefix
 	note := func(block, key string) {
-		if found == "" && key != "[]" && strings.Count(block, ".") == 1 && withinAddress(n.ref, prefix+block) {
+		isSourceBlock := strings.Count(block, ".") == 1 && withinAddress(n.ref, prefix+block)
+		if found == "" && key != "[]" && isSourceBlock {
 			found = prefix + block + key
 		}
 	}
@@ -132,20 +134,21 @@ func (n *node) instance() string {
 	return cmp.Or(found, n.ref)
 }
 
-// references gives each service its Ref. The default kafka provider is taken to talk to the only other cluster.
-func references(name string, services []service, isPlan bool) map[service]string {
-	others := slices.DeleteFunc(slices.Clone(services), func(s service) bool { return s == plain })
+// clusterRefs gives each cluster its Ref. If there is just one hosted cluster, the default kafka provider is assumed to
+// talk to it.
+func clusterRefs(name string, keys []clusterKey, isPlan bool) map[clusterKey]string {
+	others := without(keys, func(key clusterKey) bool { return key == defaultCluster })
 	switch {
 	case len(others) == 0 && !isPlan:
 		return nil
 	case len(others) == 0:
-		return map[service]string{plain: name}
+		return map[clusterKey]string{defaultCluster: name}
 	case len(others) == 1 && others[0].platform != cluster.Apache:
-		return map[service]string{plain: name, others[0]: name}
+		return map[clusterKey]string{defaultCluster: name, others[0]: name}
 	}
-	refs := map[service]string{plain: name}
-	for _, s := range others {
-		refs[s] = name + "/" + cmp.Or(s.id, s.platform)
+	refs := map[clusterKey]string{defaultCluster: name}
+	for _, key := range others {
+		refs[key] = name + "/" + cmp.Or(key.id, key.platform)
 	}
 	return refs
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// hole stands in a document's text for an interpolation that cannot be evaluated.
-const hole = "\x1a"
+// unknownMarker takes the place of an interpolation that cannot be evaluated, in the text of a [tracedText].
+const unknownMarker = "\x1a"
 
-// textLine says where a line of a document is written, and why it has a hole if it does.
+// textLine says where a line of a [tracedText] is written and, if the line has an unknownMarker, why.
 type textLine struct {
 	place
 	reason string
@@ -19,24 +19,26 @@ type textLine struct {
 	valueAt place
 }
 
-// document is a text of many lines that a template builds.
-type document struct {
+// tracedText builds the text of a multi-line template, and records where each line is written.
+type tracedText struct {
 	text  strings.Builder
 	lines []textLine
-	// begun means that the last line has more than blanks.
-	begun bool
+	// lineStarted means that the last line has more than white space.
+	lineStarted bool
 }
 
-// document evaluates a string piece by piece, so that what is unknown spoils only its own line.
-func (t term) document() *node {
-	d := document{lines: []textLine{{place: t.at}}}
+// textNode evaluates a string piece by piece, so that an unknown piece affects only its own line.
+func (t term) textNode() *node {
+	d := tracedText{lines: []textLine{{place: t.at}}}
 	d.add(t)
 	return &node{place: t.at, text: d.text.String(), lines: d.lines}
 }
 
-func (d *document) add(t term) {
+func (d *tracedText) lastLine() *textLine { return &d.lines[len(d.lines)-1] }
+
+func (d *tracedText) add(t term) {
 	source := t.resolve()
-	if last := &d.lines[len(d.lines)-1]; d.begun && isVars(source.at.file) && !t.env.scope.waived[last.place] {
+	if last := d.lastLine(); d.lineStarted && isVars(source.at.file) && !t.env.scope.waived[last.place] {
 		last.valueAt = source.at
 	}
 	switch e := source.expr.(type) {
@@ -46,7 +48,7 @@ func (d *document) add(t term) {
 		}
 		return
 	case *hclsyntax.LiteralValueExpr:
-		if s, ok := text(e.Val); ok {
+		if s, ok := asString(e.Val); ok {
 			d.write(s, placeOf(e.SrcRange), e.SrcRange.End.Line)
 			return
 		}
@@ -55,36 +57,36 @@ func (d *document) add(t term) {
 			return
 		}
 	}
-	if s, ok := text(t.value()); ok {
+	if s, ok := asString(t.value()); ok {
 		d.write(s, source.at, source.at.line)
 		return
 	}
 	_, conditional := source.expr.(*hclsyntax.ConditionalExpr)
 	_, loop := source.expr.(*hclsyntax.TemplateJoinExpr)
-	wholeLines := !d.begun && (conditional || loop)
-	d.write(hole, t.at, t.at.line)
-	last := &d.lines[len(d.lines)-1]
-	last.reason = cmp.Or(last.reason, t.doubt().reason)
+	wholeLines := !d.lineStarted && (conditional || loop)
+	d.write(unknownMarker, t.at, t.at.line)
+	last := d.lastLine()
+	last.reason = cmp.Or(last.reason, t.whyUnknown().reason)
 	if wholeLines {
 		d.write("\n", t.at, t.at.line)
 	}
 }
 
 // addCall adds the result of a function whose lines can be traced, and reports whether it did.
-func (d *document) addCall(t term, call *hclsyntax.FunctionCallExpr) bool {
+func (d *tracedText) addCall(t term, call *hclsyntax.FunctionCallExpr) bool {
 	if len(call.Args) == 0 || call.ExpandFinal {
 		return false
 	}
 	s, first := t.env.scope, t.sub(call.Args[0])
 	switch {
 	case call.Name == "file":
-		name, content, ok := s.file(first.value())
+		name, content, ok := s.readFile(first.value())
 		if ok {
 			d.write(content, place{name, 1}, strings.Count(content, "\n")+1)
 		}
 		return ok
 	case call.Name == "templatefile" && len(call.Args) == 2:
-		template, ok := s.template(first.value(), t.sub(call.Args[1]).value(), t.sub(call.Args[1]).doubt())
+		template, ok := s.template(first.value(), t.sub(call.Args[1]).value(), t.sub(call.Args[1]).whyUnknown())
 		if ok {
 			d.add(template)
 		}
@@ -103,16 +105,18 @@ func (d *document) addCall(t term, call *hclsyntax.FunctionCallExpr) bool {
 	return false
 }
 
-// write adds text that is written from a place down to a last line.
-func (d *document) write(text string, at place, last int) {
+// write appends text whose source starts at a place and ends at lastLine.
+func (d *tracedText) write(text string, at place, lastLine int) {
 	d.text.WriteString(text)
 	for line := range strings.Lines(text) {
-		if !d.begun && strings.TrimSpace(line) != "" {
-			d.lines[len(d.lines)-1].place, d.begun = at, true
+		if !d.lineStarted && strings.TrimSpace(line) != "" {
+			d.lastLine().place = at
+			d.lineStarted = true
 		}
 		if strings.HasSuffix(line, "\n") {
-			at.line = min(at.line+1, last)
-			d.lines, d.begun = append(d.lines, textLine{place: at}), false
+			at.line = min(at.line+1, lastLine)
+			d.lines = append(d.lines, textLine{place: at})
+			d.lineStarted = false
 		}
 	}
 }
