@@ -17,25 +17,28 @@ var (
 	zooKeeperName = regexp.MustCompile(`zoo|zk`)
 )
 
-// declare adds the project's clusters, topics and workers to a result. A node whose profile is off is no part of what
-// runs. It is judged in the cluster that turning its profile on would give. Home is the first cluster's file.
-func (p *project) declare(result *format.Result, projects []*project) (home string) {
+// declare adds the project's clusters, topics and workers to a result. A node whose profile is off does not run, so it
+// is judged in the cluster that would run with that profile on. MainFile is the file of the first cluster or, if there
+// is none, of the first worker.
+func (p *project) declare(result *format.Result, projects []*project) (mainFile string) {
 	all := p.clustersByProfile()
 	joined := map[*service]bool{}
 	for i, found := range all {
-		c := p.cluster(found.nodes)
-		if slices.ContainsFunc(projects, func(other *project) bool { return other != p && other.shares(p, c.File) }) {
-			c.File, c.Line = p.path, max(1, p.root(p.path).Get("include").Line) // the included file cannot name both
+		c := p.newCluster(found.nodes)
+		sharesFile := func(other *project) bool { return other != p && other.sharesInclude(p, c.File) }
+		if slices.ContainsFunc(projects, sharesFile) {
+			c.File, c.Line = p.path, max(1, p.root(p.path).Get("include").Line) // one file cannot name two clusters
 		}
-		home = cmp.Or(home, c.File)
+		mainFile = cmp.Or(mainFile, c.File)
 		overlaps := slices.ContainsFunc(slices.Delete(slices.Clone(all), i, i+1), found.overlaps)
 		if slices.ContainsFunc(all, func(other profileCluster) bool { return !found.overlaps(other) }) {
 			c.Ref += "#" + found.nodes[0].Name
 		}
-		parts := format.Parts{Clusters: []format.Cluster{c}, Topics: topics(found.nodes, c.Ref)}
+		parts := format.Parts{Clusters: []format.Cluster{c}, Topics: createdTopics(found.nodes, c.Ref)}
 		for _, s := range p.workers {
-			if worker := p.worker(s); bootstrapsFrom(worker, s, found.nodes) {
-				worker.Refs, joined[s] = []string{c.Ref}, true
+			if worker := p.workerConfig(s); bootstrapsFrom(worker, s, found.nodes) {
+				worker.Refs = []string{c.Ref}
+				joined[s] = true
 				parts.Clients = append(parts.Clients, worker)
 			}
 		}
@@ -48,21 +51,22 @@ func (p *project) declare(result *format.Result, projects []*project) (home stri
 	}
 	for _, s := range p.workers {
 		if !joined[s] {
-			result.Clients, home = append(result.Clients, p.worker(s)), cmp.Or(home, s.path)
+			result.Clients = append(result.Clients, p.workerConfig(s))
+			mainFile = cmp.Or(mainFile, s.path)
 		}
 	}
-	return home
+	return mainFile
 }
 
-// group returns the sets of nodes that are linked by their coordinators, in the order of the file.
-func group(nodes []*node) [][]*node {
+// groupIntoClusters groups the nodes that are linked by their controllers or ZooKeepers, in the order of the file.
+func groupIntoClusters(nodes []*node) [][]*node {
 	var groups [][]*node
-	for rest := slices.Clone(nodes); len(rest) > 0; {
-		members := []*node{rest[0]}
-		rest = rest[1:]
+	for ungrouped := slices.Clone(nodes); len(ungrouped) > 0; {
+		members := []*node{ungrouped[0]}
+		ungrouped = ungrouped[1:]
 		for i := 0; i < len(members); i++ {
 			links := members[i].links()
-			rest = slices.DeleteFunc(rest, func(n *node) bool {
+			ungrouped = slices.DeleteFunc(ungrouped, func(n *node) bool {
 				linked := slices.ContainsFunc(n.links(), func(link string) bool { return slices.Contains(links, link) })
 				if linked {
 					members = append(members, n)
@@ -75,8 +79,8 @@ func group(nodes []*node) [][]*node {
 	return groups
 }
 
-// links returns what a node has in common with the others of its cluster.
-// Nodes that do not tell their coordinators are taken to be of one cluster.
+// links returns the addresses and hosts that a node shares with the other nodes of its cluster. Nodes that name no
+// controller or ZooKeeper are assumed to form one cluster.
 func (n *node) links() []string {
 	addresses := n.ClusterAddresses()
 	if len(addresses) == 0 && !n.IsStock {
@@ -89,7 +93,8 @@ func (n *node) links() []string {
 	// A service is the controller of one cluster only, so a node that gets its port wrong is still of that cluster.
 	for _, address := range addresses {
 		host, _, _ := strings.Cut(address, ":")
-		isService := slices.Contains(n.Network.Names, host) || n.Network.Closed && slices.Contains(n.Network.OtherNames, host)
+		isService := slices.Contains(n.Network.Names, host) ||
+			n.Network.Closed && slices.Contains(n.Network.OtherNames, host)
 		if isService && n.Mode() == cluster.KRaft && !nodeconfig.IsOwnMachine(host) {
 			links = append(links, host)
 		}
@@ -97,7 +102,7 @@ func (n *node) links() []string {
 	return links
 }
 
-func (p *project) cluster(nodes []*node) format.Cluster {
+func (p *project) newCluster(nodes []*node) format.Cluster {
 	first := nodes[0]
 	c := format.Cluster{
 		Ref: p.path, File: first.Path, Line: first.Start,
@@ -105,7 +110,8 @@ func (p *project) cluster(nodes []*node) format.Cluster {
 		BrokerCount: p.countBrokers(nodes), MayBeLocal: true, Deployments: p.deployments(nodes),
 	}
 	for _, n := range nodes {
-		c.Nodes, c.NodeVersions[n.Name] = append(c.Nodes, n.File), n.Image.Version()
+		c.Nodes = append(c.Nodes, n.File)
+		c.NodeVersions[n.Name] = n.Image.Version()
 		if name := n.Image.FloatingName(); name != "" && !n.service.Built && c.FloatingImage == nil {
 			c.FloatingImage = &cluster.Field{Position: n.service.get("image").position(), Value: name}
 		}
@@ -144,7 +150,9 @@ func (p *project) countBrokers(nodes []*node) int {
 			local = p.countZooKeepers()
 		}
 		addresses := n.Coordinators()
-		if !n.IsStock && (len(addresses) == 0 || len(addresses) > local || slices.ContainsFunc(addresses, unsetAddress.MatchString)) {
+		mayBeElsewhere := len(addresses) == 0 || len(addresses) > local ||
+			slices.ContainsFunc(addresses, unsetAddress.MatchString)
+		if !n.IsStock && mayBeElsewhere {
 			return 0
 		}
 	}
@@ -161,12 +169,13 @@ func (p *project) countZooKeepers() int {
 	return count
 }
 
-// topics returns what the nodes' images create. The first to name a topic creates it.
-func topics(nodes []*node, ref string) []format.Topic {
+// createdTopics returns the topics that the nodes' images create. If several nodes name a topic, the first creates it.
+func createdTopics(nodes []*node, ref string) []format.Topic {
 	var all []format.Topic
 	for _, n := range nodes {
 		for _, t := range n.Topics() {
-			if t.Ref = ref; !slices.ContainsFunc(all, func(other format.Topic) bool { return other.Name == t.Name }) {
+			t.Ref = ref
+			if !slices.ContainsFunc(all, func(other format.Topic) bool { return other.Name == t.Name }) {
 				all = append(all, t)
 			}
 		}

@@ -23,9 +23,10 @@ func (Format) Name() string { return "compose" }
 
 var (
 	servicesKey = regexp.MustCompile(`\bservices["']?[ \t]*:`)
-	// plainNode is the evidence of a node in a file that does not parse.
-	plainNode = regexp.MustCompile(`(?m)^[^#\n]*(?:KAFKA_(?:CFG_)?(?:PROCESS_ROLES|ADVERTISED_LISTENERS|BROKER_ID|NODE_ID)\b` +
-		`|image["']?:.*(?:/kafka|/kafka-native|/cp-kafka|/cp-server)(?:[:@"'\s]|$))`)
+	// nodeEvidence matches the signs of a Kafka node, for use on a file that does not parse.
+	nodeEvidence = regexp.MustCompile(
+		`(?m)^[^#\n]*(?:KAFKA_(?:CFG_)?(?:PROCESS_ROLES|ADVERTISED_LISTENERS|BROKER_ID|NODE_ID)\b` +
+			`|image["']?:.*(?:/kafka|/kafka-native|/cp-kafka|/cp-server)(?:[:@"'\s]|$))`)
 )
 
 // Claims reports whether a file has a service that is a node or a worker, or includes a file that may have one.
@@ -34,8 +35,8 @@ func (Format) Claims(file source.File) bool { return hasNode(file) || hasInclude
 func hasNode(file source.File) bool {
 	text := file.Text
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	if !has("services") || !slices.ContainsFunc([]string{"kafka", "KAFKA_", "confluentinc/", "_STORAGE_TOPIC"}, has) ||
-		!servicesKey.Match(text) {
+	kafkaWords := []string{"kafka", "KAFKA_", "confluentinc/", "_STORAGE_TOPIC"}
+	if !has("services") || !slices.ContainsFunc(kafkaWords, has) || !servicesKey.Match(text) {
 		return false
 	}
 	if !yamlnode.HasTopKey(text, func(key string) bool { return key == "services" }) {
@@ -43,22 +44,29 @@ func hasNode(file source.File) bool {
 	}
 	p, err := load(file, noFiles{})
 	if err != nil {
-		// Only the name tells a broken file from a README or a script that quotes a sound one.
-		ext := path.Ext(file.Path)
-		named := ext == ".yml" || ext == ".yaml" || ext == "" && !bytes.HasPrefix(text, []byte("#!"))
-		if isMeant := named || ext == ".json" || yamlnode.Plausible(file.Path, text) && hasRepeat(file); !isMeant {
-			return false
-		}
-		return plainNode.Match(text) && !isTemplate(text)
+		return isMeantAsCompose(file) && nodeEvidence.Match(text) && !isTemplate(text)
 	}
-	return len(p.nodes)+len(p.workers) > 0
+	return p.hasKafka()
 }
 
-func hasRepeat(file source.File) bool {
-	return slices.ContainsFunc(yamlnode.ReadLiteral(file.Path, file.Text), func(doc yamlnode.Document) bool { return doc.Repeats })
+// isMeantAsCompose reports whether a file that does not parse is a broken Compose file. Mostly, only the name
+// distinguishes one from a README or a script that quotes a valid Compose file.
+func isMeantAsCompose(file source.File) bool {
+	ext := path.Ext(file.Path)
+	isScript := bytes.HasPrefix(file.Text, []byte("#!"))
+	if ext == ".yml" || ext == ".yaml" || ext == ".json" || ext == "" && !isScript {
+		return true
+	}
+	return yamlnode.Plausible(file.Path, file.Text) && hasRepeatedKey(file)
 }
 
-// isTemplate reports whether a text has a tag where YAML cannot. One within a string, as in docker inspect -f '{{.Id}}', is text.
+func hasRepeatedKey(file source.File) bool {
+	docs := yamlnode.ReadLiteral(file.Path, file.Text)
+	return slices.ContainsFunc(docs, func(doc yamlnode.Document) bool { return doc.Repeats })
+}
+
+// isTemplate reports whether a text has a template tag where YAML allows none. A tag within a string, as in docker
+// inspect -f '{{.Id}}', is ordinary text.
 func isTemplate(text []byte) bool {
 	return slices.ContainsFunc(template.Scan(string(text)), func(tag template.Tag) bool {
 		before := bytes.TrimRight(text[:tag.Offset], " \t")
@@ -71,7 +79,7 @@ func isTemplate(text []byte) bool {
 func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	var result format.Result
 	var projects []*project
-	borrowed := map[origin]bool{}
+	usedElsewhere := map[origin]bool{}
 	for _, file := range files {
 		p, err := load(file, tree)
 		if err != nil {
@@ -84,25 +92,26 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 		projects = append(projects, p)
 		for _, s := range p.kafkaServices() {
 			for _, l := range s.layers {
-				borrowed[l.origin] = borrowed[l.origin] || l.path != p.path
+				usedElsewhere[l.origin] = usedElsewhere[l.origin] || l.path != p.path
 			}
 		}
 	}
 	for _, p := range projects {
-		if len(p.nodes)+len(p.workers) == 0 { // it was claimed for its include
-			p.leaveKafkaIncludes(&result)
+		if !p.hasKafka() { // it was claimed for its include
+			p.reportKafkaIncludes(&result)
 			continue
 		}
-		result.Errors, result.Unread = append(result.Errors, p.errs...), append(result.Unread, p.unread...)
-		// A file whose every node and worker is a part of another file's has been read there.
-		isOwn := func(s *service) bool { return !borrowed[origin{p.path, s.Name}] }
+		result.Errors = append(result.Errors, p.errs...)
+		result.Unread = append(result.Unread, p.unread...)
+		// Skip a file if another file's project has read all of its nodes and workers.
+		isOwn := func(s *service) bool { return !usedElsewhere[origin{p.path, s.Name}] }
 		if slices.ContainsFunc(p.kafkaServices(), isOwn) && !p.isIncluded(projects) {
-			home := p.declare(&result, projects)
-			result.Used = append(result.Used, p.uses(home)...)
+			mainFile := p.declare(&result, projects)
+			result.Used = append(result.Used, p.uses(mainFile)...)
 		}
 	}
-	leaveRest(&result, projects)
-	// A broken file is met once for itself, and once by each that refers to it.
+	noteUnreadText(&result, projects)
+	// A broken file gives the same error once for itself, and once for each file that refers to it.
 	slices.SortStableFunc(result.Errors, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 	result.Errors = slices.CompactFunc(result.Errors, func(a, b error) bool { return a.Error() == b.Error() })
 	return result

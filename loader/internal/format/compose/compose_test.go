@@ -23,7 +23,8 @@ func TestRead(t *testing.T) {
 	for name, archive := range formattest.Archives(t) {
 		t.Run(name, func(t *testing.T) {
 			last := len(archive.Files) - 1
-			if diff := cmp.Diff(string(archive.Files[last].Data), describe(readTree(archive.Files[:last]))); diff != "" {
+			got := describe(readTree(archive.Files[:last]))
+			if diff := cmp.Diff(string(archive.Files[last].Data), got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
@@ -43,15 +44,29 @@ func TestClaims(t *testing.T) {
 		{"broken", "\n    image: apache/kafka:4.0.0\n   ports: [", true},
 		{"broken client", "\n    image: example/kafka-ui\n   ports: [", false},
 		{"template", "\n    image: apache/kafka\n{% if x %}", false},
-		{"client", `{image: app, environment: {KAFKA_BOOTSTRAP_SERVERS: "kafka:9092", KAFKA_ZOOKEEPER_CONNECT: zk}}`, false},
-		{"client overlay", `{environment: {KAFKA_BOOTSTRAP_SERVERS: "kafka:9092", KAFKA_SSL_KEYSTORE_LOCATION: x}}`, false},
+		{
+			"client",
+			`{image: app, environment: {KAFKA_BOOTSTRAP_SERVERS: "kafka:9092", KAFKA_ZOOKEEPER_CONNECT: zk}}`,
+			false,
+		},
+		{
+			"client overlay",
+			`{environment: {KAFKA_BOOTSTRAP_SERVERS: "kafka:9092", KAFKA_SSL_KEYSTORE_LOCATION: x}}`,
+			false,
+		},
 		{"connect", `{image: confluentinc/cp-kafka-connect}`, false},
 		{"ui", `{image: x/kafka-ui, environment: [KAFKA_NODE_ID=1, KAFKA_PROCESS_ROLES=broker]}`, false},
-		{"init", `{image: apache/kafka, command: [sh, -c, kafka-topics.sh --create], environment: [KAFKA_BROKER_ID=x, KAFKA_ZOOKEEPER_CONNECT=x]}`, false},
+		{
+			"init",
+			`{image: apache/kafka, command: [sh, -c, kafka-topics.sh --create], ` +
+				`environment: [KAFKA_BROKER_ID=x, KAFKA_ZOOKEEPER_CONNECT=x]}`,
+			false,
+		},
 		{"init script", `{image: bitnami/kafka, entrypoint: /init.sh}`, false},
 		{"scaled to nothing", `{image: apache/kafka, deploy: {replicas: 0}}`, false},
 	} {
-		if got := (Format{}).Claims(source.NewFile("x.yml", []byte("services:\n  a: "+tt.service+"\n"))); got != tt.want {
+		file := source.NewFile("x.yml", []byte("services:\n  a: "+tt.service+"\n"))
+		if got := (Format{}).Claims(file); got != tt.want {
 			t.Errorf("%s: claimed is %t, want %t", tt.name, got, tt.want)
 		}
 	}
@@ -142,7 +157,8 @@ func describe(result format.Result) string {
 		}
 	}
 	for _, c := range result.Clusters {
-		fmt.Fprintf(&b, "cluster %s %s version=%s brokers=%d profile=%s\n", c.Ref, c.Platform, c.Version, c.BrokerCount, c.Profile)
+		fmt.Fprintf(&b, "cluster %s %s version=%s brokers=%d profile=%s\n",
+			c.Ref, c.Platform, c.Version, c.BrokerCount, c.Profile)
 		for _, n := range c.Nodes {
 			fmt.Fprintf(&b, "  node %s %s:%d %s\n", n.Name, n.Path, n.Start, n.EnvPrefix)
 			if n.Partial != "" {

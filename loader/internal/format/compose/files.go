@@ -12,7 +12,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// maxLevels is how far above a file to look for an .env that lists it.
+// maxLevels is how many folders above a Compose file to search for an .env whose COMPOSE_FILE lists it.
 const maxLevels = 4
 
 var defaultName = regexp.MustCompile(`^(?:docker-)?compose\.ya?ml$`)
@@ -25,24 +25,29 @@ func (p *project) findFiles(file string) bool {
 	for level := 0; level <= maxLevels && (level == 0 || p.tree.InRepository(folder, file)); level++ {
 		in := own
 		if level > 0 {
-			env, _ := p.tree.ReadFile(path.Join(folder, ".env")) // it is no fault of this file's if that cannot be read
+			// An unreadable .env further up is not an error of this file.
+			env, _ := p.tree.ReadFile(path.Join(folder, ".env"))
 			in = new(scope).withEnv(folder, env)
 		}
 		if listed, complete := in.composeFiles(); slices.Contains(listed, file) {
 			p.files = slices.DeleteFunc(slices.Clone(listed), func(f string) bool {
 				return f != file && (!p.tree.InRepository(f, file) || !p.root(f).Exists())
 			})
-			if p.path, p.scope = p.files[0], in; path.Dir(listed[0]) != folder {
+			p.path = p.files[0]
+			p.scope = in
+			if path.Dir(listed[0]) != folder {
 				p.scope = p.withDotenv(in, path.Dir(listed[0]))
 			}
 			return complete && len(p.files) == len(listed)
 		}
 		folder = path.Join(folder, "..")
 	}
-	p.path, p.files, p.scope = file, []string{file}, own
+	p.path = file
+	p.files = []string{file}
+	p.scope = own
 	list, isSet := own.variables.Get("COMPOSE_FILE")
 	if !isSet {
-		p.files = append(p.files, p.override()...)
+		p.files = append(p.files, p.overrideFiles()...)
 	}
 	return list.Unknown == ""
 }
@@ -55,7 +60,7 @@ func (in *scope) composeFiles() (files []string, complete bool) {
 		names = strings.Split(list.Text, separator.Text)
 	}
 	for _, name := range names {
-		if file, ok := in.locate(name); ok {
+		if file, ok := in.resolvePath(name); ok {
 			files = append(files, file)
 		}
 	}
@@ -65,7 +70,8 @@ func (in *scope) composeFiles() (files []string, complete bool) {
 // withDotenv returns the scope of a project's folder, with the variables of any .env in it.
 func (p *project) withDotenv(outer *scope, folder string) *scope {
 	env, err := p.tree.ReadFile(path.Join(folder, ".env"))
-	if errors.Is(err, fs.ErrPermission) || textfile.Refused(err) { // other failures are no fault: .env is also a name for a folder
+	// Other failures are not errors, because .env is also a common name for a folder.
+	if errors.Is(err, fs.ErrPermission) || textfile.Refused(err) {
 		p.errs = append(p.errs, textfile.ReadError(err))
 	}
 	if err != nil {
@@ -74,8 +80,8 @@ func (p *project) withDotenv(outer *scope, folder string) *scope {
 	return outer.withEnv(folder, env)
 }
 
-// override returns the file that Compose lays over this one unasked, if there is one.
-func (p *project) override() []string {
+// overrideFiles returns the override file that Compose applies automatically, if there is one.
+func (p *project) overrideFiles() []string {
 	if !defaultName.MatchString(path.Base(p.path)) {
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxIncludes stops includes that multiply.
+// maxIncludes limits the included files of a project, because nested includes can multiply.
 const maxIncludes = 1000
 
 var (
@@ -24,20 +24,24 @@ var (
 	kafkaWord  = regexp.MustCompile(`(?i)kafka|confluent`)
 )
 
-// hasInclude reports whether a file is a sound Compose file that includes others.
+// hasInclude reports whether a file is a valid Compose file that includes others.
 func hasInclude(file source.File) bool {
-	if ext := path.Ext(file.Path); ext != ".yml" && ext != ".yaml" || !bytes.Contains(file.Text, []byte("include")) ||
-		!includeKey.Match(file.Text) {
+	ext := path.Ext(file.Path)
+	isYAML := ext == ".yml" || ext == ".yaml"
+	if !isYAML || !bytes.Contains(file.Text, []byte("include")) || !includeKey.Match(file.Text) {
 		return false
 	}
 	docs := yamlnode.ReadLiteral(file.Path, file.Text)
-	return len(docs) == 1 && docs[0].Node.Get("include").Items() != nil &&
-		!slices.ContainsFunc(docs[0].Node.Members(), func(m yamlnode.Member) bool { return !topKey.MatchString(m.Key) })
+	if len(docs) != 1 || docs[0].Node.Get("include").Items() == nil {
+		return false
+	}
+	isForeignKey := func(m yamlnode.Member) bool { return !topKey.MatchString(m.Key) }
+	return !slices.ContainsFunc(docs[0].Node.Members(), isForeignKey)
 }
 
-// readServices returns the services of some files that are laid over one another, and of those that they include.
-// Outer are the files that have led here.
-func (p *project) readServices(files []string, in *scope, outer []string) (all []*service) {
+// readServices returns the services of files and of the files that they include. Later files override earlier ones.
+// Includers is the chain of files whose includes led here.
+func (p *project) readServices(files []string, in *scope, includers []string) (all []*service) {
 	for _, file := range files {
 		var own []*service
 		for _, m := range p.root(file).Get("services").Members() {
@@ -47,61 +51,65 @@ func (p *project) readServices(files []string, in *scope, outer []string) (all [
 		}
 		for _, item := range p.root(file).Get("include").Items() {
 			entry := layer{origin{path: file}, item, in}
-			own = addServices(own, p.include(entry, append(slices.Clone(outer), file)), true)
+			own = addServices(own, p.readInclude(entry, append(slices.Clone(includers), file)), true)
 		}
 		all = addServices(all, own, false)
 	}
 	return all
 }
 
-// addServices adds services to others. Where two have one name, the added one goes over the other, or under it.
-func addServices(services, added []*service, under bool) []*service {
+// addServices adds services to a list. If the list has a service of the same name, the added one overrides it or, if
+// asBase is set, is overridden by it.
+func addServices(services, added []*service, asBase bool) []*service {
 	for _, s := range added {
 		at := slices.IndexFunc(services, func(other *service) bool { return other.Name == s.Name })
 		if at < 0 {
 			services = append(services, s)
 			continue
 		}
-		known := services[at]
-		if known.Gap = cmp.Or(known.Gap, s.Gap); under {
-			known.layers = slices.Concat(s.layers, known.layers)
+		existing := services[at]
+		existing.Gap = cmp.Or(existing.Gap, s.Gap)
+		if asBase {
+			existing.layers = slices.Concat(s.layers, existing.layers)
 		} else {
-			known.layers = append(known.layers, s.layers...)
+			existing.layers = append(existing.layers, s.layers...)
 		}
 	}
 	return services
 }
 
-// include returns the services of one entry of an include.
-func (p *project) include(entry layer, outer []string) []*service {
-	written := list(entry.Get("path"))
+// readInclude returns the services of one entry of an include.
+func (p *project) readInclude(entry layer, includers []string) []*service {
+	written := scalarOrItems(entry.Get("path"))
 	if entry.IsScalar() {
-		written = list(entry.Node)
+		written = scalarOrItems(entry.Node)
 	}
-	files, found := p.locateAll(entry, written)
-	found = found && len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return !p.root(file).Exists() })
+	files, found := p.resolvePaths(entry, written)
+	isMissing := func(file string) bool { return !p.root(file).Exists() }
+	found = found && len(files) > 0 && !slices.ContainsFunc(files, isMissing)
 	var in *scope
 	if found {
 		in, found = p.includedScope(entry, path.Dir(files[0]))
 	}
 	switch {
 	case !found:
-		p.leaveInclude(entry, written)
-	case slices.Contains(outer, files[0]):
+		p.noteUnreadInclude(entry, written)
+	case slices.Contains(includers, files[0]):
 		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include goes round in a circle"))
 	case len(p.included) > maxIncludes:
-		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include is past the limit of %d files", maxIncludes))
+		err := textfile.Errorf(entry.path, entry.Line, "include is past the limit of %d files", maxIncludes)
+		p.errs = append(p.errs, err)
 	default:
 		p.included = append(p.included, files...)
-		return p.readServices(files, in, outer)
+		return p.readServices(files, in, includers)
 	}
 	return nil
 }
 
-// locateAll resolves some paths. It returns false if one is not in the repository.
-func (p *project) locateAll(entry layer, written []yamlnode.Node) (files []string, ok bool) {
+// resolvePaths resolves the paths of an include. It returns false if one is not in the repository.
+func (p *project) resolvePaths(entry layer, written []yamlnode.Node) (files []string, ok bool) {
 	for _, name := range written {
-		file, ok := entry.locate(name.Text())
+		file, ok := entry.resolvePath(name.Text())
 		if !ok || remotePath.MatchString(entry.with(name).value()) || !p.tree.InRepository(file, p.path) {
 			return nil, false
 		}
@@ -110,34 +118,38 @@ func (p *project) locateAll(entry layer, written []yamlnode.Node) (files []strin
 	return files, true
 }
 
-// includedScope returns the scope of an included file that is in a folder. It returns false if that cannot be known.
+// includedScope returns the scope for an included file in a folder. It returns false if the scope cannot be known.
 func (p *project) includedScope(entry layer, folder string) (*scope, bool) {
-	folders, ok := p.locateAll(entry, list(entry.Get("project_directory")))
+	folders, ok := p.resolvePaths(entry, scalarOrItems(entry.Get("project_directory")))
 	if !ok {
 		return nil, false
 	}
 	if len(folders) > 0 {
 		folder = folders[0]
 	}
-	written := list(entry.Get("env_file"))
+	written := scalarOrItems(entry.Get("env_file"))
 	if len(written) == 0 {
 		return p.withDotenv(entry.scope, folder), true
 	}
-	paths, ok := p.locateAll(entry, slices.DeleteFunc(written, func(n yamlnode.Node) bool { return n.Text() == "/dev/null" }))
+	written = slices.DeleteFunc(written, func(n yamlnode.Node) bool { return n.Text() == "/dev/null" })
+	paths, ok := p.resolvePaths(entry, written)
 	var files []source.File
 	for _, name := range paths {
 		file, err := p.tree.ReadFile(name)
-		files, ok = append(files, file), ok && err == nil
+		files = append(files, file)
+		ok = ok && err == nil
 	}
 	return entry.withEnv(folder, files...), ok
 }
 
-// leaveInclude records an entry of an include that cannot be followed.
-func (p *project) leaveInclude(entry layer, written []yamlnode.Node) {
+// noteUnreadInclude records an entry of an include that cannot be followed.
+func (p *project) noteUnreadInclude(entry layer, written []yamlnode.Node) {
 	var text []string
 	what := "it includes a file that is not in the repository or cannot be read"
 	for _, name := range written {
-		if text = append(text, entry.with(name).value()); remotePath.MatchString(entry.with(name).value()) {
+		target := entry.with(name).value()
+		text = append(text, target)
+		if remotePath.MatchString(target) {
 			what = "it includes a remote file, which kafvet does not fetch"
 		}
 	}
@@ -147,8 +159,8 @@ func (p *project) leaveInclude(entry layer, written []yamlnode.Node) {
 	})
 }
 
-// leaveKafkaIncludes lists the unread includes of a project with no node, if their names show Kafka.
-func (p *project) leaveKafkaIncludes(result *format.Result) {
+// reportKafkaIncludes is for a project with no node. It reports the unread includes whose paths mention Kafka.
+func (p *project) reportKafkaIncludes(result *format.Result) {
 	for _, unread := range p.unread {
 		if kafkaWord.Match(unread.Text) {
 			result.Unread = append(result.Unread, unread)
@@ -156,15 +168,15 @@ func (p *project) leaveKafkaIncludes(result *format.Result) {
 	}
 }
 
-// isIncluded reports whether another project includes this one, and so is where it runs.
+// isIncluded reports whether another project includes this one. Its services then run as a part of that project.
 func (p *project) isIncluded(projects []*project) bool {
 	return slices.ContainsFunc(projects, func(other *project) bool {
 		return slices.Contains(other.included, p.path) && !slices.Contains(p.included, other.path)
 	})
 }
 
-// shares reports whether two projects both include a file, and neither the other.
-func (p *project) shares(other *project, file string) bool {
+// sharesInclude reports whether two projects both include a file, while neither includes the other.
+func (p *project) sharesInclude(other *project, file string) bool {
 	return slices.Contains(p.included, file) && slices.Contains(other.included, file) &&
 		!slices.Contains(p.included, other.path) && !slices.Contains(other.included, p.path)
 }

@@ -16,7 +16,7 @@ import (
 type mount struct {
 	// source is "" unless it is a path in the tree.
 	source, target string
-	// volume has no name unless what is written to it outlasts the container. IsNamed means that it is no bind mount.
+	// volume has a name only if its data outlasts the container. IsNamed means a named volume, and not a bind mount.
 	volume  cluster.Volume
 	isNamed bool
 	// isReadOnly means that nothing is written to it, and inMemory that it is a tmpfs.
@@ -24,23 +24,23 @@ type mount struct {
 	at                   cluster.Position
 }
 
-// mounts returns a service's mounts, the outer ones first. Of those at one target, the last counts.
+// mounts returns a service's mounts, the outer ones first. If several have the same target, the last one wins.
 func (p *project) mounts(s *service) []mount {
 	var mounts []mount
 	for _, l := range s.collect("volumes") {
 		for _, item := range l.Items() {
-			mounts = append(mounts, p.volume(l.with(item)))
+			mounts = append(mounts, p.parseVolume(l.with(item)))
 		}
 	}
 	for _, l := range s.collect("tmpfs") {
-		for _, item := range list(l.Node) {
+		for _, item := range scalarOrItems(l.Node) {
 			target, _, _ := strings.Cut(l.with(item).value(), ":")
 			mounts = append(mounts, mount{target: path.Clean(target), inMemory: true, at: l.with(item).position()})
 		}
 	}
 	for _, l := range s.collect("configs") {
 		for _, item := range l.Items() {
-			source, _ := l.locate(p.root(l.path).Get("configs", item.Get("source").Text(), "file").Text())
+			source, _ := l.resolvePath(p.root(l.path).Get("configs", item.Get("source").Text(), "file").Text())
 			mounts = append(mounts, mount{source: source, target: path.Clean(l.expand(item.Get("target").Text()).Text)})
 		}
 	}
@@ -48,7 +48,7 @@ func (p *project) mounts(s *service) []mount {
 	return mounts
 }
 
-func (p *project) volume(item layer) mount {
+func (p *project) parseVolume(item layer) mount {
 	source, target := item.Get("source").Text(), item.Get("target").Text()
 	var options string
 	if at := strings.LastIndex(item.Text(), ":/"); at >= 0 {
@@ -59,9 +59,9 @@ func (p *project) volume(item layer) mount {
 	m.isReadOnly = slices.Contains(strings.Split(options, ","), "ro") || item.Get("read_only").Text() == "true"
 	m.inMemory = item.Get("type").Text() == "tmpfs"
 	if strings.IndexAny(source, ".$") == 0 || item.Get("type").Text() == "bind" {
-		m.source, _ = item.locate(source)
+		m.source, _ = item.resolvePath(source)
 	}
-	name := item.expand(workingFolder.Replace(source)).Text
+	name := item.expand(pwdReplacer.Replace(source)).Text
 	switch {
 	case name == "":
 		return m
@@ -69,14 +69,15 @@ func (p *project) volume(item layer) mount {
 		name = path.Clean(name)
 	default:
 		m.inMemory = p.topLevel("volumes", name, "driver_opts", "type").Text() == "tmpfs"
-		name, m.isNamed = p.volumeName(name), true
+		name = p.volumeName(name)
+		m.isNamed = true
 	}
 	m.volume = cluster.Volume{Position: item.position(), Name: name}
 	return m
 }
 
-// mount gives a node the server.properties that its image would find.
-func (p *project) mount(n *node) {
+// mountConfig gives a node the server.properties that its image would find among the mounts.
+func (p *project) mountConfig(n *node) {
 	var nearest mount
 	for _, m := range p.mounts(n.service) {
 		if m.inMemory { // it starts empty, and so holds no config
@@ -90,12 +91,12 @@ func (p *project) mount(n *node) {
 	if nearest.target == "" {
 		return
 	}
-	rest, _ := image.Within(n.ConfigPath(), nearest.target)
-	file := path.Join(nearest.source, rest)
+	relative, _ := image.Within(n.ConfigPath(), nearest.target)
+	file := path.Join(nearest.source, relative)
 	if nearest.source != "" {
-		// A folder of data may well be closed to this user, so no failure is an error.
+		// A data folder may well be closed to this user, so a failed read is not an error.
 		if config, err := p.tree.ReadFile(file); err == nil {
-			p.readMounted(n, config)
+			p.readMountedConfig(n, config)
 			return
 		}
 	}
@@ -105,7 +106,7 @@ func (p *project) mount(n *node) {
 	}
 }
 
-func (p *project) readMounted(n *node, mounted source.File) {
+func (p *project) readMountedConfig(n *node, mounted source.File) {
 	file := mounted.Path
 	if !properties.IsNode(mounted) {
 		n.MountUnknown("mounts " + file + ", which does not read as a node's config")

@@ -12,7 +12,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxPorts is the widest range of ports that is listed.
+// maxPorts is the size of the largest port range that is expanded.
 const maxPorts = 100
 
 // portMapping matches [[IP:]HOST_PORTS:]PORTS[/PROTOCOL], and has a group for each of the last three.
@@ -28,7 +28,7 @@ func (p *project) network(s *service, incomplete bool) *cluster.Network {
 	}
 	network := &cluster.Network{Mode: p.networkMode(s), Names: s.hostNames(), OtherNames: s.addedHosts()}
 	for _, other := range p.services {
-		if s.joins(other) {
+		if s.usesNetworkOf(other) {
 			network.Names = append(network.Names, other.hostNames()...)
 		} else if other != s {
 			network.OtherNames = append(network.OtherNames, other.hostNames()...)
@@ -40,16 +40,17 @@ func (p *project) network(s *service, incomplete bool) *cluster.Network {
 	isUnknown := func(name string) bool { return strings.Contains(name, "$") }
 	var arePortsKnown bool
 	network.Published, arePortsKnown = s.publishedPorts()
+	hasUnknownName := slices.ContainsFunc(slices.Concat(network.Names, network.OtherNames), isUnknown)
+	resolvesOutside := slices.ContainsFunc(resolverKeys, func(key string) bool { return s.get(key).Exists() })
 	network.Closed = arePortsKnown && len(p.unread) == 0 && !p.isOnOutsideNetwork(s) &&
-		!slices.ContainsFunc(slices.Concat(network.Names, network.OtherNames), isUnknown) &&
-		!slices.ContainsFunc(resolverKeys, func(key string) bool { return s.get(key).Exists() })
+		!hasUnknownName && !resolvesOutside
 	network.Names = slices.DeleteFunc(network.Names, isUnknown)
 	network.OtherNames = slices.DeleteFunc(network.OtherNames, isUnknown)
 	return network
 }
 
 func (p *project) networkMode(s *service) cluster.NetworkMode {
-	isJoined := slices.ContainsFunc(p.services, func(other *service) bool { return other.joins(s) })
+	isJoined := slices.ContainsFunc(p.services, func(other *service) bool { return other.usesNetworkOf(s) })
 	isOnHost := slices.ContainsFunc(s.networks(), func(name string) bool {
 		return name == "host" || p.topLevel("networks", name, "name").Text() == "host"
 	})
@@ -64,8 +65,8 @@ func (p *project) networkMode(s *service) cluster.NetworkMode {
 	return cluster.ContainerNetwork
 }
 
-// joins reports whether a service uses the network interfaces of another.
-func (s *service) joins(other *service) bool {
+// usesNetworkOf reports whether a service uses the network interfaces of another.
+func (s *service) usesNetworkOf(other *service) bool {
 	kind, name, _ := strings.Cut(s.get("network_mode").value(), ":")
 	return (kind == "service" || kind == "container") && slices.Contains(other.hostNames(), strings.ToLower(name))
 }
@@ -73,7 +74,7 @@ func (s *service) joins(other *service) bool {
 // hostNames returns the names under which the project's containers reach a service, its own name first.
 func (s *service) hostNames() []string {
 	names := []string{s.Name, s.get("container_name").value()}
-	if hostname := s.get("hostname").value(); net.ParseIP(hostname) == nil { // no one looks an address up
+	if hostname := s.get("hostname").value(); net.ParseIP(hostname) == nil { // an IP address is never looked up
 		names = append(names, hostname)
 	}
 	for _, l := range s.collect("networks") {
@@ -129,12 +130,13 @@ func (s *service) networks() (keys []string) {
 	return keys
 }
 
-// isOnOutsideNetwork reports whether a service is on a network that containers of other projects may be on.
+// isOnOutsideNetwork reports whether a service is on a network that other projects' containers may join.
 func (p *project) isOnOutsideNetwork(s *service) bool {
 	return slices.ContainsFunc(s.networks(), func(key string) bool {
 		network := p.topLevel("networks", key)
 		isDeclared := key == "default" || slices.ContainsFunc(p.files, func(file string) bool {
-			return slices.ContainsFunc(p.root(file).Get("networks").Members(), func(m yamlnode.Member) bool { return m.Key == key })
+			declared := p.root(file).Get("networks").Members()
+			return slices.ContainsFunc(declared, func(m yamlnode.Member) bool { return m.Key == key })
 		})
 		return !isDeclared || network.Get("external").Exists() || network.Get("name").Exists() ||
 			cmp.Or(network.Get("driver").Text(), "bridge") != "bridge"
@@ -152,13 +154,15 @@ func (s *service) publishedPorts() (ports []cluster.PublishedPort, complete bool
 					cmp.Or(item.Get("protocol").Text(), "tcp")
 			}
 			parsed, ok := parsePorts(written)
-			ports, complete = append(ports, parsed...), complete && ok
+			ports = append(ports, parsed...)
+			complete = complete && ok
 		}
 	}
 	return ports, complete
 }
 
-// parsePorts reads one item of ports, in the short syntax. It returns false if that cannot be done.
+// parsePorts parses one item of ports, in the short syntax. It returns false if the item is invalid or too wide a
+// range.
 func parsePorts(written string) (ports []cluster.PublishedPort, ok bool) {
 	m := portMapping.FindStringSubmatch(written)
 	if m == nil {
@@ -169,7 +173,10 @@ func parsePorts(written string) (ports []cluster.PublishedPort, ok bool) {
 	if last-first >= maxPorts {
 		return nil, false
 	}
-	for port := first; port <= last && cmp.Or(m[3], "tcp") == "tcp"; port++ {
+	if protocol := cmp.Or(m[3], "tcp"); protocol != "tcp" {
+		return nil, true
+	}
+	for port := first; port <= last; port++ {
 		published := cluster.PublishedPort{Port: port}
 		if hostFirst > 0 && hostLast-hostFirst == last-first { // else Docker picks one
 			published.HostPort = hostFirst + port - first

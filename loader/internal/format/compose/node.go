@@ -16,7 +16,7 @@ func (p *project) newNode(s *service) *node {
 	if s.replicasAt.Line > 0 {
 		n.Replicas = image.Replicas(s.replicas, s.replicasAt)
 	}
-	p.mount(n)
+	p.mountConfig(n)
 	n.RunEntrypoint()
 	return n
 }

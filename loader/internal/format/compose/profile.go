@@ -7,7 +7,7 @@ import (
 
 // profileCluster is the nodes that form a cluster while a profile is on.
 type profileCluster struct {
-	// profile is "" for what runs with only those of COMPOSE_PROFILES.
+	// profile is "" for the nodes that run with only the profiles in COMPOSE_PROFILES.
 	profile string
 	nodes   []*node
 }
@@ -16,7 +16,8 @@ func (c profileCluster) overlaps(other profileCluster) bool {
 	return slices.ContainsFunc(c.nodes, func(n *node) bool { return slices.Contains(other.nodes, n) })
 }
 
-// clustersByProfile returns the clusters that run, and then each other one that turning on one more profile gives.
+// clustersByProfile returns the clusters that run by default, followed by each different cluster that would run with
+// one more profile on.
 func (p *project) clustersByProfile() (all []profileCluster) {
 	setting, _ := p.scope.variables.Get("COMPOSE_PROFILES")
 	var active []string
@@ -31,7 +32,7 @@ func (p *project) clustersByProfile() (all []profileCluster) {
 	for _, profile := range slices.Compact(profiles) {
 		on := append(slices.Clone(active), profile)
 		running := slices.DeleteFunc(slices.Clone(p.nodes), func(n *node) bool { return !n.service.runsWith(on) })
-		for _, nodes := range group(running) {
+		for _, nodes := range groupIntoClusters(running) {
 			if !slices.ContainsFunc(all, func(c profileCluster) bool { return slices.Equal(c.nodes, nodes) }) {
 				all = append(all, profileCluster{profile, nodes})
 			}

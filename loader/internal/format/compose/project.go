@@ -14,24 +14,24 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxLayers is the most services in a chain of extends.
-const maxLayers = 32
+// maxExtendsChain limits the number of services in a chain of extends.
+const maxExtendsChain = 32
 
 // project is a Compose file with all that Compose reads along with it.
 type project struct {
 	// path is the first of the files.
 	path string
-	// files are those that Compose lays over one another.
+	// files are the files that Compose merges, in order.
 	files []string
 	tree  fileTree
-	// roots holds each Compose file that was asked for. One that cannot be read is absent.
+	// roots caches the content of each Compose file. For a file that cannot be read, it holds a node that does not exist.
 	roots map[string]yamlnode.Node
-	// docs holds the documents of each of those that was read. The first is its root.
+	// docs holds the YAML documents of each file that was read. The first document is the file's root.
 	docs map[string][]yamlnode.Document
-	// scope is that of the files, less those that they include.
+	// scope applies to the project's own files. An included file has a scope of its own.
 	scope    *scope
 	services []*service
-	// nodes has those whose profile is off too.
+	// nodes includes the nodes whose profile is off.
 	nodes []*node
 	// workers are the services that run Kafka Connect.
 	workers []*service
@@ -39,8 +39,8 @@ type project struct {
 	mounted, included []string
 	unread            []format.Unread
 	errs              []error
-	// repeats counts those of the errors that hide nothing, as they are of a scalar that is given twice.
-	repeats int
+	// repeatedKeys counts the errors that only report a scalar that is given twice. Such an error hides no setting.
+	repeatedKeys int
 }
 
 // fileTree is the part of a [format.Tree] that a project needs.
@@ -72,17 +72,18 @@ func (l layer) with(n yamlnode.Node) layer { return layer{l.origin, n, l.scope} 
 
 func (l layer) position() cluster.Position { return cluster.Position{File: l.path, Line: l.Line} }
 
-// load fails only if the file itself is broken. Faults of the files that it refers to are in the project.
+// load reads the project of a Compose file. It fails only if that file is broken. Errors in the files that it refers to
+// go into the project's errs.
 func load(file source.File, tree fileTree) (*project, error) {
 	p := &project{tree: tree, roots: map[string]yamlnode.Node{}, docs: map[string][]yamlnode.Document{}}
 	if err := p.parse(file); err != nil {
 		return nil, err
 	}
 	allFound := p.findFiles(file.Path)
-	incomplete := !allFound || len(p.errs) > p.repeats
+	incomplete := !allFound || len(p.errs) > p.repeatedKeys
 	p.services = p.readServices(p.files, p.scope, nil)
 	for _, s := range p.services {
-		p.merge(s)
+		p.mergeLayers(s)
 	}
 	for _, s := range p.services {
 		switch {
@@ -92,18 +93,22 @@ func load(file source.File, tree fileTree) (*project, error) {
 			if incomplete {
 				n.MarkPartial("may be changed by a file that cannot be read")
 			}
-			n.Volumes, n.MisplacedData = p.dataVolumes(n), p.misplacedData(n)
+			n.Volumes = p.dataVolumes(n)
+			n.MisplacedData = p.misplacedData(n)
 			n.Network = p.network(s, incomplete)
 			p.nodes = append(p.nodes, n)
 		case s.RunsConnect():
 			if incomplete {
-				s.lack(s.path, s.line, "may be changed by a file that cannot be read")
+				s.noteGap(s.path, s.line, "may be changed by a file that cannot be read")
 			}
 			p.workers = append(p.workers, s)
 		}
 	}
 	return p, nil
 }
+
+// hasKafka reports whether the project runs a node or a worker.
+func (p *project) hasKafka() bool { return len(p.nodes)+len(p.workers) > 0 }
 
 // kafkaServices returns the services of the nodes, and then the workers.
 func (p *project) kafkaServices() (services []*service) {
@@ -113,8 +118,8 @@ func (p *project) kafkaServices() (services []*service) {
 	return append(services, p.workers...)
 }
 
-// uses returns the files that bear on the project's nodes and workers, besides the one in which its cluster stands.
-func (p *project) uses(home string) []format.Use {
+// uses returns the files that affect the project's nodes and workers, other than mainFile, which declares its cluster.
+func (p *project) uses(mainFile string) []format.Use {
 	files := append(slices.Clone(p.mounted), p.path)
 	for _, s := range p.kafkaServices() {
 		for _, l := range s.layers {
@@ -130,14 +135,14 @@ func (p *project) uses(home string) []format.Use {
 	slices.Sort(files)
 	var uses []format.Use
 	for _, file := range slices.Compact(files) {
-		if file != home {
-			uses = append(uses, format.Use{File: file, For: home})
+		if file != mainFile {
+			uses = append(uses, format.Use{File: file, For: mainFile})
 		}
 	}
 	return uses
 }
 
-// parse takes in a Compose file. It fails if the first document is broken, and records any other fault.
+// parse adds a Compose file to the project's cache. It fails if the first document is broken, and records other errors.
 func (p *project) parse(file source.File) error {
 	docs := yamlnode.ReadLiteral(file.Path, file.Text)
 	if len(docs) == 0 {
@@ -152,13 +157,13 @@ func (p *project) parse(file source.File) error {
 			p.errs = append(p.errs, doc.Err)
 		}
 		if doc.Err != nil && !doc.Broken {
-			p.repeats++
+			p.repeatedKeys++
 		}
 	}
 	return nil
 }
 
-// root returns a Compose file's content, and records any failure but its absence.
+// root returns a Compose file's content. It records any error, except that the file does not exist.
 func (p *project) root(file string) yamlnode.Node {
 	if root, ok := p.roots[file]; ok {
 		return root
@@ -186,40 +191,44 @@ func (p *project) topLevel(keys ...string) yamlnode.Node {
 	return yamlnode.Node{}
 }
 
-// newService returns the service that one definition gives, after those that it extends.
+// newService returns the service that a definition gives. The definitions that it extends become its lower layers.
 func (p *project) newService(l layer) *service {
 	s := &service{Container: image.Container{Kind: "service", Name: l.name}, path: l.path, line: l.Line}
 	chain := []layer{l}
 	for l.Get("extends").Exists() {
-		base := p.extended(l)
+		base := p.extendedLayer(l)
 		if !base.Exists() {
-			s.lack(l.path, l.Get("extends").Line, "extends a service that cannot be found")
+			s.noteGap(l.path, l.Get("extends").Line, "extends a service that cannot be found")
 			break
 		}
 		if slices.ContainsFunc(chain, func(l layer) bool { return l.path == base.path && l.name == base.name }) {
 			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends goes round in a circle"))
-			s.lack(s.path, s.line, "extends itself")
+			s.noteGap(s.path, s.line, "extends itself")
 			break
 		}
-		if len(chain) == maxLayers {
-			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends is past the limit of %d services in a chain", maxLayers))
-			s.lack(s.path, s.line, "extends too many services")
+		if len(chain) == maxExtendsChain {
+			err := textfile.Errorf(s.path, s.line,
+				"extends is past the limit of %d services in a chain", maxExtendsChain)
+			p.errs = append(p.errs, err)
+			s.noteGap(s.path, s.line, "extends too many services")
 			break
 		}
-		chain, l = append(chain, base), base
+		chain = append(chain, base)
+		l = base
 	}
 	slices.Reverse(chain)
 	s.layers = chain
 	return s
 }
 
-// extended returns the definition that a layer extends. It is absent if it cannot be found.
-func (p *project) extended(l layer) layer {
+// extendedLayer returns the definition that a layer extends. If that cannot be found, the result does not exist.
+func (p *project) extendedLayer(l layer) layer {
 	extends := l.Get("extends")
-	base, in := origin{l.path, l.expand(extends.Text() + extends.Get("service").Text()).Text}, l.scope
+	base := origin{l.path, l.expand(extends.Text() + extends.Get("service").Text()).Text}
+	in := l.scope
 	if file := extends.Get("file"); file.Exists() {
 		var ok bool
-		if base.path, ok = l.locate(file.Text()); !ok {
+		if base.path, ok = l.resolvePath(file.Text()); !ok {
 			return layer{}
 		}
 		in = &scope{path.Dir(base.path), l.variables}

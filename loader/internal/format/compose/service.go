@@ -20,14 +20,15 @@ type service struct {
 	line   int
 	layers []layer
 
-	// replicas is -1 if it cannot be known. ReplicasAt is zero unless the file gives it.
+	// replicas is -1 if it cannot be known. ReplicasAt is zero unless the file sets the number.
 	replicas   int
 	replicasAt cluster.Position
-	// profiles are those of which one must be on for it to run. With none, it always does.
+	// profiles lists the service's profiles. It runs if one of them is on, or if it has none.
 	profiles []string
 }
 
-func (s *service) lack(file string, line int, what string) {
+// noteGap records that a part of the service's definition cannot be read. Only the first gap is kept.
+func (s *service) noteGap(file string, line int, what string) {
 	s.Gap = cmp.Or(s.Gap, fmt.Sprintf("%s:%d %s", file, line, what))
 }
 
@@ -52,7 +53,7 @@ func (l layer) value() string {
 	return l.expand(l.Text()).Text
 }
 
-// collect returns the layers' values of a field that Compose merges.
+// collect returns each layer's value of a field that Compose merges. It honours !reset and !override.
 func (s *service) collect(key string) []layer {
 	var values []layer
 	for _, l := range s.layers {
@@ -68,18 +69,18 @@ func (s *service) collect(key string) []layer {
 	return values
 }
 
-// list returns the items of a field that may also be written as its one item.
-func list(n yamlnode.Node) []yamlnode.Node {
+// scalarOrItems returns the items of a field that may be written as a list or as one scalar.
+func scalarOrItems(n yamlnode.Node) []yamlnode.Node {
 	if n.IsScalar() {
 		return []yamlnode.Node{n}
 	}
 	return n.Items()
 }
 
-func (p *project) merge(s *service) {
+func (p *project) mergeLayers(s *service) {
 	s.Image = image.Parse(s.get("image").value())
 	s.Built = s.get("build").Exists()
-	for _, word := range slices.Concat(list(s.get("entrypoint").Node), list(s.get("command").Node)) {
+	for _, word := range slices.Concat(scalarOrItems(s.get("entrypoint").Node), scalarOrItems(s.get("command").Node)) {
 		s.Command = strings.TrimSpace(s.Command + " " + word.Text())
 	}
 	s.replicas = 1
@@ -99,7 +100,7 @@ func (p *project) merge(s *service) {
 		}
 	}
 	for _, l := range s.collect("env_file") {
-		for _, item := range list(l.Node) {
+		for _, item := range scalarOrItems(l.Node) {
 			p.mergeEnvFile(s, l.with(item))
 		}
 	}
@@ -109,7 +110,7 @@ func (p *project) merge(s *service) {
 }
 
 func (p *project) mergeEnvFile(s *service, item layer) {
-	file, ok := item.locate(item.Text() + item.Get("path").Text())
+	file, ok := item.resolvePath(item.Text() + item.Get("path").Text())
 	var env source.File
 	if ok {
 		var err error
@@ -117,14 +118,15 @@ func (p *project) mergeEnvFile(s *service, item layer) {
 		ok = err == nil
 	}
 	if !ok || item.Get("format").Exists() {
-		s.lack(item.path, item.Line, "names an env_file that cannot be read")
-		// The file could set again whatever the earlier ones did.
+		s.noteGap(item.path, item.Line, "names an env_file that cannot be read")
+		// The file could override any variable that the earlier files set.
 		for i := range s.Env {
 			s.Env[i].Unknown = s.Gap
 		}
 		return
 	}
-	for _, v := range p.scope.parseEnv(env, s.Env) { // even in an included file, only the outermost variables apply
+	// Even in an included file, an env_file sees only the variables of the outermost project.
+	for _, v := range p.scope.parseEnv(env, s.Env) {
 		v.Shared = true
 		s.Env.Set(v)
 	}
@@ -147,10 +149,10 @@ func (s *service) mergeEnvironment(l layer) {
 			assign(m.Key, m.Text(), m.IsScalar(), m.Line)
 		}
 	}
-	for _, item := range list(l.Node) {
+	for _, item := range scalarOrItems(l.Node) {
 		written, text, assigned := strings.Cut(item.Text(), "=")
 		if name := l.expand(written); name.Unknown != "" || strings.Contains(name.Text, "=") {
-			s.lack(l.path, item.Line, "could set any variable")
+			s.noteGap(l.path, item.Line, "could set any variable")
 		} else {
 			assign(name.Text, text, assigned, item.Line)
 		}

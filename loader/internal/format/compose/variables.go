@@ -14,10 +14,11 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// maxValue stops variables that multiply each other. Linux passes no longer one to a process.
-const maxValue = 128 << 10
+// maxValueBytes limits a value, because variables that refer to each other can multiply. Linux passes no longer value
+// to a process.
+const maxValueBytes = 128 << 10
 
-// maxReferences is for one value. Compose's own code takes minutes over some thousands that nest.
+// maxReferences limits the references in one value. Compose's own code takes minutes on a few thousand nested ones.
 const (
 	maxReferences     = 500
 	tooManyReferences = "the value has more than 500 references to variables"
@@ -25,14 +26,15 @@ const (
 
 var (
 	bareReference = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)\})`)
-	// statement matches one assignment of an env file, which quotes may carry over several lines.
-	statement = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([^\s#=:]+)` +
+	// envAssignment matches one assignment in an env file. A quoted value may span several lines.
+	envAssignment = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([^\s#=:]+)` +
 		`(?:[ \t]*[=:][ \t]*(?s:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'))?.*`)
 )
 
-// lookup resolves the references in source from the first scope that has them, and records
-// in v any that it cannot. Where Compose would put an empty string, the reference stays.
-func lookup(v *image.Value, source string, scopes ...image.Variables) func(string) (string, bool) {
+// newLookup returns a function that resolves each reference in source from the first scope that has it. If none has it,
+// and it is a bare $NAME or ${NAME}, the function marks v as unknown and keeps the reference where Compose would put an
+// empty string.
+func newLookup(v *image.Value, source string, scopes ...image.Variables) func(string) (string, bool) {
 	bare := map[string]bool{}
 	for _, m := range bareReference.FindAllStringSubmatch(source, -1) {
 		bare[m[1]+m[2]] = true
@@ -41,7 +43,8 @@ func lookup(v *image.Value, source string, scopes ...image.Variables) func(strin
 	return func(name string) (string, bool) {
 		for _, scope := range scopes {
 			if found, ok := scope.Get(name); ok {
-				if size += len(found.Text); size > maxValue {
+				size += len(found.Text)
+				if size > maxValueBytes {
 					v.Unknown = "the value is too long"
 					return "", true
 				}
@@ -57,28 +60,29 @@ func lookup(v *image.Value, source string, scopes ...image.Variables) func(strin
 	}
 }
 
-// fromShell names no variable, as what follows a $ may be the rest of a password.
+// fromShell does not name the variable, because the text after a $ may be the rest of a password.
 const fromShell = "the value comes from the environment in which Compose runs"
 
-// workingFolder takes Compose to be run in the project's folder.
-var workingFolder = strings.NewReplacer("${PWD}", ".", "$PWD", ".")
+// pwdReplacer resolves $PWD, on the assumption that Compose runs in the project's folder.
+var pwdReplacer = strings.NewReplacer("${PWD}", ".", "$PWD", ".")
 
-// scope is what a Compose file's variables and relative paths are resolved with. An included file has its own.
+// scope holds the variables and the folder that resolve a Compose file's references and relative paths. An included
+// file has its own.
 type scope struct {
 	folder    string
 	variables image.Variables
 }
 
-// locate resolves a path. It returns false for one that depends on the machine.
-func (in *scope) locate(written string) (string, bool) {
-	v := in.expand(workingFolder.Replace(written))
+// resolvePath resolves a path. It returns false for one that depends on the machine.
+func (in *scope) resolvePath(written string) (string, bool) {
+	v := in.expand(pwdReplacer.Replace(written))
 	if v.Unknown != "" || v.Text == "" || path.IsAbs(v.Text) || strings.HasPrefix(v.Text, "~") {
 		return "", false
 	}
 	return path.Join(in.folder, v.Text), true
 }
 
-// withEnv returns a scope for a folder that also has the variables of some env files. Those that it had outrank them.
+// withEnv returns a scope for a folder, with the variables of some env files added. The scope's own variables win.
 func (in *scope) withEnv(folder string, files ...source.File) *scope {
 	var variables image.Variables
 	for _, file := range files {
@@ -100,7 +104,7 @@ func (in *scope) expand(source string) image.Value {
 		return image.Value{Text: source, Unknown: tooManyReferences, Written: source}
 	}
 	v := image.Value{Written: source}
-	text, err := template.Substitute(source, lookup(&v, source, in.variables))
+	text, err := template.Substitute(source, newLookup(&v, source, in.variables))
 	if err != nil {
 		return image.Value{Text: source, Unknown: fromShell, Written: source}
 	}
@@ -108,12 +112,12 @@ func (in *scope) expand(source string) image.Value {
 	return v
 }
 
-// parseEnv reads an env file, whose values may refer to .env, to its earlier lines and to earlier files.
+// parseEnv reads an env file. Its values may refer to .env, to its own earlier lines and to earlier env files.
 func (in *scope) parseEnv(env source.File, earlier image.Variables) image.Variables {
 	file, text := env.Path, strings.ReplaceAll(string(env.Text), "\r\n", "\n")
 	var vs image.Variables
 	line, counted := 1, 0
-	for _, at := range statement.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range envAssignment.FindAllStringSubmatchIndex(text, -1) {
 		line += strings.Count(text[counted:at[0]], "\n")
 		counted = at[0]
 		source := text[at[0]:at[1]]
@@ -123,9 +127,11 @@ func (in *scope) parseEnv(env source.File, earlier image.Variables) image.Variab
 			vs.Set(v)
 			continue
 		}
-		parsed, err := dotenv.UnmarshalWithLookup(source+"\n", lookup(&v.Value, source, in.variables, vs, earlier))
-		var assigned bool
-		switch v.Text, assigned = parsed[v.Name]; {
+		resolve := newLookup(&v.Value, source, in.variables, vs, earlier)
+		parsed, err := dotenv.UnmarshalWithLookup(source+"\n", resolve)
+		value, assigned := parsed[v.Name]
+		v.Text = value
+		switch {
 		case err != nil:
 			v.Unknown = fmt.Sprintf("Compose cannot read %s:%d as it stands", file, line)
 		case !assigned:

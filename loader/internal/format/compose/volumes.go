@@ -12,10 +12,10 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/image"
 )
 
-// droppedFromName matches what Compose leaves out of a folder's name to name a project after it.
+// droppedFromName matches the characters that Compose drops when it names a project after its folder.
 var droppedFromName = regexp.MustCompile(`^[^a-z0-9]+|[^a-z0-9_-]`)
 
-// name returns the project's name, or "" if it is that of the checkout's own folder.
+// name returns the project's name, or "" if the project would be named after the checkout's own folder.
 func (p *project) name() string {
 	if v, _ := p.scope.variables.Get("COMPOSE_PROJECT_NAME"); v.Text != "" {
 		return v.Text
@@ -26,8 +26,8 @@ func (p *project) name() string {
 	return droppedFromName.ReplaceAllString(strings.ToLower(path.Base(p.tree.Name(p.scope.folder))), "")
 }
 
-// dataVolumes returns the named volumes and bind mounts that hold a node's data, or nil if they are not known. Where its
-// folders are not known, a service that mounts just one named volume is taken to keep its data there.
+// dataVolumes returns the named volumes and bind mounts that hold a node's data, or nil if they are not known. If the
+// data folders are not known, a service that mounts just one named volume is assumed to keep its data there.
 func (p *project) dataVolumes(n *node) []cluster.Volume {
 	mounts := p.mounts(n.service)
 	dirs, isKnown := n.AllDataDirs()
@@ -37,7 +37,8 @@ func (p *project) dataVolumes(n *node) []cluster.Volume {
 		}
 		return nil
 	}
-	if n.service.IsOverlay() || slices.ContainsFunc(mounts, func(m mount) bool { return strings.Contains(m.target, "$") }) {
+	hasUnknownTarget := slices.ContainsFunc(mounts, func(m mount) bool { return strings.Contains(m.target, "$") })
+	if n.service.IsOverlay() || hasUnknownTarget {
 		return nil
 	}
 	volumes := []cluster.Volume{}
@@ -55,7 +56,7 @@ func (p *project) dataVolumes(n *node) []cluster.Volume {
 	return volumes
 }
 
-// misplacedData returns the mount that shows that a node's data does not last, or nil.
+// misplacedData returns the mount which shows that a node's data does not persist, or nil.
 func (p *project) misplacedData(n *node) *cluster.MisplacedData {
 	s := n.service
 	if s.IsOverlay() || s.get("volumes_from").Exists() {
@@ -73,9 +74,10 @@ func (p *project) misplacedData(n *node) *cluster.MisplacedData {
 	return s.MisplacedData(&n.File, mounts, keepsHostName)
 }
 
-// volumeName returns what Docker calls a volume that a service names by its key.
+// volumeName returns Docker's name for the volume that has this key in the Compose file.
 func (p *project) volumeName(key string) string {
-	if name := cmp.Or(p.topLevel("volumes", key, "name").Text(), p.topLevel("volumes", key, "external", "name").Text()); name != "" {
+	name := cmp.Or(p.topLevel("volumes", key, "name").Text(), p.topLevel("volumes", key, "external", "name").Text())
+	if name != "" {
 		return p.scope.expand(name).Text
 	}
 	if strings.EqualFold(p.topLevel("volumes", key, "external").Text(), "true") || p.name() == "" {
@@ -84,9 +86,10 @@ func (p *project) volumeName(key string) string {
 	return p.name() + "_" + key
 }
 
-// deployments returns the project as what runs some nodes, unless no broker of theirs has data that outlasts it.
+// deployments returns the project as the deployment of nodes. It returns nil if no broker's data outlasts the project.
 func (p *project) deployments(nodes []*node) []cluster.Deployment {
-	if !slices.ContainsFunc(nodes, func(n *node) bool { return len(n.Volumes) > 0 && slices.Contains(n.Roles(), cluster.Broker) }) {
+	keepsData := func(n *node) bool { return len(n.Volumes) > 0 && slices.Contains(n.Roles(), cluster.Broker) }
+	if !slices.ContainsFunc(nodes, keepsData) {
 		return nil
 	}
 	at := cluster.Position{File: nodes[0].Path, Line: nodes[0].Start}
@@ -94,12 +97,14 @@ func (p *project) deployments(nodes []*node) []cluster.Deployment {
 	return []cluster.Deployment{{Position: at, Owner: owner, Release: oldestRelease(nodes)}}
 }
 
-// oldestRelease returns the oldest release that the nodes' images tell, or nil.
+// oldestRelease returns the oldest Kafka release among the nodes' images, or nil if none is known.
 func oldestRelease(nodes []*node) (field *cluster.Field) {
 	var oldest catalog.Version
 	for _, n := range nodes {
-		if version, err := catalog.ParseVersion(n.Image.Version()); err == nil && (field == nil || version.Before(oldest)) {
-			oldest, field = version, &cluster.Field{Position: n.service.get("image").position(), Value: n.Image.Version()}
+		version, err := catalog.ParseVersion(n.Image.Version())
+		if err == nil && (field == nil || version.Before(oldest)) {
+			oldest = version
+			field = &cluster.Field{Position: n.service.get("image").position(), Value: n.Image.Version()}
 		}
 	}
 	return field

@@ -9,8 +9,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// worker returns the Connect worker that a service runs.
-func (p *project) worker(s *service) format.ClientConfig {
+// workerConfig returns the Connect worker that a service runs.
+func (p *project) workerConfig(s *service) format.ClientConfig {
 	var targets []string
 	for _, m := range p.mounts(s) {
 		targets = append(targets, m.target)
@@ -21,12 +21,12 @@ func (p *project) worker(s *service) format.ClientConfig {
 	return worker
 }
 
-// bootstrapsFrom reports whether the worker of a service has the address of one of some nodes of its project.
+// bootstrapsFrom reports whether the worker that s runs has one of nodes among its bootstrap servers.
 func bootstrapsFrom(worker format.ClientConfig, s *service, nodes []*node) bool {
 	return slices.ContainsFunc(clientconfig.Bootstrap(worker), func(a clientconfig.Address) bool {
-		seesIt := !nodeconfig.IsOwnMachine(a.Host) || s.get("network_mode").Exists()
+		canReachHost := !nodeconfig.IsOwnMachine(a.Host) || s.get("network_mode").Exists()
 		return slices.ContainsFunc(nodes, func(n *node) bool {
-			return slices.Contains(n.service.hostNames(), a.Host) || seesIt && n.HasAddress(a.Host, a.Port)
+			return slices.Contains(n.service.hostNames(), a.Host) || canReachHost && n.HasAddress(a.Host, a.Port)
 		})
 	})
 }

@@ -11,17 +11,20 @@ import (
 // commandKeys are the fields of a service that run something, and so may call Kafka's tools.
 var commandKeys = []string{"entrypoint", "command", "healthcheck", "post_start"}
 
-// leaveRest accounts for all but the settings of nodes and workers, in each Compose file that has a part in one.
-func leaveRest(result *format.Result, projects []*project) {
+// noteUnreadText looks for unread Kafka config in each file that helps to define a node or a worker. It passes all but
+// the settings of those nodes and workers to [format.Result.Leave].
+func noteUnreadText(result *format.Result, projects []*project) {
 	isRead := map[origin]bool{}
 	files := map[string][]yamlnode.Document{}
 	for _, p := range projects {
 		for _, s := range p.kafkaServices() {
 			for _, l := range s.layers {
-				isRead[l.origin], files[l.path] = true, p.docs[l.path]
+				isRead[l.origin] = true
+				files[l.path] = p.docs[l.path]
 			}
 		}
-		if len(p.nodes)+len(p.workers) > 0 && p.docs[p.path] != nil { // it counts as read, though it may have no node of its own
+		// The project's first file counts as read, even if all the nodes are in other files.
+		if p.hasKafka() && p.docs[p.path] != nil {
 			files[p.path] = p.docs[p.path]
 		}
 	}
@@ -32,7 +35,7 @@ func leaveRest(result *format.Result, projects []*project) {
 			if !isRead[origin{path, service.Key}] {
 				spans = append(spans, root.Spans(service.Node)...)
 			}
-			for _, key := range commandKeys { // they may stand under an anchor elsewhere
+			for _, key := range commandKeys { // a command may be written under an anchor elsewhere
 				spans = append(spans, root.Spans(service.Get(key))...)
 			}
 		}
