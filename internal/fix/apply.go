@@ -10,7 +10,7 @@ import (
 )
 
 // Apply returns a copy of a document as it would be once the changes are in force.
-// What the loader noted of the files' lines stays as it was; only loading the edited files renews that.
+// It does not update the loader's notes on the files' lines; that takes loading the edited files.
 func Apply(doc *cluster.Document, changes []Change) *cluster.Document {
 	after := clone(doc)
 	topics := topicsByName(after)
@@ -18,10 +18,10 @@ func Apply(doc *cluster.Document, changes []Change) *cluster.Document {
 		switch c.Resource.Kind {
 		case cluster.KindTopic:
 			if topic := topics[c.Resource.Name]; topic != nil && topic.Config != nil {
-				set(&topic.Config, &topic.Origins, c.Key, c.Value, cluster.Origin{Place: c.place()})
+				setKey(&topic.Config, &topic.Origins, c.Key, c.Value, cluster.Origin{Place: c.place()})
 			}
 		case cluster.KindNode:
-			for _, node := range c.nodesReached(after) {
+			for _, node := range c.affectedNodes(after) {
 				c.applyToNode(node)
 				c.applyToTopicDefaults(after, func(o cluster.Origin) bool { return o.Node == node.Name })
 			}
@@ -38,8 +38,9 @@ func Apply(doc *cluster.Document, changes []Change) *cluster.Document {
 	return after
 }
 
-// nodesReached returns a change's node and, for an edit, those that share its declaration, as Strimzi's pools do.
-func (c Change) nodesReached(doc *cluster.Document) (nodes []*cluster.Node) {
+// affectedNodes returns the node that a change names. For an edit it also returns the nodes that share that node's
+// declaration, as Strimzi's pools do.
+func (c Change) affectedNodes(doc *cluster.Document) (nodes []*cluster.Node) {
 	own := doc.Node(c.Resource.Name)
 	if own == nil {
 		return nil
@@ -55,7 +56,7 @@ func (c Change) nodesReached(doc *cluster.Document) (nodes []*cluster.Node) {
 	return nodes
 }
 
-// place returns where the value stands once the change is made.
+// place returns where the value comes from once the change is made.
 func (c Change) place() cluster.Place {
 	place := cluster.Place{Source: cluster.FromFile, File: c.File}
 	switch {
@@ -75,26 +76,27 @@ func (c Change) place() cluster.Place {
 
 func (c Change) applyToNode(node *cluster.Node) {
 	next := cluster.Layer{Place: c.place(), Value: c.Value}
-	if beaten := node.Origins[c.Key].Overrides; c.Value.IsZero() && len(beaten) > 0 {
-		next = beaten[0]
+	if overridden := node.Origins[c.Key].Overrides; c.Value.IsZero() && len(overridden) > 0 {
+		next = overridden[0]
 	}
-	set(&node.Config, &node.Origins, c.Key, next.Value, cluster.Origin{Place: next.Place})
+	setKey(&node.Config, &node.Origins, c.Key, next.Value, cluster.Origin{Place: next.Place})
 }
 
-// applyToTopicDefaults passes a broker's new value on to the topic key that inherits it, if the change reaches that.
-func (c Change) applyToTopicDefaults(doc *cluster.Document, reaches func(cluster.Origin) bool) {
+// applyToTopicDefaults passes a broker's new value on to the topic default that inherits it. overrides reports whether
+// the change wins over the default's present origin.
+func (c Change) applyToTopicDefaults(doc *cluster.Document, overrides func(cluster.Origin) bool) {
 	key := c.Key
 	if c.By != Stated {
 		key = topicKeyOf(c.Key)
 	}
-	if origin, inherited := doc.TopicDefaultOrigins[key]; inherited && reaches(origin) && !c.Value.IsZero() {
+	if origin, inherited := doc.TopicDefaultOrigins[key]; inherited && overrides(origin) && !c.Value.IsZero() {
 		place := c.place()
 		place.Node = origin.Node
-		set(&doc.TopicDefaults, &doc.TopicDefaultOrigins, key, c.Value, cluster.Origin{Place: place})
+		setKey(&doc.TopicDefaults, &doc.TopicDefaultOrigins, key, c.Value, cluster.Origin{Place: place})
 	}
 }
 
-// topicKeyOf returns the topic key that inherits a broker key's value as it is, or "".
+// topicKeyOf returns the topic key that inherits a broker key's value unconverted, or "".
 func topicKeyOf(brokerKey string) string {
 	for _, release := range catalog.Recent() {
 		for _, name := range release.Names(catalog.Topic) {
@@ -106,14 +108,16 @@ func topicKeyOf(brokerKey string) string {
 	return ""
 }
 
-// set changes a key in copies of the maps, which the original document shares.
-func set(config *cluster.Config, origins *cluster.Origins, key string, value cluster.Value, origin cluster.Origin) {
+// setKey sets a key, or deletes it if the value is zero. It copies the maps, as the original document shares them.
+func setKey(config *cluster.Config, origins *cluster.Origins, key string, value cluster.Value, origin cluster.Origin) {
 	newConfig, newOrigins := cluster.Config{}, cluster.Origins{}
 	maps.Copy(newConfig, *config)
 	maps.Copy(newOrigins, *origins)
-	if newConfig[key], newOrigins[key] = value, origin; value.IsZero() {
+	if value.IsZero() {
 		delete(newConfig, key)
 		delete(newOrigins, key)
+	} else {
+		newConfig[key], newOrigins[key] = value, origin
 	}
 	*config, *origins = newConfig, newOrigins
 }
@@ -142,13 +146,15 @@ func Elect(doc *cluster.Document, election plan.Election) *cluster.Document {
 	return after
 }
 
-// partitionsToChange returns a function that finds a clone's partition, and first gives its topic partitions of its own.
+// partitionsToChange returns a function that finds a partition in a cloned document. The function first copies the
+// topic's partitions, which the original shares, so the caller may change the result.
 func partitionsToChange(doc *cluster.Document) func(plan.Partition) *cluster.Partition {
 	topics, copied := topicsByName(doc), map[string]bool{}
 	return func(name plan.Partition) *cluster.Partition {
 		topic := topics[name.Topic]
 		if !copied[name.Topic] {
-			topic.Partitions, copied[name.Topic] = slices.Clone(topic.Partitions), true
+			topic.Partitions = slices.Clone(topic.Partitions)
+			copied[name.Topic] = true
 		}
 		at := int(name.Partition)
 		if at >= len(topic.Partitions) || topic.Partitions[at].ID != name.Partition { // saved output may lack some

@@ -10,13 +10,15 @@ import (
 	"github.com/kafvet/kafvet/internal/plan"
 )
 
-// running returns three brokers whose files give a min ISR of 1, and a topic that inherits it.
-func running(replicas ...int32) *cluster.Document {
-	one, static := cluster.ValueOf(int64(1)), cluster.Place{Source: cluster.FromStatic}
+// runningCluster returns three brokers whose files give a min ISR of 1, and a topic that inherits it.
+func runningCluster(replicas ...int32) *cluster.Document {
+	one := cluster.ValueOf(int64(1))
+	static := cluster.Place{Source: cluster.FromStatic}
+	onNode1 := cluster.Place{Source: cluster.FromStatic, Node: "1"}
 	doc := &cluster.Document{
 		Name: "bus", BrokerCount: 3, Observed: []cluster.Section{cluster.Nodes, cluster.Partitions, cluster.Topics},
 		TopicDefaults:       cluster.Config{cluster.MinISRKey: one},
-		TopicDefaultOrigins: cluster.Origins{cluster.MinISRKey: {Place: cluster.Place{Source: cluster.FromStatic, Node: "1"}}},
+		TopicDefaultOrigins: cluster.Origins{cluster.MinISRKey: {Place: onNode1}},
 		Topics: []cluster.Topic{{Name: "orders", Config: cluster.Config{}, Partitions: []cluster.Partition{
 			{Leader: replicas[0], Replicas: replicas, ISR: replicas},
 		}}},
@@ -45,7 +47,7 @@ func asJSON(t *testing.T, doc *cluster.Document) string {
 }
 
 func TestAChangeReachesTheTopicAndLeavesTheOriginal(t *testing.T) {
-	doc := running(1, 2, 3)
+	doc := runningCluster(1, 2, 3)
 	original := asJSON(t, doc)
 	var onEachNode []Change
 	for i := range doc.Nodes {
@@ -62,22 +64,24 @@ func TestAChangeReachesTheTopicAndLeavesTheOriginal(t *testing.T) {
 			t.Errorf("want 2 from %s, got %d from %s", source, topic.MinISR, got)
 		}
 	}
-	Reassign(doc, plan.Reassignment{Partitions: []plan.Assignment{{Partition: plan.Partition{Topic: "orders"}, Replicas: []int32{3}}}})
+	move := plan.Assignment{Partition: plan.Partition{Topic: "orders"}, Replicas: []int32{3}}
+	Reassign(doc, plan.Reassignment{Partitions: []plan.Assignment{move}})
 	if asJSON(t, doc) != original {
 		t.Error("the original has changed")
 	}
 }
 
 func TestADefaultDoesNotBeatABrokersOwnValue(t *testing.T) {
-	doc := running(1, 2, 3)
+	doc := runningCluster(1, 2, 3)
 	doc.Nodes[1].Origins[cluster.MinISRKey] = cluster.Origin{Place: cluster.Place{Source: cluster.FromDynamicBroker}}
-	if topic := Apply(doc, []Change{minISROfTwo(doc.Resource(), ByCommand)}).Topics[0]; topic.MinISR != 1 || topic.StrictestMinISR != 2 {
+	topic := Apply(doc, []Change{minISROfTwo(doc.Resource(), ByCommand)}).Topics[0]
+	if topic.MinISR != 1 || topic.StrictestMinISR != 2 {
 		t.Errorf("the min ISR is %d to %d", topic.MinISR, topic.StrictestMinISR)
 	}
 }
 
 func TestAMoveBringsNoLaggingReplicaInSync(t *testing.T) {
-	doc := running(1, 2)
+	doc := runningCluster(1, 2)
 	doc.Topics[0].Partitions[0].ISR = []int32{1}
 	move := plan.Assignment{Partition: plan.Partition{Topic: "orders"}, Replicas: []int32{2, 3}}
 	p := Reassign(doc, plan.Reassignment{Partitions: []plan.Assignment{move}}).Topics[0].Partitions[0]
@@ -87,15 +91,15 @@ func TestAMoveBringsNoLaggingReplicaInSync(t *testing.T) {
 }
 
 func TestAHigherDefaultStopsWrites(t *testing.T) {
-	lagging, unread := running(1, 2, 3), running(1, 2)
+	lagging, unread := runningCluster(1, 2, 3), runningCluster(1, 2)
 	lagging.Topics[0].Partitions[0].ISR, unread.Topics[0].Config = []int32{1}, nil
 	for name, test := range map[string]struct {
 		doc   *cluster.Document
 		stops bool
 	}{
-		"three replicas":          {running(1, 2, 3), false},
-		"two replicas":            {running(1, 2), true},
-		"one replica":             {running(1), true},
+		"three replicas":          {runningCluster(1, 2, 3), false},
+		"two replicas":            {runningCluster(1, 2), true},
+		"one replica":             {runningCluster(1), true},
 		"one of three in sync":    {lagging, true},
 		"a config that is unread": {unread, true},
 	} {
@@ -108,13 +112,18 @@ func TestAHigherDefaultStopsWrites(t *testing.T) {
 }
 
 func TestHarmsAreTheFindingsThatAreNewOrWorse(t *testing.T) {
-	doc := running(1, 2, 3)
+	doc := runningCluster(1, 2, 3)
 	finding := func(id string, severity Severity, measure float64) Finding {
 		return Finding{Rule: id, Fingerprint: id, Summary: id, Severity: severity, Measure: &measure}
 	}
-	before := []Finding{finding("same", Error, 1), finding("better", Error, 2), finding("graver", Warning, 1), finding("larger", Error, 1)}
+	before := []Finding{
+		finding("same", Error, 1), finding("better", Error, 2),
+		finding("graver", Warning, 1), finding("larger", Error, 1),
+	}
 	after := []Finding{
-		finding("same", Error, 1), finding("better", Error, 1), finding("graver", Error, 1), finding("larger", Error, 2), finding("new", Info, 1),
+		finding("same", Error, 1), finding("better", Error, 1),
+		finding("graver", Error, 1), finding("larger", Error, 2),
+		finding("new", Info, 1),
 	}
 	var got []string
 	for _, harm := range Harms(Judged{Document: doc, Findings: before}, Judged{Document: doc, Findings: after}) {

@@ -18,64 +18,65 @@ type Setting struct {
 // Setting returns what is changed.
 func (c Change) Setting() Setting { return Setting{c.Resource, c.Key} }
 
-// Cautions tell which of some changes to one key would do which harm.
+// Cautions holds the harm that each of some changes to one key would do.
 type Cautions struct {
-	// ofTopic holds the harms to the topics that are changed themselves. The rest come from the nodes or the default.
-	ofTopic   map[cluster.Resource][]Harm
-	ofDefault []Harm
-	// defaultText is ofDefault in words. Every topic that inherits the key repeats it.
+	// byTopic holds the harms to topics that a change names. fromDefault holds the rest, which are blamed on the changes
+	// to nodes or to the default.
+	byTopic     map[cluster.Resource][]Harm
+	fromDefault []Harm
+	// defaultText describes fromDefault. It is built once, as every topic that inherits the key repeats it.
 	defaultText string
 }
 
-// NewCautions lays harms at the changes that cause them. It drops mere notes, and the findings that only
-// repeat that a topic's writes would stop.
+// NewCautions assigns each harm to the change that causes it. It drops findings of severity Info, and findings that
+// only repeat that a topic's writes would stop.
 func NewCautions(changes []Change, harms []Harm) *Cautions {
-	c := &Cautions{ofTopic: map[cluster.Resource][]Harm{}}
+	c := &Cautions{byTopic: map[cluster.Resource][]Harm{}}
 	changed, stopped := map[cluster.Resource]bool{}, map[cluster.Resource]bool{}
 	for _, change := range changes {
 		changed[change.Resource] = change.Resource.Kind == cluster.KindTopic
 	}
 	for _, harm := range harms {
-		// Advice to change a setting is no first step: it would undo the remedy, or is itself untried.
+		// Do not offer another change of settings as a first step: it would undo the remedy, or is itself untested.
 		if !harm.StopsWrites && (len(harm.Remedy.Changes) > 0 || harm.Key == changes[0].Key) {
 			harm.Fix = ""
 		}
 		switch {
 		case harm.Severity == Info, stopped[harm.Resource]:
 		case changed[harm.Resource]:
-			c.ofTopic[harm.Resource] = append(c.ofTopic[harm.Resource], harm)
+			c.byTopic[harm.Resource] = append(c.byTopic[harm.Resource], harm)
 		default:
-			c.ofDefault = append(c.ofDefault, harm)
+			c.fromDefault = append(c.fromDefault, harm)
 		}
 		if harm.StopsWrites {
 			stopped[harm.Resource] = true
 		}
 	}
-	c.defaultText = describe(c.ofDefault)
+	c.defaultText = describeHarms(c.fromDefault)
 	return c
 }
 
 // Harms returns what a change would break.
 func (c *Cautions) Harms(change Change) []Harm {
 	if change.Resource.Kind == cluster.KindTopic {
-		return c.ofTopic[change.Resource]
+		return c.byTopic[change.Resource]
 	}
-	return c.ofDefault
+	return c.fromDefault
 }
 
-// For returns the lines that must come before a change's own steps, or "". Nil cautions have none.
+// For returns the warning to print before a change's own steps, or "". A nil receiver returns "".
 func (c *Cautions) For(change Change) string {
 	switch {
 	case c == nil:
 		return ""
 	case change.Resource.Kind == cluster.KindTopic:
-		return describe(c.ofTopic[change.Resource])
+		return describeHarms(c.byTopic[change.Resource])
 	}
 	return c.defaultText
 }
 
-// describe gives two lines to each kind of harm: what would break, and what to do first.
-func describe(harms []Harm) string {
+// describeHarms returns up to two lines for each kind of harm: what would break, and what to do first.
+func describeHarms(harms []Harm) string {
 	type kind struct{ rule, summary, first string }
 	var kinds []kind
 	resources := map[kind][]cluster.Resource{}
@@ -88,7 +89,7 @@ func describe(harms []Harm) string {
 	}
 	var lines []string
 	for _, k := range kinds {
-		lines = append(lines, quote.Line("careful: "+effect(k.rule, resources[k], k.summary)))
+		lines = append(lines, quote.Line("careful: "+describeEffect(k.rule, resources[k], k.summary)))
 		if k.first != "" {
 			lines = append(lines, "first: "+k.first)
 		}
@@ -97,9 +98,11 @@ func describe(harms []Harm) string {
 }
 
 // String says what the remedy would do.
-func (h Harm) String() string { return effect(h.Rule, []cluster.Resource{h.Resource}, h.Summary) }
+func (h Harm) String() string {
+	return describeEffect(h.Rule, []cluster.Resource{h.Resource}, h.Summary)
+}
 
-func effect(rule string, resources []cluster.Resource, summary string) string {
+func describeEffect(rule string, resources []cluster.Resource, summary string) string {
 	if rule == "" {
 		return fmt.Sprintf("this would harm %s. %s", NameSome(resources), summary)
 	}
@@ -108,14 +111,14 @@ func effect(rule string, resources []cluster.Resource, summary string) string {
 
 // NameSome names the first few resources, and counts the rest.
 func NameSome(resources []cluster.Resource) string {
-	const few = 5
+	const maxNames = 5
 	resources = slices.Compact(resources)
 	if len(resources) == 1 && resources[0].Kind == cluster.KindCluster {
 		return "the cluster"
 	}
-	text := quote.List(resources[:min(len(resources), few)], ", ")
-	if len(resources) > few {
-		text += fmt.Sprintf(" and %d more", len(resources)-few)
+	text := quote.List(resources[:min(len(resources), maxNames)], ", ")
+	if len(resources) > maxNames {
+		text += fmt.Sprintf(" and %d more", len(resources)-maxNames)
 	}
 	return text
 }

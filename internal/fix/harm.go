@@ -9,7 +9,7 @@ import (
 // Judge runs the rules on a document.
 type Judge func(context.Context, *cluster.Document) (Judged, error)
 
-// Judged is a document, with its tiers set, and the findings on it that no waiver accepts.
+// Judged is a document that the rules have run on. Its tiers are set, and its findings leave out the waived ones.
 type Judged struct {
 	Document *cluster.Document
 	Findings []Finding
@@ -59,29 +59,31 @@ type Harm struct {
 // Harms returns the writes that a remedy would put at risk, and then the findings that it would add or make worse.
 func Harms(before, after Judged) []Harm {
 	harms := stoppedWrites(before.Document, after.Document)
-	earlier := topicsByName(before.Document)
-	known := make(map[string]*Finding, len(before.Findings))
-	said := map[string]*Finding{}
+	oldTopics := topicsByName(before.Document)
+	byFingerprint := make(map[string]*Finding, len(before.Findings))
+	bySummary := map[string]*Finding{}
 	for i := range before.Findings {
 		f := &before.Findings[i]
-		known[f.Fingerprint], said[f.Summary] = f, f
+		byFingerprint[f.Fingerprint], bySummary[f.Summary] = f, f
 	}
 	for _, f := range after.Findings {
-		old := known[f.Fingerprint]
-		if old == nil && f.Resource.Kind == cluster.KindCluster { // a rule may now say of the cluster what it said of a node
-			old = said[f.Summary]
+		old := byFingerprint[f.Fingerprint]
+		if old == nil && f.Resource.Kind == cluster.KindCluster { // the finding may have moved from a node to the cluster
+			old = bySummary[f.Summary]
 		}
-		// A rule may ask for a higher min ISR only once there are replicas for it. It was as low before.
-		revealed := f.Resource.Kind == cluster.KindTopic && wasAsLow(earlier[f.Resource.Name], f.Remedy)
-		if old == nil && !revealed || old != nil && f.worseThan(old) {
+		// A rule may ask for a higher min ISR only once the topic has the replicas for it. Such a finding is no harm,
+		// as the min ISR was just as low before.
+		onlyRevealed := f.Resource.Kind == cluster.KindTopic && minISRWasAlreadyLow(oldTopics[f.Resource.Name], f.Remedy)
+		isNew := old == nil && !onlyRevealed
+		if isNew || old != nil && f.worseThan(old) {
 			harms = append(harms, Harm{Finding: f})
 		}
 	}
 	return harms
 }
 
-// wasAsLow reports whether a remedy raises a min ISR that a topic was known to have.
-func wasAsLow(earlier *cluster.Topic, remedy Remedy) bool {
+// minISRWasAlreadyLow reports whether a topic's earlier min ISR is known, and is below what a remedy asks for.
+func minISRWasAlreadyLow(earlier *cluster.Topic, remedy Remedy) bool {
 	return earlier != nil && earlier.MinISR > 0 && raisesMinISR(remedy, earlier)
 }
 

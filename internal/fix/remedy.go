@@ -14,7 +14,7 @@ type Remedy struct {
 	Changes []Change
 	// Rename is the key that the finding's line should have.
 	Rename string
-	// Plan is the one of kafvet's plans that mends it, and Replicas how many replicas the finding's topic needs.
+	// Plan is the kafvet plan that mends it. Replicas is how many replicas the finding's topic needs.
 	Plan     Plan
 	Replicas int
 	// First, if set, is what a person must do before the changes are safe. They are then not made unattended.
@@ -25,16 +25,17 @@ type Remedy struct {
 
 // MayBeAnEdit reports whether editing files could carry out the remedy unattended.
 func (r *Remedy) MayBeAnEdit() bool {
-	return r.First == "" && (r.Rename != "" || slices.ContainsFunc(r.Changes, func(c Change) bool { return c.By == ByEdit }))
+	isEdit := func(c Change) bool { return c.By == ByEdit }
+	return r.First == "" && (r.Rename != "" || slices.ContainsFunc(r.Changes, isEdit))
 }
 
-// Suggestion is some edits that are safe to make together, with no others.
+// Suggestion is a set of edits that is safe to apply by itself.
 type Suggestion struct {
 	Description  string
 	Replacements []Replacement
 }
 
-// Replacement replaces a part of a line. Columns count UTF-16 code units from 1, and EndColumn is not in the part.
+// Replacement replaces a part of a line. Columns count UTF-16 code units from 1, and EndColumn is exclusive.
 type Replacement struct {
 	File                    string
 	Line, Column, EndColumn int
@@ -55,9 +56,9 @@ const (
 type Change struct {
 	// Resource is a topic, a node or, for a default of all the nodes, the cluster.
 	Resource cluster.Resource
-	// Key is a topic's key on a topic and for a stated default, and else a broker's.
+	// Key is a topic key if the change is to a topic or to a [Stated] default. Otherwise it is a broker key.
 	Key string
-	// Value is zero if the key is to go.
+	// Value is zero if the key is to be removed.
 	Value cluster.Value
 	By    Means
 	// File is the file to edit. It is "" for the file of a running node that was not among the inputs.

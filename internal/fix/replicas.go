@@ -9,27 +9,30 @@ import (
 )
 
 // ReplicaGoal returns what the findings ask of plan replicas, for all topics. The caller sets MaxDiskPercent.
-// A topic whose replicas or min ISR are to be raised is spread too, as the higher min ISR would expose it.
+// A topic that is to get more replicas or a higher min ISR is also spread over the racks, as the higher min ISR would
+// otherwise let the loss of one rack stop its writes.
 func ReplicaGoal(judged Judged) plan.ReplicaGoal {
-	goal := plan.ReplicaGoal{Replicas: map[string]int{}, Spread: map[string]bool{}, Chosen: func(string) bool { return true }}
+	goal := plan.ReplicaGoal{Replicas: map[string]int{}, Spread: map[string]bool{}, Chosen: anyTopic}
 	topics := topicsByName(judged.Document)
 	for i := range judged.Findings {
 		f := &judged.Findings[i]
-		asks := f.Remedy.Plan == PlanReplicas
+		wantsMove := f.Remedy.Plan == PlanReplicas
 		if f.Resource.Kind != cluster.KindTopic {
-			goal.Even = goal.Even || asks && f.Resource.Kind == cluster.KindNode
+			goal.Even = goal.Even || wantsMove && f.Resource.Kind == cluster.KindNode
 			continue
 		}
 		name := f.Resource.Name
-		if asks && f.Remedy.Replicas > goal.Replicas[name] {
+		if wantsMove && f.Remedy.Replicas > goal.Replicas[name] {
 			goal.Replicas[name] = f.Remedy.Replicas
 		}
-		if topic := topics[name]; asks || topic != nil && raisesMinISR(f.Remedy, topic) {
+		if topic := topics[name]; wantsMove || topic != nil && raisesMinISR(f.Remedy, topic) {
 			goal.Spread[name] = true
 		}
 	}
 	return goal
 }
+
+func anyTopic(string) bool { return true }
 
 func raisesMinISR(remedy Remedy, topic *cluster.Topic) bool {
 	return slices.ContainsFunc(remedy.Changes, func(c Change) bool {
@@ -38,7 +41,7 @@ func raisesMinISR(remedy Remedy, topic *cluster.Topic) bool {
 	})
 }
 
-// ReassignmentTrial puts a reassignment of a cluster to the rules.
+// ReassignmentTrial runs the rules on a cluster as a reassignment would leave it.
 type ReassignmentTrial struct {
 	Judge    Judge
 	Document *cluster.Document
@@ -48,7 +51,7 @@ type ReassignmentTrial struct {
 	before *Judged
 }
 
-// Before judges the cluster as it is, once.
+// Before judges the cluster as it is now, and caches the result.
 func (t *ReassignmentTrial) Before(ctx context.Context) (Judged, error) {
 	if t.before == nil {
 		judged, err := t.Judge(ctx, t.Document)
@@ -88,7 +91,7 @@ func electMoved(doc *cluster.Document, moves plan.Reassignment) *cluster.Documen
 	for _, move := range moves.Partitions {
 		moved[move.Partition] = true
 	}
-	election := plan.Elect(doc, func(string) bool { return true })
+	election := plan.Elect(doc, anyTopic)
 	election.Partitions = slices.DeleteFunc(election.Partitions, func(p plan.Partition) bool { return !moved[p] })
 	if len(election.Partitions) == 0 {
 		return doc

@@ -3,7 +3,7 @@ package edit
 import "testing"
 
 func TestAliases(t *testing.T) {
-	run(t, "a.yaml", []string{"\n", "\r\n"}, []editCase{
+	runCases(t, "a.yaml", []string{"\n", "\r\n"}, []editCase{
 		{"under the same key", "a: {k: &x «1→2»}\nb: {k: *x}\n", set(1, "k", "1", "2"), nil},
 		{"defined under a name of its own", "x-n: &x «1→2»\na: {k: *x}\nb: {k: *x}\n", set(1, "k", "1", "2"), nil},
 		{"under another key", "a: {k: &x 1}\nb: {k: *x, other: *x}\n", set(1, "k", "1", "2"), ErrAliased},

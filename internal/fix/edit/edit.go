@@ -1,5 +1,5 @@
 // Package edit changes one setting of a user's file and nothing else. It sets a value, renames a key or adds lines.
-// It knows syntax only. Whether an edit has the effect that was meant is for package patch to prove.
+// It knows only syntax. Package patch proves that an edit has the intended effect.
 package edit
 
 import (
@@ -18,9 +18,9 @@ type Edit struct {
 	File       string
 	Start, End int
 	Text       string
-	// Exclusive means that nothing else may be inserted at the same place, as where the text opens a map.
+	// Exclusive means that no other edit may insert at the same offset, for example because Text opens a new map.
 	Exclusive bool
-	// DefaultOf is the variable whose default is replaced, if any. The edit has no effect where that is set.
+	// DefaultOf names the variable whose default the edit replaces, if any. Setting that variable overrides the edit.
 	DefaultOf string
 }
 
@@ -32,7 +32,7 @@ func (e Edit) Conflicts(other Edit) bool {
 	return e.Start < other.End && other.Start < e.End || e.Start == other.Start && (e.Exclusive || other.Exclusive)
 }
 
-// Sorted returns edits by file and place, each once. Insertions at one place keep their order.
+// Sorted returns edits by file and offset, without duplicates. Insertions at one offset keep their order.
 func Sorted(edits []Edit) []Edit {
 	seen := make(map[Edit]bool, len(edits))
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool {
@@ -72,14 +72,14 @@ var (
 	ErrAliased   = errors.New("the value has a YAML anchor, and an edit would also change its alias under another key")
 )
 
-// VariableError is the name of the variable that gives a value in place of the line.
+// VariableError means that a line takes its value from a variable. It holds the variable's name.
 type VariableError string
 
 func (name VariableError) Error() string {
 	return "the value comes from the variable " + string(name) + "; change it where that is set, such as in .env"
 }
 
-// plainText is what needs no escape in any syntax.
+// plainText matches text that needs no escapes in any syntax.
 var plainText = regexp.MustCompile(`^[\w.-][\w.,:/-]*$`)
 
 // File is a file's text, with the places of its settings.
@@ -87,13 +87,13 @@ type File struct {
 	lines
 	path        string
 	assignments map[int][]*assignment // by line
-	// declarations add settings to the topic or the node that is declared on a line.
+	// declarations maps the line on which a topic or a node is declared to the function that adds settings to it.
 	declarations map[int]adder
-	// definitions are the lines that give Terraform's var.NAME its default, and local.NAME its value.
+	// definitions maps Terraform's var.NAME to the line of its default, and local.NAME to the line of its value.
 	definitions map[string]int
 }
 
-// span is a range of bytes. The zero span is none.
+// span is a range of bytes. The zero span means that there is no such text.
 type span struct{ start, end int }
 
 // assignment is a key and its value, both without their quotes.
@@ -103,10 +103,11 @@ type assignment struct {
 	value span
 	// add puts more settings in the same map, list or text. It may be nil.
 	add adder
-	// aliasKeys are the keys under which YAML's aliases repeat the value.
+	// aliasKeys are the keys whose values are YAML aliases of this value.
 	aliasKeys []string
 }
 
+// adder returns the edit that adds settings at one place in a file.
 type adder func([]Setting) (Edit, error)
 
 // Parse finds the settings in a file, whose name tells its syntax.
@@ -129,15 +130,15 @@ func Parse(name, text string) (*File, error) {
 	return f, nil
 }
 
-// note records an assignment at the lines of its key and its value, and at any others that stand for it.
-func (f *File) note(a *assignment, otherLines ...int) {
-	at := append([]int{f.lineAt(a.key.start), f.lineAt(cmp.Or(a.value.start, a.key.start))}, otherLines...)
-	for _, line := range slices.Compact(slices.Sorted(slices.Values(at))) {
+// record indexes an assignment under the lines of its key and its value, and under any other lines that stand for it.
+func (f *File) record(a *assignment, otherLines ...int) {
+	lineNumbers := append([]int{f.lineAt(a.key.start), f.lineAt(cmp.Or(a.value.start, a.key.start))}, otherLines...)
+	for _, line := range slices.Compact(slices.Sorted(slices.Values(lineNumbers))) {
 		f.assignments[line] = append(f.assignments[line], a)
 	}
 }
 
-func (f *File) at(s span) string { return f.text[s.start:s.end] }
+func (f *File) textAt(s span) string { return f.text[s.start:s.end] }
 
 func (f *File) replace(s span, text string) (Edit, error) {
 	if !plainText.MatchString(text) {
@@ -146,20 +147,20 @@ func (f *File) replace(s span, text string) (Edit, error) {
 	return Edit{File: f.path, Start: s.start, End: s.end, Text: text}, nil
 }
 
-// variable matches Compose's and the shell's $NAME, ${NAME}, ${NAME:?error} and ${NAME:-default}.
-var variable = regexp.MustCompile(`^\$\{?(\w+)(?::?-([^${}]+)|:?\?[^{}]*)?\}?$`)
+// shellVariable matches Compose's and the shell's $NAME, ${NAME}, ${NAME:?error} and ${NAME:-default}.
+var shellVariable = regexp.MustCompile(`^\$\{?(\w+)(?::?-([^${}]+)|:?\?[^{}]*)?\}?$`)
 
-// Set replaces a value on a line. The key need not be there, as a variable has a name of its own.
+// Set replaces a value on a line. The line need not hold the key, as a variable has a name of its own.
 func (f *File) Set(line int, old Setting, value string) (Edit, error) {
 	a, err := f.findValue(line, old)
 	if err != nil {
 		return Edit{}, err
 	}
-	if slices.ContainsFunc(a.aliasKeys, func(key string) bool { return key != old.Key && key != f.at(a.key) }) {
+	if slices.ContainsFunc(a.aliasKeys, func(key string) bool { return key != old.Key && key != f.textAt(a.key) }) {
 		return Edit{}, ErrAliased
 	}
-	s, name := f.literal(a)
-	if written := f.at(s); (written == "True" || written == "False") && value != "" { // as Ansible's users write
+	s, name := f.valueSpan(a)
+	if written := f.textAt(s); (written == "True" || written == "False") && value != "" { // as Ansible's users write
 		value = strings.ToUpper(value[:1]) + value[1:]
 	}
 	e, err := f.replace(s, value)
@@ -167,41 +168,43 @@ func (f *File) Set(line int, old Setting, value string) (Edit, error) {
 	return e, err
 }
 
-// literal returns where an assignment's value is written. If that is a variable, it returns its default and its name.
-func (f *File) literal(a *assignment) (s span, name string) {
-	m := variable.FindStringSubmatchIndex(f.at(a.value))
+// valueSpan returns where an assignment's value is written. If the value is a variable, it returns the span of the
+// variable's default, and the variable's name.
+func (f *File) valueSpan(a *assignment) (s span, name string) {
+	m := shellVariable.FindStringSubmatchIndex(f.textAt(a.value))
 	if m == nil {
 		return a.value, ""
 	}
 	if m[4] >= 0 {
 		s = span{a.value.start + m[4], a.value.start + m[5]}
 	}
-	return s, f.at(a.value)[m[2]:m[3]]
+	return s, f.textAt(a.value)[m[2]:m[3]]
 }
 
 // findValue returns the assignment on a line that gives a setting its value.
 func (f *File) findValue(line int, old Setting) (*assignment, error) {
-	var found, named []*assignment
-	missing := ErrNoValue
+	var byValue, byKeyAndValue []*assignment
+	notFound := ErrNoValue
 	for _, a := range f.assignments[line] {
-		switch s, name := f.literal(a); {
-		case s != (span{}) && sameValue(f.at(s), old.Value):
-			if found = append(found, a); f.at(a.key) == old.Key {
-				named = append(named, a)
+		switch s, name := f.valueSpan(a); {
+		case s != (span{}) && sameValue(f.textAt(s), old.Value):
+			byValue = append(byValue, a)
+			if f.textAt(a.key) == old.Key {
+				byKeyAndValue = append(byKeyAndValue, a)
 			}
-		case name != "" && f.at(a.key) == old.Key:
-			missing = VariableError(name)
+		case name != "" && f.textAt(a.key) == old.Key:
+			notFound = VariableError(name)
 		}
 	}
 	switch {
-	case len(named) > 0:
-		return named[len(named)-1], nil // the last one wins
-	case len(found) == 0:
-		return nil, missing
-	case len(found) > 1:
+	case len(byKeyAndValue) > 0:
+		return byKeyAndValue[len(byKeyAndValue)-1], nil // the last one wins
+	case len(byValue) == 0:
+		return nil, notFound
+	case len(byValue) > 1:
 		return nil, ErrAmbiguous
 	}
-	return found[0], nil
+	return byValue[0], nil
 }
 
 var yamlBooleans = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
@@ -219,7 +222,7 @@ func (f *File) Rename(line int, old, key string) (Edit, error) {
 	return Edit{}, ErrNoKey
 }
 
-// AddBeside adds settings to the map, the list or the text that has a key on a line.
+// AddBeside adds settings to the map, list or text that holds the key on the given line.
 func (f *File) AddBeside(line int, key string, settings []Setting) (Edit, error) {
 	if a := f.find(line, key); a != nil {
 		return f.add(a.add, settings)
@@ -227,7 +230,7 @@ func (f *File) AddBeside(line int, key string, settings []Setting) (Edit, error)
 	return Edit{}, ErrNoPlace
 }
 
-// AddTo adds settings to the topic or the node that is declared on a line. It makes the map for them if there is none.
+// AddTo adds settings to the topic or the node that is declared on a line. It creates the config map if there is none.
 func (f *File) AddTo(line int, settings []Setting) (Edit, error) {
 	return f.add(f.declarations[line], settings)
 }
@@ -246,14 +249,14 @@ func (f *File) add(add adder, settings []Setting) (Edit, error) {
 
 func (f *File) find(line int, key string) *assignment {
 	for _, a := range f.assignments[line] {
-		if f.at(a.key) == key {
+		if f.textAt(a.key) == key {
 			return a
 		}
 	}
 	return nil
 }
 
-// insertBelow adds lines below one. A file that has no final line end still has none.
+// insertBelow adds lines below a line. If the file has no final line end, it does not add one.
 func (f *File) insertBelow(line int, added []string) Edit {
 	text := strings.Join(added, f.lineEnd(line))
 	if line == f.count() {
@@ -266,8 +269,7 @@ func (f *File) insert(offset int, text string) Edit {
 	return Edit{File: f.path, Start: offset, End: offset, Text: text}
 }
 
-// each returns the text of every setting.
-func each(settings []Setting, format func(Setting) string) []string {
+func formatEach(settings []Setting, format func(Setting) string) []string {
 	texts := make([]string, len(settings))
 	for i, s := range settings {
 		texts[i] = format(s)

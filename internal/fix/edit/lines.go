@@ -13,7 +13,7 @@ const (
 
 var lineEnds = regexp.MustCompile(`\r\n|\r|\n`)
 
-// lines is a text and where its lines are. They count from 1. After a final line end comes an empty line.
+// lines is a text and the spans of its lines, which count from 1. A final line end is followed by one empty line.
 type lines struct {
 	text  string
 	spans []span // without the line ends and the byte order mark
@@ -23,7 +23,8 @@ func splitLines(text string) lines {
 	l := lines{text: text}
 	start := len(text) - len(strings.TrimPrefix(text, byteOrderMark))
 	for _, end := range lineEnds.FindAllStringIndex(text, -1) {
-		l.spans, start = append(l.spans, span{start, end[0]}), end[1]
+		l.spans = append(l.spans, span{start, end[0]})
+		start = end[1]
 	}
 	l.spans = append(l.spans, span{start, len(text)})
 	return l
@@ -49,7 +50,7 @@ func (l lines) startsLine(offset int) bool {
 	return offset == l.start(n)+len(l.indent(n))
 }
 
-// lineEnd returns what ends a line or, for the last, the one before.
+// lineEnd returns the characters that end a line. The last line has none, so it gets those of the line before.
 func (l lines) lineEnd(n int) string {
 	if n = min(n, l.count()-1); n == 0 {
 		return "\n"

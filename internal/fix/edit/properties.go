@@ -6,12 +6,12 @@ import (
 )
 
 var (
-	// assignmentLine also matches the lines of an env file, and those of YAML that stands in a string.
+	// assignmentLine matches a line of properties, of an env file, or of YAML that is embedded in a string.
 	assignmentLine = regexp.MustCompile(`^(\s*(?:export\s+|-\s+)?)["']?([\w.-]+)["']?(\s*[=:]\s*|\s+)(.*?)\s*$`)
 	quotedOrBare   = regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+#.*)?$`)
 	// These match within a line: an option of kafka-server-start.sh, and an entry of JSON or of a flow map in a string.
-	override  = regexp.MustCompile(`--override[\s=]+["']?([\w.-]+)=([\w.,-]+)`)
-	flowEntry = regexp.MustCompile(`([\w.-]+)["']?:\s*["']?([\w.-]+)["']?\s*[,}]`)
+	overrideOption = regexp.MustCompile(`--override[\s=]+["']?([\w.-]+)=([\w.,-]+)`)
+	flowEntry      = regexp.MustCompile(`([\w.-]+)["']?:\s*["']?([\w.-]+)["']?\s*[,}]`)
 )
 
 // readProperties reads a properties file or an env file. New lines go at its end, outside any block of a template.
@@ -23,13 +23,15 @@ func (f *File) readProperties() {
 	f.readText(1, last, func(int) int { return last })
 }
 
-// readEmbedded reads the lines of a block scalar or a heredoc. That may be a script, so new lines go below a setting.
+// readEmbedded reads the lines of a block scalar or a heredoc. The text may be a script, so new lines go right below an
+// existing setting and not at the end.
 func (f *File) readEmbedded(first, last int) {
 	f.readText(first, last, func(line int) int { return line })
 }
 
-// readText reads some lines as java.util.Properties does. Given a setting's last line, below says where to add others.
-func (f *File) readText(first, last int, below func(line int) int) {
+// readText reads a range of lines as java.util.Properties does. Given a setting's last line, insertAfter returns the
+// line below which to add other settings.
+func (f *File) readText(first, last int, insertAfter func(line int) int) {
 	for n := first; n <= last; n++ {
 		f.readInline(span{f.start(n), f.end(n)})
 	}
@@ -38,14 +40,14 @@ func (f *File) readText(first, last int, below func(line int) int) {
 		if text := strings.TrimLeft(f.line(n), blanks); text == "" || text[0] == '#' || text[0] == '!' {
 			continue
 		}
-		for n < last && continues(f.line(n)) {
+		for n < last && hasContinuation(f.line(n)) {
 			n++
 		}
-		f.readAssignment(start, n, below(n))
+		f.readAssignment(start, n, insertAfter(n))
 	}
 }
 
-func (f *File) readAssignment(first, last, below int) {
+func (f *File) readAssignment(first, last, insertAfter int) {
 	m := assignmentLine.FindStringSubmatchIndex(f.line(first))
 	if m == nil {
 		return
@@ -55,27 +57,27 @@ func (f *File) readAssignment(first, last, below int) {
 	switch value := group(4); {
 	case first == last:
 		a.value = f.unquoted(value)
-	case f.at(value) == `\` && last == first+1:
+	case f.textAt(value) == `\` && last == first+1:
 		start := f.start(last) + len(f.indent(last))
 		a.value = span{start, start + len(strings.Trim(f.line(last), blanks))}
 	}
-	lead, separator := f.at(group(1)), f.at(group(3))
-	if strings.Contains(separator, "  ") && strings.Contains(separator, "=") { // it pads this one key
+	lead, separator := f.textAt(group(1)), f.textAt(group(3))
+	if strings.Contains(separator, "  ") && strings.Contains(separator, "=") { // the padding suits only this key
 		separator = " = "
 	}
 	a.add = func(settings []Setting) (Edit, error) {
-		added := each(settings, func(s Setting) string { return lead + s.Key + separator + s.Value })
-		if continues(f.line(below)) { // an empty line ends that value
+		added := formatEach(settings, func(s Setting) string { return lead + s.Key + separator + s.Value })
+		if hasContinuation(f.line(insertAfter)) { // end the continued value with an empty line first
 			added = append([]string{""}, added...)
 		}
-		return f.insertBelow(below, added), nil
+		return f.insertBelow(insertAfter, added), nil
 	}
-	f.note(a)
+	f.record(a)
 }
 
 // unquoted returns a value without its quotes and the comment after it.
 func (f *File) unquoted(value span) span {
-	m := quotedOrBare.FindStringSubmatchIndex(f.at(value))
+	m := quotedOrBare.FindStringSubmatchIndex(f.textAt(value))
 	for i := 2; i < len(m); i += 2 {
 		if m[i] >= 0 {
 			return span{value.start + m[i], value.start + m[i+1]}
@@ -85,13 +87,13 @@ func (f *File) unquoted(value span) span {
 }
 
 func (f *File) readInline(text span) {
-	for _, pattern := range []*regexp.Regexp{override, flowEntry} {
-		for _, m := range pattern.FindAllStringSubmatchIndex(f.at(text), -1) {
+	for _, pattern := range []*regexp.Regexp{overrideOption, flowEntry} {
+		for _, m := range pattern.FindAllStringSubmatchIndex(f.textAt(text), -1) {
 			key, value := span{text.start + m[2], text.start + m[3]}, span{text.start + m[4], text.start + m[5]}
-			f.note(&assignment{key: key, value: value})
+			f.record(&assignment{key: key, value: value})
 		}
 	}
 }
 
-// continues reports whether a line ends in a backslash that is not itself escaped.
-func continues(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }
+// hasContinuation reports whether a line ends in a backslash that is not itself escaped.
+func hasContinuation(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }

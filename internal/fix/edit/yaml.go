@@ -13,7 +13,7 @@ var (
 	yamlName = regexp.MustCompile(`(?i)\.(ya?ml|json)(\.\w+)?$|(^|/)((group|host)_vars/.*|Kustomization)$`)
 
 	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
-	// anchorAndTag matches what stands between a node's position and its content.
+	// anchorAndTag matches the anchor and the tag that may come before a node's content.
 	anchorAndTag = regexp.MustCompile(`^(?:[&!]\S*\s+)*`)
 	// keyAndValue matches an item of Compose's environment, or of a list of properties.
 	keyAndValue = regexp.MustCompile(`^([\w.-]+)(\s*=\s*)(.*)$`)
@@ -24,7 +24,7 @@ type yamlReader struct {
 	*File
 	// masked is the text with its template tags blanked out. Each byte is in the same place.
 	masked lines
-	// aliasKeys has, for a node with an anchor, the keys under which its aliases stand. An item of a list has "".
+	// aliasKeys maps a node with an anchor to the keys whose values are its aliases. An alias in a list has the key "".
 	aliasKeys map[*yaml.Node][]string
 }
 
@@ -59,7 +59,8 @@ func (r yamlReader) findAliases(n *yaml.Node) {
 	}
 }
 
-// maskTags turns a template into YAML. A tag that starts a line becomes blanks, and any other a word.
+// maskTags makes a template parse as YAML. It turns a tag that starts a line into blanks, unless the tag is a key, and
+// any other tag into a word.
 func maskTags(l lines) string {
 	masked := []byte(l.text)
 	for _, tag := range templateTag.FindAllStringIndex(l.text, -1) {
@@ -104,41 +105,45 @@ func (r yamlReader) readMap(m *yaml.Node) {
 		if value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 			r.readEmbedded(value.Line+1, r.lastLine(value.Line, key.Column-1))
 		}
-		if r.scalar(key) == (span{}) || key.Value == "value" && member(m, "name") != nil { // readItem has that one
+		if r.scalar(key) == (span{}) || key.Value == "value" && member(m, "name") != nil { // readItem reads name/value pairs
 			continue
 		}
 		a := &assignment{key: r.scalar(key), value: r.scalar(value), aliasKeys: r.aliasKeys[value]}
 		a.add = func(settings []Setting) (Edit, error) { return r.addToMap(m, key, settings, r.quoteFor(m, settings)) }
 		if path := member(m, "path"); key.Value == "value" && path != nil { // an operation of a JSON patch
-			r.note(a, m.Line, path.Line)
+			r.record(a, m.Line, path.Line)
 		} else {
-			r.note(a)
+			r.record(a)
 		}
 	}
 }
 
-// readItem reads KEY=value, or the name and the value of a variable in Kubernetes. An option of a command takes no others.
+// readItem reads a list item that is KEY=value, or the name and the value of a variable in Kubernetes. If the item is
+// an option of a command, no settings may be added beside it.
 func (r yamlReader) readItem(list, item *yaml.Node, isOption bool) {
-	if name, value := member(item, "name"), member(item, "value"); name != nil && value != nil && r.scalar(name) != (span{}) {
+	name, value := member(item, "name"), member(item, "value")
+	if name != nil && value != nil && r.scalar(name) != (span{}) {
 		a := &assignment{key: r.scalar(name), value: r.scalar(value), aliasKeys: r.aliasKeys[value]}
 		a.add = func(settings []Setting) (Edit, error) { return r.addVariables(list, item, settings) }
-		r.note(a, item.Line)
+		r.record(a, item.Line)
 	}
 	if item.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		r.readEmbedded(item.Line+1, r.lastLine(item.Line, len(r.indent(item.Line))))
 	}
 	text := r.scalar(item)
-	m := keyAndValue.FindStringSubmatch(r.at(text))
+	m := keyAndValue.FindStringSubmatch(r.textAt(text))
 	if m == nil {
 		return
 	}
 	a := &assignment{key: span{text.start, text.start + len(m[1])}, value: span{text.end - len(m[3]), text.end}}
-	if quote := quoteOf(item); !isOption {
+	if !isOption {
+		quote, separator := quoteOf(item), m[2]
+		format := func(s Setting) string { return quote + s.Key + separator + s.Value + quote }
 		a.add = func(settings []Setting) (Edit, error) {
-			return r.addToList(list, each(settings, func(s Setting) string { return quote + s.Key + m[2] + s.Value + quote }))
+			return r.addToList(list, formatEach(settings, format))
 		}
 	}
-	r.note(a)
+	r.record(a)
 }
 
 // offset returns where a node's content starts. The parser counts columns in characters.
@@ -154,7 +159,7 @@ func (r yamlReader) offset(n *yaml.Node) int {
 	return offset + len(anchorAndTag.FindString(r.masked.text[offset:]))
 }
 
-// scalar returns the text between a scalar's quotes, if that is its value as it stands.
+// scalar returns the span of a scalar without its quotes. It is zero unless the value is written there verbatim.
 func (r yamlReader) scalar(n *yaml.Node) span {
 	if n.Kind != yaml.ScalarNode || n.Value == "" {
 		return span{}
@@ -166,7 +171,7 @@ func (r yamlReader) scalar(n *yaml.Node) span {
 	return span{start, start + len(n.Value)}
 }
 
-// lastLine returns the last line of what starts on a line, and goes on while lines are indented more than some depth.
+// lastLine returns the last line of the value that starts on line first. Its other lines are indented more than depth.
 func (r yamlReader) lastLine(first, depth int) int {
 	last := min(first, r.count())
 	for n := first + 1; n <= r.count(); n++ {

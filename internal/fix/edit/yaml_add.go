@@ -10,8 +10,9 @@ import (
 
 func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 
-// quoteFor returns the quote for new values in a map: none if it has a bare number or boolean, and so takes those.
-// A variable's value is a string whatever its neighbours are, as some releases of Compose refuse a boolean.
+// quoteFor returns the quote to put around new values in a map. It returns none if the map has a bare number or
+// boolean, which shows that it accepts those. A boolean environment variable is always quoted, as some releases of
+// Compose refuse a bare one.
 func (r yamlReader) quoteFor(m *yaml.Node, settings []Setting) string {
 	quote, hasBare := "", false
 	for i := 1; i < len(m.Content); i += 2 {
@@ -27,13 +28,15 @@ func (r yamlReader) quoteFor(m *yaml.Node, settings []Setting) string {
 	return cmp.Or(quote, `"`)
 }
 
-// addToMap adds settings whose keys are quoted as a model key is.
+// addToMap adds settings to a map, and quotes their keys in the same way as the model key.
 func (r yamlReader) addToMap(m, model *yaml.Node, settings []Setting, quote string) (Edit, error) {
-	return r.addEntries(m, pairs(settings, quoteOf(model), quote)), nil
+	return r.addEntries(m, mapEntries(settings, quoteOf(model), quote)), nil
 }
 
-func pairs(settings []Setting, keyQuote, quote string) []string {
-	return each(settings, func(s Setting) string { return keyQuote + s.Key + keyQuote + ": " + quote + s.Value + quote })
+func mapEntries(settings []Setting, keyQuote, quote string) []string {
+	return formatEach(settings, func(s Setting) string {
+		return keyQuote + s.Key + keyQuote + ": " + quote + s.Value + quote
+	})
 }
 
 // addEntries puts lines at the end of a block map, or entries at the start of a flow map.
@@ -54,22 +57,22 @@ func (r yamlReader) addToList(list *yaml.Node, items []string) (Edit, error) {
 	if isFlow(list) {
 		return r.addToFlow(list, items), nil
 	}
-	return r.appendLines(list, indented(r.dash(list), items))
+	return r.appendLines(list, indented(r.itemPrefix(list), items))
 }
 
-// dash returns what stands before the last item of a block list, on its line.
-func (r yamlReader) dash(list *yaml.Node) string {
+// itemPrefix returns the text before the last item of a block list on its line, normally the indent and the dash.
+func (r yamlReader) itemPrefix(list *yaml.Node) string {
 	item := list.Content[len(list.Content)-1]
 	line := r.line(min(item.Line, r.count()))
 	return line[:min(item.Column-1, len(line))]
 }
 
 func (r yamlReader) appendLines(list *yaml.Node, added []string) (Edit, error) {
-	dash := r.dash(list)
-	if strings.TrimSpace(dash) != "-" {
+	prefix := r.itemPrefix(list)
+	if strings.TrimSpace(prefix) != "-" {
 		return Edit{}, ErrNoPlace
 	}
-	return r.insertBelow(r.lastLine(list.Content[len(list.Content)-1].Line, strings.Index(dash, "-")), added), nil
+	return r.insertBelow(r.lastLine(list.Content[len(list.Content)-1].Line, strings.Index(prefix, "-")), added), nil
 }
 
 // addVariables adds to a container's env, where Kubernetes takes only strings.
@@ -78,12 +81,13 @@ func (r yamlReader) addVariables(list, model *yaml.Node, settings []Setting) (Ed
 	var added []string
 	for _, s := range settings {
 		fields := slices.Concat(
-			pairs([]Setting{{"name", s.Key}}, quoteOf(nameKey), quoteOf(name)),
-			pairs([]Setting{{"value", s.Value}}, quoteOf(nameKey), cmp.Or(quoteOf(member(model, "value")), `"`)))
+			mapEntries([]Setting{{"name", s.Key}}, quoteOf(nameKey), quoteOf(name)),
+			mapEntries([]Setting{{"value", s.Value}}, quoteOf(nameKey), cmp.Or(quoteOf(member(model, "value")), `"`)))
 		if isFlow(model) || isFlow(list) {
 			added = append(added, "{"+strings.Join(fields, ", ")+"}")
 		} else {
-			added = append(added, r.dash(list)+fields[0], strings.Repeat(" ", len(r.dash(list)))+fields[1])
+			prefix := r.itemPrefix(list)
+			added = append(added, prefix+fields[0], strings.Repeat(" ", len(prefix))+fields[1])
 		}
 	}
 	if isFlow(model) || isFlow(list) {
@@ -106,9 +110,9 @@ func (r yamlReader) addToFlow(n *yaml.Node, items []string) Edit {
 	return r.insert(first, strings.Join(items, ", ")+", ")
 }
 
-// addAt adds settings to the map at a path below another, and makes the part of the path that is missing.
-func (r yamlReader) addAt(m *yaml.Node, path []string, settings []Setting, quote string) (Edit, error) {
-	step, keyQuote := "  ", ""
+// addAtPath adds settings to the map at a path below m, and creates the part of the path that is missing.
+func (r yamlReader) addAtPath(m *yaml.Node, path []string, settings []Setting, quote string) (Edit, error) {
+	indentStep, keyQuote := "  ", ""
 	for ; len(path) > 0; path = path[1:] {
 		if len(m.Content) > 0 {
 			keyQuote = quoteOf(m.Content[0])
@@ -116,31 +120,32 @@ func (r yamlReader) addAt(m *yaml.Node, path []string, settings []Setting, quote
 		key, value := entry(m, path[0])
 		switch {
 		case key == nil:
-			e := r.addEntries(m, nested(path, pairs(settings, keyQuote, quote), keyQuote, step, isFlow(m)))
+			e := r.addEntries(m, nested(path, mapEntries(settings, keyQuote, quote), keyQuote, indentStep, isFlow(m)))
 			e.Exclusive = true
 			return e, nil
 		case value.Tag == "!!null" && value.Value == "" && !isFlow(m):
-			added := nested(path[1:], pairs(settings, keyQuote, quote), keyQuote, step, false)
-			e := r.insertBelow(min(key.Line, r.count()), indented(strings.Repeat(" ", key.Column-1)+step, added))
+			added := nested(path[1:], mapEntries(settings, keyQuote, quote), keyQuote, indentStep, false)
+			e := r.insertBelow(min(key.Line, r.count()), indented(strings.Repeat(" ", key.Column-1)+indentStep, added))
 			e.Exclusive = len(path) > 1
 			return e, nil
 		case value.Kind != yaml.MappingNode:
 			return Edit{}, ErrNoPlace
 		case !isFlow(value):
-			step = strings.Repeat(" ", max(1, value.Content[0].Column-key.Column))
+			indentStep = strings.Repeat(" ", max(1, value.Content[0].Column-key.Column))
 		}
 		m = value
 	}
-	return r.addEntries(m, pairs(settings, keyQuote, quote)), nil
+	return r.addEntries(m, mapEntries(settings, keyQuote, quote)), nil
 }
 
 // nested wraps entries in a map for each key of a path.
-func nested(path, entries []string, keyQuote, step string, flow bool) []string {
+func nested(path, entries []string, keyQuote, indentStep string, flow bool) []string {
 	for _, key := range slices.Backward(path) {
-		if key = keyQuote + key + keyQuote + ":"; flow {
+		key = keyQuote + key + keyQuote + ":"
+		if flow {
 			entries = []string{key + " {" + strings.Join(entries, ", ") + "}"}
 		} else {
-			entries = append([]string{key}, indented(step, entries)...)
+			entries = append([]string{key}, indented(indentStep, entries)...)
 		}
 	}
 	return entries

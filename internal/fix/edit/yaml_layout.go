@@ -47,7 +47,8 @@ func layoutOf(m *yaml.Node) (layout, bool) {
 	return layout{}, false
 }
 
-// readDeclaration notes a declaration at the lines by which the loader knows it: its first, and those along its path.
+// readDeclaration records a declaration under each line by which the loader may refer to it: its first line, and the
+// lines of the keys that lead to its settings.
 func (r yamlReader) readDeclaration(m *yaml.Node) {
 	r.declare(m, m.Line)
 	for i := 0; i < len(m.Content); i += 2 {
@@ -63,15 +64,15 @@ func (r yamlReader) declare(m *yaml.Node, line int) {
 		return
 	}
 	path := strings.Split(l.path, ".")
-	at := []int{line}
+	lineNumbers := []int{line}
 	for n, i := m, 0; i < len(path) && member(n, path[i]) != nil; i++ {
 		var key *yaml.Node
 		key, n = entry(n, path[i])
-		at = append(at, key.Line)
+		lineNumbers = append(lineNumbers, key.Line)
 	}
-	for _, line := range at {
-		if r.declarations[line] == nil { // the outer one comes first
-			r.declarations[line] = func(settings []Setting) (Edit, error) { return r.addAt(m, path, settings, l.quote) }
+	for _, line := range lineNumbers {
+		if r.declarations[line] == nil { // an outer declaration wins
+			r.declarations[line] = func(settings []Setting) (Edit, error) { return r.addAtPath(m, path, settings, l.quote) }
 		}
 	}
 }

@@ -19,7 +19,7 @@ type goal struct {
 	cluster int
 }
 
-// candidate is edits that are made together or not at all, and the findings that they should mend.
+// candidate is a set of edits that are made together or not at all, and the findings that they should mend.
 type candidate struct {
 	goals []goal
 	edits []edit.Edit
@@ -45,7 +45,7 @@ func (p *planner) goals() iter.Seq[goal] {
 		for i, c := range p.loaded.Clusters {
 			for j := range c.Findings {
 				f := &c.Findings[j]
-				if c.Picked && p.picks(f.Rule) && !yield(goal{f, i}) {
+				if c.Picked && p.wantsRule(f.Rule) && !yield(goal{f, i}) {
 					return
 				}
 			}
@@ -88,8 +88,9 @@ func (g goal) describe() string {
 	return "set " + strings.Join(settings, ", ")
 }
 
-// candidates returns the edits for the findings on topics, or for the others. It refuses those that have none.
-// A cluster's nodes get a setting all at once, and findings that ask for the same edits share a candidate.
+// candidates returns the candidates for the findings on topics or, if onTopics is false, for all other findings. It
+// refuses those for which it finds no edit. All the nodes of a cluster get a setting in one candidate, and findings
+// that need the same edits share one.
 func (r *round) candidates(onTopics bool) []*candidate {
 	type cause struct {
 		cluster   int
@@ -115,20 +116,24 @@ func (r *round) candidates(onTopics bool) []*candidate {
 
 	var distinct []*candidate
 	byEdits := map[string]*candidate{}
-	places := r.newPlaces()
+	finder := r.newEditFinder()
 	for _, c := range all {
-		if err := places.findEdits(c); err != nil {
+		if err := finder.findEdits(c); err != nil {
 			r.refuse(c, err.Error())
-		} else if id := fmt.Sprintf("%#v", c.edits); byEdits[id] != nil {
-			byEdits[id].goals = append(byEdits[id].goals, c.goals...)
-		} else {
-			byEdits[id], distinct = c, append(distinct, c)
+			continue
 		}
+		id := fmt.Sprintf("%#v", c.edits)
+		if same := byEdits[id]; same != nil {
+			same.goals = append(same.goals, c.goals...)
+			continue
+		}
+		byEdits[id] = c
+		distinct = append(distinct, c)
 	}
 	return distinct
 }
 
-var notByEdit = map[fix.Means]string{
+var noEditReasons = map[fix.Means]string{
 	fix.ByCommand:  "no file gives the value; kafvet plan fixes has the command",
 	fix.ByOperator: "no file among the inputs gives the value",
 	fix.ByPlatform: "only the platform's console or API can change it",
@@ -136,8 +141,8 @@ var notByEdit = map[fix.Means]string{
 	fix.ReadOnly:   "the platform lets no one change it",
 }
 
-// whyNoEdit returns an error if a remedy is not one to make unattended in a file.
-func whyNoEdit(remedy fix.Remedy) error {
+// checkEditable returns an error unless a remedy can be carried out by editing files, with no person's help.
+func checkEditable(remedy fix.Remedy) error {
 	switch {
 	case remedy.First != "":
 		return errors.New("first " + remedy.First)
@@ -145,7 +150,7 @@ func whyNoEdit(remedy fix.Remedy) error {
 		return fmt.Errorf("an edit cannot move replicas or leaders; see kafvet plan %s", remedy.Plan)
 	}
 	for _, c := range remedy.Changes {
-		if reason, ok := notByEdit[c.By]; ok {
+		if reason, ok := noEditReasons[c.By]; ok {
 			return errors.New(reason)
 		}
 		if c.Value.IsZero() {

@@ -16,11 +16,12 @@ var (
 		`^\s*(?:-\s+|export\s+)?["']?([\w./-]+)["']?(?:\s*[=:]\s*|\s+)["']?[\w.,:/@-]*["']?,?\s*$`)
 )
 
-// imageVariables are those that Kafka's images read themselves. The JVM's options are missing, as they can hold passwords.
+// imageVariables are the variables that Kafka's images read themselves. The JVM's options are left out, as they can
+// hold passwords.
 var imageVariables = []string{
-	"ALLOW_PLAINTEXT_LISTENER", "BITNAMI_DEBUG", "JMX_PORT", "KAFKA_CREATE_TOPICS", "KAFKA_ENABLE_KRAFT", "KAFKA_HEAP_OPTS",
-	"KAFKA_JMX_HOSTNAME", "KAFKA_JMX_PORT", "KAFKA_KRAFT_CLUSTER_ID", "KAFKA_LOG4J_LOGGERS", "KAFKA_LOG4J_ROOT_LOGLEVEL",
-	"KAFKA_TOOLS_LOG4J_LOGLEVEL",
+	"ALLOW_PLAINTEXT_LISTENER", "BITNAMI_DEBUG", "JMX_PORT", "KAFKA_CREATE_TOPICS", "KAFKA_ENABLE_KRAFT",
+	"KAFKA_HEAP_OPTS", "KAFKA_JMX_HOSTNAME", "KAFKA_JMX_PORT", "KAFKA_KRAFT_CLUSTER_ID", "KAFKA_LOG4J_LOGGERS",
+	"KAFKA_LOG4J_ROOT_LOGLEVEL", "KAFKA_TOOLS_LOG4J_LOGLEVEL",
 }
 
 // resourceFields are fields of Compose's services, Kubernetes' resources, topic files and Terraform's resources.
@@ -30,8 +31,8 @@ var resourceFields = []string{
 	"topicName", "topic_name", "type", "version",
 }
 
-// isPlainlyHarmless reports whether a line may be shown though git does not need it. A comment never is.
-func isPlainlyHarmless(line string) bool {
+// isSafeContext reports whether a diff may show a line that git does not need. It never shows such a comment.
+func isSafeContext(line string) bool {
 	if pureStructure.MatchString(line) {
 		return true
 	}

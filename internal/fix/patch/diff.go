@@ -18,15 +18,15 @@ func (p *Patch) Diff() (diff, applyIn string, err error) {
 	if err != nil || len(p.files) == 0 {
 		return "", "", err
 	}
-	common := filepath.Dir(p.files[0].path)
+	commonDir := filepath.Dir(p.files[0].path)
 	for _, f := range p.files {
-		for !textfile.Within(common, f.path) && common != filepath.Dir(common) {
-			common = filepath.Dir(common)
+		for !textfile.Within(commonDir, f.path) && commonDir != filepath.Dir(commonDir) {
+			commonDir = filepath.Dir(commonDir)
 		}
 	}
 	root := cmp.Or(textfile.RepoRoot(wd), wd)
-	if !textfile.Within(wd, common) { // git would skip those files without a word
-		root = cmp.Or(textfile.RepoRoot(common), common)
+	if !textfile.Within(wd, commonDir) { // git would skip those files without a word
+		root = cmp.Or(textfile.RepoRoot(commonDir), commonDir)
 		applyIn = textfile.Relative(wd, root)
 	}
 	var out strings.Builder
@@ -57,8 +57,9 @@ func gitQuote(name string) string {
 	return `"` + escaped.String() + `"`
 }
 
-// writeHunks shows a line as context only if it is plainly harmless, or git needs it. It diffs each run of such lines
-// by itself. Git needs no context above a change. It needs one line below, unless the file ends there.
+// writeHunks writes the file's changes. It shows an unchanged line only if that is safe or git needs it, so it diffs
+// each run of lines that it may show separately. Git needs no context above a change. It needs one line below, unless
+// the file ends there.
 func (f *file) writeHunks(out *strings.Builder) error {
 	var (
 		run          strings.Builder
@@ -75,15 +76,18 @@ func (f *file) writeHunks(out *strings.Builder) error {
 		return err
 	}
 	for i, line := range f.lines {
-		added, isKept := strings.CutPrefix(f.current(i), line)
+		added, isKept := strings.CutPrefix(f.currentLine(i), line)
 		isKept = isKept && (added == "" || strings.HasSuffix(line, "\n"))
 		start := run.Len()
-		// Git takes a hunk that names line 1 and has no context for the whole of an empty file.
-		isNeeded := !isKept || len(edits) > 0 && edits[len(edits)-1].End == start || len(f.lines) == 1
+		followsEdit := len(edits) > 0 && edits[len(edits)-1].End == start
+		// A file of one line must show that line: git takes a hunk at line 1 with no context to mean an empty file.
+		isNeeded := !isKept || followsEdit || len(f.lines) == 1
 		switch {
-		case !f.isSecret(i) && (isNeeded || isPlainlyHarmless(line)):
-			if run.WriteString(line); !isKept {
-				edits, added = appendEdit(edits, udiff.Edit{Start: start, End: run.Len(), New: f.current(i)}), ""
+		case !f.isSecret(i) && (isNeeded || isSafeContext(line)):
+			run.WriteString(line)
+			if !isKept {
+				edits = appendEdit(edits, udiff.Edit{Start: start, End: run.Len(), New: f.currentLine(i)})
+				added = "" // that edit includes the added lines
 			}
 		case isNeeded:
 			return f.secretError(i)
@@ -103,7 +107,8 @@ func (f *file) writeHunks(out *strings.Builder) error {
 // appendEdit joins edits that touch, so that their old lines stand together and then their new ones.
 func appendEdit(edits []udiff.Edit, e udiff.Edit) []udiff.Edit {
 	if last := len(edits) - 1; last >= 0 && edits[last].End == e.Start {
-		edits[last].End, edits[last].New = e.End, edits[last].New+e.New
+		edits[last].End = e.End
+		edits[last].New += e.New
 		return edits
 	}
 	return append(edits, e)
@@ -116,11 +121,14 @@ func writeHunk(out *strings.Builder, hunk *udiff.Hunk, from, grown int) int {
 	counts := map[udiff.OpKind]int{}
 	for _, line := range hunk.Lines {
 		counts[line.Kind]++
-		if body.WriteString(marks[line.Kind] + line.Content); !strings.HasSuffix(line.Content, "\n") {
+		body.WriteString(marks[line.Kind] + line.Content)
+		if !strings.HasSuffix(line.Content, "\n") {
 			body.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
-	before, after, to := counts[udiff.Equal]+counts[udiff.Delete], counts[udiff.Equal]+counts[udiff.Insert], from+grown
+	before := counts[udiff.Equal] + counts[udiff.Delete]
+	after := counts[udiff.Equal] + counts[udiff.Insert]
+	to := from + grown
 	if before == 0 { // an empty range is named by the line above it
 		from--
 	}

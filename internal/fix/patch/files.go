@@ -19,29 +19,29 @@ type file struct {
 	// path is absolute, and has no links.
 	path           string
 	original, text string
-	// lines are the original's, as git splits them. starts says where each now begins in text.
+	// lines are the original's lines, as git splits them. starts holds the offset in text at which each now begins.
 	lines  []string
 	starts []int
-	// These are worked out when first needed.
+	// parsed and secret are computed when first needed.
 	parsed *edit.File
 	secret []bool
 }
 
-// files reads each file once, whatever links lead to it.
-type files struct {
+// fileSet holds the files that may be edited. It reads each file once, whatever links lead to it.
+type fileSet struct {
 	roots  []string
 	byName map[string]*file
 	byPath map[string]*file
 }
 
-func newFiles(paths []string) *files {
-	f := &files{byName: map[string]*file{}, byPath: map[string]*file{}}
+func newFileSet(paths []string) *fileSet {
+	fs := &fileSet{byName: map[string]*file{}, byPath: map[string]*file{}}
 	for _, path := range paths {
 		if root, err := realPath(path); err == nil { // the loader reports the others
-			f.roots = append(f.roots, root)
+			fs.roots = append(fs.roots, root)
 		}
 	}
-	return f
+	return fs
 }
 
 func realPath(path string) (string, error) {
@@ -56,7 +56,7 @@ func realPath(path string) (string, error) {
 }
 
 // parse returns a file as it now stands, if it may be edited.
-func (fs *files) parse(name string) (*edit.File, error) {
+func (fs *fileSet) parse(name string) (*edit.File, error) {
 	f, err := fs.open(name)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (fs *files) parse(name string) (*edit.File, error) {
 	return f.parsed, inFile(name, err)
 }
 
-func (fs *files) open(name string) (*file, error) {
+func (fs *fileSet) open(name string) (*file, error) {
 	if f := fs.byName[name]; f != nil {
 		return f, nil
 	}
@@ -96,13 +96,14 @@ func newFile(path, text string) *file {
 	f := &file{path: path, original: text, text: text, lines: slices.Collect(strings.Lines(text))}
 	offset := 0
 	for _, line := range f.lines {
-		f.starts, offset = append(f.starts, offset), offset+len(line)
+		f.starts = append(f.starts, offset)
+		offset += len(line)
 	}
 	return f
 }
 
 // byFile groups sorted edits.
-func (fs *files) byFile(edits []edit.Edit) map[*file][]edit.Edit {
+func (fs *fileSet) byFile(edits []edit.Edit) map[*file][]edit.Edit {
 	groups := map[*file][]edit.Edit{}
 	for _, e := range edits {
 		groups[fs.byPath[e.File]] = append(groups[fs.byPath[e.File]], e)
@@ -110,8 +111,8 @@ func (fs *files) byFile(edits []edit.Edit) map[*file][]edit.Edit {
 	return groups
 }
 
-// with returns what the changed files would hold after some more edits.
-func (fs *files) with(edits []edit.Edit) map[string][]byte {
+// contentWith returns what the changed files would hold after some more edits.
+func (fs *fileSet) contentWith(edits []edit.Edit) map[string][]byte {
 	content := map[string][]byte{}
 	for _, f := range fs.changed() {
 		content[f.path] = []byte(f.text)
@@ -122,7 +123,7 @@ func (fs *files) with(edits []edit.Edit) map[string][]byte {
 	return content
 }
 
-func (fs *files) apply(edits []edit.Edit) {
+func (fs *fileSet) apply(edits []edit.Edit) {
 	for f, own := range fs.byFile(edits) {
 		f.apply(own)
 	}
@@ -138,23 +139,24 @@ func (f *file) apply(edits []edit.Edit) {
 		f.starts[i] += shift
 		shift += growth[i]
 	}
-	f.text, f.parsed = edit.Apply(f.text, edits), nil
+	f.text = edit.Apply(f.text, edits)
+	f.parsed = nil
 }
 
-// lineOf returns the index of the original line that an edit is in. New lines count to the line above them.
+// lineOf returns the index of the original line that an edit is in. Added lines belong to the line above them.
 func (f *file) lineOf(e edit.Edit) int {
 	return max(0, sort.SearchInts(f.starts, e.End)-1)
 }
 
-// current returns what an original line has become.
-func (f *file) current(line int) string {
+// currentLine returns an original line as the edits have left it, with any lines that were added below it.
+func (f *file) currentLine(line int) string {
 	if line+1 < len(f.starts) {
 		return f.text[f.starts[line]:f.starts[line+1]]
 	}
 	return f.text[f.starts[line]:]
 }
 
-func (fs *files) changed() (changed []*file) {
+func (fs *fileSet) changed() (changed []*file) {
 	for _, path := range slices.Sorted(maps.Keys(fs.byPath)) {
 		if f := fs.byPath[path]; f.text != f.original {
 			changed = append(changed, f)

@@ -15,9 +15,9 @@ import (
 // as they were before any edit, since an edit adds no broker, and no replica to a topic that exists.
 type limits struct {
 	unedited *cluster.Document
-	// brokers is 0 if there may be any number.
+	// brokers is the number of brokers, or 0 if that is not known.
 	brokers int
-	// topicsSeen means that a running cluster shows the topics, so that the proof on it decides.
+	// topicsSeen means that a running cluster shows the real topics, so the proof on that cluster decides.
 	topicsSeen bool
 	// wantedMinISR is the highest default that a finding of the picked rules asks for, or 0.
 	wantedMinISR int64
@@ -27,11 +27,11 @@ func (p *planner) limitsOf(c Cluster) limits {
 	running := p.runningFor(c.Document)
 	l := limits{unedited: c.Document, brokers: c.Document.BrokerCount, topicsSeen: running != nil}
 	if l.brokers == 0 && !l.topicsSeen && slices.ContainsFunc(c.Document.Nodes, looksStandalone) {
-		l.brokers = max(1, shownBrokers(c.Document))
+		l.brokers = max(1, countDeclaredBrokers(c.Document))
 	}
 	for _, f := range c.Findings {
 		for _, change := range f.Remedy.Changes {
-			if change.Key == cluster.MinISRKey && change.Resource.Kind != cluster.KindTopic && p.picks(f.Rule) {
+			if change.Key == cluster.MinISRKey && change.Resource.Kind != cluster.KindTopic && p.wantsRule(f.Rule) {
 				n, _ := change.Value.Int()
 				l.wantedMinISR = max(l.wantedMinISR, n)
 			}
@@ -40,7 +40,7 @@ func (p *planner) limitsOf(c Cluster) limits {
 	return l
 }
 
-// isLimited reports whether a node's key is one that [limits] are for.
+// isLimited reports whether [limits] apply to a broker key.
 func isLimited(key string) bool {
 	return key == cluster.MinISRKey || strings.HasSuffix(key, ".replication.factor")
 }
@@ -58,8 +58,9 @@ func (l limits) whyNotRaise(key string, value int64) string {
 	if l.topicsSeen || minISR < 2 {
 		return ""
 	}
-	// The factor stays too. Once it was raised, the next run could not tell that topics were made with fewer replicas.
-	factors := fix.TooFewByDefault(l.unedited, minISR)
+	// Refuse to raise the replication factor too. Once it was raised, the next run could not tell that topics had been
+	// created with fewer replicas.
+	factors := fix.LowReplicationFactors(l.unedited, minISR)
 	if len(factors) == 0 || key != cluster.MinISRKey && factors[key] == 0 {
 		return ""
 	}
@@ -72,10 +73,10 @@ func (l limits) whyNotRaise(key string, value int64) string {
 		strings.Join(settings, " or "), minISR)
 }
 
-// whyNotChange is [limits.whyNotRaise] for what a finding asks. It spares the load that would show the same.
+// whyNotChange applies [limits.whyNotRaise] to a finding's changes. It saves a load that would find the same fault.
 func (l limits) whyNotChange(all holders, changes []fix.Change) string {
 	for _, c := range changes {
-		old, _ := all[c.Resource].config[keyOf(c)].Int()
+		old, _ := all[c.Resource].config[holderKey(c)].Int()
 		if n, _ := c.Value.Int(); c.Resource.Kind != cluster.KindTopic && isLimited(c.Key) && n > old {
 			if reason := l.whyNotRaise(c.Key, n); reason != "" {
 				return reason
@@ -85,7 +86,8 @@ func (l limits) whyNotChange(all holders, changes []fix.Change) string {
 	return ""
 }
 
-// checkLimits also catches what a rename raises, or a line that is edited for another cluster.
+// checkLimits applies the limits to the edited files. Unlike [limits.whyNotChange], it also catches a value that is
+// raised by a rename, or by a line that is edited for another cluster.
 func (c *comparison) checkLimits(l limits) {
 	keys := map[string]bool{cluster.MinISRKey: true}
 	for i := range c.after.Document.Nodes {
@@ -108,8 +110,8 @@ func (c *comparison) checkLimits(l limits) {
 // loopbackAddress matches a listener, a voter or a server whose host is the machine itself.
 var loopbackAddress = regexp.MustCompile(`(?i)(^|://|@)\s*(localhost|127(\.\d+){3}|\[[0:]*:0*1\])([:/]|$)`)
 
-// looksStandalone reports whether a node's file speaks against brokers on other machines: it is its own whole quorum,
-// or it has only loopback addresses for itself or for its quorum or ZooKeeper.
+// looksStandalone reports whether a node's config suggests that there are no brokers on other machines. Either the node
+// is its own whole quorum, or it has only loopback addresses for its listeners, its quorum or ZooKeeper.
 func looksStandalone(n cluster.Node) bool {
 	onlyLoopback := func(key string) bool {
 		addresses := n.Config[key].String()
@@ -117,14 +119,15 @@ func looksStandalone(n cluster.Node) bool {
 		return !slices.ContainsFunc(strings.Split(addresses, ","), isRemote)
 	}
 	for _, key := range []string{"controller.quorum.voters", "controller.quorum.bootstrap.servers"} {
-		if onlyLoopback(key) || n.Is(cluster.Controller) && n.Is(cluster.Broker) && len(n.Config[key].List()) == 1 {
+		isOwnQuorum := n.Is(cluster.Controller) && n.Is(cluster.Broker) && len(n.Config[key].List()) == 1
+		if onlyLoopback(key) || isOwnQuorum {
 			return true
 		}
 	}
 	return slices.ContainsFunc([]string{"listeners", "advertised.listeners", "zookeeper.connect"}, onlyLoopback)
 }
 
-func shownBrokers(doc *cluster.Document) (count int) {
+func countDeclaredBrokers(doc *cluster.Document) (count int) {
 	for i := range doc.Nodes {
 		if n := &doc.Nodes[i]; n.Is(cluster.Broker) {
 			count += max(n.Count, 1)

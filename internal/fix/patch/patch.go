@@ -10,14 +10,14 @@ import (
 	"github.com/kafvet/kafvet/internal/fix"
 )
 
-// Load reads the inputs with new content for some files, and judges them. The review rules compare each cluster with
-// the one of the same ID in earlier or, if that is nil, with itself.
+// Load reads the inputs, with the content in edited in place of some files, and judges them. The review rules compare
+// each cluster with the one of the same ID in earlier, or with itself if earlier is nil.
 type Load func(ctx context.Context, edited map[string][]byte, earlier *Loaded) (*Loaded, error)
 
-// Loaded is the inputs, judged.
+// Loaded holds the clusters that the inputs declare, with their findings.
 type Loaded struct {
 	Clusters []Cluster
-	// Failures are the inputs that were lost, and the files that are unread.
+	// Failures name the inputs that failed to load, and the files that were not read.
 	Failures []string
 }
 
@@ -25,9 +25,9 @@ type Loaded struct {
 type Cluster struct {
 	fix.Judged
 	ID string
-	// AsRead is the document as the loader gave it, by which a [Load] can tell that the verdict still holds.
+	// AsRead is the document as the loader returned it. A [Load] uses it to tell whether it can reuse the findings.
 	AsRead *cluster.Document
-	// Picked means that its findings are to be mended. The other clusters must only come to no harm.
+	// Picked means that its findings are to be mended. The other clusters are only checked for harm.
 	Picked bool
 }
 
@@ -38,20 +38,20 @@ type Options struct {
 	Paths []string
 	// Rules, if set, are the only rules whose findings are mended.
 	Rules []string
-	// Running are the clusters as they run, and Judge judges them.
+	// Running are the live clusters, and Judge runs the rules on them.
 	Running []*cluster.Document
 	Judge   fix.Judge
 	// Printed means that the patch will be shown. It then has no edit whose diff would have to show a secret.
 	Printed bool
-	// Notes go with every edit.
+	// Notes are added to the notes of the patch, and of every suggestion.
 	Notes []string
 }
 
-// Patch is the proven edits, and an account of the findings.
+// Patch holds the proven edits, and says what became of each finding.
 type Patch struct {
 	// Mended has what was changed, and Left the reasons for which a remedy was not applied.
 	Mended, Left []Outcome
-	// Others counts the findings whose advice is only in words.
+	// Others counts the findings that have advice, but no remedy that a program could apply.
 	Others int
 	// Notes say what the proof could not see.
 	Notes []string
@@ -67,44 +67,52 @@ func Plan(ctx context.Context, opts Options) (*Patch, error) {
 	}
 	original := p.loaded
 	var mended []*candidate
-	// Defaults go first, since one of them can spare an edit of every topic. An idle round of each kind ends the search.
-	refused := map[bool][]*candidate{}
-	for onTopics, idle := false, 0; idle < 2; {
+	// Rounds on nodes and defaults go first, since one default can spare an edit of every topic. A round that accepts
+	// nothing switches to the other kind, and the search ends after two such rounds in a row.
+	refused := map[bool][]*candidate{} // by onTopics, from the last round of each kind
+	onTopics, idleRounds := false, 0
+	for idleRounds < 2 {
 		r := &round{planner: p}
 		if err := r.try(ctx, r.candidates(onTopics)); err != nil {
 			return nil, err
 		}
-		if refused[onTopics] = r.refused; len(r.accepted) == 0 {
-			onTopics, idle = !onTopics, idle+1
+		refused[onTopics] = r.refused
+		if len(r.accepted) == 0 {
+			onTopics = !onTopics
+			idleRounds++
 			continue
 		}
 		p.files.apply(editsOf(r.accepted))
-		p.loaded, mended, idle = r.result, append(mended, r.accepted...), 0
+		p.loaded = r.result
+		mended = append(mended, r.accepted...)
+		idleRounds = 0
 	}
 	return &Patch{
 		Mended: outcomes(mended),
 		Left:   outcomes(slices.Concat(refused[false], refused[true])),
-		Others: p.countOthers(), Notes: p.notes(original, p.loaded, nil), files: p.files.changed(),
+		Others: p.countWithoutRemedy(), Notes: p.notes(original, p.loaded, nil), files: p.files.changed(),
 	}, nil
 }
 
-// planner is the files as they stand, with the edits that were accepted so far.
+// planner holds the files and their clusters, with the edits that were accepted so far.
 type planner struct {
 	Options
-	files   *files
+	files   *fileSet
 	loaded  *Loaded
 	running []fix.Judged
 	limits  []limits // by cluster
 }
 
-func (p *planner) picks(rule string) bool { return p.Rules == nil || slices.Contains(p.Rules, rule) }
+func (p *planner) wantsRule(rule string) bool {
+	return p.Rules == nil || slices.Contains(p.Rules, rule)
+}
 
 func newPlanner(ctx context.Context, opts Options) (*planner, error) {
 	loaded, err := opts.Load(ctx, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{Options: opts, files: newFiles(opts.Paths), loaded: loaded}
+	p := &planner{Options: opts, files: newFileSet(opts.Paths), loaded: loaded}
 	for _, doc := range opts.Running {
 		judged, err := opts.Judge(ctx, withPrevious(doc, doc))
 		if err != nil {
@@ -128,7 +136,8 @@ func (l *Loaded) Cluster(id string) *Cluster {
 	return nil
 }
 
-// Against returns a copy of a cluster's document that the review rules will compare with its earlier self.
+// Against returns a copy of doc whose Previous is l's cluster of that ID, so that the review rules compare the two. If
+// there is no such cluster, they compare doc with itself.
 func (l *Loaded) Against(id string, doc *cluster.Document) *cluster.Document {
 	if c := l.Cluster(id); c != nil {
 		return withPrevious(doc, c.Document)

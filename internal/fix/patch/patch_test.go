@@ -13,7 +13,7 @@ import (
 	"github.com/kafvet/kafvet/internal/fix"
 )
 
-// topicList is a file with a line NAME=MIN_ISR for each topic. Those of odd lines have two replicas, and the rest three.
+// topicList is a file with a line NAME=MIN_ISR for each topic. Topics on odd lines have two replicas, the rest three.
 type topicList struct {
 	path  string
 	loads int
@@ -56,7 +56,8 @@ func (l *topicList) load(_ context.Context, edited map[string][]byte, _ *Loaded)
 			Config:  cluster.Config{cluster.MinISRKey: cluster.ValueOf(int64(minISR))},
 			Origins: cluster.Origins{cluster.MinISRKey: {Place: cluster.Place{File: l.path, Line: i + 1}}},
 		}
-		if judged.Document.Topics = append(judged.Document.Topics, topic); minISR < 2 {
+		judged.Document.Topics = append(judged.Document.Topics, topic)
+		if minISR < 2 {
 			change := fix.Change{Resource: topic.Resource(), Key: cluster.MinISRKey, Value: cluster.ValueOf(int64(2))}
 			judged.Findings = append(judged.Findings, fix.Finding{
 				Rule: "min-isr", Resource: topic.Resource(), Fingerprint: name, Remedy: fix.Remedy{Changes: []fix.Change{change}},

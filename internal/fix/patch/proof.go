@@ -17,11 +17,11 @@ import (
 const (
 	defaultReplicasKey = "default.replication.factor"
 	offsetsReplicasKey = "offsets.topic.replication.factor"
-	// noCluster is the cluster of a fault that is not one cluster's.
+	// noCluster is the cluster index of a fault that belongs to no single cluster.
 	noCluster = -1
 )
 
-// fault is a reason not to make some edits, with what is known of which ones.
+// fault is a reason not to make some edits. Its other fields help [blame] to tell which edits caused it.
 type fault struct {
 	reason string
 	// cluster is an index of [Loaded.Clusters], and where is that cluster in words.
@@ -35,7 +35,7 @@ type fault struct {
 	noEffect bool
 }
 
-// explain puts the fault into words, and says where it is if the candidate's own findings do not.
+// explain describes the fault. It names the cluster and the topic, unless the candidate's own findings already do.
 func (f *fault) explain(c *candidate) string {
 	if at := slices.IndexFunc(c.edits, func(e edit.Edit) bool { return e.DefaultOf != "" }); f.noEffect && at >= 0 {
 		return edit.VariableError(c.edits[at].DefaultOf).Error()
@@ -57,30 +57,31 @@ func (f *fault) explain(c *candidate) string {
 // prove loads the inputs with some candidates' edits, and returns all that is wrong with the result.
 func (p *planner) prove(ctx context.Context, candidates []*candidate) (*Loaded, []fault, error) {
 	before := p.loaded
-	after, err := p.Load(ctx, p.files.with(editsOf(candidates)), before)
+	after, err := p.Load(ctx, p.files.contentWith(editsOf(candidates)), before)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(after.Failures) > len(before.Failures) {
 		at := slices.IndexFunc(after.Failures, func(f string) bool { return !slices.Contains(before.Failures, f) })
-		return after, []fault{{cluster: noCluster, reason: "the edited files would not load: " + after.Failures[max(at, 0)]}}, nil
+		reason := "the edited files would not load: " + after.Failures[max(at, 0)]
+		return after, []fault{{cluster: noCluster, reason: reason}}, nil
 	}
 	if !slices.EqualFunc(before.Clusters, after.Clusters, func(a, b Cluster) bool { return a.ID == b.ID }) {
 		return after, []fault{{cluster: noCluster, reason: "the edit would change which clusters there are"}}, nil
 	}
 
-	goals, wanted := map[int][]goal{}, map[string]bool{}
+	goals, wantedKeys := map[int][]goal{}, map[string]bool{}
 	for _, c := range candidates {
 		for _, g := range c.goals {
 			goals[g.cluster] = append(goals[g.cluster], g)
 			for _, key := range g.keys() {
-				wanted[key] = true
+				wantedKeys[key] = true
 			}
 		}
 	}
-	for _, key := range slices.Collect(maps.Keys(wanted)) {
+	for _, key := range slices.Collect(maps.Keys(wantedKeys)) {
 		topicKey, brokerKey := catalog.Counterparts(key)
-		wanted[topicKey], wanted[brokerKey] = true, true
+		wantedKeys[topicKey], wantedKeys[brokerKey] = true, true
 	}
 	var faults []fault
 	for i := range after.Clusters {
@@ -88,32 +89,32 @@ func (p *planner) prove(ctx context.Context, candidates []*candidate) (*Loaded, 
 		if c.before.Document == c.after.Document && goals[i] == nil { // its verdict was reused
 			continue
 		}
-		if c.after.Judged, err = p.withoutAskedFor(ctx, c.before.Judged, c.after.Judged); err != nil {
+		if c.after.Judged, err = p.dropRequestedMinISR(ctx, c.before.Judged, c.after.Judged); err != nil {
 			return nil, nil, err
 		}
-		c.was, c.is = holdersOf(c.before.Document), holdersOf(c.after.Document)
+		c.oldHolders, c.newHolders = holdersOf(c.before.Document), holdersOf(c.after.Document)
 		c.checkLimits(p.limits[i])
 		c.checkCounts()
 		c.checkHarms()
 		c.checkMinISR()
 		c.checkGoals(goals[i])
-		c.checkOtherSettings(wanted)
+		c.checkOtherSettings(wantedKeys)
 		c.checkUnknowns()
-		inUse, err := p.harmsToRunning(ctx, c)
+		liveFaults, err := p.harmsToRunning(ctx, c)
 		if err != nil {
 			return nil, nil, err
 		}
-		faults = slices.Concat(faults, c.faults, inUse)
+		faults = slices.Concat(faults, c.faults, liveFaults)
 	}
 	return after, faults, nil
 }
 
 // comparison is one cluster before and after some edits.
 type comparison struct {
-	index         int
-	before, after *Cluster
-	was, is       holders
-	faults        []fault
+	index                  int
+	before, after          *Cluster
+	oldHolders, newHolders holders
+	faults                 []fault
 }
 
 func (c *comparison) add(resource cluster.Resource, key, reason string) *fault {
@@ -122,7 +123,8 @@ func (c *comparison) add(resource cluster.Resource, key, reason string) *fault {
 	return &c.faults[len(c.faults)-1]
 }
 
-// checkCounts refuses what a file can say and an edit cannot carry out.
+// checkCounts refuses edits that change the nodes, topics, replicas or partitions, as a file can declare such a change
+// but cannot carry it out. It also refuses a higher min ISR for a topic whose replicas are not known.
 func (c *comparison) checkCounts() {
 	before, after := c.before.Document, c.after.Document
 	sameNode := func(a, b cluster.Node) bool { return a.Name == b.Name && a.Count == b.Count }
@@ -133,14 +135,14 @@ func (c *comparison) checkCounts() {
 		return
 	}
 	for i := range after.Topics {
-		switch was, is := &before.Topics[i], &after.Topics[i]; {
-		case was.ReplicationFactor != is.ReplicationFactor:
-			c.add(is.Resource(), defaultReplicasKey, "the edit would also change the declared replicas, and an existing "+
+		switch oldTopic, newTopic := &before.Topics[i], &after.Topics[i]; {
+		case oldTopic.ReplicationFactor != newTopic.ReplicationFactor:
+			c.add(newTopic.Resource(), defaultReplicasKey, "the edit would also change the declared replicas, and an existing "+
 				"topic keeps those it has; first give the topic a number of its own")
-		case was.PartitionCount != is.PartitionCount:
-			c.add(is.Resource(), "", "the edit would also change the declared partitions")
-		case is.ReplicationFactor == 0 && is.StrictestMinISR > max(was.StrictestMinISR, 1):
-			c.add(is.Resource(), cluster.MinISRKey, "the replicas are not known, so a higher min ISR might stop writes")
+		case oldTopic.PartitionCount != newTopic.PartitionCount:
+			c.add(newTopic.Resource(), "", "the edit would also change the declared partitions")
+		case newTopic.ReplicationFactor == 0 && newTopic.StrictestMinISR > max(oldTopic.StrictestMinISR, 1):
+			c.add(newTopic.Resource(), cluster.MinISRKey, "the replicas are not known, so a higher min ISR might stop writes")
 		}
 	}
 }
@@ -159,7 +161,7 @@ func describeHarm(harm fix.Harm) string {
 	return "the edit would fail " + harm.Rule + ": " + summary
 }
 
-// checkMinISR looks after the topics that no file declares, and that get the default number of replicas.
+// checkMinISR protects the topics that no file declares, which get the default number of replicas.
 func (c *comparison) checkMinISR() {
 	minISR := highest(c.after.Document, cluster.MinISRKey)
 	if !raises(c.before.Document, c.after.Document, cluster.MinISRKey) {
@@ -185,15 +187,16 @@ func highest(doc *cluster.Document, key string) int64 {
 
 // raises reports whether some node, or the topic defaults, have a higher value afterwards.
 func raises(before, after *cluster.Document, key string) bool {
-	isHigher := func(was, is cluster.Config) bool {
-		old, _ := was[key].Int()
-		n, _ := is[key].Int()
+	isHigher := func(oldConfig, newConfig cluster.Config) bool {
+		old, _ := oldConfig[key].Int()
+		n, _ := newConfig[key].Int()
 		return n > max(old, 1)
 	}
-	return isHigher(before.TopicDefaults, after.TopicDefaults) || slices.ContainsFunc(after.Nodes, func(n cluster.Node) bool {
+	risesOnNode := func(n cluster.Node) bool {
 		old := before.Node(n.Name)
 		return old != nil && isHigher(old.Config, n.Config)
-	})
+	}
+	return isHigher(before.TopicDefaults, after.TopicDefaults) || slices.ContainsFunc(after.Nodes, risesOnNode)
 }
 
 func (c *comparison) checkGoals(goals []goal) {
@@ -201,10 +204,12 @@ func (c *comparison) checkGoals(goals []goal) {
 	for _, f := range c.after.Findings {
 		remaining[f.Fingerprint] = true
 	}
+	notInForce := func(change fix.Change) bool {
+		return !c.newHolders[change.Resource].config[holderKey(change)].Equal(change.Value)
+	}
 	for _, g := range goals {
-		isOtherwise := func(change fix.Change) bool { return !c.is[change.Resource].config[keyOf(change)].Equal(change.Value) }
 		switch {
-		case remaining[g.Fingerprint], slices.ContainsFunc(g.Remedy.Changes, isOtherwise):
+		case remaining[g.Fingerprint], slices.ContainsFunc(g.Remedy.Changes, notInForce):
 			f := c.add(g.Resource, g.Key, "an edit there does not give Kafka the value")
 			f.goal, f.noEffect = g.Finding, true
 		case g.Remedy.Rename != "":
@@ -215,12 +220,13 @@ func (c *comparison) checkGoals(goals []goal) {
 	}
 }
 
-// checkOtherSettings finds the settings that change along with a wanted one, as where two take one variable.
+// checkOtherSettings finds settings that change along with a wanted one, as when two settings read the same variable.
 func (c *comparison) checkOtherSettings(wanted map[string]bool) {
 	var changed []fault
-	for resource, h := range c.is {
+	for resource, h := range c.newHolders {
 		for key, origin := range h.origins {
-			if isWritten(origin) && !wanted[key] && !wanted[origin.Key] && !h.config[key].Equal(c.was[resource].config[key]) {
+			isWanted := wanted[key] || wanted[origin.Key]
+			if isInFile(origin) && !isWanted && !h.config[key].Equal(c.oldHolders[resource].config[key]) {
 				changed = append(changed, fault{resource: resource, key: key})
 			}
 		}

@@ -11,26 +11,28 @@ import (
 
 var retentionKey = regexp.MustCompile(`(^|\.)retention\.(ms|minutes|bytes)$`)
 
-// whyNotRename says why a value that was never in force must not get there unattended, or returns "".
+// whyNotRename says why a key must not be renamed unattended, or returns "". The risk is that a rename brings into
+// force a value that Kafka has ignored so far.
 func (c *comparison) whyNotRename(g goal, remaining map[string]bool) string {
 	key := catalog.Finest(g.Remedy.Rename)
-	was, is := c.was[g.Resource].config[key], c.is[g.Resource].config[key]
-	old, _ := was.Int()
-	n, isNumber := is.Int()
+	oldValue, newValue := c.oldHolders[g.Resource].config[key], c.newHolders[g.Resource].config[key]
+	old, _ := oldValue.Int()
+	n, isNumber := newValue.Int()
 	isLimit := retentionKey.MatchString(key) && isNumber && n >= 0
 	switch {
-	case was.Equal(is) && !is.IsZero(), isLimit && old > 0 && n > old:
+	case oldValue.Equal(newValue) && !newValue.IsZero(), isLimit && old > 0 && n > old:
 		return ""
 	case isLimit && (old < 0 || n < old):
 		return "the line's value has never been in force, and would shorten " + key + "; check it, then rename the key"
 	case c.mendsFindingOn(fix.Setting{Resource: g.Resource, Key: key}, remaining):
 		return ""
 	}
-	return "the line's value has never been in force, and kafvet cannot tell what it would do; check it, then rename the key"
+	return "the line's value has never been in force, and kafvet cannot tell what it would do; " +
+		"check it, then rename the key"
 }
 
-// mendsFindingOn reports whether a rule vouches for a setting's new value: it asked for a change of that setting, one
-// that needs no person, and its finding is gone.
+// mendsFindingOn reports whether a rule vouches for a setting's new value. It does if it asked for a change to that
+// setting that needs no person, and its finding is now gone.
 func (c *comparison) mendsFindingOn(setting fix.Setting, remaining map[string]bool) bool {
 	isOfSetting := func(change fix.Change) bool {
 		reachesAllNodes := change.Resource.Kind == cluster.KindCluster && setting.Resource.Kind == cluster.KindNode

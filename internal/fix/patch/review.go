@@ -8,30 +8,30 @@ import (
 	"github.com/kafvet/kafvet/internal/fix"
 )
 
-// withoutAskedFor drops the findings in which the review rules only object to a min ISR that an earlier finding asked
-// for, on that resource and with that value. No other setting is let off, as a change of another may delete records.
-func (p *planner) withoutAskedFor(ctx context.Context, before, after fix.Judged) (fix.Judged, error) {
+// dropRequestedMinISR drops the review rules' objections to a new min ISR, if an earlier finding asked for that value
+// on that resource. No other setting is excused in this way, as changing it may delete records.
+func (p *planner) dropRequestedMinISR(ctx context.Context, before, after fix.Judged) (fix.Judged, error) {
 	settings := holdersOf(after.Document)
-	asked, known := map[cluster.Resource]bool{}, map[string]bool{}
+	requested, known := map[cluster.Resource]bool{}, map[string]bool{}
 	for _, f := range before.Findings {
 		known[f.Fingerprint] = true
 		for _, c := range f.Remedy.Changes {
 			if c.Key == cluster.MinISRKey && settings[c.Resource].config[c.Key].Equal(c.Value) {
-				asked[f.Resource] = true
+				requested[f.Resource] = true
 			}
 		}
 	}
-	objects := func(f fix.Finding) bool {
-		return f.Key == cluster.MinISRKey && asked[f.Resource] && !known[f.Fingerprint]
+	isNewObjection := func(f fix.Finding) bool {
+		return f.Key == cluster.MinISRKey && requested[f.Resource] && !known[f.Fingerprint]
 	}
-	if !slices.ContainsFunc(after.Findings, objects) {
+	if !slices.ContainsFunc(after.Findings, isNewObjection) {
 		return after, nil
 	}
-	// A review rule's finding is one that is gone when the cluster is compared with itself.
-	settled, err := p.Judge(ctx, withPrevious(after.Document, after.Document))
-	for _, f := range settled.Findings {
+	// Tell the review rules' findings from the others: they vanish when the cluster is compared with itself.
+	unreviewed, err := p.Judge(ctx, withPrevious(after.Document, after.Document))
+	for _, f := range unreviewed.Findings {
 		known[f.Fingerprint] = true
 	}
-	after.Findings = slices.DeleteFunc(slices.Clone(after.Findings), objects)
+	after.Findings = slices.DeleteFunc(slices.Clone(after.Findings), isNewObjection)
 	return after, err
 }

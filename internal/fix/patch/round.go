@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/internal/fix/edit"
 )
 
-// round tries edits that were all made for the same state of the files.
+// round tries candidates whose edits were all worked out for the same state of the files.
 type round struct {
 	*planner
 	accepted, refused []*candidate
@@ -17,7 +17,8 @@ type round struct {
 }
 
 func (r *round) refuse(c *candidate, reason string) {
-	c.refusal, r.refused = reason, append(r.refused, c)
+	c.refusal = reason
+	r.refused = append(r.refused, c)
 }
 
 // try accepts the candidates that are safe, and refuses the others. It loads them all at once, and splits them only
@@ -31,20 +32,21 @@ func (r *round) try(ctx context.Context, candidates []*candidate) error {
 	if err != nil {
 		return err
 	}
-	var parts [][]*candidate
+	var first, second []*candidate // the parts of the batch to try again
 	switch blamed := blame(batch, faults); {
 	case len(faults) == 0:
-		r.accepted, r.result = append(r.accepted, batch...), result
+		r.accepted = append(r.accepted, batch...)
+		r.result = result
 	case len(blamed) == len(batch):
 		for _, c := range batch {
 			r.refuse(c, blamed[c].explain(c))
 		}
-	case len(blamed) > 0: // the blame is a guess, so those are tried again by themselves
-		parts = partition(batch, func(c *candidate) bool { return blamed[c] == nil })
+	case len(blamed) > 0: // the blame is a guess, so the blamed ones are tried again by themselves
+		first, second = partition(batch, func(c *candidate) bool { return blamed[c] == nil })
 	default:
-		parts = split(batch)
+		first, second = split(batch)
 	}
-	for _, part := range append(parts, later) {
+	for _, part := range [][]*candidate{first, second, later} {
 		if err := r.try(ctx, part); err != nil {
 			return err
 		}
@@ -56,21 +58,24 @@ func (r *round) try(ctx context.Context, candidates []*candidate) error {
 func (r *round) withoutConflicts(candidates []*candidate) (batch, later []*candidate) {
 	var taken editSet
 	taken.add(editsOf(r.accepted))
-	parts := partition(candidates, func(c *candidate) bool { return taken.add(c.edits) })
-	return parts[0], parts[1]
+	return partition(candidates, func(c *candidate) bool { return taken.add(c.edits) })
 }
 
-// split parts the first rule's candidates from the others or, if all are of one rule, halves them.
-func split(batch []*candidate) [][]*candidate {
-	if parts := partition(batch, func(c *candidate) bool { return c.rule() == batch[0].rule() }); len(parts[1]) > 0 {
-		return parts
+// split separates the first rule's candidates from the others. If all are for one rule, it halves them.
+func split(batch []*candidate) (first, second []*candidate) {
+	if sameRule, others := splitOffFirstRule(batch); len(others) > 0 {
+		return sameRule, others
 	}
-	return [][]*candidate{batch[:len(batch)/2], batch[len(batch)/2:]}
+	return batch[:len(batch)/2], batch[len(batch)/2:]
+}
+
+// splitOffFirstRule returns the candidates that are for the same rule as the first one, and the others.
+func splitOffFirstRule(candidates []*candidate) (sameRule, others []*candidate) {
+	return partition(candidates, func(c *candidate) bool { return c.rule() == candidates[0].rule() })
 }
 
 // partition returns the candidates that pass a test, and those that do not.
-func partition(candidates []*candidate, test func(*candidate) bool) [][]*candidate {
-	var passed, failed []*candidate
+func partition(candidates []*candidate, test func(*candidate) bool) (passed, failed []*candidate) {
 	for _, c := range candidates {
 		if test(c) {
 			passed = append(passed, c)
@@ -78,10 +83,10 @@ func partition(candidates []*candidate, test func(*candidate) bool) [][]*candida
 			failed = append(failed, c)
 		}
 	}
-	return [][]*candidate{passed, failed}
+	return passed, failed
 }
 
-// blame returns the first fault of each candidate that is some fault's only suspect.
+// blame finds the faults that only one candidate can have caused. It returns the first such fault of each candidate.
 func blame(batch []*candidate, faults []fault) map[*candidate]*fault {
 	byTopic := map[cluster.Resource][]*candidate{}
 	for _, c := range batch {
@@ -107,21 +112,27 @@ func blame(batch []*candidate, faults []fault) map[*candidate]*fault {
 	return blamed
 }
 
-// narrow keeps the suspects that have a goal of some kind, if any has.
+// narrow returns the suspects with a goal that passes a test. If there are none, it returns all the suspects.
 func narrow(suspects []*candidate, test func(goal) bool) []*candidate {
 	if len(suspects) == 1 {
 		return suspects
 	}
-	if kept := partition(suspects, func(c *candidate) bool { return slices.ContainsFunc(c.goals, test) })[0]; kept != nil {
+	if kept := withGoal(suspects, test); kept != nil {
 		return kept
 	}
 	return suspects
 }
 
+// withGoal returns the candidates with a goal that passes a test.
+func withGoal(candidates []*candidate, test func(goal) bool) []*candidate {
+	kept, _ := partition(candidates, func(c *candidate) bool { return slices.ContainsFunc(c.goals, test) })
+	return kept
+}
+
 // editSet holds edits that do not conflict.
 type editSet struct{ byFile map[string][]edit.Edit }
 
-// add takes all of some edits or, if one conflicts, none.
+// add adds all the edits and returns true. If any of them conflicts, it adds none and returns false.
 func (s *editSet) add(edits []edit.Edit) bool {
 	for i, e := range edits {
 		if slices.ContainsFunc(s.byFile[e.File], e.Conflicts) || i > 0 && e.Conflicts(edits[i-1]) {

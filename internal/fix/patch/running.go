@@ -10,8 +10,8 @@ import (
 	"github.com/kafvet/kafvet/internal/fix"
 )
 
-// runningFor returns the running clusters that a cluster's files may describe. One that has the name of no cluster of
-// files may be any one's.
+// runningFor returns the running clusters that a cluster's files may describe. A running cluster whose name matches no
+// declared cluster could be any of them, so it is always returned.
 func (p *planner) runningFor(doc *cluster.Document) (running []fix.Judged) {
 	for _, r := range p.running {
 		describes := func(files *cluster.Document) bool {
@@ -35,7 +35,7 @@ func (p *planner) harmsToRunning(ctx context.Context, c *comparison) (faults []f
 		if err != nil {
 			return nil, err
 		}
-		if after, err = p.withoutAskedFor(ctx, before, after); err != nil {
+		if after, err = p.dropRequestedMinISR(ctx, before, after); err != nil {
 			return nil, err
 		}
 		for _, harm := range fix.Harms(before, after) {
@@ -47,11 +47,12 @@ func (p *planner) harmsToRunning(ctx context.Context, c *comparison) (faults []f
 	return faults, nil
 }
 
-// changesTo returns the settings that the edits change, for a running cluster. A node's is taken to reach all its nodes.
+// changesTo returns the settings that the edits change, as changes to a running cluster. It assumes that a change to
+// one node reaches all the running nodes.
 func (c *comparison) changesTo(running *cluster.Document) (changes []fix.Change) {
-	for resource, h := range c.is {
+	for resource, h := range c.newHolders {
 		for key, value := range h.config {
-			if value.Equal(c.was[resource].config[key]) {
+			if value.Equal(c.oldHolders[resource].config[key]) {
 				continue
 			}
 			change := fix.Change{Resource: resource, Key: key, Value: value, By: fix.ByEdit}

@@ -38,7 +38,8 @@ func TestSecretLines(t *testing.T) {
 	var lines []string
 	var want []bool
 	for line := range strings.Lines(text) {
-		lines, want = append(lines, line[1:]), append(want, line[0] == '!')
+		lines = append(lines, line[1:])
+		want = append(want, line[0] == '!')
 	}
 	for i, got := range secretLines(lines) {
 		if got != want[i] {

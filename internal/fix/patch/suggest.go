@@ -17,8 +17,8 @@ type Suggested struct {
 	Suggestion *fix.Suggestion
 }
 
-// Suggest returns edits for a reader who picks them one by one. So each rule's are proven without those of the others.
-// A higher default min ISR, which is safe only with more replicas, comes with the edits that give those.
+// Suggest returns edits for a reader who picks them one by one, so it proves each rule's edits without those of the
+// other rules. A higher default min ISR is safe only with more replicas, so it comes with the edits that add them.
 func Suggest(ctx context.Context, opts Options) ([]Suggested, error) {
 	p, err := newPlanner(ctx, opts)
 	if err != nil {
@@ -29,30 +29,33 @@ func Suggest(ctx context.Context, opts Options) ([]Suggested, error) {
 	if err != nil {
 		return nil, err
 	}
-	suggested := p.suggest(nil, accepted, nil)
+	suggested := p.appendSuggestions(nil, accepted, nil)
 
 	var combined []*candidate
-	own := map[*candidate][]goal{}
+	ownGoals := map[*candidate][]goal{}
 	for _, c := range refused {
-		if with := withMoreReplicas(c, accepted); with != nil {
-			combined, own[with] = append(combined, with), c.goals
+		if joined := withMoreReplicas(c, accepted); joined != nil {
+			combined = append(combined, joined)
+			ownGoals[joined] = c.goals
 		}
 	}
 	accepted, _, err = p.tryEachRule(ctx, combined)
-	return p.suggest(suggested, accepted, own), err
+	return p.appendSuggestions(suggested, accepted, ownGoals), err
 }
 
 func (p *planner) tryEachRule(ctx context.Context, rest []*candidate) (accepted, refused []*candidate, err error) {
 	for len(rest) > 0 {
-		parts := partition(rest, func(c *candidate) bool { return c.rule() == rest[0].rule() })
+		sameRule, others := splitOffFirstRule(rest)
 		r := &round{planner: p}
-		if err := r.try(ctx, parts[0]); err != nil {
+		if err := r.try(ctx, sameRule); err != nil {
 			return nil, nil, err
 		}
 		for _, c := range r.accepted {
 			c.notes = p.notes(p.loaded, r.result, c.goals)
 		}
-		accepted, refused, rest = append(accepted, r.accepted...), append(refused, r.refused...), parts[1]
+		accepted = append(accepted, r.accepted...)
+		refused = append(refused, r.refused...)
+		rest = others
 	}
 	return accepted, refused, nil
 }
@@ -68,7 +71,7 @@ func withMoreReplicas(c *candidate, others []*candidate) *candidate {
 		return g.cluster == first.cluster &&
 			(slices.Contains(g.keys(), defaultReplicasKey) || slices.Contains(g.keys(), offsetsReplicasKey))
 	}
-	needed := partition(others, func(other *candidate) bool { return slices.ContainsFunc(other.goals, addsReplicas) })[0]
+	needed := withGoal(others, addsReplicas)
 	joined := &candidate{goals: slices.Clone(c.goals), edits: editsOf(append(needed, c))}
 	for _, other := range needed {
 		joined.goals = append(joined.goals, other.goals...)
@@ -79,8 +82,11 @@ func withMoreReplicas(c *candidate, others []*candidate) *candidate {
 	return joined
 }
 
-// suggest appends a suggestion for each finding of some candidates or, where own has the candidate, for those alone.
-func (p *planner) suggest(all []Suggested, candidates []*candidate, own map[*candidate][]goal) []Suggested {
+// appendSuggestions appends a suggestion for each goal of the candidates. If ownGoals has an entry for a candidate,
+// only those goals get one.
+func (p *planner) appendSuggestions(
+	all []Suggested, candidates []*candidate, ownGoals map[*candidate][]goal,
+) []Suggested {
 	for _, c := range candidates {
 		var changes []string
 		for _, o := range outcomes([]*candidate{c}) {
@@ -91,7 +97,7 @@ func (p *planner) suggest(all []Suggested, candidates []*candidate, own map[*can
 		for _, e := range c.edits {
 			suggestion.Replacements = append(suggestion.Replacements, p.files.byPath[e.File].replacement(e))
 		}
-		goals, ok := own[c]
+		goals, ok := ownGoals[c]
 		if !ok {
 			goals = c.goals
 		}
@@ -102,13 +108,16 @@ func (p *planner) suggest(all []Suggested, candidates []*candidate, own map[*can
 	return all
 }
 
-// replacement returns an edit of the original by its line and columns.
+// replacement converts an edit of the original file from offsets to a line and columns.
 func (f *file) replacement(e edit.Edit) fix.Replacement {
 	line := f.lineOf(e)
-	// Lines go in before the end of the line above, as readers differ on where a place after a file's last line end is.
+	// Insert new lines before the line end of the line above, as tools disagree on where the position after a file's last
+	// line end is.
 	if above := f.text[f.starts[line]:e.Start]; strings.HasSuffix(above, "\n") {
 		lineEnd := above[len(strings.TrimRight(above, "\r\n")):]
-		e.Start, e.End, e.Text = e.Start-len(lineEnd), e.End-len(lineEnd), lineEnd+strings.TrimSuffix(e.Text, lineEnd)
+		e.Start -= len(lineEnd)
+		e.End -= len(lineEnd)
+		e.Text = lineEnd + strings.TrimSuffix(e.Text, lineEnd)
 	}
 	column := func(offset int) int {
 		return 1 + len(utf16.Encode([]rune(strings.TrimPrefix(f.text[f.starts[line]:offset], "\ufeff"))))

@@ -25,7 +25,7 @@ func (p *planner) planMove(ctx context.Context) (err error) {
 		topic := p.topics[name]
 		lowered = append(lowered, minISRStep(topic, topic.ReplicationFactor, "or writes would stall until the copy ends"))
 	}
-	if lowered != nil { // Kafka caps the minimum there anyway, so this takes nothing away
+	if lowered != nil { // Kafka caps the min ISR at the number of replicas anyway, so this costs no safety
 		if p.After, err = p.judge(ctx, fix.Apply(before.Document, changesOf(lowered))); err != nil {
 			return err
 		}
@@ -42,14 +42,15 @@ func (p *planner) planMove(ctx context.Context) (err error) {
 	return nil
 }
 
-// replicaGoal returns what the findings ask for, less the counts of replicas that are not the script's to change.
+// replicaGoal returns what the findings ask for, without the replica counts that a file or an operator owns.
 func (p *planner) replicaGoal() plan.ReplicaGoal {
 	goal := fix.ReplicaGoal(p.After)
 	goal.MaxDiskPercent = p.maxDiskPercent
 	for i := range p.After.Document.Topics {
 		if topic := &p.After.Document.Topics[i]; goal.Replicas[topic.Name] > 0 && p.hasOwner(topic) {
 			delete(goal.Replicas, topic.Name)
-			p.unmoved[topic.Name] = "a file or an operator owns the number of replicas; change it there, and see kafvet plan replicas"
+			p.unmoved[topic.Name] = "a file or an operator owns the number of replicas; " +
+				"change it there, and see kafvet plan replicas"
 		}
 	}
 	return goal
@@ -77,13 +78,14 @@ func (p *planner) planLeaders(ctx context.Context) error {
 		return err
 	}
 	p.Election, p.After = election, judged
-	// One reassignment does both. With two, a second run of the script would take the later for a fault in the earlier.
+	// Merge the reordering into the move. If they were separate, a second run of the script would see the reordered
+	// partitions and take the move to have failed.
 	p.Move.Forward = overlay(p.Move.Forward, reordering.Forward)
 	p.Move.Rollback = overlay(reordering.Rollback, p.Move.Rollback)
 	return nil
 }
 
-// overlay returns the assignments of two reassignments. Where both have a partition, the upper one's counts.
+// overlay merges two reassignments. Where both have a partition, upper wins.
 func overlay(lower, upper plan.Reassignment) plan.Reassignment {
 	inUpper := map[plan.Partition]bool{}
 	for _, a := range upper.Partitions {

@@ -1,5 +1,5 @@
-// Package script plans all that Kafka's own tools can mend on a running cluster, in an order in which no step stops
-// writes, and prints that as a shell script with its way back.
+// Package script plans every fix that Kafka's own tools can make on a running cluster, in an order in which no step
+// stops writes. It prints the plan as a shell script, with a second script that rolls it back.
 package script
 
 import (
@@ -16,7 +16,7 @@ import (
 type Script struct {
 	// Settings need no other step first.
 	Settings []Step
-	// DuringMove lower the min ISR of the topics whose writes the move would else stall. MinISR raises it again.
+	// DuringMove lowers the min ISR of topics whose writes would otherwise stall during the move. MinISR restores it.
 	DuringMove []Step
 	Move       plan.ReplicaPlan
 	Election   plan.Election
@@ -25,25 +25,25 @@ type Script struct {
 	// Before and After are the cluster as it is, and as the script would leave it.
 	Before, After fix.Judged
 
-	// withheld says why a change was left out, and unmoved why a topic's replicas were.
+	// withheld says why a change was left out. unmoved says, by topic, why replicas were not moved.
 	withheld map[fix.Setting]string
 	unmoved  map[string]string
 }
 
-// Step is a change, and the value that undoes it. That is zero if the key was not set there.
+// Step is a change, and the old value that undoes it. Old is zero if the resource did not set the key itself.
 type Step struct {
 	fix.Change
 	Old cluster.Value
 	// Why is a rule's id, or the reason for a step that only makes another safe.
 	Why string
-	// inForce is the value before the change, set there or inherited.
-	inForce cluster.Value
+	// effective is the value before the change, whether the resource set it or inherited it.
+	effective cluster.Value
 }
 
-func (s Step) undoDeletes() bool { return mayDelete(s.Key, s.Value, s.inForce) }
+func (s Step) undoMayDelete() bool { return mayDeleteRecords(s.Key, s.Value, s.effective) }
 
-// mayDelete reports whether Kafka may delete records under a setting's new value that it keeps under the old.
-func mayDelete(key string, from, to cluster.Value) bool {
+// mayDeleteRecords reports whether Kafka may delete records under a setting's new value that it keeps under the old.
+func mayDeleteRecords(key string, from, to cluster.Value) bool {
 	if strings.HasSuffix(key, "cleanup.policy") {
 		deletes := func(policy cluster.Value) bool { return policy.IsZero() || strings.Contains(policy.String(), "delete") }
 		return deletes(to) && (from.IsZero() || !deletes(from))
@@ -58,7 +58,7 @@ func (s *Script) Empty() bool {
 	return len(s.Settings)+len(s.Move.Forward.Partitions)+len(s.Election.Partitions)+len(s.MinISR) == 0
 }
 
-// planner builds a script. Its After is the cluster once the steps so far have run.
+// planner builds a script. While it does, After is the cluster as the steps so far would leave it.
 type planner struct {
 	*Script
 	judge          fix.Judge
@@ -93,11 +93,12 @@ func (p *planner) asksFor(name fix.Plan) bool {
 	return slices.ContainsFunc(p.After.Findings, func(f fix.Finding) bool { return f.Remedy.Plan == name })
 }
 
-// try judges a changed document, and returns the errors that it has and the steps so far do not.
+// try judges a changed document, and returns the harms of severity Error that it adds to the steps so far.
 func (p *planner) try(ctx context.Context, changed *cluster.Document) (fix.Judged, []fix.Harm, error) {
 	judged, err := p.judge(ctx, changed)
 	if err != nil {
 		return judged, nil, err
 	}
-	return judged, slices.DeleteFunc(fix.Harms(p.After, judged), func(h fix.Harm) bool { return h.Severity < fix.Error }), nil
+	isMinor := func(h fix.Harm) bool { return h.Severity < fix.Error }
+	return judged, slices.DeleteFunc(fix.Harms(p.After, judged), isMinor), nil
 }

@@ -27,7 +27,7 @@ func (p *planner) planSettings(ctx context.Context) error {
 
 // planMinISR comes last, as a higher min ISR is safe only once the replicas are there.
 func (p *planner) planMinISR(ctx context.Context) error {
-	restores := undone(p.DuringMove)
+	restores := undoSteps(p.DuringMove)
 	for i := range restores {
 		restores[i].Why = "as it was before the move"
 	}
@@ -42,9 +42,9 @@ func (p *planner) planMinISR(ctx context.Context) error {
 	}
 	before := p.After
 	steps, err := p.applySafe(ctx, slices.Concat(pins, wanted))
-	if err == nil && len(pins) > 0 && !slices.ContainsFunc(steps, isDefault) { // it was withheld all the same
+	if err == nil && len(pins) > 0 && !slices.ContainsFunc(steps, changesDefault) { // the default was withheld anyway
 		p.After = before
-		steps, err = p.applySafe(ctx, slices.DeleteFunc(wanted, isDefault))
+		steps, err = p.applySafe(ctx, slices.DeleteFunc(wanted, changesDefault))
 	}
 	p.MinISR = append(without(restores, steps), steps...)
 	return err
@@ -59,11 +59,12 @@ func without(steps, others []Step) []Step {
 	return slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return changed[step.Setting()] })
 }
 
-func isDefault(step Step) bool { return step.Resource.Kind != cluster.KindTopic }
+func changesDefault(step Step) bool { return step.Resource.Kind != cluster.KindTopic }
 
-// pinsFor returns the steps that let topics keep their min ISR, where a higher default would stop their writes.
+// pinsFor returns steps that pin a topic's present min ISR on the topic itself, for each topic whose writes a higher
+// default would stop.
 func (p *planner) pinsFor(ctx context.Context, steps []Step) (pins []Step, err error) {
-	defaults := slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !isDefault(step) })
+	defaults := slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !changesDefault(step) })
 	if len(defaults) == 0 {
 		return nil, nil
 	}
@@ -75,14 +76,17 @@ func (p *planner) pinsFor(ctx context.Context, steps []Step) (pins []Step, err e
 	for i := range p.After.Document.Topics {
 		if topic := &p.After.Document.Topics[i]; stopped[topic.Resource()] && topic.MinISR > 0 && !p.hasOwner(topic) {
 			pin := minISRStep(topic, topic.MinISR, "too few replicas for the new default")
-			pins, p.withheld[pin.Setting()] = append(pins, pin), "the topic has too few replicas for a higher min ISR"
+			pins = append(pins, pin)
+			p.withheld[pin.Setting()] = "the topic has too few replicas for a higher min ISR"
 		}
 	}
 	return pins, err
 }
 
 func minISRStep(topic *cluster.Topic, value int, why string) Step {
-	change := fix.Change{Resource: topic.Resource(), Key: cluster.MinISRKey, Value: cluster.ValueOf(int64(value)), By: fix.ByCommand}
+	change := fix.Change{
+		Resource: topic.Resource(), Key: cluster.MinISRKey, Value: cluster.ValueOf(int64(value)), By: fix.ByCommand,
+	}
 	return Step{Change: change, Old: topic.Config[cluster.MinISRKey], Why: why}
 }
 
@@ -91,7 +95,8 @@ func (p *planner) hasOwner(topic *cluster.Topic) bool {
 	return topic.Declared != nil || !topic.Internal && platforms.Of(p.After.Document.Kafka.Platform).UndoesCommands
 }
 
-// applySafe applies those of some steps on one key that add no error and stop no writes, and returns them.
+// applySafe takes steps that all change one key. It applies and returns those that add no error and stop no writes, and
+// records why it withheld the others.
 func (p *planner) applySafe(ctx context.Context, steps []Step) ([]Step, error) {
 	for len(steps) > 0 {
 		judged, harms, err := p.try(ctx, fix.Apply(p.After.Document, changesOf(steps)))
@@ -123,43 +128,44 @@ func (p *planner) wantedSteps() map[string][]Step {
 				continue
 			}
 			seen[change.Setting()] = true
-			old, known := ownValue(p.topics[change.Resource.Name], change.Key)
+			old, known := topicOverride(p.topics[change.Resource.Name], change.Key)
 			if change.Resource.Kind != cluster.KindTopic {
 				old, known = dynamicValue(p.Before.Document, change)
 			}
-			inForce := p.valueInForce(change)
+			effective := p.effectiveValue(change)
 			switch key := catalog.Any(catalog.Broker, change.Key); {
-			case mayDelete(change.Key, inForce, change.Value):
+			case mayDeleteRecords(change.Key, effective, change.Value):
 				p.withheld[change.Setting()] = "it could delete records, which no script can undo"
 			case key != nil && key.Type == catalog.Password:
 				p.withheld[change.Setting()] = "a script holds no secret"
 			case !known:
 				p.withheld[change.Setting()] = "its present value is not known, so there would be no way back"
 			default:
-				steps[change.Key] = append(steps[change.Key], Step{Change: change, Old: old, Why: f.Rule, inForce: inForce})
+				steps[change.Key] = append(steps[change.Key], Step{Change: change, Old: old, Why: f.Rule, effective: effective})
 			}
 		}
 	}
 	return steps
 }
 
-// valueInForce returns the value that a change replaces. For a default it is that of the first node to show one.
-func (p *planner) valueInForce(change fix.Change) cluster.Value {
+// effectiveValue returns the value that a change replaces. For a default it is that of the first node to show one.
+func (p *planner) effectiveValue(change fix.Change) cluster.Value {
 	doc := p.Before.Document
 	if topic := p.topics[change.Resource.Name]; change.Resource.Kind == cluster.KindTopic && topic != nil {
 		return doc.TopicSetting(topic, change.Key).Value
 	}
 	for i := range doc.Nodes {
 		node := &doc.Nodes[i]
-		if value := node.Config[change.Key]; !value.IsZero() && (change.Resource == doc.Resource() || change.Resource == node.Resource()) {
+		isAffected := change.Resource == doc.Resource() || change.Resource == node.Resource()
+		if value := node.Config[change.Key]; isAffected && !value.IsZero() {
 			return value
 		}
 	}
 	return cluster.Value{}
 }
 
-// ownValue returns what a topic itself sets, which may be nothing.
-func ownValue(topic *cluster.Topic, key string) (value cluster.Value, known bool) {
+// topicOverride returns the value that a topic itself sets for a key. It is zero if the topic sets none.
+func topicOverride(topic *cluster.Topic, key string) (value cluster.Value, known bool) {
 	if topic == nil || topic.Config == nil {
 		return value, false
 	}
@@ -167,7 +173,7 @@ func ownValue(topic *cluster.Topic, key string) (value cluster.Value, known bool
 	return topic.Config[key], !isSet || !topic.Config[key].IsZero()
 }
 
-// dynamicValue returns what the cluster's metadata holds for a change's broker or default, which may be nothing.
+// dynamicValue returns the dynamic config that a change to a broker or the default replaces. It is zero if unset.
 func dynamicValue(doc *cluster.Document, change fix.Change) (value cluster.Value, known bool) {
 	source, nodes := cluster.FromDynamicDefault, doc.Nodes
 	if node := doc.Node(change.Resource.Name); change.Resource.Kind == cluster.KindNode && node != nil {

@@ -18,7 +18,7 @@ const (
 	MoveFile         = "replicas.json"
 	RollbackMoveFile = "rollback.json"
 	ElectionFile     = "election.json"
-	// MoveStartedFile is there while a move that the scripts started may be running.
+	// MoveStartedFile exists while a move that the scripts started may be running.
 	MoveStartedFile = "move-started"
 )
 
@@ -27,7 +27,7 @@ var functions string
 
 // Files returns the script's files, by name. Throttle is in bytes a second.
 func (s *Script) Files(throttle int64) map[string][]byte {
-	files := map[string][]byte{FixesFile: s.fixes(throttle), RollbackFile: s.rollback(throttle)}
+	files := map[string][]byte{FixesFile: s.fixesScript(throttle), RollbackFile: s.rollbackScript(throttle)}
 	if len(s.Move.Forward.Partitions) > 0 {
 		files[MoveFile], files[RollbackMoveFile] = asJSON(s.Move.Forward), asJSON(s.Move.Rollback)
 	}
@@ -42,7 +42,7 @@ func asJSON(value any) []byte {
 	return append(text, '\n')
 }
 
-func (s *Script) fixes(throttle int64) []byte {
+func (s *Script) fixesScript(throttle int64) []byte {
 	sh := s.newShell("Mends", throttle)
 	if len(s.Settings) > 0 {
 		sh.heading("Change the settings that need nothing else first")
@@ -64,32 +64,33 @@ func (s *Script) fixes(throttle int64) []byte {
 	return sh.end()
 }
 
-func (s *Script) rollback(throttle int64) []byte {
+func (s *Script) rollbackScript(throttle int64) []byte {
 	sh := s.newShell("Undoes "+FixesFile+", or as much of it as has run, on", throttle)
 	if raised := without(s.MinISR, s.DuringMove); len(raised) > 0 {
 		sh.heading("Put the min ISR back")
-		sh.apply("", undone(raised))
+		sh.apply("", undoSteps(raised))
 	}
 	if len(s.Move.Forward.Partitions) > 0 {
 		sh.heading("Put the replicas back")
 		sh.move(RollbackMoveFile, MoveFile, nil)
-		sh.apply("", undone(s.DuringMove))
+		sh.apply("", undoSteps(s.DuringMove))
 	}
 	if len(s.Settings) > 0 {
 		sh.heading("Put the other settings back")
-		sh.apply("", undone(slices.DeleteFunc(slices.Clone(s.Settings), Step.undoDeletes)))
+		sh.apply("", undoSteps(slices.DeleteFunc(slices.Clone(s.Settings), Step.undoMayDelete)))
 		for _, step := range s.Settings {
-			if step.undoDeletes() {
-				sh.line("\t%s", quote.Command("echo", fmt.Sprintf(
-					"%s stays %s on %s, as going back to %s could delete records", step.Key, step.Value, step.Resource, step.inForce)))
+			if step.undoMayDelete() {
+				notice := fmt.Sprintf("%s stays %s on %s, as going back to %s could delete records",
+					step.Key, step.Value, step.Resource, step.effective)
+				sh.line("\t%s", quote.Command("echo", notice))
 			}
 		}
 	}
 	return sh.end()
 }
 
-// undone returns the steps that undo some, the last first.
-func undone(steps []Step) []Step {
+// undoSteps returns the steps that undo the given ones, in reverse order.
+func undoSteps(steps []Step) []Step {
 	back := slices.Clone(steps)
 	slices.Reverse(back)
 	for i := range back {
@@ -107,7 +108,8 @@ type shell struct {
 func (s *Script) newShell(purpose string, throttle int64) *shell {
 	doc, sh := s.Before.Document, &shell{}
 	sh.line("#!/usr/bin/env bash\n# %s the Kafka cluster %s.", purpose, quote.Line(doc.Name))
-	sh.line("# Written by kafvet plan fixes. It needs Kafka's tools on PATH, stops at the first failure, and can be run again.")
+	sh.line("# Written by kafvet plan fixes. " +
+		"It needs Kafka's tools on PATH, stops at the first failure, and can be run again.")
 	sh.line("set -euo pipefail\n")
 	if doc.Kafka.BootstrapServer == "" {
 		sh.line("bootstrap_server=${KAFVET_BOOTSTRAP_SERVER:?set it to HOST:PORT}")
@@ -115,7 +117,8 @@ func (s *Script) newShell(purpose string, throttle int64) *shell {
 		sh.line("bootstrap_server=${KAFVET_BOOTSTRAP_SERVER:-%s}", quote.Command(doc.Kafka.BootstrapServer))
 	}
 	sh.line("command_config=${KAFVET_COMMAND_CONFIG:-%s}", quote.Command(doc.Kafka.CommandConfig))
-	sh.line("throttle=${KAFVET_THROTTLE:-%d} # bytes a second; a move ends only if that is more than the producers write", throttle)
+	sh.line("throttle=${KAFVET_THROTTLE:-%d} # bytes a second; a move ends only if that is more than the producers write",
+		throttle)
 	sh.line("here=$(dirname \"$0\")\n\nmain() {\n\techo \"Kafka at $bootstrap_server\"")
 	return sh
 }
@@ -127,7 +130,7 @@ func (sh *shell) heading(text string) {
 	sh.line("\n\t%s", quote.Command("echo", fmt.Sprintf("== %d. %s", sh.headings, text)))
 }
 
-// move writes a reassignment from one file's layout to another's, with the steps that it needs first.
+// move writes a reassignment from the layout in one file to that in another. The steps in first run before it.
 func (sh *shell) move(to, from string, first []Step) {
 	sh.line("\tif needs_move %s %s; then", to, from)
 	sh.apply("\t", first)

@@ -31,7 +31,8 @@ func (s *Script) Summary() string {
 	writeSteps(&out, s.MinISR)
 	lags := func(topic cluster.Topic) bool { return len(topic.UnderReplicated)+len(topic.Offline) > 0 }
 	if len(s.MinISR) > 0 && slices.ContainsFunc(s.After.Document.Topics, lags) {
-		fmt.Fprintln(&out, "Some replicas are out of sync. Until they are back, the script stops before it changes a min ISR.")
+		fmt.Fprintln(&out,
+			"Some replicas are out of sync. Until they are back, the script stops before it changes a min ISR.")
 	}
 	if s.Move.Copies > 0 && (s.Move.Bytes == nil || s.Move.UnknownDisks != nil) {
 		fmt.Fprintln(&out, "warning: it is unknown whether the disks have room for the copies.")
@@ -51,24 +52,24 @@ func (s *Script) describeMove() string {
 	return fmt.Sprintf("%d, with %d replicas to copy, %s", len(s.Move.Forward.Partitions), s.Move.Copies, size)
 }
 
-// resourcesBy groups resources by some words about them, and keeps the order in which the words came.
-type resourcesBy struct {
-	words     []string
+// resourceGroups groups resources under labels, and keeps the labels in the order in which they were first added.
+type resourceGroups struct {
+	labels    []string
 	resources map[string][]cluster.Resource
 }
 
-func (g *resourcesBy) add(words string, resource cluster.Resource) {
+func (g *resourceGroups) add(label string, resource cluster.Resource) {
 	if g.resources == nil {
 		g.resources = map[string][]cluster.Resource{}
 	}
-	if g.resources[words] == nil {
-		g.words = append(g.words, words)
+	if g.resources[label] == nil {
+		g.labels = append(g.labels, label)
 	}
-	g.resources[words] = append(g.resources[words], resource)
+	g.resources[label] = append(g.resources[label], resource)
 }
 
 func writeSteps(out *strings.Builder, steps []Step) {
-	var groups resourcesBy
+	var groups resourceGroups
 	for _, step := range steps {
 		if step.Value.IsZero() {
 			groups.add(fmt.Sprintf("remove %s (%s)", step.Key, step.Why), step.Resource)
@@ -76,8 +77,8 @@ func writeSteps(out *strings.Builder, steps []Step) {
 			groups.add(fmt.Sprintf("set %s=%s (%s)", step.Key, step.Value, step.Why), step.Resource)
 		}
 	}
-	for _, words := range groups.words {
-		fmt.Fprintf(out, "  %s\n", quote.Line(words+" on "+fix.NameSome(groups.resources[words])))
+	for _, label := range groups.labels {
+		fmt.Fprintf(out, "  %s\n", quote.Line(label+" on "+fix.NameSome(groups.resources[label])))
 	}
 }
 
@@ -86,7 +87,7 @@ func (s *Script) writeLeftAlone(out *strings.Builder) {
 	for _, f := range s.Before.Findings {
 		existed[f.Fingerprint] = true
 	}
-	var groups resourcesBy
+	var groups resourceGroups
 	var others []string
 	for _, f := range s.After.Findings {
 		reason := s.whyLeftAlone(f)
@@ -102,17 +103,18 @@ func (s *Script) writeLeftAlone(out *strings.Builder) {
 	if len(s.After.Findings) > 0 {
 		fmt.Fprintln(out, "Left alone:")
 	}
-	for _, words := range groups.words {
-		fmt.Fprintf(out, "  %s\n    %s\n", quote.Line(words), quote.Line(fix.NameSome(groups.resources[words])))
+	for _, label := range groups.labels {
+		fmt.Fprintf(out, "  %s\n    %s\n", quote.Line(label), quote.Line(fix.NameSome(groups.resources[label])))
 	}
 	if others != nil {
 		fmt.Fprintf(out, "  %s: these need a person; kafvet check says what to do\n", strings.Join(others, ", "))
 	}
 }
 
-// whyLeftAlone returns "" for a finding that has no remedy which a program could carry out.
+// whyLeftAlone says why the script does not mend a finding. It returns "" if no program could carry out the remedy.
 func (s *Script) whyLeftAlone(f fix.Finding) string {
-	if reason := s.unmoved[f.Resource.Name]; reason != "" && f.Remedy.Plan == fix.PlanReplicas && f.Resource.Kind == cluster.KindTopic {
+	wantsMove := f.Remedy.Plan == fix.PlanReplicas && f.Resource.Kind == cluster.KindTopic
+	if reason := s.unmoved[f.Resource.Name]; wantsMove && reason != "" {
 		return reason
 	}
 	for _, change := range f.Remedy.Changes {
