@@ -8,18 +8,18 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// WeakBroker is a broker that a stop would lean on, and whose disk is too full or could not be read.
+// WeakBroker is a broker that a stop would rely on, and whose disk is too full or could not be read.
 type WeakBroker struct {
 	Node string `json:"node"`
 	// FullDirs are its log folders that are over the limit. If there are none, Unread says why they are not known.
 	FullDirs []cluster.LogDir `json:"full_dirs"`
 	Unread   string           `json:"unread,omitempty"`
-	// Partitions counts those that would need it to stay at their min ISR.
+	// Partitions counts the partitions that would need it to stay at their min ISR.
 	Partitions int `json:"partitions"`
 }
 
-// WeakBrokers returns the brokers with a weak disk that a stop would lean on. The stop leans on them where it takes an
-// in-sync replica from a partition, and the sound brokers that are left do not make up its min ISR.
+// WeakBrokers returns the brokers with a weak disk that a stop would rely on. It relies on them if it takes an in-sync
+// replica from a partition, and the healthy brokers that are left do not make up the partition's min ISR.
 func WeakBrokers(
 	doc *cluster.Document, stop []int32, maxPercent float64, exempt func(*cluster.Topic) bool,
 ) []WeakBroker {
@@ -37,36 +37,37 @@ func WeakBrokers(
 	}
 	for i := 0; len(weak) > 0 && i < len(doc.Topics); i++ {
 		if topic := &doc.Topics[i]; !exempt(topic) {
-			countLeaning(topic, stop, staying, weak)
+			countReliantPartitions(topic, stop, staying, weak)
 		}
 	}
-	var leanedOn []WeakBroker
+	var reliedOn []WeakBroker
 	for _, node := range doc.Nodes {
 		if node.ID != nil && weak[*node.ID] != nil && weak[*node.ID].Partitions > 0 {
-			leanedOn = append(leanedOn, *weak[*node.ID])
+			reliedOn = append(reliedOn, *weak[*node.ID])
 		}
 	}
-	return leanedOn
+	return reliedOn
 }
 
-func countLeaning(topic *cluster.Topic, stop []int32, staying map[int32]bool, weak map[int32]*WeakBroker) {
+func countReliantPartitions(topic *cluster.Topic, stop []int32, staying map[int32]bool, weak map[int32]*WeakBroker) {
 	stops := func(id int32) bool { return slices.Contains(stop, id) }
 	for _, p := range topic.Partitions {
 		if p.Leader == cluster.NoLeader || !slices.ContainsFunc(p.ISR, stops) {
 			continue
 		}
-		sound := 0
-		var doubtful []*WeakBroker
+		healthy := 0
+		var weakInSync []*WeakBroker
 		for _, id := range p.ISR {
 			if weak[id] != nil {
-				doubtful = append(doubtful, weak[id])
+				weakInSync = append(weakInSync, weak[id])
 			} else if staying[id] {
-				sound++
+				healthy++
 			}
 		}
-		// A partition that falls short even with the weak brokers is the business of other rules.
-		if needed := min(max(topic.StrictestMinISR, 1), len(p.Replicas)); sound < needed && sound+len(doubtful) >= needed {
-			for _, broker := range doubtful {
+		// Other rules report a partition that falls short even with the weak brokers.
+		needed := min(max(topic.StrictestMinISR, 1), len(p.Replicas))
+		if healthy < needed && healthy+len(weakInSync) >= needed {
+			for _, broker := range weakInSync {
 				broker.Partitions++
 			}
 		}
@@ -79,7 +80,8 @@ func fullDirs(node *cluster.Node, maxPercent float64) []cluster.LogDir {
 	})
 }
 
-// whyDisksUnread returns "" for a broker that has told the size of its volumes, and for one that never does.
+// whyDisksUnread says why the size of a broker's volumes is not known. It returns "" if the size is known, or if the
+// broker is not expected to report it, as before Kafka 3.3.
 func whyDisksUnread(doc *cluster.Document, node *cluster.Node) string {
 	if node.LogDirs != nil {
 		if slices.ContainsFunc(node.LogDirs, func(dir cluster.LogDir) bool { return dir.TotalBytes <= 0 }) {
@@ -108,7 +110,8 @@ type FailedDisk struct {
 	Dirs []string `json:"dirs"`
 }
 
-// FailedDisks returns the failed folders of the brokers that have a replica out of sync, and not being moved.
+// FailedDisks returns the offline log folders of each broker that has a replica out of sync. Replicas that are being
+// moved do not count.
 func FailedDisks(doc *cluster.Document) []FailedDisk {
 	var failed []FailedDisk
 	for _, node := range doc.Nodes {

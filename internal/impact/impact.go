@@ -8,14 +8,14 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Topic is a topic with replicas on the brokers.
+// Topic is the impact on a topic that has replicas on the stopped brokers.
 type Topic struct {
 	// Index is its place in the document's topics.
 	Index int    `json:"index"`
 	Cases []Case `json:"cases"`
 }
 
-// Case is the partitions of a topic that would fare alike.
+// Case groups the partitions of a topic that have the same counts.
 type Case struct {
 	Counts
 	Partitions []int32 `json:"partitions"`
@@ -31,13 +31,15 @@ type Counts struct {
 	// InSyncLeft leaves out a broker that does not answer, whatever the ISR says.
 	InSyncLeft    int `json:"in_sync_left"`
 	OutOfSyncLeft int `json:"out_of_sync_left"`
-	// Settled and SettledLeft are as it will be once every move has ended and every replica has caught up.
+	// Settled and SettledLeft count the replicas before and after the stop, as they will be once every move has ended and
+	// every replica has caught up.
 	Settled     int  `json:"settled"`
 	SettledLeft int  `json:"settled_left"`
 	Moving      bool `json:"moving"`
 }
 
-// Index knows each broker's partitions, so that a plan can ask about every broker without a pass over them all for each.
+// Index lists each broker's partitions, so that a plan can ask about every broker without scanning all the partitions
+// each time.
 type Index struct {
 	doc    *cluster.Document
 	states map[int32]cluster.State
@@ -65,7 +67,7 @@ func NewIndex(doc *cluster.Document) *Index {
 	return x
 }
 
-// Of returns the impact of a stop. A broker that the cluster lists as down has none to make.
+// Of returns the impact of stopping some brokers. Stopping a broker that the cluster lists as down has no impact.
 func (x *Index) Of(stop []int32) []Topic {
 	var reached []partitionAt
 	for _, id := range stop {
@@ -88,12 +90,14 @@ func (t *Topic) add(p *cluster.Partition, stop []int32, states map[int32]cluster
 	counts := Counts{Replicas: len(p.Replicas), Moving: p.Moving()}
 	reliesOn, waitsFor := make([]int32, 0, 8), make([]int32, 0, 8)
 	for _, id := range p.Replicas {
-		if p.Observes(id) { // no waiting brings it into the ISR
+		if p.Observes(id) { // waiting will not bring an observer into the ISR
 			continue
 		}
-		stops, inSync := slices.Contains(stop, id), p.Leader != cluster.NoLeader && slices.Contains(p.ISR, id)
+		stops := slices.Contains(stop, id)
+		inSync := p.Leader != cluster.NoLeader && slices.Contains(p.ISR, id)
 		if !slices.Contains(p.Removing, id) {
-			if counts.Settled++; !stops {
+			counts.Settled++
+			if !stops {
 				counts.SettledLeft++
 			}
 		}
@@ -111,10 +115,13 @@ func (t *Topic) add(p *cluster.Partition, stop []int32, states map[int32]cluster
 
 	at := slices.IndexFunc(t.Cases, func(c Case) bool { return c.Counts == counts })
 	if at < 0 {
-		at, t.Cases = len(t.Cases), append(t.Cases, Case{Counts: counts})
+		at = len(t.Cases)
+		t.Cases = append(t.Cases, Case{Counts: counts})
 	}
 	c := &t.Cases[at]
-	c.Partitions, c.ReliesOn, c.WaitsFor = append(c.Partitions, p.ID), union(c.ReliesOn, reliesOn), union(c.WaitsFor, waitsFor)
+	c.Partitions = append(c.Partitions, p.ID)
+	c.ReliesOn = union(c.ReliesOn, reliesOn)
+	c.WaitsFor = union(c.WaitsFor, waitsFor)
 }
 
 func union(sorted, more []int32) []int32 {

@@ -16,7 +16,7 @@ type Retiree struct {
 	Topics []string `json:"topics"`
 }
 
-// Retirees returns what each of some nodes holds. A node need not be listed: a broker that is down may not be.
+// Retirees returns what each of some nodes holds. The cluster need not list a node, as it may omit one that is down.
 func Retirees(doc *cluster.Document, ids []int32) []Retiree {
 	retirees := make([]Retiree, len(ids))
 	for i, id := range ids {

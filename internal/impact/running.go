@@ -14,6 +14,7 @@ func AsRunning(doc *cluster.Document) *cluster.Document {
 	}
 	running := *doc
 	running.Quorum = nil
-	running.Observed = slices.DeleteFunc(slices.Clone(doc.Observed), func(s cluster.Section) bool { return s == cluster.QuorumState })
+	isQuorum := func(s cluster.Section) bool { return s == cluster.QuorumState }
+	running.Observed = slices.DeleteFunc(slices.Clone(doc.Observed), isQuorum)
 	return &running
 }

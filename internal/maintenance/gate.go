@@ -15,7 +15,8 @@ import (
 	"github.com/kafvet/kafvet/internal/plan"
 )
 
-// Question asks whether some nodes and racks may stop together or, with none, whether the cluster has recovered.
+// Question asks whether some nodes and racks may stop together.
+// If it names none, it asks whether the cluster has recovered.
 type Question struct {
 	Stop  []int32
 	Racks []string
@@ -55,7 +56,7 @@ func (q Question) Ask(ctx context.Context, auditor *audit.Auditor, doc *cluster.
 		result = auditor.Gate(doc, q.AllowOffline).Judge(ctx, stop)
 	}
 	if len(stop) == 0 {
-		result.Notes = append(result.Notes, plan.Retired(doc)...)
+		result.Notes = append(result.Notes, plan.RetiredNotes(doc)...)
 	}
 	if q.Saved && doc.Has(cluster.Partitions) {
 		result.Notes = append(result.Notes, savedInputNotes(doc)...)
@@ -63,7 +64,7 @@ func (q Question) Ask(ctx context.Context, auditor *audit.Auditor, doc *cluster.
 	return result
 }
 
-// Unanswered returns the result for a question that an error kept from being put.
+// Unanswered returns the result for a question that could not be asked because of an error.
 func (q Question) Unanswered(ctx context.Context, auditor *audit.Auditor, err error) *audit.Result {
 	result := auditor.Check(ctx, nil)
 	result.Verdict, result.Stop, result.Retire = audit.Unsure, q.Stop, q.Retire
@@ -85,11 +86,13 @@ func withoutOffline(doc *cluster.Document) (online *cluster.Document, removed in
 	return online, removed
 }
 
-// unlistedNotes points out the ids that saved output does not show, as one may be mistyped.
+// unlistedNotes returns a note for each id that saved output does not show, as the id may be mistyped.
 func unlistedNotes(doc *cluster.Document, ids []int32) (notes []string) {
+	isSavedOutput := doc.Has(cluster.Partitions) && doc.Kafka.BootstrapServer == ""
 	for _, id := range ids {
 		node := doc.Node(fmt.Sprint(id))
-		if doc.Has(cluster.Partitions) && doc.Kafka.BootstrapServer == "" && (node == nil || node.State == "") && !doc.Votes(id) {
+		isUnlisted := (node == nil || node.State == "") && !doc.Votes(id)
+		if isSavedOutput && isUnlisted {
 			notes = append(notes, fmt.Sprintf("the cluster shows no node %d, and no replica on it; check the id", id))
 		}
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/kafvet/kafvet/internal/plan"
 )
 
-// PlanRecovery plans the return of offline partitions. It sets opts.Judge to the gate, as --ignore-offline asks it.
+// PlanRecovery plans how to bring offline partitions back. It sets opts.Judge to the gate with --ignore-offline.
 func PlanRecovery(
-	ctx context.Context, auditor *audit.Auditor, doc *cluster.Document, allowOffline []config.Glob, opts plan.RecoveryOptions,
+	ctx context.Context, auditor *audit.Auditor, doc *cluster.Document, allowOffline []config.Glob,
+	opts plan.RecoveryOptions,
 ) *plan.Recovery {
 	opts.Judge = func(doc *cluster.Document, stop []int32) (*plan.Blocked, error) {
 		online, _ := withoutOffline(doc)

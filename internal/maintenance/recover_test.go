@@ -49,14 +49,14 @@ func offline(logs ...cluster.ReplicaLog) cluster.Partition {
 	return p
 }
 
-func holds(broker int32, end int64) cluster.ReplicaLog { return stamped(broker, end, 0, end) }
+func logTo(broker int32, end int64) cluster.ReplicaLog { return epochLog(broker, end, 0, end) }
 
-func stamped(broker int32, end int64, epoch int32, timestamp int64) cluster.ReplicaLog {
+func epochLog(broker int32, end int64, epoch int32, timestamp int64) cluster.ReplicaLog {
 	newest := &cluster.RecordStamp{LeaderEpoch: epoch, Timestamp: timestamp}
 	return cluster.ReplicaLog{Broker: broker, EndOffset: &end, Newest: newest}
 }
 
-func planFor(t *testing.T, doc *cluster.Document) *plan.Recovery {
+func recoveryPlanFor(t *testing.T, doc *cluster.Document) *plan.Recovery {
 	t.Helper()
 	auditor, err := audit.New(nil)
 	if err != nil {
@@ -69,9 +69,11 @@ func TestRecoveryChoosesAReplica(t *testing.T) {
 	unread := cluster.ReplicaLog{Broker: 2, Error: "no answer"}
 	failed := cluster.ReplicaLog{Broker: 2, DiskFailed: true}
 	unstamped := cluster.ReplicaLog{Broker: 2, EndOffset: new(int64(5))}
-	returning, oneDown, lastKnown := offline(holds(2, 5), holds(3, 9)), offline(holds(3, 9)), offline(holds(2, 5))
+	returning := offline(logTo(2, 5), logTo(3, 9))
 	returning.ISR = []int32{3}
+	oneDown := offline(logTo(3, 9))
 	oneDown.Replicas = []int32{1, 2, 3}
+	lastKnown := offline(logTo(2, 5))
 	lastKnown.ISR, lastKnown.Recovery.LastKnownELR = nil, []int32{1}
 
 	for name, c := range map[string]struct {
@@ -81,21 +83,21 @@ func TestRecoveryChoosesAReplica(t *testing.T) {
 		elects    bool
 		says      string
 	}{
-		"the longest":      {offline(holds(4, 1), holds(2, 5), holds(3, 9)), 3, []int32{2, 4}, true, "broker 3, by 8"},
-		"first of equals":  {offline(holds(3, 9), holds(2, 9)), 3, nil, true, "(best; Kafka would elect it)"},
-		"diverged":         {offline(stamped(2, 9, 1, 10), stamped(3, 5, 2, 20)), 3, []int32{2}, true, "have diverged"},
-		"a future record":  {offline(stamped(2, 9, 1, 99), stamped(3, 5, 2, 20)), 2, nil, true, "is uncertain"},
-		"no epoch":         {offline(unstamped, holds(3, 9)), 3, []int32{2}, true, "by length alone"},
-		"one unread":       {offline(unread, holds(3, 9)), 0, nil, false, "no answer. It may hold the most"},
+		"the longest":      {offline(logTo(4, 1), logTo(2, 5), logTo(3, 9)), 3, []int32{2, 4}, true, "broker 3, by 8"},
+		"first of equals":  {offline(logTo(3, 9), logTo(2, 9)), 3, nil, true, "(best; Kafka would elect it)"},
+		"diverged":         {offline(epochLog(2, 9, 1, 10), epochLog(3, 5, 2, 20)), 3, []int32{2}, true, "have diverged"},
+		"a future record":  {offline(epochLog(2, 9, 1, 99), epochLog(3, 5, 2, 20)), 2, nil, true, "is uncertain"},
+		"no epoch":         {offline(unstamped, logTo(3, 9)), 3, []int32{2}, true, "by length alone"},
+		"one unread":       {offline(unread, logTo(3, 9)), 0, nil, false, "no answer. It may hold the most"},
 		"all unread":       {offline(unread), 0, nil, false, "end offset unknown"},
-		"a failed disk":    {offline(failed, holds(3, 9)), 3, nil, true, "failed log folder"},
+		"a failed disk":    {offline(failed, logTo(3, 9)), 3, nil, true, "failed log folder"},
 		"one down":         {oneDown, 3, nil, true, "Broker 2 is down, and may hold more"},
 		"none live":        {offline(), 0, nil, false, "No replica is live"},
 		"in sync and live": {returning, 3, nil, false, "should elect it by itself"},
 		"last known":       {lastKnown, 2, nil, true, "had not flushed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			recovery := planFor(t, outage(topicOf("orders", 1, c.partition)))
+			recovery := recoveryPlanFor(t, outage(topicOf("orders", 1, c.partition)))
 			got, text := recovery.Partitions[0], recovery.Text()
 			var best int32
 			if got.Best != nil {
@@ -110,8 +112,8 @@ func TestRecoveryChoosesAReplica(t *testing.T) {
 }
 
 func TestRecoveryOrdersAndJudgesStops(t *testing.T) {
-	stop2, stop3 := offline(holds(2, 1), holds(3, 9)), offline(holds(3, 1), holds(2, 9))
-	noStop := offline(holds(2, 9), holds(3, 1))
+	stop2, stop3 := offline(logTo(2, 1), logTo(3, 9)), offline(logTo(3, 1), logTo(2, 9))
+	noStop := offline(logTo(2, 9), logTo(3, 1))
 	onlyOn2 := cluster.Partition{Leader: 2, Replicas: []int32{1, 2}, ISR: []int32{2}}
 	voters := outage(topicOf("a", 1, stop2))
 	voters.Observe(cluster.QuorumState)
@@ -143,7 +145,7 @@ func TestRecoveryOrdersAndJudgesStops(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, round := range planFor(t, c.doc).Rounds {
+			for _, round := range recoveryPlanFor(t, c.doc).Rounds {
 				line := fmt.Sprintf("stop %v for %v: %d steps", round.Stop, round.Partitions, len(round.Steps))
 				if round.Objections != nil {
 					line += fmt.Sprint(", refused for ", round.HarmedTopics)
@@ -158,7 +160,7 @@ func TestRecoveryOrdersAndJudgesStops(t *testing.T) {
 }
 
 func TestRecoveryCommandsAreQuotedAndOutliveTheStop(t *testing.T) {
-	text := planFor(t, outage(topicOf("a;b", 1, offline(holds(2, 1), holds(3, 9))))).Text()
+	text := recoveryPlanFor(t, outage(topicOf("a;b", 1, offline(logTo(2, 1), logTo(3, 9))))).Text()
 	want := "--bootstrap-server kafka-2:9092,kafka-3:9092 --election-type UNCLEAN --topic 'a;b' --partition 0\n"
 	if !strings.Contains(text, want) {
 		t.Errorf("want %q in\n%s", want, text)

@@ -15,20 +15,22 @@ import (
 
 // PlanRestart returns batches that each pass the gate once the cluster has recovered, with a note if it has not yet.
 func PlanRestart(
-	ctx context.Context, auditor *audit.Auditor, doc *cluster.Document, allowOffline []config.Glob, opts plan.RestartOptions,
+	ctx context.Context, auditor *audit.Auditor, doc *cluster.Document, allowOffline []config.Glob,
+	opts plan.RestartOptions,
 ) (*plan.Restart, error) {
 	doc = impact.AsRunning(doc)
-	restart, err := plan.Restarts(doc, planGate{ctx, auditor.Gate(plan.Recovered(doc), allowOffline)}, opts)
+	restart, err := plan.RollingRestart(doc, planGate{ctx, auditor.Gate(plan.Recovered(doc), allowOffline)}, opts)
 	if err != nil {
 		return nil, err
 	}
 	if now := auditor.Gate(doc, allowOffline).Judge(ctx, nil); now.Verdict != audit.Safe {
-		restart.Notes = append(restart.Notes, "the plan holds once the cluster has recovered, which it may not have yet: "+Obstacle(now))
+		restart.Notes = append(restart.Notes,
+			"the plan holds once the cluster has recovered, which it may not have yet: "+Obstacle(now))
 	}
 	return restart, nil
 }
 
-// planGate is the gate as the planner sees it.
+// planGate adapts an [audit.Gate] to [plan.Gate].
 type planGate struct {
 	ctx context.Context
 	*audit.Gate
@@ -44,11 +46,16 @@ func (g planGate) Objections(stop []int32) (*plan.Blocked, error) {
 	}
 	blocked := &plan.Blocked{Topics: []string{}}
 	for _, f := range result.Findings {
-		blocked.LosesQuorum = blocked.LosesQuorum || f.Verdict != "" && f.Rule == "stop-quorum"
-		if f.Verdict != "" && f.Resource.Kind == cluster.KindTopic {
+		if f.Verdict == "" {
+			continue
+		}
+		if f.Rule == "stop-quorum" {
+			blocked.LosesQuorum = true
+		}
+		if f.Resource.Kind == cluster.KindTopic {
 			blocked.Topics = append(blocked.Topics, f.Resource.Name)
 		}
-		if reason := reasonOf(f); f.Verdict != "" && !slices.Contains(blocked.Reasons, reason) {
+		if reason := reasonOf(f); !slices.Contains(blocked.Reasons, reason) {
 			blocked.Reasons = append(blocked.Reasons, reason)
 		}
 	}
@@ -57,7 +64,7 @@ func (g planGate) Objections(stop []int32) (*plan.Blocked, error) {
 	return blocked, nil
 }
 
-// reasonOf puts a finding in one line, which is the same for all the topics that it could be about.
+// reasonOf describes a finding in one line. The line names no topic, so that findings on several topics share it.
 func reasonOf(f audit.Finding) string {
 	text := f.Parts.Summary
 	if f.Resource.Kind == cluster.KindNode {

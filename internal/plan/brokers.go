@@ -9,7 +9,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// broker is what the reassignments need to know of one.
+// broker holds what the reassignment planners need to know about a broker.
 type broker struct {
 	id int32
 	up bool
@@ -22,7 +22,7 @@ type broker struct {
 
 func (b broker) isSilent() bool { return b.node != nil && b.node.State == cluster.Silent }
 
-// brokerIndex numbers a cluster's brokers from 0, so that slices can stand for maps.
+// brokerIndex numbers a cluster's brokers from 0, so that slices can be used in place of maps.
 type brokerIndex struct {
 	brokers []broker
 	index   map[int32]int
@@ -36,7 +36,8 @@ func listBrokers(doc *cluster.Document, leaving []int32) brokerIndex {
 		}
 		b := broker{id: id, node: node, up: node != nil && node.State == cluster.Up, leaving: slices.Contains(leaving, id)}
 		b.usable = b.up && !b.leaving && len(node.OfflineLogDirs) == 0
-		list.index[id], list.brokers = len(list.brokers), append(list.brokers, b)
+		list.index[id] = len(list.brokers)
+		list.brokers = append(list.brokers, b)
 	}
 	for i := range doc.Nodes {
 		if node := &doc.Nodes[i]; node.ID != nil && node.Is(cluster.Broker) {
@@ -69,19 +70,20 @@ func (l brokerIndex) ids(indexes []int) []int32 {
 	return ids
 }
 
-// byID returns the figures of the brokers that are up and stay.
-func byID[T any](l brokerIndex, figures []T) map[int32]T {
+// stayingByID maps each broker that is up and not leaving from its id to its entry in values.
+func stayingByID[T any](l brokerIndex, values []T) map[int32]T {
 	staying := map[int32]T{}
 	for i, b := range l.brokers {
 		if b.up && !b.leaving {
-			staying[b.id] = figures[i]
+			staying[b.id] = values[i]
 		}
 	}
 	return staying
 }
 
-// whyFixed says why a partition cannot be reassigned, or returns "". The brokers in dropped are not in its new list.
-func (l brokerIndex) whyFixed(p *cluster.Partition, dropped []int32) string {
+// whyUnmovable says why a partition cannot be reassigned, or returns "". The brokers in dropped need not be up, as the
+// new list of replicas will not name them.
+func (l brokerIndex) whyUnmovable(p *cluster.Partition, dropped []int32) string {
 	switch {
 	case p.Moving():
 		return "being moved"
@@ -115,12 +117,12 @@ func (l LeftOut) write(out io.Writer, heading string) {
 		fmt.Fprintln(out, heading)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(l)) {
-		fmt.Fprintf(out, "  %s: %d (%s)\n", reason, len(l[reason]), some(l[reason]))
+		fmt.Fprintf(out, "  %s: %d (%s)\n", reason, len(l[reason]), nameSome(l[reason]))
 	}
 }
 
-// withFirst returns a copy of a list in which one of its members has moved to the front.
-func withFirst(list []int, first int) []int {
+// moveToFront returns a copy of a list in which one of its members comes first.
+func moveToFront(list []int, first int) []int {
 	at := slices.Index(list, first)
 	return slices.Concat(list[at:at+1], list[:at], list[at+1:])
 }

@@ -1,4 +1,3 @@
-// Package plan works out changes for Kafka's own tools to make. It applies nothing.
 package plan
 
 import (
@@ -7,17 +6,12 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Partition names a partition, as Kafka's tools take it.
-type Partition struct {
-	Topic     string `json:"topic"`
-	Partition int32  `json:"partition"`
-}
-
 // Election is a preferred election. As JSON it is what kafka-leader-election.sh takes.
 type Election struct {
 	Partitions []Partition `json:"partitions"`
 
-	// Offline partitions have no leader, and NotReady ones a preferred replica that is not in sync.
+	// These are left out of the election. Offline partitions have no leader, NotReady ones have a preferred replica that
+	// is not up and in sync, and Moving ones are being reassigned.
 	Offline  []Partition `json:"-"`
 	NotReady []Partition `json:"-"`
 	Moving   []Partition `json:"-"`

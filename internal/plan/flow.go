@@ -6,31 +6,32 @@ import (
 	"slices"
 )
 
-// graph says which brokers can hand an item, a leader or a replica, to which others.
-// A handover costs 1 if the item leaves the place that it has today, -1 if it returns there, and else 0.
-type graph interface {
+// handoverGraph says which brokers can hand an item to which others. An item is a partition's leadership or a replica.
+// A handover costs 1 if the item leaves the broker that has it today, -1 if it returns there, and 0 otherwise.
+type handoverGraph interface {
 	// cheapest returns the lowest cost at which an item can go from one broker to another, if any can.
 	cheapest(from, to int) (cost int, ok bool)
-	// hand moves one such item. If it turns out that none can go, cheapest must not offer that again.
-	// It returns the brokers, besides those two, whose offers may have changed.
-	hand(from, to int) (others []int, ok bool)
+	// handOver moves one item at that cost. If it turns out that none can move, cheapest must not offer that cost again.
+	// It returns the other brokers whose offers may have changed.
+	handOver(from, to int) (others []int, ok bool)
 }
 
-// evenOut hands items between brokers, and updates load. It minimises first the sum of squared loads, and then the cost.
+// evenOutLoad hands items between brokers, and updates load.
+// It minimises first the sum of squared loads, and then the cost.
 //
-// This is a minimum-cost flow on a graph of the brokers alone. Moving items only along shortest paths keeps the graph
-// free of negative cycles. What is left to cancel is then a path to a broker that has two fewer, or has one fewer and
-// costs less than nothing; with none, the result is the best.
-func evenOut(load []int, g graph) {
+// This is a minimum-cost flow on a graph whose nodes are the brokers. Moving items only along shortest paths keeps the
+// graph free of negative cycles. So the only improvements left are paths to a broker with at least two items fewer, and
+// paths of negative cost to a broker with one fewer. When there is no such path, the result is optimal.
+func evenOutLoad(load []int, g handoverGraph) {
 	f := flow{g, load, make([][]hop, len(load))}
 	for f.improve() {
 	}
 }
 
 type flow struct {
-	graph
+	handoverGraph
 	load []int
-	// hops holds those that start at each broker. They are nil until they are needed, and after they have changed.
+	// hops caches the hops that start at each broker. An entry is nil until it is needed, and is reset when it changes.
 	hops [][]hop
 }
 
@@ -54,7 +55,8 @@ func (f flow) improve() bool {
 	givers := make([]int, len(f.load))
 	total := 0
 	for u := range givers {
-		givers[u], total = u, total+f.load[u]
+		givers[u] = u
+		total += f.load[u]
 	}
 	slices.SortStableFunc(givers, func(a, b int) int { return cmp.Compare(f.load[b], f.load[a]) })
 	for _, from := range givers {
@@ -78,7 +80,8 @@ func (f flow) improve() bool {
 	return false
 }
 
-// augment moves as many items along a path as go at its cost. It stops at the mean where that lies between the two ends.
+// augment moves items along a path for as long as its cost stays the same, until its two ends are even. If the mean
+// load lies between theirs, it stops when either reaches the mean.
 func (f flow) augment(from, to int, previous []int, mean int) {
 	n := (f.load[from] - f.load[to]) / 2
 	if f.load[from] > mean && f.load[to] < mean {
@@ -94,7 +97,7 @@ func (f flow) augment(from, to int, previous []int, mean int) {
 			return
 		}
 		for _, h := range path {
-			others, ok := f.hand(h.from, h.to)
+			others, ok := f.handOver(h.from, h.to)
 			f.hops[h.from], f.hops[h.to] = nil, nil
 			for _, broker := range others {
 				f.hops[broker] = nil
@@ -114,7 +117,7 @@ func (f flow) usedUp(h hop) bool {
 	return !ok || cost != h.cost
 }
 
-// shortestPaths is Bellman-Ford with a queue, as some edges cost less than nothing. Of two paths with the same cost it
+// shortestPaths is Bellman-Ford with a queue, as some edges have a negative cost. Of two paths with the same cost it
 // takes the one with fewer hops: a longer one might move two replicas of a partition into one rack.
 func (f flow) shortestPaths(from int) (distance, previous []int) {
 	n := len(f.load)
@@ -126,8 +129,10 @@ func (f flow) shortestPaths(from int) (distance, previous []int) {
 		queued[u] = false
 		for _, h := range f.hopsFrom(u) {
 			if v, d := h.to, distance[u]+h.cost*n+1; d < distance[v] && !onPath(previous, u, v) {
-				if distance[v], previous[v] = d, u; !queued[v] {
-					queue, queued[v] = append(queue, v), true
+				distance[v], previous[v] = d, u
+				if !queued[v] {
+					queue = append(queue, v)
+					queued[v] = true
 				}
 			}
 		}
@@ -135,7 +140,8 @@ func (f flow) shortestPaths(from int) (distance, previous []int) {
 	return distance, previous
 }
 
-// onPath reports whether the path to end passes v. A full disk bars some handovers, which can leave a negative cycle.
+// onPath reports whether the path to end passes through v. The search must check, as a full disk rules out some
+// handovers, and that can leave a negative cycle.
 func onPath(previous []int, end, v int) bool {
 	for end >= 0 && end != v {
 		end = previous[end]

@@ -2,10 +2,10 @@ package plan
 
 import "slices"
 
-// candidates are the brokers that may be a partition's preferred leader. The first is counted as that now.
+// candidates are the brokers that may be a partition's preferred leader. The search starts with the first as leader.
 type candidates struct {
 	brokers []int
-	// displaced means that today's preferred leader is not among them, so that each is as much of a change.
+	// displaced means that today's preferred leader is not a candidate, so every choice is a change and costs the same.
 	displaced bool
 }
 
@@ -23,15 +23,16 @@ func balanceLeaders(load []int, choices []candidates) (leaders []int) {
 	for item, c := range slices.Backward(choices) {
 		g.place(item, c.brokers[0])
 	}
-	evenOut(load, g)
+	evenOutLoad(load, g)
 	return g.holder
 }
 
-// leaderGraph is the [graph] whose items are the partitions' leaderships.
+// leaderGraph is the [handoverGraph] whose items are the partitions' leaderships.
 type leaderGraph struct {
 	choices []candidates
 	holder  []int
-	// items are the partitions that could be handed over, by giver, taker and cost plus one. Some have since left.
+	// items are the partitions that could be handed over, by giver, taker and [costIndex]. A list may still hold
+	// partitions that the giver has since handed on.
 	items [][][3][]int
 	// counts says how many of each list of items the giver still holds.
 	counts [][][3]int32
@@ -59,23 +60,26 @@ func (g *leaderGraph) cost(item, from, to int) int {
 func (g *leaderGraph) place(item, at int) {
 	g.holder[item] = at
 	for _, to := range g.choices[item].brokers {
-		if class := g.cost(item, at, to) + 1; to != at {
+		if to != at {
+			class := costIndex(g.cost(item, at, to))
 			g.counts[at][to][class]++
 			g.items[at][to][class] = append(g.items[at][to][class], item)
 		}
 	}
 }
 
-func (g *leaderGraph) hand(from, to int) (others []int, ok bool) {
+func (g *leaderGraph) handOver(from, to int) (others []int, ok bool) {
 	cost, _ := g.cheapest(from, to)
-	items := &g.items[from][to][cost+1]
+	items := &g.items[from][to][costIndex(cost)]
 	item := -1
 	for item < 0 || g.holder[item] != from {
-		item, *items = (*items)[len(*items)-1], (*items)[:len(*items)-1]
+		last := len(*items) - 1
+		item = (*items)[last]
+		*items = (*items)[:last]
 	}
 	for _, other := range g.choices[item].brokers {
 		if other != from {
-			g.counts[from][other][g.cost(item, from, other)+1]--
+			g.counts[from][other][costIndex(g.cost(item, from, other))]--
 		}
 	}
 	g.place(item, to)

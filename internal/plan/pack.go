@@ -8,21 +8,22 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// searchSteps bounds each try at one batch fewer. Small clusters are searched in full well within it.
+// searchSteps bounds each attempt to save one more batch. It is ample for a full search of a small cluster.
 const searchSteps = 200_000
 
-// limit says how many of some nodes may be in one batch.
-type limit struct {
+// batchLimit says that at most spare of its nodes may be in one batch.
+type batchLimit struct {
 	nodes []int32
 	spare int
 }
 
-// limits foresees what the gate will say, so that it need not be asked about every set of nodes.
-func limits(doc *cluster.Document, gate Gate) []limit {
-	var all []limit
+// batchLimits predicts what the gate will allow, so that the search need not ask it about every set of nodes.
+func batchLimits(doc *cluster.Document, gate Gate) []batchLimit {
+	var all []batchLimit
 	index := map[string]int{}
 	add := func(nodes []int32, spare int) {
-		// Where none can be spared, the gate refuses the node whatever its batch, or has its reasons not to.
+		// If no node can be spared, the batch makes no difference: the gate either refuses each node alone, or has a reason
+		// to allow it.
 		if spare < 1 {
 			return
 		}
@@ -31,7 +32,8 @@ func limits(doc *cluster.Document, gate Gate) []limit {
 		if at, ok := index[key]; ok {
 			all[at].spare = min(all[at].spare, spare)
 		} else {
-			index[key], all = len(all), append(all, limit{nodes, spare})
+			index[key] = len(all)
+			all = append(all, batchLimit{nodes, spare})
 		}
 	}
 	for i := range doc.Topics {
@@ -56,15 +58,15 @@ func limits(doc *cluster.Document, gate Gate) []limit {
 type packer struct {
 	nodes    []*cluster.Node
 	opts     RestartOptions
-	limitsOf map[int32][]*limit
+	limitsOf map[int32][]*batchLimit
 	batchOf  map[int32]int // from 1; 0 for a node that is not placed yet
 	batches  [][]*cluster.Node
 	steps    int
 }
 
 // pack returns as few batches as it can find.
-func pack(nodes []*cluster.Node, limits []limit, opts RestartOptions) [][]int32 {
-	p := &packer{nodes: slices.Clone(nodes), opts: opts, limitsOf: map[int32][]*limit{}}
+func pack(nodes []*cluster.Node, limits []batchLimit, opts RestartOptions) [][]int32 {
+	p := &packer{nodes: slices.Clone(nodes), opts: opts, limitsOf: map[int32][]*batchLimit{}}
 	for i := range limits {
 		for _, id := range limits[i].nodes {
 			p.limitsOf[id] = append(p.limitsOf[id], &limits[i])
@@ -75,9 +77,9 @@ func pack(nodes []*cluster.Node, limits []limit, opts RestartOptions) [][]int32 
 		return cmp.Or(cmp.Compare(b.Rack, a.Rack), len(p.limitsOf[*b.ID])-len(p.limitsOf[*a.ID]))
 	})
 	var best [][]int32
-	for most, least := len(nodes), leastBatches(nodes, opts); most >= least; most = len(best) - 1 {
+	for maxBatches, least := len(nodes), minBatches(nodes, opts); maxBatches >= least; maxBatches = len(best) - 1 {
 		p.batchOf, p.batches, p.steps = map[int32]int{}, nil, searchSteps
-		if !p.place(0, most) {
+		if !p.place(0, maxBatches) {
 			break
 		}
 		best = make([][]int32, len(p.batches))
@@ -90,8 +92,8 @@ func pack(nodes []*cluster.Node, limits []limit, opts RestartOptions) [][]int32 
 	return best
 }
 
-// leastBatches returns a number below which there is no use in searching.
-func leastBatches(nodes []*cluster.Node, opts RestartOptions) int {
+// minBatches returns a lower bound on the number of batches.
+func minBatches(nodes []*cluster.Node, opts RestartOptions) int {
 	least := 1
 	if opts.MaxBatch > 0 {
 		least = max(least, (len(nodes)+opts.MaxBatch-1)/opts.MaxBatch)
@@ -106,30 +108,33 @@ func leastBatches(nodes []*cluster.Node, opts RestartOptions) int {
 	return least
 }
 
-// place reports whether the nodes from next on fit into at most so many batches.
-func (p *packer) place(next, most int) bool {
+// place puts the nodes from index next on into batches, and reports whether they fit into maxBatches.
+func (p *packer) place(next, maxBatches int) bool {
 	if next == len(p.nodes) {
 		return true
 	}
 	node := p.nodes[next]
-	for batch := 0; batch <= len(p.batches) && batch < most; batch++ {
-		fresh := batch == len(p.batches)
-		if !fresh && !p.fits(node, batch) {
+	for batch := 0; batch <= len(p.batches) && batch < maxBatches; batch++ {
+		isNewBatch := batch == len(p.batches)
+		if !isNewBatch && !p.fits(node, batch) {
 			continue
 		}
-		if fresh {
+		if isNewBatch {
 			p.batches = append(p.batches, nil)
 		}
-		p.batches[batch], p.batchOf[*node.ID] = append(p.batches[batch], node), batch+1
-		if p.place(next+1, most) {
+		p.batches[batch] = append(p.batches[batch], node)
+		p.batchOf[*node.ID] = batch + 1
+		if p.place(next+1, maxBatches) {
 			return true
 		}
-		p.batches[batch], p.batchOf[*node.ID] = p.batches[batch][:len(p.batches[batch])-1], 0
-		if fresh {
+		p.batches[batch] = p.batches[batch][:len(p.batches[batch])-1]
+		p.batchOf[*node.ID] = 0
+		if isNewBatch {
 			p.batches = p.batches[:batch]
 		}
-		// Only going back uses up steps, so the first try, which never has to, always succeeds.
-		if p.steps -= 1 + len(p.limitsOf[*node.ID])/64; p.steps < 0 {
+		// Only backtracking uses up steps. The first attempt never backtracks, so it always succeeds.
+		p.steps -= 1 + len(p.limitsOf[*node.ID])/64
+		if p.steps < 0 {
 			return false
 		}
 	}
@@ -141,7 +146,7 @@ func (p *packer) fits(node *cluster.Node, batch int) bool {
 	if len(members) == p.opts.MaxBatch || p.opts.ByRack && members[0].Rack != node.Rack {
 		return false
 	}
-	return !slices.ContainsFunc(p.limitsOf[*node.ID], func(l *limit) bool {
+	return !slices.ContainsFunc(p.limitsOf[*node.ID], func(l *batchLimit) bool {
 		taken := 0
 		for _, id := range l.nodes {
 			if p.batchOf[id] == batch+1 {

@@ -10,7 +10,7 @@ import (
 // Recovery says how to bring offline partitions back with the least loss.
 type Recovery struct {
 	Partitions []OfflinePartition `json:"partitions"`
-	// Rounds are the unclean elections, for when the brokers that were last in sync are gone. Their order matters.
+	// Rounds are the unclean elections to hold if the brokers that were last in sync are gone. Their order matters.
 	Rounds []RecoveryRound `json:"rounds"`
 	Notes  []string        `json:"notes,omitempty"`
 }
@@ -31,8 +31,8 @@ type OfflinePartition struct {
 
 	// logsRead is false if no broker was asked for its log.
 	logsRead bool
-	// returning means that a broker that was last in sync is live, so that Kafka needs no unclean election.
-	returning bool
+	// inSyncIsLive means that a broker that was last in sync is live, so Kafka needs no unclean election.
+	inSyncIsLive bool
 }
 
 // LiveReplica is a replica that Kafka could elect now.
@@ -46,9 +46,9 @@ type LiveReplica struct {
 // RecoveryOptions say which partitions to recover, and how to judge and print the steps.
 type RecoveryOptions struct {
 	Chosen func(topic string) bool
-	// Judge is [Gate.Objections] on some state of the cluster. It leaves out the partitions that are offline there.
+	// Judge does what [Gate.Objections] does, for any state of the cluster. It ignores the partitions that are offline.
 	Judge func(doc *cluster.Document, stop []int32) (*Blocked, error)
-	// GateArgs are the arguments with which kafvet gate judges as Judge does.
+	// GateArgs are the arguments that make kafvet gate give the same verdict as Judge.
 	GateArgs []string
 }
 
@@ -81,7 +81,7 @@ func assessOffline(doc *cluster.Document, topic *cluster.Topic, p *cluster.Parti
 	inSync := slices.IndexFunc(o.Replicas, func(r LiveReplica) bool { return slices.Contains(o.LastInSync, r.ID) })
 	switch best := bestReplica(o.Replicas); {
 	case inSync >= 0:
-		o.returning, o.KafkaWouldElect, o.Best = true, &o.Replicas[inSync].ID, &o.Replicas[inSync].ID
+		o.inSyncIsLive, o.KafkaWouldElect, o.Best = true, &o.Replicas[inSync].ID, &o.Replicas[inSync].ID
 	case best >= 0:
 		o.KafkaWouldElect, o.Best = &o.Replicas[0].ID, &o.Replicas[best].ID
 		for _, ahead := range o.Replicas[:best] {
@@ -98,7 +98,8 @@ func assessOffline(doc *cluster.Document, topic *cluster.Topic, p *cluster.Parti
 func lastInSync(p *cluster.Partition) []int32 {
 	ids := p.ISR
 	if len(ids) == 0 && p.Recovery != nil {
-		if ids = p.Recovery.ELR; len(ids) == 0 {
+		ids = p.Recovery.ELR
+		if len(ids) == 0 {
 			ids = p.Recovery.LastKnownELR
 		}
 	}
@@ -128,8 +129,8 @@ func liveReplicas(doc *cluster.Document, p *cluster.Partition) []LiveReplica {
 	return live
 }
 
-// bestReplica returns the index of the replica that loses least. Of equals it takes the first, to stop fewest.
-// It returns -1 if a log was not read, as that may be the best.
+// bestReplica returns the index of the replica that loses least. On a tie it takes the first, so that the fewest
+// brokers have to stop. It returns -1 if a log was not read, as that one may be the best.
 func bestReplica(replicas []LiveReplica) int {
 	best := -1
 	for i, r := range replicas {
@@ -143,14 +144,14 @@ func bestReplica(replicas []LiveReplica) int {
 	return best
 }
 
-// outranks compares two logs. The one that followed a later leader wins, as that leader had already dropped whatever
-// else the other holds. Otherwise the longer one does.
+// outranks reports whether r's log is better than other's. The log that followed a later leader wins, as that leader
+// had already dropped whatever else the other log holds. Otherwise the longer one wins.
 func (r LiveReplica) outranks(other LiveReplica) bool {
 	return r.followedLaterLeader(other) || !other.followedLaterLeader(r) && *r.EndOffset > *other.EndOffset
 }
 
-// followedLaterLeader reports whether the replica has a record from a later leader epoch, which the other lacks.
-// The timestamp proves the lack: a record dated far ahead can hide the later epochs in the other's log.
+// followedLaterLeader reports whether r has a record from a later leader epoch that other lacks. The epochs alone do
+// not prove that: Newest is chosen by timestamp, so a record dated far ahead can hide later epochs in other's log.
 func (r LiveReplica) followedLaterLeader(other LiveReplica) bool {
 	return r.hasLaterEpoch(other) && r.Newest.Timestamp > other.Newest.Timestamp
 }
@@ -164,7 +165,7 @@ func (o *OfflinePartition) replica(id int32) LiveReplica {
 	return o.Replicas[slices.IndexFunc(o.Replicas, func(r LiveReplica) bool { return r.ID == id })]
 }
 
-// Undecided returns the partitions that get no election because a live replica did not tell what it holds.
+// Undecided returns the partitions that get no election because the end offset of a live replica is unknown.
 func (r *Recovery) Undecided() (partitions []Partition) {
 	for _, p := range r.Partitions {
 		if p.logsRead && p.Best == nil && len(p.Replicas) > 0 {
@@ -175,4 +176,4 @@ func (r *Recovery) Undecided() (partitions []Partition) {
 }
 
 // needsElection reports whether an unclean election can be planned, and would be of use.
-func (o *OfflinePartition) needsElection() bool { return o.Best != nil && !o.returning }
+func (o *OfflinePartition) needsElection() bool { return o.Best != nil && !o.inSyncIsLive }

@@ -10,11 +10,11 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// RecoveryRound is the elections that need the same brokers stopped. It ends with those brokers running again.
+// RecoveryRound holds the elections that need the same brokers stopped. It ends with those brokers running again.
 type RecoveryRound struct {
 	Stop       []int32     `json:"stop"`
 	Partitions []Partition `json:"partitions"`
-	// Objections are the gate's to the stop, once the earlier rounds are done. HarmedTopics are the topics that they name.
+	// Objections say why the gate would refuse the stop after the earlier rounds. HarmedTopics are the topics at risk.
 	Objections   []string `json:"objections,omitempty"`
 	HarmedTopics []string `json:"harmed_topics,omitempty"`
 	// Steps is empty if the stop would leave no controller quorum to hold the elections.
@@ -43,12 +43,13 @@ const (
 	StartBrokers  RecoveryAction = "start"
 )
 
-// planRounds groups the elections by the brokers to stop, and orders the groups. A partition that has been elected
-// is one more that a later stop can harm, so each stop is judged on the cluster as the earlier rounds leave it.
+// planRounds groups the elections by the brokers to stop, and orders the groups. A later stop can harm a partition that
+// an earlier round brought back, so each stop is judged on the cluster as the earlier rounds leave it.
 func planRounds(doc *cluster.Document, partitions []OfflinePartition, opts RecoveryOptions) []RecoveryRound {
 	var noStop, accepted, refused []RecoveryRound
 	for _, round := range groupByStop(partitions) {
-		switch round.judge(doc, opts); {
+		round.judge(doc, opts)
+		switch {
 		case len(round.Stop) == 0:
 			noStop = append(noStop, round)
 		case round.Objections == nil:
@@ -78,9 +79,11 @@ func groupByStop(partitions []OfflinePartition) (rounds []RecoveryRound) {
 		}
 		at := slices.IndexFunc(rounds, func(r RecoveryRound) bool { return slices.Equal(r.Stop, p.StopFirst) })
 		if at < 0 {
-			at, rounds = len(rounds), append(rounds, RecoveryRound{Stop: p.StopFirst})
+			at = len(rounds)
+			rounds = append(rounds, RecoveryRound{Stop: p.StopFirst})
 		}
-		rounds[at].Partitions, rounds[at].offline = append(rounds[at].Partitions, p.Partition), append(rounds[at].offline, p)
+		rounds[at].Partitions = append(rounds[at].Partitions, p.Partition)
+		rounds[at].offline = append(rounds[at].offline, p)
 	}
 	return rounds
 }
@@ -88,7 +91,8 @@ func groupByStop(partitions []OfflinePartition) (rounds []RecoveryRound) {
 // judgeInOrder judges each round after those before it, and returns how many the gate refuses.
 func judgeInOrder(doc *cluster.Document, rounds []RecoveryRound, opts RecoveryOptions) (refusals int) {
 	for i := range rounds {
-		if rounds[i].judge(doc, opts); rounds[i].Objections != nil {
+		rounds[i].judge(doc, opts)
+		if rounds[i].Objections != nil {
 			refusals++
 		}
 		if !rounds[i].losesQuorum {
@@ -149,9 +153,9 @@ func (r *RecoveryRound) steps(doc *cluster.Document, gateArgs []string) []Recove
 	if len(r.Stop) > 0 {
 		gate := append(kafvet("gate"), "--stop", quote.List(r.Stop, ","), "--ignore-offline", "--wait", "10m")
 		steps = append(steps,
-			RecoveryStep{AskGate, "Ask whether the other partitions can spare " + named("broker", r.Stop) + ".",
+			RecoveryStep{AskGate, "Ask whether the other partitions can spare " + withNoun("broker", r.Stop) + ".",
 				quote.Command(append(gate, gateArgs...)...)},
-			RecoveryStep{Action: StopBrokers, Text: "Stop " + named("broker", r.Stop) + "."},
+			RecoveryStep{Action: StopBrokers, Text: "Stop " + withNoun("broker", r.Stop) + "."},
 		)
 		confirm += " Expect a warning about what you have stopped."
 	}
@@ -159,24 +163,27 @@ func (r *RecoveryRound) steps(doc *cluster.Document, gateArgs []string) []Recove
 	for _, o := range r.offline {
 		steps = append(steps, RecoveryStep{
 			ElectUnclean,
-			fmt.Sprintf("Elect broker %d for %s, which then ends at offset %d.", *o.Best, o.Partition, *o.replica(*o.Best).EndOffset),
-			command(kafka, "kafka-leader-election.sh",
+			fmt.Sprintf("Elect broker %d for %s, which then ends at offset %d.",
+				*o.Best, o.Partition, *o.replica(*o.Best).EndOffset),
+			toolCommand(kafka, "kafka-leader-election.sh",
 				"--election-type", "UNCLEAN", "--topic", o.Topic, "--partition", fmt.Sprint(o.Partition.Partition)),
 		})
 	}
 	if len(r.Stop) > 0 {
-		steps = append(steps, RecoveryStep{Action: StartBrokers, Text: "Start " + named("broker", r.Stop) + " again."})
+		steps = append(steps, RecoveryStep{Action: StartBrokers, Text: "Start " + withNoun("broker", r.Stop) + " again."})
 	}
 	return steps
 }
 
-// connection adds a broker that stays up to the bootstrap servers, which may name only those that the round stops.
+// connection returns the connection for the round's commands. It adds a broker that stays up to the bootstrap servers,
+// as those may name only brokers that the round stops.
 func (r *RecoveryRound) connection(doc *cluster.Document) cluster.Kafka {
-	kafka, stays := doc.Kafka, doc.Node(fmt.Sprint(*r.offline[0].Best))
-	if len(r.Stop) == 0 || stays == nil || stays.Port == 0 || kafka.BootstrapServer == "" {
+	kafka := doc.Kafka
+	survivor := doc.Node(fmt.Sprint(*r.offline[0].Best))
+	if len(r.Stop) == 0 || survivor == nil || survivor.Port == 0 || kafka.BootstrapServer == "" {
 		return kafka
 	}
-	address := net.JoinHostPort(stays.Host, fmt.Sprint(stays.Port))
+	address := net.JoinHostPort(survivor.Host, fmt.Sprint(survivor.Port))
 	if !slices.Contains(strings.Split(kafka.BootstrapServer, ","), address) {
 		kafka.BootstrapServer += "," + address
 	}

@@ -60,7 +60,7 @@ func (o *OfflinePartition) lines() []string {
 
 func (o *OfflinePartition) firstAdvice() string {
 	switch {
-	case o.returning:
+	case o.inSyncIsLive:
 		return fmt.Sprintf("Broker %d was last in sync and is live, so Kafka should elect it by itself. "+
 			"If it does not, check the controller.", *o.Best)
 	case len(o.LastInSync) == 0:
@@ -68,7 +68,8 @@ func (o *OfflinePartition) firstAdvice() string {
 	case len(o.LastInSync) == 1:
 		return fmt.Sprintf("Bring back broker %d. It was last in sync, so its return loses nothing.", o.LastInSync[0])
 	}
-	return fmt.Sprintf("Bring back %s. They were last in sync, and each has every committed record.", named("broker", o.LastInSync))
+	return fmt.Sprintf("Bring back %s. They were last in sync, and each has every committed record.",
+		withNoun("broker", o.LastInSync))
 }
 
 func (o *OfflinePartition) describe(replica LiveReplica) string {
@@ -94,9 +95,9 @@ func (o *OfflinePartition) describe(replica LiveReplica) string {
 
 // lines returns the round, with its steps numbered from first.
 func (r *RecoveryRound) lines(first int) []string {
-	heading := "For " + some(r.Partitions)
+	heading := "For " + nameSome(r.Partitions)
 	if len(r.Stop) > 0 {
-		heading += ", with " + named("broker", r.Stop) + " stopped"
+		heading += ", with " + withNoun("broker", r.Stop) + " stopped"
 	}
 	lines := []string{heading + ":"}
 	if r.Objections != nil {
@@ -105,7 +106,7 @@ func (r *RecoveryRound) lines(first int) []string {
 			lines = append(lines, "    "+objection)
 		}
 		if len(r.HarmedTopics) > 0 {
-			lines = append(lines, "    topics: "+some(r.HarmedTopics))
+			lines = append(lines, "    topics: "+nameSome(r.HarmedTopics))
 		}
 		if r.losesQuorum {
 			return append(lines, "  There are no steps: Kafka holds no election without a quorum. Mend that, and plan again.")

@@ -7,7 +7,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// inSyncWarnings qualify the advice to bring back a broker that was last in sync.
+// inSyncWarnings returns caveats to the advice to bring back a broker that was last in sync.
 func (o *OfflinePartition) inSyncWarnings(p *cluster.Partition) []string {
 	r := p.Recovery
 	switch {
@@ -24,9 +24,9 @@ func (o *OfflinePartition) inSyncWarnings(p *cluster.Partition) []string {
 	return nil
 }
 
-// logWarnings name the replicas whose logs were not seen.
+// logWarnings warns of the replicas whose logs could not be read.
 func (o *OfflinePartition) logWarnings(p *cluster.Partition) (warnings []string) {
-	if !o.logsRead || o.returning {
+	if !o.logsRead || o.inSyncIsLive {
 		return nil
 	}
 	for _, id := range p.Replicas {
@@ -50,7 +50,7 @@ func (o *OfflinePartition) logWarnings(p *cluster.Partition) (warnings []string)
 	return warnings
 }
 
-// epochWarnings say where the longest log is not, or may not be, the best.
+// epochWarnings warns when the longest log is not, or may not be, the best.
 func (o *OfflinePartition) epochWarnings() (warnings []string) {
 	if !o.needsElection() {
 		return nil
@@ -77,11 +77,11 @@ func (o *OfflinePartition) epochWarnings() (warnings []string) {
 	return warnings
 }
 
-// uncleanWarnings say where Kafka may not wait for the operator's choice.
+// uncleanWarnings warns when Kafka may elect a replica by itself, before the operator has chosen one.
 func (o *OfflinePartition) uncleanWarnings(topic *cluster.Topic, p *cluster.Partition) []string {
 	allInSync := len(o.LastInSync) == len(p.Replicas)
 	switch unclean := topic.UncleanElection; {
-	case o.returning || allInSync || unclean != nil && !*unclean:
+	case o.inSyncIsLive || allInSync || unclean != nil && !*unclean:
 		return nil
 	case unclean != nil:
 		return []string{"Unclean election is on for this topic: Kafka may elect the first live replica by itself, at any " +

@@ -7,20 +7,6 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Reassignment is, as JSON, what kafka-reassign-partitions.sh takes.
-type Reassignment struct {
-	Version    int          `json:"version"`
-	Partitions []Assignment `json:"partitions"`
-}
-
-func newReassignment() Reassignment { return Reassignment{Version: 1, Partitions: []Assignment{}} }
-
-// Assignment is a partition's replicas, the preferred leader first.
-type Assignment struct {
-	Partition
-	Replicas []int32 `json:"replicas"`
-}
-
 // ReorderGoal says what a change of preferred leaders must achieve.
 type ReorderGoal struct {
 	// ByTraffic evens out records per second, in place of the counts.
@@ -40,7 +26,7 @@ type Reordering struct {
 	TrafficBefore, TrafficAfter map[int32]float64
 	// LeftOut are the partitions that cannot be reassigned.
 	LeftOut LeftOut
-	// Stuck are the partitions that a demoted broker goes on leading, or stays preferred by.
+	// Stuck are the partitions that a demoted broker goes on leading, or that go on preferring one.
 	Stuck LeftOut
 	// Leaving counts the partitions that demoted brokers lead now, and lose at the election.
 	Leaving int
@@ -54,15 +40,18 @@ type reorderable struct {
 	leader int
 }
 
-// Reorder evens out preferred leaders over the whole cluster, changing only the chosen topics. A new preferred leader is
-// in sync. By counts, no reordering gives a lower sum of squares, and none that gives the same changes fewer leaders.
+// Reorder evens out preferred leaders over the whole cluster, changing only the chosen topics. Every new preferred
+// leader is in sync. When it evens out counts, the result has the lowest possible sum of squares, and changes as few
+// leaders as that allows.
 func Reorder(doc *cluster.Document, goal ReorderGoal) Reordering {
 	r := Reordering{Forward: newReassignment(), Rollback: newReassignment(), LeftOut: LeftOut{}, Stuck: LeftOut{}}
 	list := listBrokers(doc, goal.Demote)
 	for i, b := range list.brokers {
-		// To Kafka, a broker that did not answer kafvet is up. Only a demotion, which is for safety, keeps away from it.
+		// Kafka still sees a broker that did not answer kafvet as up, so it may get leaders. The exception is a demotion,
+		// whose purpose is safety.
 		if b.isSilent() {
-			list.brokers[i].up, list.brokers[i].usable = true, goal.Demote == nil
+			list.brokers[i].up = true
+			list.brokers[i].usable = goal.Demote == nil
 		}
 	}
 	load := leaderLoad{counts: make([]int, len(list.brokers)), rates: make([]float64, len(list.brokers))}
@@ -72,7 +61,8 @@ func Reorder(doc *cluster.Document, goal ReorderGoal) Reordering {
 		chosen := goal.Chosen(topic.Name)
 		for j := range topic.Partitions {
 			p := &topic.Partitions[j]
-			first, rate := list.index[p.Replicas[0]], *cmp.Or(p.RecordsPerSecond, new(float64))
+			first := list.index[p.Replicas[0]]
+			rate := *cmp.Or(p.RecordsPerSecond, new(float64))
 			load.counts[first]++
 			load.rates[first] += rate
 			if c, ok := r.candidatesOf(list, topic.Name, p, chosen); ok {
@@ -81,16 +71,16 @@ func Reorder(doc *cluster.Document, goal ReorderGoal) Reordering {
 		}
 	}
 
-	r.Before = byID(list, load.counts)
+	r.Before = stayingByID(list, load.counts)
 	if goal.ByTraffic {
-		r.TrafficBefore = byID(list, load.rates)
+		r.TrafficBefore = stayingByID(list, load.rates)
 		load.balance(slices.DeleteFunc(slices.Clone(free), func(p *reorderable) bool { return !p.displaced }))
 		load.evenOutTraffic(list, free)
-		r.TrafficAfter = byID(list, load.rates)
+		r.TrafficAfter = stayingByID(list, load.rates)
 	} else {
 		load.balance(free)
 	}
-	r.After = byID(list, load.counts)
+	r.After = stayingByID(list, load.counts)
 
 	for _, p := range free {
 		if replicas := list.reordered(p); !slices.Equal(replicas, p.Replicas) {
@@ -102,13 +92,16 @@ func Reorder(doc *cluster.Document, goal ReorderGoal) Reordering {
 }
 
 // candidatesOf returns the brokers that a partition may prefer. If it cannot be reordered, it notes why.
-func (r *Reordering) candidatesOf(list brokerIndex, topic string, p *cluster.Partition, chosen bool) (c candidates, ok bool) {
+func (r *Reordering) candidatesOf(
+	list brokerIndex, topic string, p *cluster.Partition, chosen bool,
+) (c candidates, ok bool) {
 	demoted := func(id int32) bool { return id != cluster.NoLeader && list.brokers[list.index[id]].leaving }
 	mustLeave := demoted(p.Leader) || demoted(p.Replicas[0])
-	reason := list.whyFixed(p, nil)
+	reason := list.whyUnmovable(p, nil)
 	for i, id := range p.Replicas {
 		b := list.index[id]
-		if i == 0 && !mustLeave || list.brokers[b].usable && slices.Contains(p.ISR, id) {
+		mayStay := i == 0 && !mustLeave
+		if mayStay || list.brokers[b].usable && slices.Contains(p.ISR, id) {
 			c.brokers = append(c.brokers, b)
 		}
 	}
@@ -132,8 +125,8 @@ func (r *Reordering) candidatesOf(list brokerIndex, topic string, p *cluster.Par
 	return c, false
 }
 
-// reordered returns a partition's replicas with its new leader first, and the demoted last:
-// when a leader fails, Kafka takes the first replica that is in sync.
+// reordered returns a partition's replicas with its new leader first and the demoted brokers last. The order matters
+// because, when a leader fails, Kafka takes the first replica that is in sync.
 func (l brokerIndex) reordered(p *reorderable) []int32 {
 	rank := func(id int32) int {
 		switch b := l.index[id]; {

@@ -2,40 +2,42 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Advice says what the reordering achieves, and how to apply it. rollback is the file with the way back, or "".
+// Advice says what the reordering achieves, and how to apply it. rollback is the file that undoes it, or "".
 func (r Reordering) Advice(doc *cluster.Document, goal ReorderGoal, rollback string) string {
 	var out strings.Builder
 	changes := len(r.Forward.Partitions)
 	switch {
 	case changes > 0:
 		if goal.ByTraffic {
-			fmt.Fprintf(&out, "Brokers take %s records a second, and after this %s.\n", span(r.TrafficBefore), span(r.TrafficAfter))
+			fmt.Fprintf(&out, "Brokers take %s records a second, and after this %s.\n",
+				formatRange(r.TrafficBefore), formatRange(r.TrafficAfter))
 		}
-		fmt.Fprintf(&out, "Brokers are preferred by %s partitions, and after this by %s. Partitions to reorder: %d. No data moves.\n",
-			span(r.Before), span(r.After), changes)
+		fmt.Fprintf(&out,
+			"Brokers are preferred by %s partitions, and after this by %s. Partitions to reorder: %d. No data moves.\n",
+			formatRange(r.Before), formatRange(r.After), changes)
 		fmt.Fprintf(&out, "Save the plan as reorder.json, and run\n  %s\n", executeCommand(doc, "reorder.json"))
 	case r.Leaving > 0:
 		fmt.Fprintln(&out, "The replicas are in the right order already.")
 	case goal.Demote != nil:
-		fmt.Fprintf(&out, "No leader can be taken off %s: there is nothing to run.\n", named("broker", goal.Demote))
+		fmt.Fprintf(&out, "No leader can be taken off %s: there is nothing to run.\n", withNoun("broker", goal.Demote))
 	case goal.ByTraffic:
 		fmt.Fprintf(&out, "Brokers take %s records a second, and no change of leader helps much: there is nothing to run.\n",
-			span(r.TrafficBefore))
+			formatRange(r.TrafficBefore))
 	default:
 		fmt.Fprintf(&out, "Brokers are preferred by %s partitions, and no reordering does better: there is nothing to run.\n",
-			span(r.Before))
+			formatRange(r.Before))
 	}
 
 	if goal.Demote != nil && changes+r.Leaving > 0 {
-		fmt.Fprintf(&out, "Leaders to take off %s: %d. They move when you run\n  %s\n", named("broker", goal.Demote), r.Leaving,
-			command(doc.Kafka, "kafka-leader-election.sh", "--election-type", "PREFERRED", "--all-topic-partitions"))
+		fmt.Fprintf(&out, "Leaders to take off %s: %d. They move when you run\n  %s\n",
+			withNoun("broker", goal.Demote), r.Leaving,
+			toolCommand(doc.Kafka, "kafka-leader-election.sh", "--election-type", "PREFERRED", "--all-topic-partitions"))
 	} else if changes > 0 {
 		fmt.Fprintln(&out, electionAdvice)
 	}
@@ -57,23 +59,5 @@ func executeCommand(doc *cluster.Document, file string, flags ...string) string 
 	if slices.ContainsFunc(doc.Topics, func(t cluster.Topic) bool { return len(t.Reassigning) > 0 }) {
 		args = append(args, "--additional") // without it, the tool refuses while any other move runs
 	}
-	return command(doc.Kafka, "kafka-reassign-partitions.sh", args...)
-}
-
-// span returns the lowest and the highest of the brokers' figures, as "3 to 5", or just "3".
-func span[T int | float64](figures map[int32]T) string {
-	values := slices.Sorted(maps.Values(figures))
-	if len(values) == 0 {
-		return "no"
-	}
-	words := func(figure T) string { return fmt.Sprintf("%.0f", float64(max(figure, 0))) }
-	return strings.Join(slices.Compact([]string{words(values[0]), words(values[len(values)-1])}), " to ")
-}
-
-// named returns "broker 1" or "brokers 1, 2".
-func named[T any](noun string, items []T) string {
-	if len(items) != 1 {
-		noun += "s"
-	}
-	return noun + " " + some(items)
+	return toolCommand(doc.Kafka, "kafka-reassign-partitions.sh", args...)
 }

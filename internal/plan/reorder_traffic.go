@@ -9,18 +9,20 @@ import (
 const (
 	// trafficTolerance is how far above the mean a broker may stay.
 	trafficTolerance = 0.1
-	// leastRelief is the part of its traffic that a broker must be able to lose for any of its leaders to move.
-	leastRelief = 0.05
+	// minRelief is the share of a broker's traffic that must be movable for any of its leaders to move.
+	minRelief = 0.05
 )
 
 // evenOutTraffic takes leaders off the busiest brokers, until each is near the mean or cannot be helped.
-// It is greedy, as the best answer is a partition problem. It then repairs the counts with quiet partitions.
+// It is greedy, as an exact answer would mean solving the NP-hard partition problem. It then evens out the counts again
+// by moving quiet partitions.
 func (l leaderLoad) evenOutTraffic(list brokerIndex, partitions []*reorderable) {
 	var staying []int
 	total := 0.0
 	for i, b := range list.brokers {
 		if b.up && !b.leaving {
-			staying, total = append(staying, i), total+l.rates[i]
+			staying = append(staying, i)
+			total += l.rates[i]
 		}
 	}
 	limit := total / float64(len(staying)) * (1 + trafficTolerance)
@@ -36,14 +38,16 @@ func (l leaderLoad) evenOutTraffic(list brokerIndex, partitions []*reorderable) 
 		relieved = false
 		slices.SortStableFunc(staying, func(a, b int) int { return cmp.Compare(l.rates[b], l.rates[a]) })
 		for _, b := range staying {
-			relieved = l.rates[b] > limit && l.relieve(b, mayLead[b], limit) || relieved
+			if l.rates[b] > limit && l.relieve(b, mayLead[b], limit) {
+				relieved = true
+			}
 		}
 	}
 	l.repairCounts(partitions, before, limit)
 }
 
-// relieve takes leastRelief of its traffic off a broker, or what it has above the limit, by moving the leaders that
-// help the most. If it cannot, it moves none and reports false.
+// relieve moves the leaders that help the most off a broker, until it has lost minRelief of its traffic or is down to
+// the limit. If it cannot get that far, it moves none and returns false.
 func (l leaderLoad) relieve(broker int, partitions []*reorderable, limit float64) bool {
 	type offer struct {
 		*reorderable
@@ -57,7 +61,7 @@ func (l leaderLoad) relieve(broker int, partitions []*reorderable, limit float64
 		}
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.gain, a.gain) })
-	enough := max(limit, l.rates[broker]*(1-leastRelief))
+	enough := max(limit, l.rates[broker]*(1-minRelief))
 	for _, o := range offers {
 		if to, ok := l.quietest(o.reorderable); ok {
 			l.move(o.reorderable, to)
@@ -75,15 +79,15 @@ func (l leaderLoad) relieve(broker int, partitions []*reorderable, limit float64
 // quietest returns the candidate with the least traffic, and whether moving the leader there would help.
 func (l leaderLoad) quietest(p *reorderable) (broker int, helps bool) {
 	broker = slices.MinFunc(p.brokers, func(a, b int) int { return cmp.Compare(l.rates[a], l.rates[b]) })
-	return broker, p.rate > 0 && l.rates[broker]+p.rate < l.rates[p.leader]*(1-leastRelief)
+	return broker, p.rate > 0 && l.rates[broker]+p.rate < l.rates[p.leader]*(1-minRelief)
 }
 
 // repairCounts moves the quietest partitions off the brokers that gained leaders, or to those that lost some,
 // until the counts are as even as they were before. It takes no broker's traffic over the limit.
 func (l leaderLoad) repairCounts(partitions []*reorderable, before []int, limit float64) {
-	worse := 0 // in the sum of squares
+	excess := 0 // how much the sum of the squared counts has grown
 	for b, n := range l.counts {
-		worse += n*n - before[b]*before[b]
+		excess += n*n - before[b]*before[b]
 	}
 	partitions = slices.Clone(partitions)
 	slices.SortStableFunc(partitions, func(a, b *reorderable) int { return cmp.Compare(a.rate, b.rate) })
@@ -91,11 +95,12 @@ func (l leaderLoad) repairCounts(partitions []*reorderable, before []int, limit 
 		moved = false
 		for _, p := range partitions {
 			for _, to := range p.brokers {
-				lead := l.counts[p.leader] - l.counts[to]
-				repairs := lead >= 2 && (l.counts[p.leader] > before[p.leader] || l.counts[to] < before[to])
-				if worse > 0 && repairs && (p.rate == 0 || l.rates[to]+p.rate <= limit) {
+				difference := l.counts[p.leader] - l.counts[to]
+				repairs := difference >= 2 && (l.counts[p.leader] > before[p.leader] || l.counts[to] < before[to])
+				if excess > 0 && repairs && (p.rate == 0 || l.rates[to]+p.rate <= limit) {
 					l.move(p, to)
-					worse, moved = worse-2*(lead-1), true
+					excess -= 2 * (difference - 1)
+					moved = true
 				}
 			}
 		}

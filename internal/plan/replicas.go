@@ -32,12 +32,12 @@ type ReplicaPlan struct {
 	Bytes  *int64
 	// Unmet is what the goal asked for and the plan does not do.
 	Unmet []Unmet
-	// Skipped are the other partitions that could not be used to even out the counts.
+	// Skipped are the partitions that could not be moved to even out the counts, and had no other reason to move.
 	Skipped LeftOut
-	// Stalls are the topics whose min ISR is above their number of replicas. Kafka caps the minimum at that number,
-	// which a move raises at once, so they refuse acks=all writes until the new replicas have caught up.
+	// Stalls are the topics whose min ISR is above their number of replicas. Kafka caps the min ISR at that number, and a
+	// move raises the number at once. So they refuse acks=all writes until the new replicas have caught up.
 	Stalls []string
-	// UnknownMinISR are the topics of one or two replicas of which that cannot be told.
+	// UnknownMinISR are the topics of one or two replicas that may stall too, as their min ISR is not known.
 	UnknownMinISR []string
 	// Grown are the topics that get more replicas.
 	Grown []string
@@ -45,7 +45,7 @@ type ReplicaPlan struct {
 	UnknownDisks []int32
 	// DownSources are the drained brokers that lose replicas and are not up. Kafka's tool fails to throttle those.
 	DownSources []int32
-	// NeedsElection means that some partition will prefer another replica than the one that goes on leading it.
+	// NeedsElection means that some partition keeps its present leader, but gets another preferred one.
 	NeedsElection bool
 	// Before and After count the replicas of each broker that is up and stays.
 	Before, After map[int32]int
@@ -53,16 +53,17 @@ type ReplicaPlan struct {
 	Remaining int
 }
 
-// Unmet is a topic that stays short of the goal, and why, as a phrase.
+// Unmet is a topic that falls short of the goal, with the reason as a phrase.
 type Unmet struct{ Topic, Reason string }
 
-// Replicas plans the moves that reach a goal. New replicas go to the racks that have the fewest of their partition.
-// Within that, no plan copies fewer replicas, and none that copies as few leaves the counts more even. Where the goal
-// asks for even counts, those two change places. Once a disk is too full for a replica, the plan may not be the best.
+// Replicas plans the moves that reach a goal. A new replica goes to a rack that has the fewest replicas of its
+// partition. Within that rule, the plan first copies as few replicas as possible, and then leaves the counts as even as
+// possible. If the goal asks for even counts, those two priorities are swapped. If a disk is too full for a replica,
+// the plan may not be optimal.
 func Replicas(doc *cluster.Document, goal ReplicaGoal) ReplicaPlan {
 	l := newLayout(doc, goal)
-	plan := ReplicaPlan{Before: byID(l.brokerIndex, l.load), Skipped: LeftOut{}}
-	even := goal.Even || len(goal.Drain) > 0 && gap(plan.Before) <= 1
+	plan := ReplicaPlan{Before: stayingByID(l.brokerIndex, l.load), Skipped: LeftOut{}}
+	even := goal.Even || len(goal.Drain) > 0 && countGap(plan.Before) <= 1
 
 	var required, optional []*placement
 	for i := range doc.Topics {
@@ -74,7 +75,8 @@ func Replicas(doc *cluster.Document, goal ReplicaGoal) ReplicaPlan {
 		for j := range topic.Partitions {
 			p := &topic.Partitions[j]
 			drains := slices.ContainsFunc(p.Replicas, func(id int32) bool { return slices.Contains(goal.Drain, id) })
-			if drains || len(p.Replicas)-len(p.Observers) < replicas || spread && l.exposed(topic, l.indexes(p.Replicas)) {
+			needsReplicas := len(p.Replicas)-len(p.Observers) < replicas
+			if drains || needsReplicas || spread && l.isRackExposed(topic, l.indexes(p.Replicas)) {
 				required = append(required, l.newPlacement(topic, p, goal.Drain))
 			} else if even {
 				optional = append(optional, l.newPlacement(topic, p, goal.Drain))
@@ -106,12 +108,12 @@ func Replicas(doc *cluster.Document, goal ReplicaGoal) ReplicaPlan {
 	slices.SortFunc(moved, comparePlacements)
 	l.chooseLeaders(moved, goal.Even)
 	plan.Unmet = unmetOf(required)
-	plan.describe(l, moved)
+	plan.fillIn(l, moved)
 	return plan
 }
 
-// gap returns how far apart the highest and the lowest count are.
-func gap(counts map[int32]int) int {
+// countGap returns how far apart the highest and the lowest count are.
+func countGap(counts map[int32]int) int {
 	if len(counts) == 0 {
 		return 0
 	}
@@ -132,15 +134,15 @@ func unmetOf(placements []*placement) (unmet []Unmet) {
 		partitions[key] = append(partitions[key], p.partition.ID)
 	}
 	for i, key := range unmet {
-		unmet[i].Reason += " (" + named("partition", partitions[key]) + ")"
+		unmet[i].Reason += " (" + withNoun("partition", partitions[key]) + ")"
 	}
 	return unmet
 }
 
-// describe fills in the reassignment, and what follows from it. The placements are sorted by topic.
-func (r *ReplicaPlan) describe(l *layout, moved []*placement) {
+// fillIn sets the reassignment, and the fields that follow from it. moved must be sorted by topic.
+func (r *ReplicaPlan) fillIn(l *layout, moved []*placement) {
 	r.Forward, r.Rollback, r.Bytes = newReassignment(), newReassignment(), new(int64)
-	r.After = byID(l.brokerIndex, l.load)
+	r.After = stayingByID(l.brokerIndex, l.load)
 	unknownDisks := map[int32]bool{}
 	for _, p := range moved {
 		name, replicas := Partition{p.topic.Name, p.partition.ID}, l.ids(p.now)
@@ -169,7 +171,9 @@ func (r *ReplicaPlan) describe(l *layout, moved []*placement) {
 			}
 		}
 	}
-	r.Stalls, r.UnknownMinISR, r.Grown = slices.Compact(r.Stalls), slices.Compact(r.UnknownMinISR), slices.Compact(r.Grown)
+	r.Stalls = slices.Compact(r.Stalls)
+	r.UnknownMinISR = slices.Compact(r.UnknownMinISR)
+	r.Grown = slices.Compact(r.Grown)
 	r.UnknownDisks = slices.Sorted(maps.Keys(unknownDisks))
 	for i, b := range l.brokers {
 		if b.leaving {

@@ -6,7 +6,7 @@ import (
 )
 
 // evenOutReplicas moves replicas of some partitions until the brokers' counts are as even as the racks allow.
-// Unless mayCopy is set, it only chooses better among the plans that copy as many replicas.
+// Unless mayCopy is set, it makes no move that would add to the number of copies.
 func (l *layout) evenOutReplicas(movable []*placement, mayCopy bool) {
 	n := len(l.brokers)
 	g := &replicaGraph{layout: l, mayCopy: mayCopy, held: make([][]*placement, n), offers: make([]offers, n)}
@@ -27,10 +27,10 @@ func (l *layout) evenOutReplicas(movable []*placement, mayCopy bool) {
 		}
 		g.count(p, 1)
 	}
-	evenOut(slices.Clone(l.load), g) // the layout keeps its own counts
+	evenOutLoad(slices.Clone(l.load), g) // the layout keeps its own counts
 }
 
-// replicaGraph is the [graph] whose items are replicas. A handover costs what it adds to the number of copies.
+// replicaGraph is the [handoverGraph] whose items are replicas. A handover costs what it adds to the number of copies.
 type replicaGraph struct {
 	*layout
 	mayCopy bool
@@ -38,13 +38,13 @@ type replicaGraph struct {
 	offers  []offers       // by giver
 }
 
-// offers counts the replicas that one broker could hand to each other. The count for a taker is the sum of three
-// parts, so that a replica adds only to a few of them, however many brokers there are.
+// offers counts the replicas that one broker could hand to each other broker. The count for a taker is the sum of
+// toAny, toRack and toBroker. That way a replica updates only a few counters, however many brokers there are.
 type offers struct {
 	toAny countByCost
-	// toRack corrects that for the racks that have a replica of the partition.
+	// toRack corrects toAny for the racks that have a replica of the partition.
 	toRack []countByCost
-	// toBroker corrects both for the brokers that have one, or had.
+	// toBroker corrects both for the brokers that have a replica of it, or had one before the plan.
 	toBroker []countByCost
 	searches [][3]search // by taker, and by [costIndex]
 }
@@ -56,9 +56,9 @@ func costIndex(cost int) int { return cost + 1 }
 
 // search is the state of the search for a replica that can go to one broker at one cost.
 type search struct {
-	// next is where in the giver's list it goes on.
+	// next is the index in the giver's list at which the search resumes.
 	next int32
-	// full means that none of them fits on the taker's disk.
+	// full means that none of those replicas fits on the taker's disk.
 	full bool
 }
 
@@ -77,8 +77,10 @@ func (g *replicaGraph) count(p *placement, delta int32) {
 			}
 			return 0
 		}
-		// A taker must copy the replica, unless it had it before. Either way, a copy to the giver is saved.
-		offers, asCopy, asReturn := &g.offers[from], costIndex(1-p.cost(from)), costIndex(0-p.cost(from))
+		// The taker must copy the replica, unless it had one before the plan. If the giver's was itself a new copy, the
+		// handover saves that copy.
+		offers := &g.offers[from]
+		asCopy, asReturn := costIndex(1-p.cost(from)), costIndex(0-p.cost(from))
 		toAny := ifAllowed(emptyRack)
 		offers.toAny[asCopy] += toAny
 		for i, holder := range p.now {
@@ -116,18 +118,20 @@ func (g *replicaGraph) cheapest(from, to int) (cost int, ok bool) {
 	offers := &g.offers[from]
 	for i, toAny := range offers.toAny {
 		if toAny+offers.toRack[g.rack[to]][i]+offers.toBroker[to][i] > 0 && !offers.searches[to][i].full {
-			return i - 1, i <= 1 || g.mayCopy
+			cost = i - 1
+			return cost, cost <= 0 || g.mayCopy
 		}
 	}
 	return 0, false
 }
 
-func (g *replicaGraph) hand(from, to int) (others []int, ok bool) {
+func (g *replicaGraph) handOver(from, to int) (others []int, ok bool) {
 	cost, ok := g.cheapest(from, to)
 	if !ok {
 		return nil, false
 	}
-	search, held := &g.offers[from].searches[to][costIndex(cost)], g.held[from]
+	search := &g.offers[from].searches[to][costIndex(cost)]
+	held := g.held[from]
 	for range held {
 		p := held[search.next]
 		search.next = (search.next + 1) % int32(len(held))

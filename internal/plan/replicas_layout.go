@@ -9,17 +9,18 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// safeMinISR is the min ISR that replicas are spread for, even while a topic's own is lower: it is raised next.
+// safeMinISR is the lowest min ISR that replicas are spread for. If a topic's own is lower, it will be raised next.
 const safeMinISR = 2
 
-// layout is the brokers as a plan has left them so far. Its slices are indexed by broker.
+// layout is the state of the brokers with the moves planned so far. Its slices are indexed by broker.
 type layout struct {
 	brokerIndex
 	// rack numbers the racks. A broker with none is a rack of its own, as it is for the rules.
 	rack []int
 	// load counts the replicas. preferred counts the preferred leaders before the plan.
 	load, preferred []int
-	// room is how many more bytes may be copied there. A replica that leaves frees none, as it stays until the end.
+	// room is how many more bytes may be copied to a broker. A replica that moves away frees none, as it stays until the
+	// reassignment ends.
 	room []int64
 }
 
@@ -41,15 +42,16 @@ func newLayout(doc *cluster.Document, goal ReplicaGoal) *layout {
 	l.rack, l.load, l.preferred, l.room = make([]int, n), make([]int, n), make([]int, n), make([]int64, n)
 	racks := map[string]int{}
 	for i, b := range l.brokers {
-		if l.rack[i] = i; b.node == nil {
+		l.rack[i] = i
+		if b.node == nil {
 			continue
 		}
 		if first, known := racks[b.node.Rack]; known && b.node.Rack != "" {
 			l.rack[i] = first
 		}
 		racks[b.node.Rack] = l.rack[i]
-		l.room[i] = room(b.node, goal.MaxDiskPercent)
-		l.brokers[i].usable = b.usable && !cordoned(b.node)
+		l.room[i] = diskRoom(b.node, goal.MaxDiskPercent)
+		l.brokers[i].usable = b.usable && !isCordoned(b.node)
 	}
 	for i := range doc.Topics {
 		for _, p := range doc.Topics[i].Partitions {
@@ -65,9 +67,9 @@ func newLayout(doc *cluster.Document, goal ReplicaGoal) *layout {
 	return l
 }
 
-// room returns how many bytes a broker can take. Kafka picks a new replica's folder without regard to its space, and
-// folders may share a volume, so all must fit in the folder that has the least room.
-func room(node *cluster.Node, maxPercent float64) int64 {
+// diskRoom returns how many bytes a broker can take. Kafka picks a new replica's folder without regard to its space,
+// and folders may share a volume, so all must fit in the folder that has the least room.
+func diskRoom(node *cluster.Node, maxPercent float64) int64 {
 	least := int64(math.MaxInt64)
 	for _, dir := range node.LogDirs {
 		reserve := int64(math.Ceil(float64(dir.TotalBytes) * (100 - maxPercent) / 100))
@@ -76,8 +78,8 @@ func room(node *cluster.Node, maxPercent float64) int64 {
 	return least
 }
 
-// cordoned reports whether a broker has closed all its folders to new replicas, as it can from Kafka 4.3.
-func cordoned(node *cluster.Node) bool {
+// isCordoned reports whether a broker has closed all its folders to new replicas, as it can from Kafka 4.3.
+func isCordoned(node *cluster.Node) bool {
 	closed := node.Config["cordoned.log.dirs"].List()
 	dirs := node.Config["log.dirs"].List()
 	if len(dirs) == 0 {
@@ -89,7 +91,7 @@ func cordoned(node *cluster.Node) bool {
 
 func (l *layout) newPlacement(topic *cluster.Topic, partition *cluster.Partition, drain []int32) *placement {
 	old := l.indexes(partition.Replicas)
-	p := &placement{topic: topic, partition: partition, old: old, now: old, unmet: l.whyFixed(partition, drain)}
+	p := &placement{topic: topic, partition: partition, old: old, now: old, unmet: l.whyUnmovable(partition, drain)}
 	if partition.Bytes != nil {
 		p.bytes = *partition.Bytes
 	}
@@ -118,7 +120,7 @@ func (p *placement) copies() (n int) {
 // stalls reports whether a new replica raises the min ISR that is in effect.
 func (p *placement) stalls() bool { return p.topic.StrictestMinISR > len(p.old) }
 
-// set gives a partition other replicas, and books the change.
+// set gives a partition other replicas, and updates the brokers' load and room.
 func (l *layout) set(p *placement, replicas []int) {
 	for _, b := range p.now {
 		l.load[b]--
@@ -152,8 +154,8 @@ func (l *layout) inRack(replicas []int, rack int) (n int) {
 	return n
 }
 
-// crowding is lower the better replicas are spread. It adds up the cubes of the racks' counts,
-// so that the fullest rack matters most.
+// crowding measures how badly replicas are spread. It is the sum of the cubes of the racks' counts, so that the fullest
+// rack matters most.
 func (l *layout) crowding(replicas []int) (sum int) {
 	for _, b := range replicas {
 		n := l.inRack(replicas, l.rack[b])
@@ -162,23 +164,24 @@ func (l *layout) crowding(replicas []int) (sum int) {
 	return sum
 }
 
-// exposed reports whether a rack holds several of the replicas, and its loss would leave too few for acks=all.
-func (l *layout) exposed(topic *cluster.Topic, replicas []int) bool {
+// isRackExposed reports whether a rack holds several of the replicas, and its loss would leave too few for acks=all.
+func (l *layout) isRackExposed(topic *cluster.Topic, replicas []int) bool {
 	return slices.ContainsFunc(replicas, func(b int) bool {
 		inside := l.inRack(replicas, l.rack[b])
 		return inside > 1 && len(replicas)-inside < max(topic.StrictestMinISR, safeMinISR)
 	})
 }
 
-// place takes a partition off the drained brokers, gives it a number of replicas at least, and spreads them if asked.
-// It reports false, and changes nothing, if the partition cannot have all its replicas.
+// place moves a partition off the drained brokers, gives it at least the given number of replicas, and spreads them if
+// asked. If the partition cannot have all its replicas, it sets p.unmet, moves nothing and returns false.
 func (l *layout) place(p *placement, replicas int, spread bool) bool {
 	replicas = max(replicas, len(p.old))
 	l.set(p, slices.DeleteFunc(slices.Clone(p.old), func(b int) bool { return l.brokers[b].leaving }))
 	for len(p.now) < replicas {
 		to, exists := l.target(p, len(p.now))
 		if to < 0 {
-			if p.unmet = noRoom; !exists {
+			p.unmet = noRoom
+			if !exists {
 				p.unmet = fmt.Sprintf("too few brokers can take replicas for it to have %d", replicas)
 			}
 			l.set(p, p.old)
@@ -186,11 +189,12 @@ func (l *layout) place(p *placement, replicas int, spread bool) bool {
 		}
 		l.set(p, append(slices.Clone(p.now), to))
 	}
-	for spread && l.exposed(p.topic, p.now) {
+	for spread && l.isRackExposed(p.topic, p.now) {
 		from := l.mostCrowded(p)
 		to, exists := l.target(p, l.inRack(p.now, l.rack[from])-2)
 		if to < 0 {
-			if p.unmet = noRoom; !exists {
+			p.unmet = noRoom
+			if !exists {
 				p.unmet = "too few racks can take replicas for it to survive the loss of one"
 			}
 			break
@@ -202,8 +206,9 @@ func (l *layout) place(p *placement, replicas int, spread bool) bool {
 
 const noRoom = "no broker in a suitable rack has the disk space"
 
-// target returns the broker for a partition's next replica: the one with the fewest replicas, in the racks that have the
-// fewest of this partition, and at most maxInRack. It returns -1 if none has room, and whether there is any such broker.
+// target returns the broker for a partition's next replica. It looks in the racks with the fewest replicas of this
+// partition, which must be at most maxInRack, and picks the least loaded broker that has room. If there is none it
+// returns -1, and exists says whether disk space was the only obstacle.
 func (l *layout) target(p *placement, maxInRack int) (best int, exists bool) {
 	best = -1
 	for b := range l.brokers {
@@ -211,7 +216,8 @@ func (l *layout) target(p *placement, maxInRack int) (best int, exists bool) {
 		if n > maxInRack || !l.brokers[b].usable || slices.Contains(p.now, b) {
 			continue
 		}
-		if exists = true; n < maxInRack {
+		exists = true
+		if n < maxInRack {
 			best, maxInRack = -1, n
 		}
 		if l.fits(p, b) && (best < 0 || l.load[b] < l.load[best]) {
@@ -221,7 +227,7 @@ func (l *layout) target(p *placement, maxInRack int) (best int, exists bool) {
 	return best, exists
 }
 
-// mostCrowded returns the last of the replicas in the partition's fullest rack, which spares the preferred leader.
+// mostCrowded returns a replica in the partition's fullest rack. It takes the last, so that the preferred leader stays.
 func (l *layout) mostCrowded(p *placement) int {
 	most := p.now[0]
 	for _, b := range p.now {
@@ -232,15 +238,17 @@ func (l *layout) mostCrowded(p *placement) int {
 	return most
 }
 
-// chooseLeaders orders the replicas of the partitions that move. Those that lose their preferred leader get the one that
-// leaves the brokers most even. The others keep theirs, unless all is set: a new broker needs its share of leaders too.
-func (l *layout) chooseLeaders(moved []*placement, all bool) {
+// chooseLeaders picks the preferred leaders of the partitions that move. A partition that loses its preferred leader
+// gets the one that leaves the brokers most even. The others keep theirs unless rebalanceAll is set, as a new broker
+// needs its share of leaders too.
+func (l *layout) chooseLeaders(moved []*placement, rebalanceAll bool) {
 	var free []*placement
 	var choices []candidates
 	for _, p := range moved {
-		keeps := slices.Contains(p.now, p.old[0])
-		if keeps {
-			if p.now = withFirst(p.now, p.old[0]); !all {
+		keepsLeader := slices.Contains(p.now, p.old[0])
+		if keepsLeader {
+			p.now = moveToFront(p.now, p.old[0])
+			if !rebalanceAll {
 				continue
 			}
 		}
@@ -250,9 +258,10 @@ func (l *layout) chooseLeaders(moved []*placement, all bool) {
 		})
 		l.preferred[p.old[0]]--
 		l.preferred[ready[0]]++
-		free, choices = append(free, p), append(choices, candidates{ready, !keeps})
+		free = append(free, p)
+		choices = append(choices, candidates{ready, !keepsLeader})
 	}
 	for i, leader := range balanceLeaders(l.preferred, choices) {
-		free[i].now = withFirst(free[i].now, leader)
+		free[i].now = moveToFront(free[i].now, leader)
 	}
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"math/bits"
 	"math/rand/v2"
@@ -11,61 +10,6 @@ import (
 
 	"github.com/kafvet/kafvet/cluster"
 )
-
-// clusterOf returns a healthy cluster with a broker for each letter of racks, where "-" is no rack. Brokers count from 0.
-// It has a topic of one partition for each list of replicas.
-func clusterOf(racks string, replicas ...[]int32) *cluster.Document {
-	doc := &cluster.Document{Observed: []cluster.Section{cluster.Partitions}}
-	for i, rack := range strings.Split(racks, "") {
-		doc.Nodes = append(doc.Nodes, cluster.Node{
-			ID: new(int32(i)), Name: fmt.Sprint(i), Roles: []cluster.Role{cluster.Broker}, State: cluster.Up, Rack: strings.Trim(rack, "-"),
-		})
-	}
-	for i, list := range replicas {
-		doc.Topics = append(doc.Topics, cluster.Topic{
-			Name:       fmt.Sprint("t", i),
-			Config:     cluster.Config{cluster.MinISRKey: cluster.ValueOf(int64(1))},
-			Partitions: []cluster.Partition{{Leader: list[0], Replicas: list, ISR: list}},
-		})
-	}
-	doc.Derive()
-	return doc
-}
-
-func randomRacks(r *rand.Rand, brokers int) (racks string) {
-	names := []string{"-", "ab", "abc", "abc", "abcd"}[r.IntN(5)]
-	for range brokers {
-		racks += string(names[r.IntN(len(names))])
-	}
-	return racks
-}
-
-func randomReplicas(r *rand.Rand, brokers, partitions, most int) (lists [][]int32) {
-	for range partitions {
-		var list []int32
-		for _, id := range r.Perm(brokers)[:1+r.IntN(min(most, brokers))] {
-			list = append(list, int32(id))
-		}
-		lists = append(lists, list)
-	}
-	return lists
-}
-
-// applied returns each topic's replicas once a reassignment has ended, and checks that the rollback undoes it.
-func applied(t *testing.T, doc *cluster.Document, forward, rollback Reassignment) (lists [][]int32) {
-	t.Helper()
-	for _, topic := range doc.Topics {
-		replicas := topic.Partitions[0].Replicas
-		if at := slices.IndexFunc(forward.Partitions, func(a Assignment) bool { return a.Topic == topic.Name }); at >= 0 {
-			if back := rollback.Partitions[at]; back.Topic != topic.Name || !slices.Equal(back.Replicas, replicas) {
-				t.Fatalf("the way back to %v is %v", replicas, back.Replicas)
-			}
-			replicas = forward.Partitions[at].Replicas
-		}
-		lists = append(lists, replicas)
-	}
-	return lists
-}
 
 // brokerSet has a bit for each broker.
 type brokerSet uint
@@ -91,8 +35,9 @@ func (s brokerSet) fullestRack(racks string) int {
 	return most
 }
 
-// allowedSets returns where a partition of up to three replicas may end. If it is to be spread, its racks are the best
-// that there are, and else as good as can be while it keeps the replicas that are not drained.
+// allowedSets returns the sets of brokers on which a partition of up to three replicas may end. If it is to be spread,
+// those are the sets with the best spread over racks. Otherwise they are spread as well as is possible while keeping
+// the replicas that are not drained.
 func allowedSets(racks string, old, drained brokerSet, replicas int, spread bool) (sets []brokerSet) {
 	limit := replicas
 	for set := range brokerSet(1 << len(racks)) {
@@ -109,7 +54,7 @@ func allowedSets(racks string, old, drained brokerSet, replicas int, spread bool
 type outcome struct{ copies, squares int }
 
 // outcomes tries every choice of sets. For each load that the brokers can end with, it returns the fewest copies.
-func outcomes(old [][]int32, options [][]brokerSet) (all []outcome) {
+func outcomes(old [][]int32, options [][]brokerSet) (results []outcome) {
 	fewest := map[[8]int8]int{{}: 0}
 	for i, sets := range options {
 		next := map[[8]int8]int{}
@@ -131,14 +76,14 @@ func outcomes(old [][]int32, options [][]brokerSet) (all []outcome) {
 		for _, n := range load {
 			o.squares += int(n) * int(n)
 		}
-		all = append(all, o)
+		results = append(results, o)
 	}
-	return all
+	return results
 }
 
-// best returns the outcome with the fewest copies and then the most even counts, or the other way round.
-func best(all []outcome, evenFirst bool) outcome {
-	return slices.MinFunc(all, func(a, b outcome) int {
+// bestOutcome returns the outcome with the fewest copies and then the most even counts, or the other way round.
+func bestOutcome(results []outcome, evenFirst bool) outcome {
+	return slices.MinFunc(results, func(a, b outcome) int {
 		if a.squares != b.squares && evenFirst || a.copies == b.copies {
 			return a.squares - b.squares
 		}
@@ -153,7 +98,7 @@ func TestReplicasMatchesBruteForce(t *testing.T) {
 		racks := randomRacks(r, 4+r.IntN(3))
 		old := randomReplicas(r, len(racks)-r.IntN(2), 2+r.IntN(6), 3) // the last broker may be new
 		doc := clusterOf(racks, old...)
-		goal := ReplicaGoal{Replicas: map[string]int{}, Spread: map[string]bool{}, Even: seed%2 == 0, Chosen: all}
+		goal := ReplicaGoal{Replicas: map[string]int{}, Spread: map[string]bool{}, Even: seed%2 == 0, Chosen: anyTopic}
 		if seed%3 == 0 {
 			goal.Drain = []int32{r.Int32N(int32(len(racks)))}
 		}
@@ -182,8 +127,8 @@ func TestReplicasMatchesBruteForce(t *testing.T) {
 			}
 		}
 		got.squares = sumOfSquares(counts)
-		evenFirst := goal.Even || goal.Drain != nil && gap(plan.Before) <= 1
-		want := best(outcomes(old, options), evenFirst)
+		evenFirst := goal.Even || goal.Drain != nil && countGap(plan.Before) <= 1
+		want := bestOutcome(outcomes(old, options), evenFirst)
 		if got != want || plan.Copies != want.copies || sumOfSquares(plan.After) != want.squares {
 			t.Fatalf("seed %d: with racks %s, %v and %+v, it gets %+v, and the best is %+v", seed, racks, old, goal, got, want)
 		}
@@ -194,7 +139,7 @@ func TestReplicasMatchesBruteForce(t *testing.T) {
 	}
 }
 
-// More replicas than racks can survive the loss of one without being spread as far as can be.
+// A partition with more replicas than there are racks can survive the loss of one without the widest possible spread.
 func TestSpreadCopiesNoMoreThanItMust(t *testing.T) {
 	for seed := range uint64(1000) {
 		r := rand.New(rand.NewPCG(seed, 3))
@@ -210,7 +155,7 @@ func TestSpreadCopiesNoMoreThanItMust(t *testing.T) {
 			}
 		}
 		doc := clusterOf(racks, old...)
-		plan := Replicas(doc, ReplicaGoal{Spread: map[string]bool{"t0": true}, Chosen: all})
+		plan := Replicas(doc, ReplicaGoal{Spread: map[string]bool{"t0": true}, Chosen: anyTopic})
 		got, possible := setOf(applied(t, doc, plan.Forward, plan.Rollback)[0]), fewest < len(racks)
 		if survives(got) != possible || (plan.Unmet == nil) != possible || possible && plan.Copies != fewest {
 			t.Fatalf("seed %d: with racks %s, %v needs %d copies; got %+v", seed, racks, old, fewest, plan)
@@ -232,10 +177,11 @@ func TestDrainLeavesCountsEven(t *testing.T) {
 				}
 			}
 		}
-		doc, goal := clusterOf(racks, lists...), ReplicaGoal{Even: true, Chosen: all}
+		doc, goal := clusterOf(racks, lists...), ReplicaGoal{Even: true, Chosen: anyTopic}
 		if seed%4 < 2 { // a cluster that is even stays so unasked
 			plan := Replicas(doc, goal)
-			doc, goal.Even = clusterOf(racks, applied(t, doc, plan.Forward, plan.Rollback)...), false
+			doc = clusterOf(racks, applied(t, doc, plan.Forward, plan.Rollback)...)
+			goal.Even = false
 		}
 		goal.Drain = []int32{r.Int32N(int32(len(racks)))}
 		plan := Replicas(doc, goal)
@@ -260,13 +206,16 @@ func TestReplicasFillNoDisk(t *testing.T) {
 		racks := randomRacks(r, 4+r.IntN(4))
 		old := randomReplicas(r, len(racks)-1, 5+r.IntN(30), 3)
 		doc := clusterOf(racks, old...)
-		goal := ReplicaGoal{Replicas: map[string]int{"t0": 3}, Even: seed%2 == 0, Drain: []int32{0}, Chosen: all, MaxDiskPercent: 80}
+		goal := ReplicaGoal{
+			Replicas: map[string]int{"t0": 3}, Even: seed%2 == 0, Drain: []int32{0}, Chosen: anyTopic, MaxDiskPercent: 80,
+		}
 		for i := range doc.Topics {
 			doc.Topics[i].Partitions[0].Bytes = new(r.Int64N(100))
 		}
 		for i := range doc.Nodes {
 			for range 1 + r.IntN(2) {
-				doc.Nodes[i].LogDirs = append(doc.Nodes[i].LogDirs, cluster.LogDir{TotalBytes: 1000, UsableBytes: 150 + r.Int64N(400)})
+				dir := cluster.LogDir{TotalBytes: 1000, UsableBytes: 150 + r.Int64N(400)}
+				doc.Nodes[i].LogDirs = append(doc.Nodes[i].LogDirs, dir)
 			}
 		}
 		plan := Replicas(doc, goal)
@@ -301,7 +250,7 @@ func TestReplicasLeaveRoomForAMoveInFlight(t *testing.T) {
 	}
 	doc.Nodes[1].LogDirs = []cluster.LogDir{{TotalBytes: 1000}}
 	doc.Nodes[2].LogDirs = []cluster.LogDir{{TotalBytes: 1000, UsableBytes: 700}}
-	goal := ReplicaGoal{Drain: []int32{0}, Chosen: all, MaxDiskPercent: 80}
+	goal := ReplicaGoal{Drain: []int32{0}, Chosen: anyTopic, MaxDiskPercent: 80}
 	if plan := Replicas(doc, goal); plan.Copies != 1 {
 		t.Errorf("with no move in flight: %+v", plan)
 	}
@@ -316,7 +265,7 @@ func TestEvenMovesSmallPartitionsAndSomeLeaders(t *testing.T) {
 	for i := range doc.Topics {
 		doc.Topics[i].Partitions[0].Bytes = new([]int64{1000, 1, 1, 1}[i/3])
 	}
-	plan := Replicas(doc, ReplicaGoal{Even: true, Chosen: all})
+	plan := Replicas(doc, ReplicaGoal{Even: true, Chosen: anyTopic})
 	if plan.Copies != 9 || *plan.Bytes != 9 || !slices.Equal(plan.UnknownDisks, []int32{3}) {
 		t.Errorf("it copies %d replicas and %d bytes, to %v", plan.Copies, *plan.Bytes, plan.UnknownDisks)
 	}
@@ -330,7 +279,10 @@ func TestEvenMovesSmallPartitionsAndSomeLeaders(t *testing.T) {
 func TestReplicasPicksOnlyBrokersThatCanTakeThem(t *testing.T) {
 	cordon := func(dirs ...string) func(*cluster.Node) {
 		return func(n *cluster.Node) {
-			n.Config = cluster.Config{"log.dirs": cluster.ValueOf([]string{"/a", "/b"}), "cordoned.log.dirs": cluster.ValueOf(dirs)}
+			n.Config = cluster.Config{
+				"log.dirs":          cluster.ValueOf([]string{"/a", "/b"}),
+				"cordoned.log.dirs": cluster.ValueOf(dirs),
+			}
 		}
 	}
 	for name, c := range map[string]struct {
@@ -349,7 +301,7 @@ func TestReplicasPicksOnlyBrokersThatCanTakeThem(t *testing.T) {
 	} {
 		doc := clusterOf("---", []int32{0}, []int32{2})
 		c.change(&doc.Nodes[1])
-		plan := Replicas(doc, ReplicaGoal{Drain: []int32{0}, Chosen: all, MaxDiskPercent: 85})
+		plan := Replicas(doc, ReplicaGoal{Drain: []int32{0}, Chosen: anyTopic, MaxDiskPercent: 85})
 		if got := applied(t, doc, plan.Forward, plan.Rollback)[0]; !slices.Equal(got, []int32{c.want}) {
 			t.Errorf("%s: the replica goes to %v", name, got)
 		}
@@ -359,7 +311,7 @@ func TestReplicasPicksOnlyBrokersThatCanTakeThem(t *testing.T) {
 func TestEvenSparesTopicsThatWouldStall(t *testing.T) {
 	doc := clusterOf("--", []int32{0}, []int32{0})
 	doc.Topics[0].StrictestMinISR = 2
-	plan := Replicas(doc, ReplicaGoal{Even: true, Chosen: all})
+	plan := Replicas(doc, ReplicaGoal{Even: true, Chosen: anyTopic})
 	skipped := slices.Concat(slices.Collect(maps.Values(plan.Skipped))...)
 	if plan.Stalls != nil || plan.Forward.Partitions[0].Topic != "t1" || !slices.Equal(skipped, []Partition{{"t0", 0}}) {
 		t.Errorf("got %+v", plan)
@@ -367,11 +319,11 @@ func TestEvenSparesTopicsThatWouldStall(t *testing.T) {
 }
 
 func BenchmarkReplicas(b *testing.B) {
-	doc := generate(rand.New(rand.NewPCG(1, 2)), 60, 20_000, 10, func() int { return 3 }, 0)
+	doc := randomCluster(rand.New(rand.NewPCG(1, 2)), 60, 20_000, 10, func() int { return 3 }, 0)
 	for name, even := range map[string]bool{"drain": false, "drain-even": true} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				Replicas(doc, ReplicaGoal{Drain: []int32{7}, Even: even, Chosen: all})
+				Replicas(doc, ReplicaGoal{Drain: []int32{7}, Even: even, Chosen: anyTopic})
 			}
 		})
 	}

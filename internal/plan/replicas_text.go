@@ -13,7 +13,7 @@ import (
 )
 
 // Advice says what the plan copies, how to apply it, and what it leaves undone.
-// throttle is in bytes a second, and rollback is the file with the way back, or "".
+// throttle is in bytes a second, and rollback is the file that undoes the plan, or "".
 func (r ReplicaPlan) Advice(doc *cluster.Document, goal ReplicaGoal, throttle int64, rollback string) string {
 	var out strings.Builder
 	switch {
@@ -23,10 +23,11 @@ func (r ReplicaPlan) Advice(doc *cluster.Document, goal ReplicaGoal, throttle in
 	case len(r.Unmet) > 0:
 		fmt.Fprintln(&out, "No replica can be moved: there is nothing to run.")
 	case goal.Drain != nil:
-		fmt.Fprintf(&out, "No replica is to be taken off %s: there is nothing to run.\n", named("broker", goal.Drain))
+		fmt.Fprintf(&out, "No replica is to be taken off %s: there is nothing to run.\n", withNoun("broker", goal.Drain))
 	case goal.Even:
-		fmt.Fprintf(&out, "Brokers hold %s replicas, and no move that racks and disks allow does better: there is nothing to run.\n",
-			span(r.Before))
+		fmt.Fprintf(&out,
+			"Brokers hold %s replicas, and no move that racks and disks allow does better: there is nothing to run.\n",
+			formatRange(r.Before))
 	default:
 		fmt.Fprintln(&out, "No rule asks for replicas to be moved: there is nothing to run.")
 	}
@@ -34,15 +35,16 @@ func (r ReplicaPlan) Advice(doc *cluster.Document, goal ReplicaGoal, throttle in
 	if len(r.Unmet) > 0 {
 		fmt.Fprintln(&out, "The plan falls short for these topics:")
 	}
-	for _, unmet := range r.Unmet[:min(len(r.Unmet), few)] {
+	for _, unmet := range r.Unmet[:min(len(r.Unmet), maxNames)] {
 		fmt.Fprintf(&out, "  %s: %s\n", quote.Line(unmet.Topic), unmet.Reason)
 	}
-	if len(r.Unmet) > few {
-		fmt.Fprintf(&out, "  and %d more\n", len(r.Unmet)-few)
+	if len(r.Unmet) > maxNames {
+		fmt.Fprintf(&out, "  and %d more\n", len(r.Unmet)-maxNames)
 	}
 	r.Skipped.write(&out, "Partitions not used to even out the counts:")
 	if r.Remaining > 0 {
-		fmt.Fprintf(&out, "The drain is not whole. Replicas that stay on %s: %d.\n", named("broker", goal.Drain), r.Remaining)
+		fmt.Fprintf(&out, "The drain is not whole. Replicas that stay on %s: %d.\n",
+			withNoun("broker", goal.Drain), r.Remaining)
 	}
 	return out.String()
 }
@@ -53,8 +55,8 @@ func (r ReplicaPlan) writeSummary(out io.Writer, doc *cluster.Document, goal Rep
 		size = humanize.IBytes(uint64(*r.Bytes)) + " in all"
 	}
 	fmt.Fprintf(out, "Partitions to reassign: %d. Replicas to copy: %d, %s.\n", len(r.Forward.Partitions), r.Copies, size)
-	fmt.Fprintf(out, "Brokers hold %s replicas, and after this %s.", span(r.Before), span(r.After))
-	if !goal.Even && gap(r.Before) > 1 && gap(r.After) > 1 {
+	fmt.Fprintf(out, "Brokers hold %s replicas, and after this %s.", formatRange(r.Before), formatRange(r.After))
+	if !goal.Even && countGap(r.Before) > 1 && countGap(r.After) > 1 {
 		fmt.Fprint(out, " --even would also even them out, where racks allow.")
 	}
 	fmt.Fprintln(out)
@@ -62,7 +64,7 @@ func (r ReplicaPlan) writeSummary(out io.Writer, doc *cluster.Document, goal Rep
 	case r.Bytes == nil:
 		fmt.Fprintln(out, "warning: without the partitions' sizes, it is unknown whether the disks have room.")
 	case r.UnknownDisks != nil:
-		fmt.Fprintf(out, "warning: it is unknown whether there is disk space on %s.\n", named("broker", r.UnknownDisks))
+		fmt.Fprintf(out, "warning: it is unknown whether there is disk space on %s.\n", withNoun("broker", r.UnknownDisks))
 	default:
 		fmt.Fprintf(out, "At today's sizes, it takes no disk over %g%% full.\n", goal.MaxDiskPercent)
 	}
@@ -79,30 +81,32 @@ func (r ReplicaPlan) writeSteps(out io.Writer, doc *cluster.Document, throttle i
 	}
 	if r.UnknownMinISR != nil {
 		fmt.Fprintf(out, "warning: the min ISR of %s is unknown. If it is above the number of replicas,\n"+
-			"acks=all writes stall until the copies have caught up.\n", named("topic", r.UnknownMinISR))
+			"acks=all writes stall until the copies have caught up.\n", withNoun("topic", r.UnknownMinISR))
 	}
 	if r.Stalls != nil {
-		fmt.Fprintln(out, "warning: these topics have a min ISR above their number of replicas. Once the move starts, their acks=all\n"+
+		fmt.Fprintln(out, "warning: these topics have a min ISR above their number of replicas. "+
+			"Once the move starts, their acks=all\n"+
 			"writes stall until the copies have caught up. To prevent that, first run")
 	}
 	for _, name := range r.Stalls {
-		fmt.Fprintf(out, "  %s\n", setMinISR(doc.Kafka, name, cluster.ValueOf(int64(topics[name].ReplicationFactor))))
+		fmt.Fprintf(out, "  %s\n", minISRCommand(doc.Kafka, name, cluster.ValueOf(int64(topics[name].ReplicationFactor))))
 	}
 
 	throttled := []string{"--throttle", fmt.Sprint(throttle)}
 	fmt.Fprintf(out, "Save the plan as %s, and run\n  %s\n", file, executeCommand(doc, file, throttled...))
 	if r.DownSources != nil {
-		fmt.Fprintf(out, "That throttles the brokers that are up, then times out on %s and moves nothing. Start the move with\n  %s\n",
-			named("broker", r.DownSources), executeCommand(doc, file))
+		fmt.Fprintf(out,
+			"That throttles the brokers that are up, then times out on %s and moves nothing. Start the move with\n  %s\n",
+			withNoun("broker", r.DownSources), executeCommand(doc, file))
 	}
 	fmt.Fprintf(out, "Repeat this until every partition is complete; it then clears the throttle:\n  %s\n",
-		command(doc.Kafka, "kafka-reassign-partitions.sh", "--verify", "--reassignment-json-file", file))
+		toolCommand(doc.Kafka, "kafka-reassign-partitions.sh", "--verify", "--reassignment-json-file", file))
 
 	if r.Stalls != nil {
 		fmt.Fprintln(out, "Then restore the min ISR:")
 	}
 	for _, name := range r.Stalls {
-		fmt.Fprintf(out, "  %s\n", setMinISR(doc.Kafka, name, topics[name].Config[cluster.MinISRKey]))
+		fmt.Fprintf(out, "  %s\n", minISRCommand(doc.Kafka, name, topics[name].Config[cluster.MinISRKey]))
 	}
 	if r.NeedsElection {
 		fmt.Fprintln(out, electionAdvice)
@@ -114,15 +118,16 @@ func (r ReplicaPlan) writeSteps(out io.Writer, doc *cluster.Document, throttle i
 		}
 	}
 	if rollback != "" {
-		fmt.Fprintf(out, "The way back, which needs all its brokers up, is\n  %s\n", executeCommand(doc, rollback, throttled...))
+		fmt.Fprintf(out, "The way back, which needs all its brokers up, is\n  %s\n",
+			executeCommand(doc, rollback, throttled...))
 	}
 }
 
-// setMinISR returns the command that gives a topic a min ISR of its own or, for the zero value, takes that away.
-func setMinISR(kafka cluster.Kafka, topic string, value cluster.Value) string {
+// minISRCommand returns the command that gives a topic a min ISR of its own or, for the zero value, takes that away.
+func minISRCommand(kafka cluster.Kafka, topic string, value cluster.Value) string {
 	args := []string{"--alter", "--entity-type", "topics", "--entity-name", topic}
 	if value.IsZero() {
-		return command(kafka, "kafka-configs.sh", append(args, "--delete-config", cluster.MinISRKey)...)
+		return toolCommand(kafka, "kafka-configs.sh", append(args, "--delete-config", cluster.MinISRKey)...)
 	}
-	return command(kafka, "kafka-configs.sh", append(args, "--add-config", cluster.MinISRKey+"="+value.String())...)
+	return toolCommand(kafka, "kafka-configs.sh", append(args, "--add-config", cluster.MinISRKey+"="+value.String())...)
 }

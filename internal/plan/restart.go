@@ -15,7 +15,7 @@ type Restart struct {
 	Batches [][]int32 `json:"batches"`
 	Nodes   []Node    `json:"nodes"`
 	Blocked []Blocked `json:"blocked"`
-	// Skipped are controllers that are no brokers and that the quorum can never spare.
+	// Skipped are dedicated controllers that the quorum can never spare.
 	Skipped []Blocked `json:"skipped"`
 	// ActiveController ends the last batch, if it is in the plan.
 	ActiveController *int32   `json:"active_controller,omitempty"`
@@ -38,11 +38,11 @@ type Blocked struct {
 	LosesQuorum bool `json:"-"`
 }
 
-// Gate is the gate of the cluster as [Recovered] has it.
+// Gate judges stops on the cluster that [Recovered] returns.
 type Gate interface {
-	// Objections returns why nodes may not stop together, or nil if they may. It is an error not to know.
+	// Objections returns why nodes may not stop together, or nil if they may. It returns an error if it cannot tell.
 	Objections(stop []int32) (*Blocked, error)
-	// Exempts reports whether no stop is refused for a topic's sake.
+	// Exempts reports whether the gate never refuses a stop because of this topic.
 	Exempts(topic *cluster.Topic) bool
 }
 
@@ -56,60 +56,63 @@ type RestartOptions struct {
 // Recovered returns the cluster as it will be once every node is back, every
 // move has ended and every replica has caught up. Each batch waits for that.
 func Recovered(doc *cluster.Document) *cluster.Document {
-	healed := *doc
-	healed.Nodes, healed.Topics = slices.Clone(doc.Nodes), slices.Clone(doc.Topics)
-	for i, node := range healed.Nodes {
+	recovered := *doc
+	recovered.Nodes, recovered.Topics = slices.Clone(doc.Nodes), slices.Clone(doc.Topics)
+	for i, node := range recovered.Nodes {
 		if node.State == cluster.Down || node.State == cluster.Silent {
-			healed.Nodes[i].LogDirs = []cluster.LogDir{} // the gate reads its disks once it is back
+			recovered.Nodes[i].LogDirs = []cluster.LogDir{} // the gate reads its disks once it is back
 		}
 		if node.State != "" {
-			healed.Nodes[i].State = cluster.Up
+			recovered.Nodes[i].State = cluster.Up
 		}
 	}
-	for i, topic := range healed.Topics {
-		healed.Topics[i].Partitions = make([]cluster.Partition, len(topic.Partitions))
+	for i, topic := range recovered.Topics {
+		recovered.Topics[i].Partitions = make([]cluster.Partition, len(topic.Partitions))
 		for j, p := range topic.Partitions {
-			if leaves := func(id int32) bool { return slices.Contains(p.Removing, id) }; p.Moving() && len(p.Removing) < len(p.Replicas) {
+			if p.Moving() && len(p.Removing) < len(p.Replicas) {
+				leaves := func(id int32) bool { return slices.Contains(p.Removing, id) }
 				p.Replicas = slices.DeleteFunc(slices.Clone(p.Replicas), leaves)
 			}
 			inSync := p.Replicas
 			if len(p.Observers) > 0 {
 				inSync = slices.DeleteFunc(slices.Clone(inSync), func(id int32) bool { return slices.Contains(p.Observers, id) })
 			}
-			healed.Topics[i].Partitions[j] = cluster.Partition{
+			recovered.Topics[i].Partitions[j] = cluster.Partition{
 				ID: p.ID, Leader: p.Replicas[0], Replicas: p.Replicas, ISR: inSync, Observers: p.Observers,
 			}
 		}
 	}
 	if doc.Quorum != nil {
-		healed.Quorum = &cluster.Quorum{Leader: doc.Quorum.Leader}
+		recovered.Quorum = &cluster.Quorum{Leader: doc.Quorum.Leader}
 		for _, voter := range doc.Quorum.Voters {
-			healed.Quorum.Voters = append(healed.Quorum.Voters, cluster.Voter{ID: voter.ID, LagSeconds: new(int64)})
+			recovered.Quorum.Voters = append(recovered.Quorum.Voters, cluster.Voter{ID: voter.ID, LagSeconds: new(int64)})
 		}
 	}
-	healed.Derive()
-	return &healed
+	recovered.Derive()
+	return &recovered
 }
 
-// Restarts plans a rolling restart of a cluster. The batches are built here, and each is then proven by the gate.
-func Restarts(doc *cluster.Document, gate Gate, opts RestartOptions) (*Restart, error) {
-	nodes, err := toRestart(doc, opts)
+// RollingRestart plans a rolling restart of a cluster. The batches are built here, and each is then proven by the gate.
+func RollingRestart(doc *cluster.Document, gate Gate, opts RestartOptions) (*Restart, error) {
+	nodes, err := nodesToRestart(doc, opts)
 	if err != nil {
 		return nil, err
 	}
-	r := &Restart{Batches: [][]int32{}, Nodes: []Node{}, Blocked: []Blocked{}, Skipped: []Blocked{}, ActiveController: doc.ActiveController}
-	r.Notes = Retired(doc)
+	r := &Restart{
+		Batches: [][]int32{}, Nodes: []Node{}, Blocked: []Blocked{}, Skipped: []Blocked{},
+		ActiveController: doc.ActiveController, Notes: RetiredNotes(doc),
+	}
 	for _, node := range nodes {
 		r.Nodes = append(r.Nodes, Node{*node.ID, node.Host, node.Rack})
 		if opts.ByRack && node.Rack == "" && node.State == cluster.Up {
 			r.Notes = append(r.Notes, fmt.Sprintf("broker %s shows no rack", node.Name))
 		}
 	}
-	var shared []limit
+	var limits []batchLimit
 	if opts.MaxBatch != 1 {
-		shared = limits(doc, gate)
+		limits = batchLimits(doc, gate)
 	}
-	for _, batch := range pack(nodes, shared, opts) {
+	for _, batch := range pack(nodes, limits, opts) {
 		if err := r.prove(doc, gate, batch); err != nil {
 			return nil, err
 		}
@@ -122,7 +125,7 @@ func Restarts(doc *cluster.Document, gate Gate, opts RestartOptions) (*Restart, 
 	return r, nil
 }
 
-func toRestart(doc *cluster.Document, opts RestartOptions) ([]*cluster.Node, error) {
+func nodesToRestart(doc *cluster.Document, opts RestartOptions) ([]*cluster.Node, error) {
 	for _, id := range opts.Done {
 		if doc.Node(fmt.Sprint(id)) == nil {
 			return nil, fmt.Errorf("--done: the cluster has no node %d", id)
@@ -137,20 +140,21 @@ func toRestart(doc *cluster.Document, opts RestartOptions) ([]*cluster.Node, err
 		if node.ID == nil || slices.Contains(opts.Done, *node.ID) {
 			continue
 		}
-		if node.State != "" && !retired(node) || doc.Votes(*node.ID) {
+		if node.State != "" && !isRetired(node) || doc.Votes(*node.ID) {
 			nodes = append(nodes, node)
 		}
 	}
 	return nodes, nil
 }
 
-func retired(node *cluster.Node) bool { return node.State == cluster.Down && node.Load.Replicas == 0 }
+func isRetired(node *cluster.Node) bool { return node.State == cluster.Down && node.Load.Replicas == 0 }
 
-// Retired returns a note on each broker that neither a plan nor a recovery waits for.
-func Retired(doc *cluster.Document) (notes []string) {
+// RetiredNotes returns a note on each broker that is taken to be retired. Neither a restart nor the gate waits for one.
+func RetiredNotes(doc *cluster.Document) (notes []string) {
 	for _, node := range doc.Nodes {
-		if retired(&node) && !doc.Votes(*node.ID) {
-			notes = append(notes, fmt.Sprintf("broker %s is down and holds no replicas, so it is taken to be retired", node.Name))
+		if isRetired(&node) && !doc.Votes(*node.ID) {
+			notes = append(notes,
+				fmt.Sprintf("broker %s is down and holds no replicas, so it is taken to be retired", node.Name))
 		}
 	}
 	return notes
@@ -178,22 +182,33 @@ func (r *Restart) prove(doc *cluster.Document, gate Gate, batch []int32) error {
 	return nil
 }
 
-// order puts first the nodes that are away, which the others would wait for,
-// and last the active controller, so that it changes hands only once.
+// order sorts the batches. Nodes that are down or silent go first, as the others would have to wait for them. The
+// active controller goes last, so that the role moves only once.
 func (r *Restart) order(doc *cluster.Document) {
+	const (
+		rankAway = iota
+		rankOther
+		rankController
+	)
 	rank := func(id int32) int {
 		switch node := doc.Node(fmt.Sprint(id)); {
 		case doc.ActiveController != nil && id == *doc.ActiveController:
-			return 2
+			return rankController
 		case node.State == cluster.Down || node.State == cluster.Silent:
-			return 0
+			return rankAway
 		}
-		return 1
+		return rankOther
 	}
 	for _, batch := range r.Batches {
 		slices.SortFunc(batch, func(a, b int32) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
 	}
+	controllerLast := func(batch []int32) int {
+		if rank(batch[len(batch)-1]) == rankController {
+			return 1
+		}
+		return 0
+	}
 	slices.SortFunc(r.Batches, func(a, b []int32) int {
-		return cmp.Or(rank(a[len(a)-1])/2-rank(b[len(b)-1])/2, rank(a[0])-rank(b[0]), cmp.Compare(a[0], b[0]))
+		return cmp.Or(controllerLast(a)-controllerLast(b), rank(a[0])-rank(b[0]), cmp.Compare(a[0], b[0]))
 	})
 }

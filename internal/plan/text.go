@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,25 +10,41 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// few is how many of a kind are named before the rest are counted.
-const few = 10
+// maxNames is how many items a list names before it counts the rest.
+const maxNames = 10
 
-func command(kafka cluster.Kafka, tool string, args ...string) string {
+func toolCommand(kafka cluster.Kafka, tool string, args ...string) string {
 	return quote.Command(slices.Concat([]string{tool}, kafka.Connection(tool), args)...)
 }
 
-func some[T any](items []T) string {
-	names := make([]string, 0, few+1)
-	for _, item := range items[:min(len(items), few)] {
+func nameSome[T any](items []T) string {
+	names := make([]string, 0, maxNames+1)
+	for _, item := range items[:min(len(items), maxNames)] {
 		names = append(names, quote.Line(fmt.Sprint(item)))
 	}
-	if len(items) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-few)
+	if len(items) > maxNames {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-maxNames)
 	}
 	return strings.Join(names, ", ")
 }
 
-func (p Partition) String() string { return fmt.Sprintf("%s-%d", p.Topic, p.Partition) }
+// formatRange returns the lowest and the highest of the brokers' figures, as "3 to 5", or just "3".
+func formatRange[T int | float64](figures map[int32]T) string {
+	values := slices.Sorted(maps.Values(figures))
+	if len(values) == 0 {
+		return "no"
+	}
+	format := func(figure T) string { return fmt.Sprintf("%.0f", float64(max(figure, 0))) }
+	return strings.Join(slices.Compact([]string{format(values[0]), format(values[len(values)-1])}), " to ")
+}
+
+// withNoun returns "broker 1" or "brokers 1, 2".
+func withNoun[T any](noun string, items []T) string {
+	if len(items) != 1 {
+		noun += "s"
+	}
+	return noun + " " + nameSome(items)
+}
 
 // Advice says how to apply the election, and what it leaves out.
 func (e Election) Advice(kafka cluster.Kafka) string {
@@ -35,18 +52,22 @@ func (e Election) Advice(kafka cluster.Kafka) string {
 	if len(e.Partitions) == 0 {
 		fmt.Fprintln(&out, "No partition can be returned to its preferred replica: there is nothing to run.")
 	} else {
-		fmt.Fprintf(&out, "Partitions to return to their preferred replicas: %d. Save the plan as election.json, and run\n  %s\n", len(e.Partitions),
-			command(kafka, "kafka-leader-election.sh", "--election-type", "PREFERRED", "--path-to-json-file", "election.json"))
+		fmt.Fprintf(&out,
+			"Partitions to return to their preferred replicas: %d. Save the plan as election.json, and run\n  %s\n",
+			len(e.Partitions),
+			toolCommand(kafka, "kafka-leader-election.sh",
+				"--election-type", "PREFERRED", "--path-to-json-file", "election.json"))
 	}
 	if e.NotReady != nil {
-		fmt.Fprintf(&out, "Left out, as the preferred replica is not in sync: %s\n", some(e.NotReady))
+		fmt.Fprintf(&out, "Left out, as the preferred replica is not in sync: %s\n", nameSome(e.NotReady))
 	}
 	if e.Moving != nil {
-		fmt.Fprintf(&out, "Left out, as they are being moved: %s\n", some(e.Moving))
+		fmt.Fprintf(&out, "Left out, as they are being moved: %s\n", nameSome(e.Moving))
 	}
 	if e.Offline != nil {
-		fmt.Fprintf(&out, "Left out, as they are offline: %s\nFor the way back that loses least, run\n  %s\n", some(e.Offline),
-			quote.Command(append([]string{"kafvet", "plan", "recover"}, kafka.Connection("kafvet")...)...))
+		recoverCommand := quote.Command(append([]string{"kafvet", "plan", "recover"}, kafka.Connection("kafvet")...)...)
+		fmt.Fprintf(&out, "Left out, as they are offline: %s\nFor the way back that loses least, run\n  %s\n",
+			nameSome(e.Offline), recoverCommand)
 	}
 	return out.String()
 }
@@ -76,7 +97,8 @@ func (r *Restart) describe(id int32) string {
 	if r.ActiveController != nil && id == *r.ActiveController {
 		facts = append(facts, "active controller")
 	}
-	if facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }); len(facts) == 0 {
+	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	if len(facts) == 0 {
 		return fmt.Sprint(id)
 	}
 	return fmt.Sprintf("%d (%s)", id, strings.Join(facts, ", "))
@@ -89,7 +111,7 @@ func (r *Restart) Caveats() string {
 		for _, b := range nodes {
 			fmt.Fprintf(&out, "node %d %s\n", b.Node, fate)
 			if len(b.Topics) > 0 {
-				fmt.Fprintf(&out, "  topics: %s\n", some(b.Topics))
+				fmt.Fprintf(&out, "  topics: %s\n", nameSome(b.Topics))
 			}
 			for _, reason := range b.Reasons {
 				fmt.Fprintf(&out, "  %s\n", quote.Line(reason))
