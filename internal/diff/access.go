@@ -7,13 +7,13 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// showsArrivals reports whether something that the earlier document lacks in a section is new, and not merely unseen.
-func showsArrivals(before *cluster.Document, section cluster.Section) bool {
+// showsAdditions reports whether anything that the earlier document lacks in a section is new, and not merely unseen.
+func showsAdditions(before *cluster.Document, section cluster.Section) bool {
 	return !isRunning(before) || before.Has(section) || section == cluster.ACLs && before.Kafka.NoAuthorizer
 }
 
 func aclChanges(before, after *cluster.Document) (changes []Change) {
-	if showsArrivals(before, cluster.ACLs) {
+	if showsAdditions(before, cluster.ACLs) {
 		changes = aclsOnlyIn(after, before, Added)
 	}
 	if showsRemovals(before, after, cluster.ACLs) {
@@ -22,7 +22,7 @@ func aclChanges(before, after *cluster.Document) (changes []Change) {
 	return changes
 }
 
-// aclsOnlyIn lists the ACLs that one document has and another lacks. Those that differ only in operation are one change.
+// aclsOnlyIn lists the ACLs that doc has and other lacks. Those that differ only in operation form one change.
 func aclsOnlyIn(doc, other *cluster.Document, action Action) (changes []Change) {
 	theirs := map[cluster.ACL]bool{}
 	for _, acl := range other.ACLs {
@@ -32,7 +32,8 @@ func aclsOnlyIn(doc, other *cluster.Document, action Action) (changes []Change) 
 	indexes := map[cluster.ACL]int{}
 	for _, acl := range doc.ACLs {
 		cause := placeAt(acl.Declared)
-		if acl.Declared = (cluster.Position{}); theirs[acl] {
+		acl.Declared = cluster.Position{}
+		if theirs[acl] {
 			continue
 		}
 		grant := acl
@@ -49,7 +50,7 @@ func aclsOnlyIn(doc, other *cluster.Document, action Action) (changes []Change) 
 func quotaChanges(before, after *cluster.Document) []Change {
 	return slices.DeleteFunc(compare(KindQuota, quotaItems(before), quotaItems(after)), func(c Change) bool {
 		if c.Action == Added {
-			return !showsArrivals(before, cluster.Quotas)
+			return !showsAdditions(before, cluster.Quotas)
 		}
 		return c.Action == Removed && !showsRemovals(before, after, cluster.Quotas)
 	})
@@ -60,7 +61,7 @@ func quotaItems(doc *cluster.Document) map[string]item {
 	for _, quota := range doc.Quotas {
 		it := item{at: quota.Declared, settings: map[string]cluster.Setting{}}
 		for key, limit := range quota.Values {
-			it.settings[key] = text(strconv.FormatFloat(limit, 'f', -1, 64), quota.Declared)
+			it.settings[key] = textSetting(strconv.FormatFloat(limit, 'f', -1, 64), quota.Declared)
 		}
 		items[quota.Name()] = it
 	}
@@ -74,7 +75,8 @@ func countACLs(changes []Change) (n int) {
 	return n
 }
 
-// notCompared names the sections of which one running cluster has something, and the other was not read.
+// notCompared names the sections that cannot be compared between two states of a running cluster, because one side has
+// entries and the other side's were not read.
 func notCompared(doc *cluster.Document) (names []string) {
 	before := doc.Previous
 	if before == nil || !isRunning(before) || !isRunning(doc) {

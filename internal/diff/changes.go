@@ -9,7 +9,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Change is one thing that came, went or changed, with all the resources that it reaches from one cause.
+// Change is one addition, removal or change, with all the resources that it affects through the same cause.
 type Change struct {
 	Action Action `json:"action"`
 	Kind   Kind   `json:"kind"`
@@ -19,9 +19,9 @@ type Change struct {
 	Key string        `json:"key,omitempty"`
 	Old cluster.Value `json:"old,omitzero"`
 	New cluster.Value `json:"new,omitzero"`
-	// Settings are those that an added resource has of its own.
+	// Settings are the settings that an added resource sets itself.
 	Settings cluster.Config `json:"settings,omitempty"`
-	// ACLs differ only in their operation.
+	// ACLs are the added or removed ACLs. They differ only in their operation.
 	ACLs []cluster.ACL `json:"acls,omitempty"`
 	// Cause is where the new value is given, or where the resource is declared.
 	Cause cluster.Place `json:"cause,omitzero"`
@@ -53,7 +53,7 @@ const (
 )
 
 // Changes lists what differs between a document and its Previous, which is nil for a new cluster.
-// Where a value stands, and how a running cluster is doing, are no part of that.
+// It ignores where a value is written, and the health of a running cluster.
 func Changes(doc *cluster.Document) []Change {
 	if len(doc.Observed) == 0 && doc.Previous == nil { // it did not answer
 		return nil
@@ -73,24 +73,31 @@ func Changes(doc *cluster.Document) []Change {
 	))
 }
 
-// Touches reports whether a change that lists nothing has still touched what rules judge.
+// Touches reports whether a document differs from its Previous in a way that rules judge and [Changes] does not list.
 func Touches(doc *cluster.Document) bool {
 	before := doc.Previous
+	sameProblem := func(a, b cluster.Line) bool { return a.Problem == b.Problem && a.Key == b.Key }
 	return before == nil || !slices.EqualFunc(before.Logging, doc.Logging, sameLogging) ||
-		!slices.EqualFunc(before.Lines, doc.Lines, func(a, b cluster.Line) bool { return a.Problem == b.Problem && a.Key == b.Key })
+		!slices.EqualFunc(before.Lines, doc.Lines, sameProblem)
 }
 
-// item is a resource as settings to compare.
+// item is a resource of any kind, reduced to the settings that are compared.
 type item struct {
 	at cluster.Position
 	// settings are nil if they could not be read.
 	settings map[string]cluster.Setting
-	// identity, where both sides have one, tells a resource from another that took its name.
+	// identity tells a resource from another that took its name. It counts only if both sides have one.
 	identity string
 	replaced bool
 }
 
 func (it item) cause() cluster.Place { return placeAt(it.at) }
+
+// replaces reports whether the item is a new resource that took the name of old.
+func (it item) replaces(old *item) bool {
+	bothIdentified := old.identity != "" && it.identity != ""
+	return it.replaced || bothIdentified && old.identity != it.identity
+}
 
 func placeAt(at cluster.Position) cluster.Place {
 	if at.File == "" {
@@ -99,8 +106,8 @@ func placeAt(at cluster.Position) cluster.Place {
 	return cluster.Place{Source: cluster.FromFile, File: at.File, Line: at.Line}
 }
 
-// own returns the settings that are known, and not left to a default.
-func (it item) own() cluster.Config {
+// ownSettings returns the settings that are known, and not left to a default.
+func (it item) ownSettings() cluster.Config {
 	own := cluster.Config{}
 	for key, setting := range it.settings {
 		if !setting.Value.IsZero() && setting.Origin.Source != cluster.FromDefault {
@@ -113,27 +120,27 @@ func (it item) own() cluster.Config {
 // compare lists the changes between two sets of items, by name.
 func compare(kind Kind, before, after map[string]item) (changes []Change) {
 	for _, name := range sortedKeys(before, after) {
-		old, was := before[name]
-		now, is := after[name]
-		changes = append(changes, compareItem(Change{Kind: kind, Names: []string{name}}, present(old, was), present(now, is))...)
+		change := Change{Kind: kind, Names: []string{name}}
+		changes = append(changes, compareItem(change, findItem(before, name), findItem(after, name))...)
 	}
 	return changes
 }
 
-func present(it item, ok bool) *item {
+func findItem(items map[string]item, name string) *item {
+	it, ok := items[name]
 	if !ok {
 		return nil
 	}
 	return &it
 }
 
-// compareItem returns copies of a change that names a resource, one for each difference. An absent item is nil.
+// compareItem returns a copy of change for each difference between two items. An absent item is nil.
 func compareItem(change Change, old, now *item) (changes []Change) {
 	switch {
 	case old == nil:
 		change.Action, change.Cause = Added, now.cause()
 		if change.Kind != KindNode { // a node has hundreds
-			change.Settings = now.own()
+			change.Settings = now.ownSettings()
 		}
 		return []Change{change}
 	case now == nil:
@@ -141,7 +148,7 @@ func compareItem(change Change, old, now *item) (changes []Change) {
 		return []Change{change}
 	case old.settings == nil || now.settings == nil:
 		return nil
-	case now.replaced || old.identity != now.identity && old.identity != "" && now.identity != "":
+	case now.replaces(old):
 		change.Action, change.Cause = Replaced, now.cause()
 		changes = append(changes, change)
 	}
@@ -155,10 +162,11 @@ func compareItem(change Change, old, now *item) (changes []Change) {
 	return changes
 }
 
-// differs takes a default that only one side shows for no change.
+// differs reports whether a setting changed. A default that only one side shows is not a change.
 func differs(from, to cluster.Setting) bool {
 	isDefault := func(s cluster.Setting) bool { return s.Origin.Source == cluster.FromDefault }
-	return !from.Value.Equal(to.Value) && (!from.Value.IsZero() || !isDefault(to)) && (!to.Value.IsZero() || !isDefault(from))
+	onlyShowsDefault := from.Value.IsZero() && isDefault(to) || to.Value.IsZero() && isDefault(from)
+	return !from.Value.Equal(to.Value) && !onlyShowsDefault
 }
 
 // causeOf returns where a value is given or, if nowhere, where its resource is.
@@ -193,7 +201,8 @@ func groupByCause(changes []Change) (groups []Change) {
 			continue
 		}
 		c.Names = slices.Clip(c.Names)
-		indexes[key], groups = len(groups), append(groups, c)
+		indexes[key] = len(groups)
+		groups = append(groups, c)
 	}
 	return groups
 }

@@ -56,7 +56,8 @@ type state struct {
 }
 
 func put(settings map[string]string, key string, value cluster.Value) {
-	if settings[key] = value.String(); value.IsZero() {
+	settings[key] = value.String()
+	if value.IsZero() {
 		delete(settings, key)
 	}
 }
@@ -88,7 +89,8 @@ func stateOf(doc *cluster.Document) state {
 func (s state) apply(t *testing.T, c Change) {
 	t.Helper()
 	for _, acl := range c.ACLs {
-		if s.ACLs[acl] = true; c.Action == Removed {
+		s.ACLs[acl] = true
+		if c.Action == Removed {
 			delete(s.ACLs, acl)
 		}
 	}
@@ -139,21 +141,25 @@ func TestAStateHasNoChangesFromItself(t *testing.T) {
 		for _, topic := range moved.Topics {
 			clear(topic.Origins)
 		}
-		if moved.Previous = doc; Changes(moved) != nil {
+		moved.Previous = doc
+		if Changes(moved) != nil {
 			t.Fatalf("seed %d: %v", seed, Changes(moved))
 		}
 	}
 }
 
 func TestMarkdownFitsACommentAndKeepsRemovals(t *testing.T) {
-	before, after := &cluster.Document{Name: "@bus"}, &cluster.Document{Name: "@bus", Observed: []cluster.Section{cluster.Topics}}
+	before := &cluster.Document{Name: "@bus"}
+	after := &cluster.Document{Name: "@bus", Observed: []cluster.Section{cluster.Topics}}
 	before.Topics = []cluster.Topic{{Name: "zebra```"}}
 	for i := range 5000 {
 		after.Topics = append(after.Topics, cluster.Topic{Name: fmt.Sprint("topic-", i), PartitionCount: 1 + i})
 	}
 	after.Previous = before
 	text := NewReport([]*cluster.Document{after}, nil).Markdown()
-	for _, want := range []string{"5000 added, 1 removed", "`@bus`", "````diff\n", "\n- topic zebra```\n````\n", "more do not fit here"} {
+	for _, want := range []string{
+		"5000 added, 1 removed", "`@bus`", "````diff\n", "\n- topic zebra```\n````\n", "more do not fit here",
+	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing", want)
 		}

@@ -8,36 +8,40 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// clusterItems returns a cluster as a whole, under its name. Other is the same cluster on the other side.
+// clusterItems returns the cluster itself as an item, under its name. other is the same cluster on the other side.
 func clusterItems(doc, other *cluster.Document) map[string]item {
-	// A folder of topics is no cluster that comes or goes.
-	if doc.Absent || (len(doc.Nodes)+len(doc.Deployments) == 0 && (other.Absent || other.Deployments != nil)) {
+	// A mere folder of topics is not listed as a cluster that was added or removed.
+	isOnlyTopics := len(doc.Nodes)+len(doc.Deployments) == 0
+	if doc.Absent || isOnlyTopics && (other.Absent || other.Deployments != nil) {
 		return nil
 	}
 	it := item{identity: doc.Kafka.ClusterID, settings: map[string]cluster.Setting{}}
 	if isRunning(doc) && isRunning(other) {
-		it.settings["release"] = text(doc.Kafka.Version, cluster.Position{})
+		it.settings["release"] = textSetting(doc.Kafka.Version, cluster.Position{})
 	}
 	var owners []string
 	for _, d := range doc.Deployments {
-		it.at, it.replaced, owners = cmp.Or(it.at, d.Position), it.replaced || replaces(d, doc, other), append(owners, d.Owner)
+		it.at = cmp.Or(it.at, d.Position)
+		it.replaced = it.replaced || replacesDeployment(d, doc, other)
+		owners = append(owners, d.Owner)
 		if d.Release != nil {
-			it.settings["release"] = field(d.Release)
+			it.settings["release"] = fieldSetting(d.Release)
 		}
 		for name, value := range d.Immutable {
-			it.settings[name] = field(&value)
+			it.settings[name] = fieldSetting(&value)
 		}
 	}
 	slices.Sort(owners)
-	it.settings["resource"] = text(strings.Join(owners, ", "), it.at)
+	it.settings["resource"] = textSetting(strings.Join(owners, ", "), it.at)
 	return map[string]item{doc.Name: it}
 }
 
-// replaces reports whether a resource of a document starts empty in the place of one in the earlier document.
-func replaces(d cluster.Deployment, doc, earlier *cluster.Document) bool {
+// replacesDeployment reports whether a deployment in doc starts empty, in the place of one in the earlier document.
+func replacesDeployment(d cluster.Deployment, doc, earlier *cluster.Document) bool {
 	return d.Replaced || slices.ContainsFunc(earlier.Deployments, func(old cluster.Deployment) bool {
 		if old.Owner != d.Owner {
-			stays := slices.ContainsFunc(doc.Deployments, func(other cluster.Deployment) bool { return other.Owner == old.Owner })
+			hasOldOwner := func(other cluster.Deployment) bool { return other.Owner == old.Owner }
+			stays := slices.ContainsFunc(doc.Deployments, hasOldOwner)
 			return !stays && old.KeptBy == ""
 		}
 		return slices.ContainsFunc(sortedKeys(old.Immutable, d.Immutable), func(name string) bool {
@@ -53,24 +57,25 @@ func nodeItems(doc *cluster.Document, renamed map[cluster.Resource]cluster.Resou
 	for i := range doc.Nodes {
 		node := &doc.Nodes[i]
 		at := cluster.Position{File: node.File, Line: node.Line}
-		it := item{at: at, settings: settings(node.Config, node.Origins)}
-		if it.settings["nodes"] = count(node.Count, at); node.Replicas != nil {
-			it.settings["nodes"] = field(node.Replicas)
+		it := item{at: at, settings: settingsOf(node.Config, node.Origins)}
+		it.settings["nodes"] = countSetting(node.Count, at)
+		if node.Replicas != nil {
+			it.settings["nodes"] = fieldSetting(node.Replicas)
 		}
 		if node.Managed {
-			it.settings["roles"] = text(roles(node), at)
+			it.settings["roles"] = textSetting(joinRoles(node), at)
 		}
 		for _, v := range node.Volumes {
-			it.settings["volume "+v.Name] = text(volumeWords(v), v.Position)
+			it.settings["volume "+v.Name] = textSetting(describeVolume(v), v.Position)
 		}
 		for _, l := range node.Listeners {
-			it.settings["listener "+l.Name] = text(listenerWords(l), l.Position)
+			it.settings["listener "+l.Name] = textSetting(describeListener(l), l.Position)
 		}
 		if node.State != "" && node.State != cluster.Up {
 			it.settings = nil // it could not be asked
 		}
 		name := node.Name
-		if !node.Managed && node.Volumes == nil { // otherwise its disks go by its name
+		if !node.Managed && node.Volumes == nil { // disks are named after their node, so a new name is a new node
 			name = cmp.Or(renamed[node.Resource()].Name, name)
 		}
 		items[name] = it
@@ -78,7 +83,7 @@ func nodeItems(doc *cluster.Document, renamed map[cluster.Resource]cluster.Resou
 	return items
 }
 
-func roles(node *cluster.Node) string {
+func joinRoles(node *cluster.Node) string {
 	var words []string
 	for _, role := range node.Roles {
 		words = append(words, string(role))
@@ -86,15 +91,15 @@ func roles(node *cluster.Node) string {
 	return strings.Join(words, ",")
 }
 
-func volumeWords(v cluster.Volume) string {
-	words := cmp.Or(field(v.Size).Value.String(), "persistent")
+func describeVolume(v cluster.Volume) string {
+	words := cmp.Or(fieldSetting(v.Size).Value.String(), "persistent")
 	if v.DeleteClaim != nil {
 		words += ", " + v.DeleteClaim.Value
 	}
 	return words
 }
 
-func listenerWords(l cluster.Listener) string {
+func describeListener(l cluster.Listener) string {
 	words := "authentication " + cmp.Or(l.Authentication, "unknown")
 	if l.Exposure != "" {
 		words += ", " + l.Exposure
@@ -112,13 +117,13 @@ func clientItems(doc *cluster.Document, renamed map[cluster.Resource]cluster.Res
 	items := map[string]item{}
 	for _, client := range doc.Clients {
 		items[cmp.Or(renamed[client.Resource()], client.Resource()).Name] = item{
-			at: cluster.Position{File: client.File, Line: client.Line}, settings: settings(client.Config, client.Origins),
+			at: cluster.Position{File: client.File, Line: client.Line}, settings: settingsOf(client.Config, client.Origins),
 		}
 	}
 	return items
 }
 
-func settings(config cluster.Config, origins cluster.Origins) map[string]cluster.Setting {
+func settingsOf(config cluster.Config, origins cluster.Origins) map[string]cluster.Setting {
 	all := make(map[string]cluster.Setting, len(config))
 	for key, value := range config {
 		all[key] = cluster.Setting{Value: value, Origin: origins[key]}
@@ -126,8 +131,8 @@ func settings(config cluster.Config, origins cluster.Origins) map[string]cluster
 	return all
 }
 
-// text returns some words as a setting. None are no value.
-func text(words string, at cluster.Position) cluster.Setting {
+// textSetting returns a string as a setting. The empty string gives a setting with no value.
+func textSetting(words string, at cluster.Position) cluster.Setting {
 	setting := cluster.Setting{Origin: cluster.Origin{Place: placeAt(at)}}
 	if words != "" {
 		setting.Value = cluster.ValueOf(words)
@@ -135,9 +140,9 @@ func text(words string, at cluster.Position) cluster.Setting {
 	return setting
 }
 
-func field(f *cluster.Field) cluster.Setting {
+func fieldSetting(f *cluster.Field) cluster.Setting {
 	if f == nil {
 		return cluster.Setting{}
 	}
-	return text(f.Value, f.Position)
+	return textSetting(f.Value, f.Position)
 }

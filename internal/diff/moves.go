@@ -9,7 +9,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// topicKey tells a declared topic from another of its name. With no file, it matches wherever the topic is declared.
+// topicKey tells a declared topic from others of the same name. A key with no file matches the topic in any file.
 type topicKey struct{ name, owner, cluster, file string }
 
 func keyAnywhere(t cluster.Topic) topicKey {
@@ -20,15 +20,18 @@ func keyInFile(t cluster.Topic) topicKey {
 	return topicKey{t.Name, t.Declared.Owner, t.Declared.Cluster, t.Declared.File}
 }
 
-// followMoves hands each earlier topic to the pair that now has it, where only its file has moved.
+// followMoves finds the topics whose files have only moved, and gives each to the earlier side of the pair that now has
+// it. Such a topic is then neither removed nor added.
 func followMoves(pairs []Pair, configured []string) {
 	isConfigured := func(p *Pair) bool { return slices.Contains(configured, cmp.Or(p.After, p.Before).Name) }
-	// A folder's topics may be any cluster's, but nodes or a name in the config make a cluster one of its own.
-	distinct := func(p *Pair) bool { return isConfigured(p) || p.After != nil && len(p.After.Nodes) > 0 }
+	// A folder of topics may belong to any cluster. Nodes, or a name in the config, show that a cluster is a separate one.
+	isSeparate := func(p *Pair) bool { return isConfigured(p) || p.After != nil && len(p.After.Nodes) > 0 }
 	arrivals := findArrivals(pairs)
 	for i := range pairs {
-		from, remaining := &pairs[i], topicNames(pairs[i].After)
-		if from.Before == nil || isConfigured(from) { // the config says what such a cluster has, so what leaves it is lost
+		from := &pairs[i]
+		remaining := topicNames(pairs[i].After)
+		// The config says what a configured cluster has, so a topic that leaves it is deleted.
+		if from.Before == nil || isConfigured(from) {
 			continue
 		}
 		from.Before.Topics = slices.DeleteFunc(from.Before.Topics, func(t cluster.Topic) bool {
@@ -41,7 +44,7 @@ func followMoves(pairs []Pair, configured []string) {
 			}
 			if arrivals[keyInFile(t)] == nil {
 				// Each Terraform folder has its own state, and destroys what leaves it.
-				if distinct(from) && distinct(to) || isTerraform(t.Declared.File) {
+				if isSeparate(from) && isSeparate(to) || isTerraform(t.Declared.File) {
 					return false
 				}
 				delete(arrivals, keyAnywhere(t))
@@ -64,7 +67,7 @@ func findArrivals(pairs []Pair) map[topicKey]*Pair {
 		if pair.Before != nil {
 			earlier = append(earlier, pair.Before.Topics...)
 		}
-		if pair.After == nil || pair.After.Previous != nil { // what a plan lists has not moved there
+		if pair.After == nil || pair.After.Previous != nil { // a plan's new topics are created, not moved
 			continue
 		}
 		had := topicNames(pair.Before)
@@ -74,7 +77,7 @@ func findArrivals(pairs []Pair) map[topicKey]*Pair {
 			}
 		}
 	}
-	// A topic whose file has stayed is spoken for: no other folder's has moved there.
+	// If a topic arrives with its file unchanged, no topic from another folder can have moved there.
 	for _, t := range earlier {
 		if t.Declared != nil && arrivals[keyInFile(t)] != nil {
 			delete(arrivals, keyAnywhere(t))

@@ -20,28 +20,34 @@ func Renamed(before, after *cluster.Document) map[cluster.Resource]cluster.Resou
 
 // nodesOnlyIn returns the nodes without an id that one document has and another lacks.
 func nodesOnlyIn(doc, other *cluster.Document) []cluster.Node {
-	return slices.DeleteFunc(slices.Clone(doc.Nodes), func(n cluster.Node) bool { return n.ID != nil || other.Node(n.Name) != nil })
+	return slices.DeleteFunc(slices.Clone(doc.Nodes), func(n cluster.Node) bool {
+		return n.ID != nil || other.Node(n.Name) != nil
+	})
 }
 
-// movedFiles returns the new name of each client, and each file of a client or a logger, that has moved with its settings unchanged.
+// movedFiles finds the clients and logging configs that have moved with their settings unchanged. It returns the new
+// name of each such client, and of each of their files.
 func movedFiles(before, after *cluster.Document) map[cluster.Resource]cluster.Resource {
 	names := map[cluster.Resource]cluster.Resource{}
 	file := func(path string) cluster.Resource { return cluster.Resource{Kind: cluster.KindFile, Name: path} }
 
-	for _, p := range findRenames(before.Clients, after.Clients, func(c cluster.Client) string { return c.Name }, sameClient) {
+	clientName := func(c cluster.Client) string { return c.Name }
+	for _, p := range findRenames(before.Clients, after.Clients, clientName, sameClient) {
 		names[p.old.Resource()] = p.now.Resource()
 		for i, secret := range p.old.Secrets {
 			names[file(secret.File)] = file(p.now.Secrets[i].File)
 		}
 	}
-	for _, p := range findRenames(before.Logging, after.Logging, func(l cluster.Logging) string { return l.File }, sameLogging) {
+	loggingFile := func(l cluster.Logging) string { return l.File }
+	for _, p := range findRenames(before.Logging, after.Logging, loggingFile, sameLogging) {
 		names[file(p.old.File)] = file(p.now.File)
 	}
 	return names
 }
 
 func sameClient(a, b cluster.Client) bool {
-	return a.Kind == b.Kind && a.Profile == b.Profile && len(a.Secrets) == len(b.Secrets) && maps.EqualFunc(a.Config, b.Config, cluster.Value.Equal)
+	return a.Kind == b.Kind && a.Profile == b.Profile && len(a.Secrets) == len(b.Secrets) &&
+		maps.EqualFunc(a.Config, b.Config, cluster.Value.Equal)
 }
 
 func sameLogging(a, b cluster.Logging) bool {
@@ -51,17 +57,17 @@ func sameLogging(a, b cluster.Logging) bool {
 
 type rename[T any] struct{ old, now T }
 
-// findRenames matches each item whose name is gone with the first that is the same under a new name.
+// findRenames pairs each item whose name is gone with the first equal item that has a new name.
 func findRenames[T any](before, after []T, name func(T) string, same func(a, b T) bool) (found []rename[T]) {
-	only := func(in, notIn []T) []T {
+	onlyIn := func(in, notIn []T) []T {
 		names := map[string]bool{}
 		for _, item := range notIn {
 			names[name(item)] = true
 		}
 		return slices.DeleteFunc(slices.Clone(in), func(item T) bool { return names[name(item)] })
 	}
-	added := only(after, before)
-	for _, old := range only(before, after) {
+	added := onlyIn(after, before)
+	for _, old := range onlyIn(before, after) {
 		if at := slices.IndexFunc(added, func(now T) bool { return same(old, now) }); at >= 0 {
 			found = append(found, rename[T]{old, added[at]})
 			added = slices.Delete(added, at, at+1)

@@ -6,7 +6,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// The keys under which a topic's two counts stand among its settings.
+// The keys under which a topic's partition and replica counts are compared, as if they were settings.
 const (
 	partitionsKey = "partitions"
 	replicasKey   = "replicas"
@@ -50,7 +50,7 @@ func defaultChanges(before, after *cluster.Document) (changes []Change) {
 	return changes
 }
 
-// repeatsDefault reports whether a change to a node is the one that changes a default.
+// repeatsDefault reports whether a change to a node is already listed as a change to a default.
 func repeatsDefault(node Change, defaults []Change, after *cluster.Document) bool {
 	return node.Action == Changed && slices.ContainsFunc(defaults, func(d Change) bool {
 		layers := after.TopicDefault(d.Key).Layers()
@@ -58,27 +58,36 @@ func repeatsDefault(node Change, defaults []Change, after *cluster.Document) boo
 	})
 }
 
-// topicChanges compares the effective values of the keys that a topic sets on either side. The rest are defaults.
+// topicChanges compares the effective values of the keys that a topic sets on either side. [defaultChanges] covers the
+// other keys.
 func topicChanges(before, after *cluster.Document) (changes []Change) {
 	earlier, later := topicsByName(before), topicsByName(after)
 	for _, name := range sortedKeys(earlier, later) {
 		old, now := earlier[name], later[name]
 		var keys []string
-		if old == nil || now == nil || old.Config != nil && now.Config != nil { // a config that was not read has not changed
+		configUnread := old != nil && now != nil && (old.Config == nil || now.Config == nil)
+		if !configUnread { // a config that was not read counts as unchanged
 			keys = append(ownKeys(old), ownKeys(now)...)
 		}
 		change := Change{Kind: KindTopic, Names: []string{name}}
 		from, to := topicItem(before, old, keys), topicItem(after, now, keys)
-		if from != nil && to != nil && old.Declared != nil && now.Declared != nil && old.Declared.Owner != now.Declared.Owner {
-			to.replaced = old.Declared.KeptBy == "" && !alsoDeclares(after, old)
+		if ownerChanged(old, now) {
+			to.replaced = old.Declared.KeptBy == "" && !stillDeclares(after, old)
 		}
 		changes = append(changes, compareItem(change, from, to)...)
 	}
 	return changes
 }
 
-// alsoDeclares reports whether an earlier topic's resource is still in a document, beside the one that is judged.
-func alsoDeclares(doc *cluster.Document, old *cluster.Topic) bool {
+// ownerChanged reports whether another resource now declares a topic. Either topic may be nil.
+func ownerChanged(old, now *cluster.Topic) bool {
+	isDeclared := func(t *cluster.Topic) bool { return t != nil && t.Declared != nil }
+	return isDeclared(old) && isDeclared(now) && old.Declared.Owner != now.Declared.Owner
+}
+
+// stillDeclares reports whether the resource that declared a topic before is still in a document, and now contests the
+// topic with the resource that is judged.
+func stillDeclares(doc *cluster.Document, old *cluster.Topic) bool {
 	return slices.ContainsFunc(doc.Lines, func(line cluster.Line) bool {
 		return line.Problem == cluster.Contested && line.Topic == old.Name && line.Detail == old.Declared.Owner
 	})
@@ -105,18 +114,19 @@ func topicItem(doc *cluster.Document, topic *cluster.Topic, keys []string) *item
 	if topic.Declared != nil {
 		declared = *topic.Declared
 	}
-	it := &item{at: declared.Position, identity: topic.ID, replaced: declared.Replaced, settings: map[string]cluster.Setting{
-		partitionsKey: count(topic.PartitionCount, declared.Partitions),
-		replicasKey:   count(topic.ReplicationFactor, declared.Replicas),
-	}}
+	it := &item{at: declared.Position, identity: topic.ID, replaced: declared.Replaced}
+	it.settings = map[string]cluster.Setting{
+		partitionsKey: countSetting(topic.PartitionCount, declared.Partitions),
+		replicasKey:   countSetting(topic.ReplicationFactor, declared.Replicas),
+	}
 	for _, key := range keys {
 		it.settings[key] = doc.TopicSetting(topic, key)
 	}
 	return it
 }
 
-// count returns a number as a setting. Zero is not known.
-func count(n int, at cluster.Position) cluster.Setting {
+// countSetting returns a count as a setting. Zero means unknown, and gives a setting with no value.
+func countSetting(n int, at cluster.Position) cluster.Setting {
 	setting := cluster.Setting{Origin: cluster.Origin{Place: placeAt(at)}}
 	if n > 0 {
 		setting.Value = cluster.ValueOf(int64(n))

@@ -13,40 +13,45 @@ import (
 // Pair is one cluster before and after a change. Before is nil if the cluster is new, and After if it is gone.
 type Pair struct{ Before, After *cluster.Document }
 
-// Match pairs the clusters before a change with those after it. Configured are the names that the config gives.
+// Match pairs the clusters before a change with those after it. configured are the cluster names in kafvet's config.
 //
-// It changes the earlier documents so that each compares with its successor: it takes that one's name, and the
-// topics whose files have only moved into it.
+// It modifies the earlier documents so that each can be compared with its successor. Each takes its successor's name,
+// and gains the topics whose files have merely moved into that cluster.
 func Match(before, after []*cluster.Document, configured []string) []Pair {
 	pairs := make([]Pair, len(after))
 	for i, doc := range after {
 		pairs[i].After = doc
 	}
-	// The surest evidence comes first. The last finds a folder that has moved.
-	left := slices.Clone(before)
+	unmatched := slices.Clone(before)
+	// The strongest evidence comes first. Matching by content finds a folder that has moved.
 	for _, score := range []scorer{
-		sameNameAndFiles, inOneEnvironment(sharedFiles), exceptPlans(sameName), sameClusterID,
-		exceptPlans(inOneEnvironment(sharedContent)), exceptPlans(intoEnvironment(sharedContent)), exceptPlans(renamedEnvironment),
+		sameNameAndFiles,
+		inOneEnvironment(sharedFiles),
+		exceptPlans(sameName),
+		sameClusterID,
+		exceptPlans(inOneEnvironment(sharedContent)),
+		exceptPlans(intoEnvironment(sharedContent)),
+		exceptPlans(renamedEnvironment),
 	} {
 		for i, pair := range pairs {
 			if pair.Before != nil {
 				continue
 			}
-			if best := bestMatch(left, pair.After, apartIfConfigured(score, configured)); best >= 0 {
-				pairs[i].Before = left[best]
+			if best := bestMatch(unmatched, pair.After, keepConfiguredApart(score, configured)); best >= 0 {
+				pairs[i].Before = unmatched[best]
 				pairs[i].Before.Rename(pair.After.Name)
-				left = slices.Delete(left, best, best+1)
+				unmatched = slices.Delete(unmatched, best, best+1)
 			}
 		}
 	}
-	for _, gone := range left {
+	for _, gone := range unmatched {
 		pairs = append(pairs, Pair{Before: gone})
 	}
 	followMoves(pairs, configured)
 	return pairs
 }
 
-// MatchAny is [Match] for inputs that the user has set against each other. If each is one cluster, they are a pair.
+// MatchAny is [Match] for inputs that the user chose to compare. If each side has one cluster, those are a pair.
 func MatchAny(before, after []*cluster.Document, configured []string) []Pair {
 	if len(before) != 1 || len(after) != 1 {
 		return Match(before, after, configured)
@@ -58,8 +63,8 @@ func MatchAny(before, after []*cluster.Document, configured []string) []Pair {
 // scorer says how much evidence there is that two documents are one cluster.
 type scorer func(before, after *cluster.Document) int
 
-// exceptPlans gives no score to a document that has an earlier self of its own, as a Terraform plan does.
-// It did not take the place of another folder's cluster, however alike they are.
+// exceptPlans gives no score to a document that brings its own Previous, as a Terraform plan does. Such a document did
+// not replace another folder's cluster, however alike they are.
 func exceptPlans(score scorer) scorer {
 	return func(before, after *cluster.Document) int {
 		if after.Previous != nil {
@@ -69,7 +74,8 @@ func exceptPlans(score scorer) scorer {
 	}
 }
 
-// inOneEnvironment gives no score to the clusters of two environments, which share their files and most of their topics.
+// inOneEnvironment gives no score to clusters of different environments. Those look alike, as they share their files
+// and most of their topics.
 func inOneEnvironment(score scorer) scorer {
 	return func(before, after *cluster.Document) int {
 		if before.Environment != after.Environment {
@@ -79,8 +85,8 @@ func inOneEnvironment(score scorer) scorer {
 	}
 }
 
-// intoEnvironment scores only a cluster that had no environment, against one that is deployed in one. If its chart or
-// kustomization still stands, that has lost what it deployed.
+// intoEnvironment scores only a cluster that had no environment, against one that is now deployed in one. It gives no
+// score if the earlier cluster's chart or kustomization still exists, as that has then lost what it deployed.
 func intoEnvironment(score scorer) scorer {
 	return func(before, after *cluster.Document) int {
 		if before.Environment != "" || before.RenderedFrom != nil || after.Environment == cluster.Unlisted {
@@ -90,25 +96,29 @@ func intoEnvironment(score scorer) scorer {
 	}
 }
 
-// renamedEnvironment scores an environment whose file is gone against another that deploys exactly the same, and whose
-// name is its own made longer or shorter: prod may become production, but not qa.
+// renamedEnvironment matches an environment whose file is gone with another that deploys exactly the same. One name
+// must be a prefix of the other: prod may become production, but not qa.
 func renamedEnvironment(before, after *cluster.Document) int {
 	isNamed := func(doc *cluster.Document) bool { return doc.Environment != "" && doc.Environment != cluster.Unlisted }
 	if !isNamed(before) || !isNamed(after) || before.RenderedFrom != nil {
 		return 0
 	}
-	if !strings.HasPrefix(before.Environment, after.Environment) && !strings.HasPrefix(after.Environment, before.Environment) {
+	oldName, newName := before.Environment, after.Environment
+	if !strings.HasPrefix(oldName, newName) && !strings.HasPrefix(newName, oldName) {
 		return 0
 	}
-	was, is := *before, *after
-	if was.Name, is.Previous = is.Name, &was; Changes(&is) != nil {
+	earlier, later := *before, *after
+	earlier.Name = later.Name
+	later.Previous = &earlier
+	if Changes(&later) != nil {
 		return 0
 	}
 	return 1
 }
 
-// apartIfConfigured lets a configured cluster match only itself, as the config gives it one name on both sides.
-func apartIfConfigured(score scorer, configured []string) scorer {
+// keepConfiguredApart lets a configured cluster match only one with its name or its cluster id, as the config gives it
+// the same name on both sides.
+func keepConfiguredApart(score scorer, configured []string) scorer {
 	return func(before, after *cluster.Document) int {
 		if before.Name != after.Name && sameClusterID(before, after) == 0 && slices.Contains(configured, before.Name) {
 			return 0
@@ -185,7 +195,8 @@ func declarations(doc *cluster.Document) map[declaration]bool {
 	return set
 }
 
-// sharedContent counts the topics and ACLs that two clusters share, and the nodes, clients and logging configs that are the same.
+// sharedContent counts the topics and ACLs that two clusters share, and the nodes, clients and logging configs that are
+// the same in both.
 func sharedContent(a, b *cluster.Document) (shared int) {
 	if isRunning(a) && isRunning(b) {
 		return 0 // any two have a node 1, and Kafka's own topics
@@ -206,7 +217,7 @@ func sharedContent(a, b *cluster.Document) (shared int) {
 	return shared + len(b.ACLs) - countACLs(aclsOnlyIn(b, a, Added)) + len(movedFiles(a, b))
 }
 
-// topicNames takes a nil document for one with no topics.
+// topicNames returns the set of a document's topic names. The document may be nil.
 func topicNames(doc *cluster.Document) map[string]bool {
 	names := map[string]bool{}
 	if doc != nil {

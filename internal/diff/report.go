@@ -43,8 +43,8 @@ func NewReport(docs []*cluster.Document, errors []string) *Report {
 
 // Line returns a change as one line of plain text.
 func (c Change) Line(allNames bool) string {
-	line := c.Action.Sign() + " " + c.Words(allNames)
-	if cause := c.CauseWords(); cause != "" {
+	line := c.Action.Sign() + " " + c.describe(allNames)
+	if cause := c.describeCause(); cause != "" {
 		line += "  (" + cause + ")"
 	}
 	return quote.Line(line)
@@ -83,8 +83,8 @@ func (r *Report) summary() string {
 	}
 }
 
-// Markdown returns the report as a comment on a pull request. If it would not fit, what is removed or replaced is
-// the last to be left out.
+// Markdown returns the report as a comment on a pull request. If it is too long, additions and changes are left out
+// before removals and replacements.
 func (r *Report) Markdown() string {
 	const maxErrors = 10
 	// The comment lets a CI job find its earlier report, and replace it.
@@ -110,7 +110,7 @@ func markdownBlock(name string, lines []string) string {
 
 // linesThatFit returns a line for each change of each cluster, or "" for one that there is no room for.
 func (r *Report) linesThatFit(room int) (lines [][]string, leftOut int) {
-	started := make([]bool, len(r.Clusters))
+	hasHeading := make([]bool, len(r.Clusters))
 	for _, c := range r.Clusters {
 		lines = append(lines, make([]string, len(c.Changes)))
 	}
@@ -122,24 +122,26 @@ func (r *Report) linesThatFit(room int) (lines [][]string, leftOut int) {
 				}
 				line := shorten(change.Line(false))
 				if change.Action == Changed {
-					line = "!" + line[1:] // which a diff block colours
+					line = "!" + line[1:] // a diff block colours "!", but not "~"
 				}
 				size := len(line) + 1 + 2*strings.Count(line, "`") // the fences may grow
-				if !started[i] {
+				if !hasHeading[i] {
 					size += len(markdownBlock(c.Name, nil))
 				}
 				if size > room {
 					leftOut++
 					continue
 				}
-				lines[i][j], started[i], room = line, true, room-size
+				lines[i][j] = line
+				hasHeading[i] = true
+				room -= size
 			}
 		}
 	}
 	return lines, leftOut
 }
 
-// shorten keeps one line from taking the room of all.
+// shorten truncates a long line, so that it does not crowd out the others.
 func shorten(line string) string {
 	const longest = 2000
 	if len(line) <= longest {

@@ -18,22 +18,23 @@ var signs = map[Action]string{Added: "+", Removed: "-", Changed: "~", Replaced: 
 // Sign returns the mark that terraform plan has for the action.
 func (a Action) Sign() string { return signs[a] }
 
-// Words says what changed, without the action and the cause. It names every resource that is removed or replaced.
-func (c Change) Words(allNames bool) string {
-	names := list(c.Names, allNames || c.Action == Removed || c.Action == Replaced)
+// describe says what changed, without the action and the cause. It names every resource that is removed or replaced.
+func (c Change) describe(allNames bool) string {
+	names := joinNames(c.Names, allNames || c.Action == Removed || c.Action == Replaced)
 	subject := string(c.Kind) + " " + names
 	if len(c.Names) > 1 {
 		subject = fmt.Sprintf("%d %ss (%s)", len(c.Names), c.Kind, names)
 	}
 	switch {
 	case c.Kind == KindACL:
-		return aclWords(c.ACLs)
+		return describeACLs(c.ACLs)
 	case c.Kind == KindDefault && len(c.Names) == 0:
-		return "default " + c.valueWords()
+		return "default " + c.describeValues()
 	case c.Kind == KindDefault:
-		return fmt.Sprintf("default %s, inherited by %s", c.valueWords(), Change{Kind: KindTopic, Names: c.Names}.Words(allNames))
+		inheritors := Change{Kind: KindTopic, Names: c.Names}.describe(allNames)
+		return fmt.Sprintf("default %s, inherited by %s", c.describeValues(), inheritors)
 	case c.Action == Changed:
-		return subject + ": " + c.valueWords()
+		return subject + ": " + c.describeValues()
 	case len(c.Settings) > 0:
 		var settings []string
 		for _, key := range slices.Sorted(maps.Keys(c.Settings)) {
@@ -44,8 +45,8 @@ func (c Change) Words(allNames bool) string {
 	return subject
 }
 
-func (c Change) valueWords() string {
-	word := func(v cluster.Value) string {
+func (c Change) describeValues() string {
+	format := func(v cluster.Value) string {
 		switch {
 		case v.IsZero():
 			return "(unset or unknown)"
@@ -54,11 +55,11 @@ func (c Change) valueWords() string {
 		}
 		return v.String()
 	}
-	return fmt.Sprintf("%s %s -> %s", c.Key, word(c.Old), word(c.New))
+	return fmt.Sprintf("%s %s -> %s", c.Key, format(c.Old), format(c.New))
 }
 
-// CauseWords says where the change was made, or returns "" if that goes without saying.
-func (c Change) CauseWords() string {
+// describeCause says where the change was made, or returns "" if that is obvious.
+func (c Change) describeCause() string {
 	var words []string
 	switch cause := c.Cause; {
 	case cause.File != "":
@@ -74,7 +75,7 @@ func (c Change) CauseWords() string {
 	return strings.Join(words, ", ")
 }
 
-func aclWords(acls []cluster.ACL) string {
+func describeACLs(acls []cluster.ACL) string {
 	grant := rights.Grant{ACL: acls[0]}
 	for _, acl := range acls {
 		grant.Operations = append(grant.Operations, acl.Operation)
@@ -82,7 +83,7 @@ func aclWords(acls []cluster.ACL) string {
 	return fmt.Sprintf("ACL %s %s: %s", grant.Permission, grant.Principal, grant)
 }
 
-func list(names []string, all bool) string {
+func joinNames(names []string, all bool) string {
 	if all || len(names) <= maxNames+1 {
 		return strings.Join(names, ", ")
 	}
@@ -96,10 +97,10 @@ func tally(clusters []Cluster) string {
 		kind          Kind
 	}
 	reached := map[Action]map[resource]bool{Added: {}, Changed: {}, Replaced: {}, Removed: {}}
-	for _, of := range clusters {
-		for _, c := range of.Changes {
+	for _, changed := range clusters {
+		for _, c := range changed.Changes {
 			for _, name := range c.subjects() {
-				reached[c.Action][resource{of.Name, name, c.Kind}] = true
+				reached[c.Action][resource{changed.Name, name, c.Kind}] = true
 			}
 		}
 	}
@@ -112,11 +113,11 @@ func tally(clusters []Cluster) string {
 	return strings.Join(parts, ", ")
 }
 
-// subjects names the things that the change counts as.
+// subjects returns what the change counts as in the tally.
 func (c Change) subjects() []string {
 	switch c.Kind {
 	case KindACL:
-		return []string{aclWords(c.ACLs)}
+		return []string{describeACLs(c.ACLs)}
 	case KindDefault:
 		return []string{c.Key}
 	}

@@ -15,7 +15,8 @@ func document(name string, topics ...string) *cluster.Document {
 	doc := &cluster.Document{Name: name}
 	for _, topic := range topics {
 		name, file, _ := strings.Cut(topic, " ")
-		doc.Topics = append(doc.Topics, cluster.Topic{Name: name, Declared: &cluster.Declaration{Position: cluster.Position{File: file}}})
+		declared := &cluster.Declaration{Position: cluster.Position{File: file}}
+		doc.Topics = append(doc.Topics, cluster.Topic{Name: name, Declared: declared})
 	}
 	return doc
 }
