@@ -58,6 +58,7 @@ func writeHTML(w io.Writer, result *audit.Result, opts Options) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"line":    func(text any) string { return quote.Line(fmt.Sprint(text)) },
 		"number":  number,
+		"section": sectionTitle,
 		"instant": func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
 		"class":   func(word any) string { return strings.ReplaceAll(fmt.Sprint(word), " ", "-") },
 		"spaced": func(value json.RawMessage) string {
