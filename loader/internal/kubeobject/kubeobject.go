@@ -20,20 +20,23 @@ func Annotation(resource yamlnode.Field, name string) string {
 	return resource.Get("metadata", "annotations", name).Literal()
 }
 
-// KeptBy returns what makes Helm, Argo CD or Flux leave a resource in Kubernetes when it leaves the files, or "".
+// KeptBy names the setting that stops Helm, Argo CD or Flux from deleting a resource that is removed from the files.
+// It returns "" if there is none.
 func KeptBy(resource yamlnode.Field) string {
 	switch {
 	case Annotation(resource, "helm.sh/resource-policy") == "keep":
 		return "helm.sh/resource-policy: keep"
 	case hasSyncOption(resource, "Prune=false"):
 		return "Argo CD's Prune=false"
-	case Annotation(resource, fluxPrune) == "disabled", resource.Get("metadata", "labels", fluxPrune).Literal() == "disabled":
+	case Annotation(resource, fluxPrune) == "disabled",
+		resource.Get("metadata", "labels", fluxPrune).Literal() == "disabled":
 		return "Flux's prune: disabled"
 	}
 	return ""
 }
 
-// ProtectedBy returns what makes the deployer wait for someone's word before it deletes a resource, or "".
+// ProtectedBy names the setting that makes the deployer ask for confirmation before it deletes a resource.
+// It returns "" if there is none.
 func ProtectedBy(resource yamlnode.Field) string {
 	if hasSyncOption(resource, "Prune=confirm") {
 		return "Argo CD's Prune=confirm"
@@ -46,7 +49,7 @@ func hasSyncOption(resource yamlnode.Field, option string) bool {
 	return slices.ContainsFunc(options, func(written string) bool { return strings.TrimSpace(written) == option })
 }
 
-// Deployment returns a resource as one that runs a cluster. Its owner is its kind and, if that is known, its name.
+// Deployment describes a resource that runs a cluster. The Owner is the resource's kind, and its name if that is known.
 func Deployment(resource yamlnode.Field) cluster.Deployment {
 	name := resource.Get("metadata", "name").Literal()
 	if namespace := resource.Get("metadata", "namespace").Literal(); namespace != "" && name != "" {
@@ -58,12 +61,12 @@ func Deployment(resource yamlnode.Field) cluster.Deployment {
 	}
 }
 
-// Position returns where a field stands.
+// Position returns a field's file and line.
 func Position(f yamlnode.Field) cluster.Position {
 	return cluster.Position{File: f.Path(), Line: f.Line}
 }
 
-// Claim returns a volume whose size is a quantity, such as 100Gi. The size is nil if the files give none.
+// Claim returns a volume whose size is a Kubernetes quantity, such as 100Gi. Size may be nil if the files give none.
 func Claim(name string, at cluster.Position, size *nodeconfig.Entry) cluster.Volume {
 	volume := cluster.Volume{Position: at, Name: name}
 	if size == nil {

@@ -2,11 +2,17 @@ package properties
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/kafvet/kafvet/internal/textfile"
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 	"github.com/kafvet/kafvet/loader/internal/template"
+)
+
+// The reasons for which an entry's value is unknown.
+const (
+	undecodableLine  = "Java cannot read the line that sets it"
+	placeholderValue = "the value comes from a template or a config provider"
+	conditionalLine  = "a template decides whether the line is there"
 )
 
 // Entries returns the assignments in a text that another format embeds. Lines count from the start of the text.
@@ -15,32 +21,34 @@ func Entries(text string) []nodeconfig.Entry {
 	for _, line := range textfile.Lines([]byte(text)) {
 		lines = append(lines, template.Line{Text: line})
 	}
-	return decodeAll(split(lines))
+	return decodeAll(splitLines(lines))
 }
 
 // TemplateEntries is [Entries] for a text that may be a template. It also returns the first line that could set any
 // key, or 0.
-func TemplateEntries(text []byte) (entries []nodeconfig.Entry, openLine int) {
-	literal := slices.DeleteFunc(splitTemplate(text), func(e entry) bool {
-		if isTag(e.raw) {
-			openLine = cmp.Or(openLine, e.line)
+func TemplateEntries(text []byte) (entries []nodeconfig.Entry, firstTagLine int) {
+	var literal []logicalLine
+	for _, l := range splitTemplate(text) {
+		if startsWithTag(l.raw) {
+			firstTagLine = cmp.Or(firstTagLine, l.line)
+		} else {
+			literal = append(literal, l)
 		}
-		return isTag(e.raw)
-	})
-	return decodeAll(literal), openLine
+	}
+	return decodeAll(literal), firstTagLine
 }
 
-func decodeAll(lines []entry) []nodeconfig.Entry {
+func decodeAll(lines []logicalLine) []nodeconfig.Entry {
 	var entries []nodeconfig.Entry
-	for _, e := range lines {
-		key, value, err := e.decode()
-		entry := nodeconfig.Entry{Key: key, Value: value, Line: e.line}
+	for _, l := range lines {
+		key, value, err := l.decode()
+		entry := nodeconfig.Entry{Key: key, Value: value, Line: l.line}
 		switch {
 		case err != nil:
-			entry.Key, entry.Unknown = e.name(), "Java cannot read the line that sets it"
+			entry.Key, entry.Unknown = l.rawKey(), undecodableLine
 		case placeholder.MatchString(value):
-			entry.Unknown = "the value comes from a template or a config provider"
-		case e.conditional:
+			entry.Unknown = placeholderValue
+		case l.isConditional:
 			entry.Unknown = conditionalLine
 		}
 		entries = append(entries, entry)

@@ -40,7 +40,8 @@ func FuzzReadNode(f *testing.F) {
 		for _, unit := range utf16.Encode([]rune(want)) {
 			fmt.Fprintf(&stored, `\u%04x`, unit)
 		}
-		if got := Entries(stored.String() + "=" + stored.String()); len(got) != 1 || got[0].Key != want || got[0].Value != want {
+		got := Entries(stored.String() + "=" + stored.String())
+		if len(got) != 1 || got[0].Key != want || got[0].Value != want {
 			t.Errorf("%q came back as %+v", want, got)
 		}
 	})

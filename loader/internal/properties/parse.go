@@ -10,29 +10,30 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
-// entry is one logical line.
-type entry struct {
+// logicalLine is a line of a properties file, joined with its continuation lines.
+type logicalLine struct {
 	line int    // where it starts
 	raw  string // continuations joined, escapes as written
-	// indented tells a file's own settings from those nested in something else.
-	indented bool
-	// conditional means that a template decides whether it is there.
-	conditional bool
+	// isIndented tells a file's own settings from those nested in another syntax, such as YAML.
+	isIndented bool
+	// isConditional means that a template decides whether the line is there.
+	isConditional bool
 }
 
 var errEscape = errors.New(`\u must be followed by four hexadecimal digits; write a backslash as \\`)
 
-const blanks = " \t\f"
+const whitespace = " \t\f"
 
-// split finds the logical lines as java.util.Properties does. The library
+// splitLines finds the logical lines as java.util.Properties does. The library
 // cannot do it: it has no line numbers, and misreads some continuations.
-func split(lines []template.Line) []entry {
-	var entries []entry
-	var current entry
+func splitLines(lines []template.Line) []logicalLine {
+	var logical []logicalLine
+	var current logicalLine
 	var raw strings.Builder
 	flush := func() {
-		if current.raw = raw.String(); current.raw != "" {
-			entries = append(entries, current)
+		current.raw = raw.String()
+		if current.raw != "" {
+			logical = append(logical, current)
 		}
 		raw.Reset()
 	}
@@ -40,12 +41,12 @@ func split(lines []template.Line) []entry {
 		if natural.Erased {
 			continue
 		}
-		line := strings.TrimLeft(natural.Text, blanks)
+		line := strings.TrimLeft(natural.Text, whitespace)
 		if raw.Len() == 0 {
 			if line == "" || line[0] == '#' || line[0] == '!' {
 				continue
 			}
-			current = entry{line: i + 1, indented: line != natural.Text, conditional: natural.Branch != nil}
+			current = logicalLine{line: i + 1, isIndented: line != natural.Text, isConditional: natural.Branch != nil}
 		}
 		if backslashes := len(line) - len(strings.TrimRight(line, `\`)); backslashes%2 == 1 {
 			raw.WriteString(line[:len(line)-1])
@@ -55,14 +56,14 @@ func split(lines []template.Line) []entry {
 		flush()
 	}
 	flush()
-	return entries
+	return logical
 }
 
 // decode returns the key and value, with escapes undone and bytes read as ISO-8859-1.
-func (e entry) decode() (key, value string, err error) {
-	// The library refuses an empty key, which Java allows: lend the key a first letter.
+func (l logicalLine) decode() (key, value string, err error) {
+	// Java allows an empty key and the library does not, so the key gets a temporary first letter.
 	loader := properties.Loader{Encoding: properties.ISO_8859_1, DisableExpansion: true}
-	decoded, err := loader.LoadBytes([]byte("k" + e.raw))
+	decoded, err := loader.LoadBytes([]byte("k" + l.raw))
 	if err != nil || decoded.Len() != 1 {
 		return "", "", errEscape
 	}
@@ -71,10 +72,10 @@ func (e entry) decode() (key, value string, err error) {
 	return key[1:], value, nil
 }
 
-// name returns the key as written, which is the key itself unless it has escapes.
-func (e entry) name() string {
-	if end := strings.IndexAny(e.raw, "=:"+blanks); end >= 0 {
-		return e.raw[:end]
+// rawKey returns the key as it is written, with its escapes.
+func (l logicalLine) rawKey() string {
+	if end := strings.IndexAny(l.raw, "=:"+whitespace); end >= 0 {
+		return l.raw[:end]
 	}
-	return e.raw
+	return l.raw
 }

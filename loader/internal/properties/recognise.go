@@ -10,39 +10,42 @@ import (
 
 var (
 	dottedKey = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+$`)
-	// Kafka's neighbours (Connect, Schema Registry, REST proxies, Trino, meta.properties) use these too.
+	// sharedKey matches broker keys that Connect, Schema Registry, REST proxies, Trino or meta.properties also use.
 	sharedKey = regexp.MustCompile(`^(listeners|advertised\.listeners|node\.id|broker\.id|log\.dir|max\.connections.*|` +
 		`(ssl|sasl|zookeeper)\..*)$`)
 )
 
-// configuresNode reports whether the entries are a broker's or controller's
+// configuresNode reports whether the lines are a broker's or controller's
 // config, and not a client's, another product's, or prose that quotes one.
-func configuresNode(entries []entry) bool {
-	nested := slices.ContainsFunc(entries, func(e entry) bool { return !e.indented && strings.HasSuffix(strings.TrimSpace(e.raw), ":") })
+func configuresNode(lines []logicalLine) bool {
+	hasNesting := slices.ContainsFunc(lines, func(l logicalLine) bool {
+		return !l.isIndented && strings.HasSuffix(strings.TrimSpace(l.raw), ":")
+	})
 	has := map[string]bool{}
-	var lines, dotted, own int
-	for _, e := range entries {
-		name := e.name()
-		if isTag(e.raw) {
+	var total, dotted, brokerOnly int
+	for _, l := range lines {
+		if startsWithTag(l.raw) {
 			continue
 		}
-		lines++
-		if !dottedKey.MatchString(name) && name != "listeners" || nested && e.indented {
+		total++
+		name := l.rawKey()
+		looksLikeSetting := dottedKey.MatchString(name) || name == "listeners"
+		if !looksLikeSetting || hasNesting && l.isIndented {
 			continue
 		}
 		dotted++
 		has[name] = true
 		if key := catalog.Any(catalog.Broker, name); key != nil && !key.Client && !sharedKey.MatchString(name) {
-			own++
+			brokerOnly++
 		}
 	}
 	switch {
-	case dotted*2 < lines:
+	case dotted*2 < total:
 		return false
 	case has["process.roles"], has["zookeeper.connect"] && (has["broker.id"] || has["node.id"]):
 		return true
 	case has["bootstrap.servers"] || has["group.id"]:
-		return own >= 3
+		return brokerOnly >= 3
 	}
-	return own >= 3 || own > 0 && own*10 >= dotted
+	return brokerOnly >= 3 || brokerOnly > 0 && brokerOnly*10 >= dotted
 }
