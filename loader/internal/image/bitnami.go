@@ -11,13 +11,14 @@ import (
 
 var (
 	listenerAuth      = regexp.MustCompile(`^KAFKA_TLS_(\w+)_CLIENT_AUTH$`)
-	bitnamiExceptions = strings.NewReplacer("sasl.ssl", "sasl_ssl", "sasl.plaintext", "sasl_plaintext", "clientcnxnsocket", "clientCnxnSocket")
+	bitnamiExceptions = strings.NewReplacer(
+		"sasl.ssl", "sasl_ssl", "sasl.plaintext", "sasl_plaintext", "clientcnxnsocket", "clientCnxnSocket")
 )
 
 // BitnamiSetting returns the key that a variable sets in Bitnami's image, if it sets one.
-func BitnamiSetting(name string) (key string, ok bool) { return bitnami.setting(name) }
+func BitnamiSetting(name string) (key string, ok bool) { return bitnami.settingKey(name) }
 
-func bitnamiKey(name string) string { return bitnamiExceptions.Replace(dotted(name)) }
+func bitnamiKey(name string) string { return bitnamiExceptions.Replace(dottedKey(name)) }
 
 func bitnamiAliases() map[string]string {
 	aliases := map[string]string{
@@ -35,24 +36,26 @@ func bitnamiAliases() map[string]string {
 		socket.receive.buffer.bytes socket.request.max.bytes socket.send.buffer.bytes
 		ssl.endpoint.identification.algorithm transaction.state.log.min.isr transaction.state.log.replication.factor
 		zookeeper.connect zookeeper.connection.timeout.ms`) {
-		aliases[plainPrefix+envName(key)] = key
+		aliases[kafkaPrefix+envName(key)] = key
 	}
 	return aliases
 }
 
 func completeBitnami(n *Node) {
-	if n.hasFile {
+	if n.hasConfig {
 		return
 	}
-	n.supplySample()
-	n.supplyAll("log.dirs=/bitnami/kafka/data")
-	n.computed("broker.id", "BROKER_ID_COMMAND")
+	n.addSampleDefaults()
+	n.addDefaults("log.dirs=/bitnami/kafka/data")
+	n.setFromCommand("broker.id", "BROKER_ID_COMMAND")
 	for _, key := range []string{"broker.id", "node.id", "controller.quorum.voters"} {
-		n.computed(key, plainPrefix+envName(key)+"_COMMAND")
+		n.setFromCommand(key, kafkaPrefix+envName(key)+"_COMMAND")
 	}
-	// Some builds of these releases start from the sample config for KRaft, and the tag does not tell which.
+	// Some builds of these releases start from the sample config for KRaft, and the tag does not say which builds.
 	if version := n.Image.Version(); version >= "3.2" && version <= "3.5" && n.Mode() == cluster.KRaft {
-		for _, key := range []string{"process.roles", "node.id", "controller.quorum.voters", "controller.listener.names", "listeners"} {
+		for _, key := range []string{
+			"process.roles", "node.id", "controller.quorum.voters", "controller.listener.names", "listeners",
+		} {
 			if _, set := n.lookup(key); !set {
 				n.MarkPartial("leaves " + key + " to an image whose builds differ on it")
 			}
@@ -64,7 +67,9 @@ func completeBitnami(n *Node) {
 func completeBitnamiSecurity(n *Node) {
 	protocols, unknown := n.protocols()
 	if unknown != "" || strings.Contains(protocols, "SASL_") {
-		n.supply(nodeconfig.Entry{Key: "sasl.enabled.mechanisms", Value: "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512", Unknown: unknown})
+		n.addDefault(nodeconfig.Entry{
+			Key: "sasl.enabled.mechanisms", Value: "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512", Unknown: unknown,
+		})
 	}
 	if unknown == "" && !strings.Contains(protocols, "SSL") {
 		return
@@ -77,11 +82,11 @@ func completeBitnamiSecurity(n *Node) {
 	if v, ok := n.Env.Get("KAFKA_TLS_CLIENT_AUTH"); ok {
 		n.setUnlessSet("ssl.client.auth", v)
 	}
-	n.supply(nodeconfig.Entry{Key: "ssl.client.auth", Value: "required", Unknown: unknown})
-	n.supplyUnknown("ssl.keystore.type", "ssl.keystore.location", "ssl.truststore.type", "ssl.truststore.location")
+	n.addDefault(nodeconfig.Entry{Key: "ssl.client.auth", Value: "required", Unknown: unknown})
+	n.addUnknownDefaults("ssl.keystore.type", "ssl.keystore.location", "ssl.truststore.type", "ssl.truststore.location")
 }
 
-// protocols returns the security protocols of the node's listeners as one text, or why they cannot be known.
+// protocols returns the security protocols of the node's listeners, separated by spaces, and why they may be unknown.
 func (n *Node) protocols() (protocols, unknown string) {
 	listeners, _ := n.lookup("listeners")
 	mapping, _ := n.lookup("listener.security.protocol.map")

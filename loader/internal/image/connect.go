@@ -14,19 +14,20 @@ import (
 const connectPrefix = "CONNECT_"
 
 var (
-	confluentConnect = regexp.MustCompile(`(?:^|/)(?:confluentinc|cnfldemos)/(?:cp-kafka|cp-server|kafka)-connect(?:-base|-datagen)?$`)
-	debeziumConnect  = regexp.MustCompile(`(?:^|/)debezium/connect(?:-base)?$`)
-	storageTopic     = regexp.MustCompile(`^(?:CONNECT_)?(?:CONFIG|OFFSET)_STORAGE_TOPIC$`)
+	confluentConnect = regexp.MustCompile(
+		`(?:^|/)(?:confluentinc|cnfldemos)/(?:cp-kafka|cp-server|kafka)-connect(?:-base|-datagen)?$`)
+	debeziumConnect = regexp.MustCompile(`(?:^|/)debezium/connect(?:-base)?$`)
+	storageTopic    = regexp.MustCompile(`^(?:CONNECT_)?(?:CONFIG|OFFSET)_STORAGE_TOPIC$`)
 	// A command often installs plugins and then runs the image's entrypoint. That changes no setting.
 	runsWorkerEntrypoint = regexp.MustCompile(`^(?:start)?$|/etc/confluent/docker/run|/docker-entrypoint\.sh start`)
 	mayChangeWorker      = regexp.MustCompile(`(?i)storage[._]|\.properties|\bsource `)
 
-	// workerInternals are the paths at which a mount could change any of a worker's settings.
-	workerInternals = []string{
+	// workerInternalPaths are the paths at which a mount could change any of a worker's settings.
+	workerInternalPaths = []string{
 		"/etc/confluent/docker", "/etc/kafka-connect/kafka-connect.properties",
 		"/docker-entrypoint.sh", "/kafka/config/connect-distributed.properties",
 	}
-	// debeziumVariables have no prefix, and win over the same with one.
+	// debeziumVariables have no prefix, and override the variables of the same name with CONNECT_.
 	debeziumVariables = []string{
 		"BOOTSTRAP_SERVERS", "GROUP_ID", "CONFIG_STORAGE_TOPIC", "OFFSET_STORAGE_TOPIC", "STATUS_STORAGE_TOPIC",
 	}
@@ -61,33 +62,37 @@ func (c *Container) Worker(at cluster.Position, mounts []string) clientconfig.Se
 	var entries []nodeconfig.Entry
 	var unprefixed []clientconfig.Assignment
 	for _, v := range c.Env {
-		e := nodeconfig.Entry{Key: v.Name, Value: v.Text, File: v.File, Line: v.Line, Unknown: v.Unknown, Written: v.Written}
+		e := v.Entry()
 		if strings.Contains(e.Value, "${") || strings.Contains(e.Value, "{{") {
 			e.Unknown = cmp.Or(e.Unknown, "the value holds a placeholder that is filled in later")
 		}
 		entries = append(entries, e)
 		if rest, ok := strings.CutPrefix(v.Name, connectPrefix); ok {
-			s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, Sets: dotted(rest)})
+			s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, Sets: dottedKey(rest)})
 		} else if slices.Contains(debeziumVariables, v.Name) && !confluentConnect.MatchString(c.Image.Repository) {
-			unprefixed = append(unprefixed, clientconfig.Assignment{Entry: e, Sets: dotted(v.Name)})
+			unprefixed = append(unprefixed, clientconfig.Assignment{Entry: e, Sets: dottedKey(v.Name)})
 		}
 	}
-	s.Assignments, s.Secrets = append(s.Assignments, unprefixed...), (&nodeconfig.File{Aside: entries}).Secrets()
+	s.Assignments = append(s.Assignments, unprefixed...)
+	s.Secrets = (&nodeconfig.File{Aside: entries}).Secrets()
 	return s
 }
 
 // whyWorkerIsPartial says why a worker may have settings that its variables do not show, or returns "".
 func (c *Container) whyWorkerIsPartial(mounts []string) string {
 	subject := c.Kind + " " + c.Name
+	isKnownImage := confluentConnect.MatchString(c.Image.Repository) || debeziumConnect.MatchString(c.Image.Repository)
 	switch {
-	case c.Built || !confluentConnect.MatchString(c.Image.Repository) && !debeziumConnect.MatchString(c.Image.Repository):
+	case c.Built || !isKnownImage:
 		return subject + " runs an image whose defaults are not known"
 	case !runsWorkerEntrypoint.MatchString(c.Command) || mayChangeWorker.MatchString(c.Command):
 		return subject + " has a command of its own, which could set any key"
 	}
 	for _, target := range mounts {
-		if at := slices.IndexFunc(workerInternals, func(internal string) bool { return overlap(target, internal) }); at >= 0 {
-			return subject + " mounts something over " + workerInternals[at] + ", which could set any key"
+		for _, internal := range workerInternalPaths {
+			if pathsOverlap(target, internal) {
+				return subject + " mounts something over " + internal + ", which could set any key"
+			}
 		}
 	}
 	return ""

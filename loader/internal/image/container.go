@@ -11,21 +11,24 @@ import (
 )
 
 var (
-	startsServer = regexp.MustCompile(`kafka-server-start|start-kafka\.sh|/docker/(?:run|launch)\b|/kafka/run\.sh|(?:^| )/run\.sh`)
-	runsTool     = regexp.MustCompile(`\bkafka-(?:topics|configs|acls|console|producer|consumer|ready|storage|mirror|verifiable)` +
-		`|connect-(?:distributed|standalone|mirror)|zookeeper-server-start|^(?:sleep|tail|true)\b`)
+	startsServer = regexp.MustCompile(`kafka-server-start|start-kafka\.sh|/docker/(?:run|launch)\b` +
+		`|/kafka/run\.sh|(?:^| )/run\.sh`)
+	runsTool = regexp.MustCompile(
+		`\bkafka-(?:topics|configs|acls|console|producer|consumer|ready|storage|mirror|verifiable)` +
+			`|connect-(?:distributed|standalone|mirror)|zookeeper-server-start|^(?:sleep|tail|true)\b`)
 	nodeName     = regexp.MustCompile(`^kafka[-_]?(?:broker|controller)?[-_]?\d*$|^confluent-local$`)
-	otherProgram = regexp.MustCompile(`(?:^|[-_/])(?:ui|connect|schema|zookeeper|exporter|rest|ksqldb|kafdrop|akhq|kcat|kafkacat|console|manager|redpanda)(?:$|[-_/])`)
-	nodeSign     = regexp.MustCompile(`^KAFKA_(?:CFG_)?(?:PROCESS_ROLES|BROKER_ID|NODE_ID|CONTROLLER_QUORUM_VOTERS|ZOOKEEPER_CONNECT` +
-		`|LISTENERS|ADVERTISED_LISTENERS|ADVERTISED_HOST_NAME|LISTENER_SECURITY_PROTOCOL_MAP)$`)
+	otherProgram = regexp.MustCompile(`(?:^|[-_/])(?:ui|connect|schema|zookeeper|exporter|rest|ksqldb|kafdrop|akhq` +
+		`|kcat|kafkacat|console|manager|redpanda)(?:$|[-_/])`)
+	nodeVariable = regexp.MustCompile(`^KAFKA_(?:CFG_)?(?:PROCESS_ROLES|BROKER_ID|NODE_ID|CONTROLLER_QUORUM_VOTERS` +
+		`|ZOOKEEPER_CONNECT|LISTENERS|ADVERTISED_LISTENERS|ADVERTISED_HOST_NAME|LISTENER_SECURITY_PROTOCOL_MAP)$`)
 )
 
 // Container is a Compose service or a container of a pod.
 type Container struct {
-	// Kind is the platform's word for it in a message, such as "service".
+	// Kind is what messages call the container, such as "service".
 	Kind, Name string
 	Image      Reference
-	// Built means that the image is built on the spot.
+	// Built means that the image is built from local sources, not pulled.
 	Built bool
 	// Command is the entrypoint and the command, where they replace the image's.
 	Command string
@@ -44,43 +47,49 @@ func (c *Container) RunsKafka() bool {
 	case !starts && runsTool.MatchString(c.Command):
 		return false
 	case c.Image.IsKafka():
-		return c.Command == "" || starts || c.signs() >= 2
+		return c.Command == "" || starts || c.countNodeVariables() >= 2
 	case otherProgram.MatchString(c.Image.Name()):
 		return false
-	case c.signs() >= 2, strings.Contains(c.Command, "kafka-server-start"):
+	case c.countNodeVariables() >= 2, strings.Contains(c.Command, "kafka-server-start"):
 		return true
 	case c.IsOverlay() && slices.ContainsFunc(c.Env, SetsNodeOnly):
 		return true
 	}
-	unread := c.Gap != "" || c.Image.Unknown
-	return c.Command == "" && (nodeName.MatchString(c.Image.Name()) || unread && nodeName.MatchString(c.Name))
+	if c.Command != "" {
+		return false
+	}
+	isIncomplete := c.Gap != "" || c.Image.Unknown
+	return nodeName.MatchString(c.Image.Name()) || isIncomplete && nodeName.MatchString(c.Name)
 }
 
-// IsOverlay reports whether the container cannot run unless it is laid over another file's.
+// IsOverlay reports whether the container has no image, and so can only amend a container from another file.
 func (c *Container) IsOverlay() bool { return c.Image.Repository == "" && !c.Built }
 
-// signs counts the variables that only a node has use for. An env_file is often
-// given to every service, so its variables count only where a name suggests Kafka.
-func (c *Container) signs() int {
-	named := c.Image.Unknown || strings.Contains(c.Image.Repository, "kafka") ||
+// countNodeVariables counts the variables that only a Kafka node uses. An env_file is often given to every service, so
+// shared variables count only if the container's name or image suggests Kafka.
+func (c *Container) countNodeVariables() int {
+	isNamedLikeKafka := c.Image.Unknown || strings.Contains(c.Image.Repository, "kafka") ||
 		strings.Contains(c.Name, "broker") || nodeName.MatchString(c.Name)
 	count := 0
 	for _, v := range c.Env {
-		if nodeSign.MatchString(v.Name) && (named || !v.Shared) {
+		if nodeVariable.MatchString(v.Name) && (isNamedLikeKafka || !v.Shared) {
 			count++
 		}
 	}
 	return count
 }
 
-// SetsNodeOnly reports whether a variable spells a setting that nodes have and clients do not.
+// SetsNodeOnly reports whether a variable names a setting that nodes have and clients do not.
 func SetsNodeOnly(v Variable) bool {
-	rest, ok := strings.CutPrefix(v.Name, plainPrefix)
-	key := catalog.Any(catalog.Broker, dotted(strings.TrimPrefix(rest, "CFG_")))
-	return ok && !v.Shared && key != nil && !key.Client && key.Name != "zookeeper.connect" && strings.Contains(key.Name, ".")
+	rest, ok := strings.CutPrefix(v.Name, kafkaPrefix)
+	if !ok || v.Shared {
+		return false
+	}
+	key := catalog.Any(catalog.Broker, dottedKey(strings.TrimPrefix(rest, "CFG_")))
+	return key != nil && !key.Client && key.Name != "zookeeper.connect" && strings.Contains(key.Name, ".")
 }
 
-// Replicas returns how many copies of a container run, as a field. A negative count is one that is not known.
+// Replicas returns a container's replica count as a field. A negative count means that it is unknown.
 func Replicas(count int, at cluster.Position) *cluster.Field {
 	if count < 0 {
 		return &cluster.Field{Position: at, Unknown: true}

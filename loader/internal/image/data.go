@@ -10,7 +10,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// wurstmeisterData is the folder of that image's data, unless log.dirs is set.
+// wurstmeisterData is where wurstmeister's image keeps its data, unless log.dirs is set.
 const wurstmeisterData = "/kafka/kafka-logs-$HOSTNAME"
 
 var (
@@ -24,9 +24,9 @@ var (
 type DataMount struct {
 	cluster.Position
 	Target string
-	// InMemory means that it is a tmpfs, and Lasts that it otherwise outlasts the container.
+	// InMemory means that the mount is a tmpfs. If it is not, Lasts means that it outlives the container.
 	InMemory, Lasts bool
-	// IsVolume means that it is a named volume or a claim. A host's folder more often brings files in.
+	// IsVolume means a named volume or a claim. A folder of the host is more often mounted to supply files.
 	IsVolume bool
 }
 
@@ -35,9 +35,11 @@ func (m DataMount) isForData() bool {
 		(kafkaDataFolder.MatchString(m.Target) || m.IsVolume && anyDataFolder.MatchString(m.Target))
 }
 
-// MisplacedData returns the mount that shows that the data of the container's node does not last, or nil.
-// KeepsHostName means that a container which replaces it has the same host name.
-func (c *Container) MisplacedData(node *nodeconfig.File, mounts []DataMount, keepsHostName bool) *cluster.MisplacedData {
+// MisplacedData returns the mount which shows that the node's data will be lost with the container, or nil.
+// KeepsHostName means that a replacement container gets the same host name.
+func (c *Container) MisplacedData(
+	node *nodeconfig.File, mounts []DataMount, keepsHostName bool,
+) *cluster.MisplacedData {
 	dirs, isKnown := node.AllDataDirs()
 	if c.Image.family == wurstmeister && node.Partial == "" && !slices.ContainsFunc(node.Entries, isLogDirs) {
 		dirs, isKnown = []string{wurstmeisterData}, true
@@ -46,13 +48,14 @@ func (c *Container) MisplacedData(node *nodeconfig.File, mounts []DataMount, kee
 		return nil
 	}
 	unused := slices.IndexFunc(mounts, func(m DataMount) bool {
-		return m.isForData() && !slices.ContainsFunc(dirs, func(dir string) bool { return overlap(path.Clean(dir), m.Target) })
+		holdsData := func(dir string) bool { return pathsOverlap(path.Clean(dir), m.Target) }
+		return m.isForData() && !slices.ContainsFunc(dirs, holdsData)
 	})
 	for _, dir := range dirs {
 		at := func(m DataMount, cause cluster.MisplacedCause) *cluster.MisplacedData {
 			return &cluster.MisplacedData{Cause: cause, Dir: dir, Mount: m.Target, Position: m.Position}
 		}
-		switch m := innermost(mounts, path.Clean(dir)); {
+		switch m := innermostMount(mounts, path.Clean(dir)); {
 		case m.InMemory:
 			return at(m, cluster.InMemory)
 		case m.Lasts && dir == wurstmeisterData && !keepsHostName:
@@ -66,8 +69,8 @@ func (c *Container) MisplacedData(node *nodeconfig.File, mounts []DataMount, kee
 
 func isLogDirs(e nodeconfig.Entry) bool { return e.Key == "log.dirs" }
 
-// innermost returns the mount that holds a folder. It is zero if none does.
-func innermost(mounts []DataMount, dir string) (found DataMount) {
+// innermostMount returns the deepest mount that contains a folder, or the zero DataMount if none does.
+func innermostMount(mounts []DataMount, dir string) (found DataMount) {
 	for _, m := range mounts {
 		if _, ok := Within(dir, m.Target); ok && len(m.Target) >= len(found.Target) {
 			found = m

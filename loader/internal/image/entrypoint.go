@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	// sampleConfig is where the server.properties that ships with Kafka departs from Kafka's defaults.
+	// sampleConfig lists where the server.properties that ships with Kafka differs from Kafka's defaults.
 	sampleConfig = `
 		offsets.topic.replication.factor=1
 		transaction.state.log.replication.factor=1
 		transaction.state.log.min.isr=1`
-	// sampleShareConfig is what that file has as well since Kafka 4.
+	// sampleShareConfig is what Kafka 4 added to that file.
 	sampleShareConfig = `
 		share.coordinator.state.topic.replication.factor=1
 		share.coordinator.state.topic.min.isr=1`
@@ -27,10 +27,11 @@ const (
 		listeners=PLAINTEXT://:9092,CONTROLLER://:9093
 		advertised.listeners=PLAINTEXT://localhost:9092
 		inter.broker.listener.name=PLAINTEXT
-		listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL
+		listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,` +
+		`SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL
 		log.dirs=/tmp/kraft-combined-logs`
 
-	atStart = "the image works it out when the container starts"
+	computedAtStart = "the image works it out when the container starts"
 )
 
 var (
@@ -39,12 +40,12 @@ var (
 )
 
 func completeApache(n *Node) {
-	n.IsStock = !n.hasFile && !n.mayHaveFile && !slices.ContainsFunc(n.Env, func(v Variable) bool {
-		return strings.HasPrefix(v.Name, plainPrefix) && !keepsApacheStock.MatchString(v.Name)
+	n.IsStock = !n.hasConfig && !n.mayHaveConfig && !slices.ContainsFunc(n.Env, func(v Variable) bool {
+		return strings.HasPrefix(v.Name, kafkaPrefix) && !keepsApacheStock.MatchString(v.Name)
 	})
 	if n.IsStock {
-		n.supplyAll(apacheConfig)
-		n.supplySample()
+		n.addDefaults(apacheConfig)
+		n.addSampleDefaults()
 		return
 	}
 	n.deriveListeners()
@@ -55,7 +56,7 @@ func completeConfluent(n *Node) {
 	n.checkConfluent()
 	n.deriveListeners()
 	n.deriveStores()
-	n.fill(nodeconfig.Entry{Key: "log.dirs", Value: "/var/lib/kafka/data"})
+	n.defaultIfEmpty(nodeconfig.Entry{Key: "log.dirs", Value: "/var/lib/kafka/data"})
 }
 
 func completeWurstmeister(n *Node) {
@@ -63,14 +64,14 @@ func completeWurstmeister(n *Node) {
 		n.MarkPartial("has a CUSTOM_INIT_SCRIPT, which could set any key")
 	}
 	if _, set := n.lookup("broker.id"); !set {
-		n.computed("broker.id", "BROKER_ID_COMMAND")
+		n.setFromCommand("broker.id", "BROKER_ID_COMMAND")
 	}
 	if _, set := n.lookup("broker.rack"); !set {
-		n.computed("broker.rack", "RACK_COMMAND")
+		n.setFromCommand("broker.rack", "RACK_COMMAND")
 	}
-	n.supplyAll(sampleConfig + " group.initial.rebalance.delay.ms=0")
-	n.fill(nodeconfig.Entry{Key: "broker.id", Value: "-1"})
-	n.fill(nodeconfig.Entry{Key: "log.dirs", Unknown: atStart})
+	n.addDefaults(sampleConfig + " group.initial.rebalance.delay.ms=0")
+	n.defaultIfEmpty(nodeconfig.Entry{Key: "broker.id", Value: "-1"})
+	n.defaultIfEmpty(nodeconfig.Entry{Key: "log.dirs", Unknown: computedAtStart})
 }
 
 // deriveListeners binds every advertised listener on all interfaces, unless KAFKA_LISTENERS is given.
@@ -86,25 +87,26 @@ func (n *Node) deriveListeners() {
 		derived.Unknown = e.Unknown
 	}
 	n.unset(e.Key)
-	n.supply(derived)
+	n.addDefault(derived)
 }
 
-// deriveStores supplies the key stores that are named by their file in /etc/kafka/secrets.
+// deriveStores adds the locations and passwords of the key stores that variables name by a file in /etc/kafka/secrets.
 func (n *Node) deriveStores() {
 	for _, store := range []string{"ssl.keystore", "ssl.truststore"} {
-		if v, ok := n.Env.Get(plainPrefix + envName(store) + "_FILENAME"); ok {
-			n.supply(nodeconfig.Entry{Key: store + ".location", Value: "/etc/kafka/secrets/" + v.Text, Unknown: v.Unknown})
+		if v, ok := n.Env.Get(kafkaPrefix + envName(store) + "_FILENAME"); ok {
+			n.addDefault(nodeconfig.Entry{Key: store + ".location", Value: "/etc/kafka/secrets/" + v.Text, Unknown: v.Unknown})
 		}
 	}
 	for _, secret := range []string{"ssl.key", "ssl.keystore", "ssl.truststore"} {
-		if _, ok := n.Env.Get(plainPrefix + envName(secret) + "_CREDENTIALS"); ok {
-			n.supplyUnknown(secret + ".password")
+		if _, ok := n.Env.Get(kafkaPrefix + envName(secret) + "_CREDENTIALS"); ok {
+			n.addUnknownDefaults(secret + ".password")
 		}
 	}
 }
 
-// computed sets a key to the output of the command in a variable, if the container has that variable.
-func (n *Node) computed(key, name string) {
+// setFromCommand makes a key unknown if the named variable is set. The variable holds a command, whose output the
+// image uses as the value.
+func (n *Node) setFromCommand(key, name string) {
 	if v, ok := n.Env.Get(name); ok {
 		v.Value = Value{Unknown: "the value is the output of " + name}
 		n.set(n.entry(key, v))
@@ -117,33 +119,33 @@ func (n *Node) setUnlessSet(key string, v Variable) {
 	}
 }
 
-func (n *Node) supply(e nodeconfig.Entry) { n.Defaults = append(n.Defaults, e) }
+func (n *Node) addDefault(e nodeconfig.Entry) { n.Defaults = append(n.Defaults, e) }
 
-// fill supplies a default that also takes the place of an empty value.
-func (n *Node) fill(e nodeconfig.Entry) {
+// defaultIfEmpty adds a default that also replaces an empty value.
+func (n *Node) defaultIfEmpty(e nodeconfig.Entry) {
 	if written, _ := n.lookup(e.Key); written.Value == "" && written.Unknown == "" {
 		n.unset(e.Key)
 	}
-	n.supply(e)
+	n.addDefault(e)
 }
 
-// supplyAll supplies each key=value of a list.
-func (n *Node) supplyAll(config string) {
+// addDefaults adds a default for each key=value in a list that is separated by white space.
+func (n *Node) addDefaults(config string) {
 	for assignment := range strings.FieldsSeq(config) {
 		key, text, _ := strings.Cut(assignment, "=")
-		n.supply(nodeconfig.Entry{Key: key, Value: text})
+		n.addDefault(nodeconfig.Entry{Key: key, Value: text})
 	}
 }
 
-func (n *Node) supplyUnknown(keys ...string) {
+func (n *Node) addUnknownDefaults(keys ...string) {
 	for _, key := range keys {
-		n.supply(nodeconfig.Entry{Key: key, Unknown: atStart})
+		n.addDefault(nodeconfig.Entry{Key: key, Unknown: computedAtStart})
 	}
 }
 
-func (n *Node) supplySample() {
-	n.supplyAll(sampleConfig)
+func (n *Node) addSampleDefaults() {
+	n.addDefaults(sampleConfig)
 	if version := n.Image.Version(); version == "" || version >= "4" {
-		n.supplyAll(sampleShareConfig)
+		n.addDefaults(sampleShareConfig)
 	}
 }

@@ -58,11 +58,12 @@ func (r Reference) Version() string {
 	return r.family.version(r.Tag)
 }
 
-// FloatingName returns the image's name if a pull of it brings the newest Kafka, and else "".
+// FloatingName returns the image's name if pulling it gives the newest Kafka, and otherwise "".
 func (r Reference) FloatingName() string {
-	// These two are no longer built, so their latest is a release that runs on ZooKeeper.
+	// These two images are no longer built, so their "latest" stays at a release that runs on ZooKeeper.
 	isAbandoned := r.family == wurstmeister || r.Name() == "cp-enterprise-kafka"
-	if r.family == nil || isAbandoned || r.hasDigest || r.Tag != "" && !latestPattern.MatchString(r.Tag) {
+	isPinned := r.hasDigest || r.Tag != "" && !latestPattern.MatchString(r.Tag)
+	if r.family == nil || isAbandoned || isPinned {
 		return ""
 	}
 	return strings.TrimSuffix(r.Repository+":"+r.Tag, ":")

@@ -7,31 +7,31 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// Within reports whether a path is a folder or lies under it, and returns the rest of the path.
+// Within reports whether file is folder itself or is under it, and returns the rest of the path.
 func Within(file, folder string) (rest string, ok bool) {
 	return strings.CutPrefix(file+"/", folder+"/")
 }
 
-// overlap reports whether either of two paths is within the other.
-func overlap(a, b string) bool {
+// pathsOverlap reports whether either of two paths is within the other.
+func pathsOverlap(a, b string) bool {
 	_, inside := Within(a, b)
 	_, above := Within(b, a)
 	return inside || above
 }
 
 // ConfigPath returns where the image looks for a mounted server.properties, or "" if it does not.
-func (n *Node) ConfigPath() string { return n.family.mounted }
+func (n *Node) ConfigPath() string { return n.family.mountPath }
 
-// OwnConfigPath returns the image's own server.properties that its entrypoint starts from, or "".
-func (n *Node) OwnConfigPath() string { return n.family.own }
+// OwnConfigPath returns the server.properties inside the image that the entrypoint starts from, or "".
+func (n *Node) OwnConfigPath() string { return n.family.ownConfigPath }
 
-// IgnoresVariables reports whether a mounted config has taken the place of the variables.
-func (n *Node) IgnoresVariables() bool { return n.hasFile && n.family.mountedAlone }
+// IgnoresVariables reports whether the image ignores its variables because a config is mounted.
+func (n *Node) IgnoresVariables() bool { return n.hasConfig && n.family.mountDisablesEnv }
 
 // CheckMount marks the node as partial if a mount at the target would replace a part of the entrypoint.
 func (n *Node) CheckMount(target string) {
-	for _, internal := range n.family.internals {
-		if overlap(target, internal) {
+	for _, internal := range n.family.internalPaths {
+		if pathsOverlap(target, internal) {
 			n.MarkPartial("mounts something over " + internal + ", which could set any key")
 		}
 	}
@@ -39,7 +39,7 @@ func (n *Node) CheckMount(target string) {
 
 // MountConfig gives the node the server.properties that it starts from.
 func (n *Node) MountConfig(config nodeconfig.File) {
-	n.hasFile = true
+	n.hasConfig = true
 	n.Partial = cmp.Or(n.Partial, config.Partial)
 	n.Lines = append(n.Lines, config.Lines...)
 	for _, e := range config.Entries {
@@ -51,5 +51,5 @@ func (n *Node) MountConfig(config nodeconfig.File) {
 // MountUnknown records that the node may start from a server.properties that cannot be read.
 func (n *Node) MountUnknown(reason string) {
 	n.MarkPartial(reason)
-	n.mayHaveFile = true
+	n.mayHaveConfig = true
 }

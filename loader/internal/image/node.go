@@ -14,28 +14,29 @@ import (
 
 var (
 	// notSetting matches the variables that are for the JVM, for logging or for the entrypoint itself.
-	notSetting = regexp.MustCompile(`^KAFKA_(?:\w*OPTS|(?:LOG4J|TOOLS|JMX|CREATE_TOPICS)\w*|SSL_\w+_(?:FILENAME|CREDENTIALS)` +
-		`|VERSION|HOME|DEBUG|LOG|CLUSTER_ID|KRAFT_CLUSTER_ID)$`)
-	stockCommand = regexp.MustCompile(`^(?:(?:/etc/(?:confluent|kafka)/docker/run|/opt/bitnami/scripts/kafka/(?:entrypoint|run)\.sh|start-kafka\.sh) ?)*$`)
+	notSetting = regexp.MustCompile(`^KAFKA_(?:\w*OPTS|(?:LOG4J|TOOLS|JMX|CREATE_TOPICS)\w*` +
+		`|SSL_\w+_(?:FILENAME|CREDENTIALS)|VERSION|HOME|DEBUG|LOG|CLUSTER_ID|KRAFT_CLUSTER_ID)$`)
+	stockCommand = regexp.MustCompile(`^(?:(?:/etc/(?:confluent|kafka)/docker/run` +
+		`|/opt/bitnami/scripts/kafka/(?:entrypoint|run)\.sh|start-kafka\.sh) ?)*$`)
 	continuation = regexp.MustCompile(`\\\n[ \t]*`)
 )
 
 // Node is a container that runs Kafka, and the config that its image writes for it.
-// Give it its mounts, and then call [Node.RunEntrypoint].
+// Tell it about the container's mounts first, and then call [Node.RunEntrypoint].
 type Node struct {
 	nodeconfig.File
 	Image Reference
 	Env   Variables
-	// IsStock means that it runs the image's own config, which is of a cluster of one.
+	// IsStock means that the node runs the image's built-in config, which describes a single-node cluster.
 	IsStock bool
 
 	container *Container
 	family    *family
-	// hasFile means that a server.properties is mounted where the image looks for one.
-	hasFile bool
-	// mayHaveFile means that something is mounted there that cannot be read.
-	mayHaveFile bool
-	// isCustom means that more than the image's own entrypoint may be at work.
+	// hasConfig means that a server.properties is mounted where the image looks for one.
+	hasConfig bool
+	// mayHaveConfig means that something unreadable is mounted there.
+	mayHaveConfig bool
+	// isCustom means that something besides the image's own entrypoint may change the config.
 	isCustom bool
 }
 
@@ -43,7 +44,7 @@ type Node struct {
 func NewNode(c *Container, path string, line int) *Node {
 	n := &Node{Image: c.Image, Env: c.Env, container: c, family: c.Image.family}
 	if n.family == nil {
-		n.family = guess(c.Env)
+		n.family = guessFamily(c.Env)
 	}
 	n.File = nodeconfig.File{Path: path, Name: c.Name, EnvPrefix: n.family.prefix, Start: line, Partial: c.Gap}
 	switch {
@@ -59,7 +60,7 @@ func NewNode(c *Container, path string, line int) *Node {
 	return n
 }
 
-// RunEntrypoint does to the config what the image's entrypoint and the container's command would.
+// RunEntrypoint changes the config as the image's entrypoint and the container's command would. It executes nothing.
 func (n *Node) RunEntrypoint() {
 	n.readVariables()
 	if n.Image.IsKafka() {
@@ -68,7 +69,7 @@ func (n *Node) RunEntrypoint() {
 	if n.Mode() == "" && !n.IsStock {
 		n.MarkPartial("sets neither process.roles nor zookeeper.connect, so the rest of its config is taken to be elsewhere")
 	}
-	if n.mayHaveFile && n.family.mountedAlone {
+	if n.mayHaveConfig && n.family.mountDisablesEnv {
 		n.MarkUnknown("the image ignores its variables if a server.properties is mounted")
 	}
 	if c := n.container; strings.Contains(c.Command, "kafka-server-start") || strings.Contains(c.Command, "--override") {
@@ -76,7 +77,7 @@ func (n *Node) RunEntrypoint() {
 	}
 }
 
-// IsEntrypoint reports whether a program is the one with which a known image starts Kafka.
+// IsEntrypoint reports whether a program is the entrypoint of a known Kafka image.
 func IsEntrypoint(program string) bool {
 	return program == "/run.sh" || program != "" && stockCommand.MatchString(program)
 }
@@ -84,13 +85,14 @@ func IsEntrypoint(program string) bool {
 // Platform returns apache or confluent.
 func (n *Node) Platform() string { return n.family.platform }
 
-// MarkPartial records why the node may have other settings. The reason continues a sentence about its container.
+// MarkPartial records why the node may have other settings. The reason follows the container's kind and name in a
+// sentence, as in "service kafka builds its own image".
 func (n *Node) MarkPartial(reason string) {
 	n.isCustom = true
 	n.Partial = cmp.Or(n.Partial, fmt.Sprintf("%s %s %s", n.container.Kind, n.Name, reason))
 }
 
-// MarkUnknown makes the entries so far unknown.
+// MarkUnknown marks every entry that has been added so far as unknown.
 func (n *Node) MarkUnknown(reason string) {
 	for i := range n.Entries {
 		n.Entries[i].Unknown = cmp.Or(n.Entries[i].Unknown, reason)
@@ -100,17 +102,17 @@ func (n *Node) MarkUnknown(reason string) {
 func (n *Node) readVariables() {
 	if n.IgnoresVariables() {
 		for _, v := range n.Env {
-			if key, ok := n.family.setting(v.Name); ok {
-				n.ignore(v, key, " when a server.properties is mounted; set the key in that file")
+			if key, ok := n.family.settingKey(v.Name); ok {
+				n.noteIgnored(v, key, " when a server.properties is mounted; set the key in that file")
 			}
 		}
 		return
 	}
-	var aliased, stray Variables
+	var aliased, unused Variables
 	for _, v := range n.Env {
-		switch key, ok := n.family.setting(v.Name); {
+		switch key, ok := n.family.settingKey(v.Name); {
 		case !ok:
-			stray = append(stray, v)
+			unused = append(unused, v)
 		case n.family.aliases[v.Name] != "":
 			aliased = append(aliased, v)
 		default:
@@ -119,20 +121,20 @@ func (n *Node) readVariables() {
 	}
 	for _, v := range aliased {
 		key := n.family.aliases[v.Name]
-		loser, clash := n.Env.Get(n.family.prefix + envName(key))
+		overridden, hasBoth := n.Env.Get(n.family.prefix + envName(key))
 		n.set(n.entry(key, v))
-		if clash && v.Unknown == "" {
-			n.ignore(loser, key, " when "+v.Name+" is set; keep one of them")
+		if hasBoth && v.Unknown == "" {
+			n.noteIgnored(overridden, key, " when "+v.Name+" is set; keep one of them")
 		}
 	}
-	for _, v := range stray {
-		n.explainStray(v)
+	for _, v := range unused {
+		n.explainUnused(v)
 		n.Aside = append(n.Aside, n.entry(v.Name, v))
 	}
 }
 
-// setting returns the key that a variable sets, if it sets one.
-func (f *family) setting(name string) (key string, ok bool) {
+// settingKey returns the key that a variable sets, if it sets one.
+func (f *family) settingKey(name string) (key string, ok bool) {
 	if key, ok := f.aliases[name]; ok {
 		return key, true
 	}
@@ -140,25 +142,26 @@ func (f *family) setting(name string) (key string, ok bool) {
 	if !ok || rest == "" || strings.HasPrefix(rest, "CFG_") || notSetting.MatchString(name) {
 		return "", false
 	}
-	return f.key(rest), true
+	return f.toKey(rest), true
 }
 
-// explainStray notes a variable that another image would have honoured.
-func (n *Node) explainStray(v Variable) {
-	rest, ok := strings.CutPrefix(v.Name, plainPrefix)
+// explainUnused notes a variable that this image ignores, if another image would have honoured it.
+func (n *Node) explainUnused(v Variable) {
+	rest, ok := strings.CutPrefix(v.Name, kafkaPrefix)
 	rest = strings.TrimPrefix(rest, "CFG_")
-	key := n.family.key(rest)
+	key := n.family.toKey(rest)
 	switch {
 	case v.Name == createTopics && !n.family.createsTopics:
-		n.ignore(v, key, ", so it creates no topics")
+		n.noteIgnored(v, key, ", so it creates no topics")
 	case !ok || notSetting.MatchString(v.Name) || v.Name == "KAFKA_LOG_DIR": // Bitnami's folder for log4j
 	case catalog.Any(catalog.Broker, key) != nil || catalog.Foreign(key):
-		n.ignore(v, key, "; write "+n.family.prefix+rest)
+		n.noteIgnored(v, key, "; write "+n.family.prefix+rest)
 	}
 }
 
-// ignore notes that the image does not pass a variable on. Nothing is said of an image that may be another.
-func (n *Node) ignore(v Variable, key, advice string) {
+// noteIgnored notes that the image does not pass a variable on to Kafka. It says nothing about an image that is
+// unrecognised or built locally, which may behave differently.
+func (n *Node) noteIgnored(v Variable, key, advice string) {
 	if !n.Image.IsKafka() || n.container.Built {
 		return
 	}
@@ -172,7 +175,9 @@ func (n *Node) ignore(v Variable, key, advice string) {
 
 // entry returns what Kafka reads once the image has pasted a variable into a properties file.
 func (n *Node) entry(key string, v Variable) nodeconfig.Entry {
-	e := nodeconfig.Entry{Key: key, Value: continuation.ReplaceAllString(v.Text, ""), Line: v.Line, Unknown: v.Unknown, Written: v.Written}
+	e := nodeconfig.Entry{
+		Key: key, Value: continuation.ReplaceAllString(v.Text, ""), Line: v.Line, Unknown: v.Unknown, Written: v.Written,
+	}
 	if v.File != n.Path {
 		e.File = v.File
 	}
@@ -185,7 +190,7 @@ func (n *Node) entry(key string, v Variable) nodeconfig.Entry {
 	return e
 }
 
-// set adds an entry in the place of any other of its key.
+// set adds an entry, replacing any with the same key.
 func (n *Node) set(e nodeconfig.Entry) {
 	n.unset(e.Key)
 	n.Entries = append(n.Entries, e)

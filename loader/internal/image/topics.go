@@ -9,7 +9,7 @@ import (
 
 const createTopics = "KAFKA_CREATE_TOPICS"
 
-// Topics returns the topics that the image creates for the node's KAFKA_CREATE_TOPICS. They name no cluster.
+// Topics returns the topics that the image creates from KAFKA_CREATE_TOPICS. The caller must set their Ref.
 func (n *Node) Topics() []format.Topic {
 	v, ok := n.Env.Get(createTopics)
 	if !ok || !n.family.createsTopics {
@@ -21,15 +21,15 @@ func (n *Node) Topics() []format.Topic {
 	}
 	var topics []format.Topic
 	for spec := range strings.FieldsFuncSeq(v.Text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if t := topic(strings.TrimSpace(spec), v); t.Name != "" {
+		if t := parseTopic(strings.TrimSpace(spec), v); t.Name != "" {
 			topics = append(topics, t)
 		}
 	}
 	return topics
 }
 
-// topic reads NAME:PARTITIONS:REPLICAS[:CLEANUP_POLICY], which is a part of v.
-func topic(spec string, v Variable) format.Topic {
+// parseTopic parses one NAME:PARTITIONS:REPLICAS[:CLEANUP_POLICY] from the value of v.
+func parseTopic(spec string, v Variable) format.Topic {
 	fields := strings.Split(spec, ":")
 	field := func(i int, key string) *nodeconfig.Entry {
 		e := &nodeconfig.Entry{Key: key, Line: v.Line}

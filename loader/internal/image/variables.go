@@ -1,6 +1,10 @@
 package image
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
+)
 
 // Value is text in which references to variables have been filled in.
 type Value struct {
@@ -8,7 +12,7 @@ type Value struct {
 	Text string
 	// Unknown, if set, says why the container will see something else.
 	Unknown string
-	// Written is the source, if that has references.
+	// Written is the text before expansion. It is set only if that text has references.
 	Written string
 }
 
@@ -18,14 +22,19 @@ type Variable struct {
 	Value
 	File string
 	Line int
-	// Shared means that it comes from a set that other containers may be given too, such as an env_file.
+	// Shared means that the variable comes from a source that other containers may use too, such as an env_file.
 	Shared bool
 }
 
-// Variables has each name once, in the order of their last assignment.
+// Entry returns the variable as an entry whose key is the variable's name.
+func (v Variable) Entry() nodeconfig.Entry {
+	return nodeconfig.Entry{Key: v.Name, Value: v.Text, File: v.File, Line: v.Line, Unknown: v.Unknown, Written: v.Written}
+}
+
+// Variables is an environment. Each name appears once, in the order of last assignment.
 type Variables []Variable
 
-// Get returns the variable of a name.
+// Get returns the named variable.
 func (vs *Variables) Get(name string) (Variable, bool) {
 	if i := slices.IndexFunc(*vs, func(v Variable) bool { return v.Name == name }); i >= 0 {
 		return (*vs)[i], true
@@ -33,12 +42,12 @@ func (vs *Variables) Get(name string) (Variable, bool) {
 	return Variable{}, false
 }
 
-// Unset removes the variable of a name.
+// Unset removes the named variable.
 func (vs *Variables) Unset(name string) {
 	*vs = slices.DeleteFunc(*vs, func(v Variable) bool { return v.Name == name })
 }
 
-// Set adds a variable in the place of any other of its name.
+// Set adds a variable, replacing any with the same name.
 func (vs *Variables) Set(v Variable) {
 	vs.Unset(v.Name)
 	*vs = append(*vs, v)
