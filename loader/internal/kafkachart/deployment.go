@@ -8,7 +8,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/kubeobject"
 )
 
-// deployment returns the release as what runs the cluster. The names of its claims start with the chart's full name.
+// deployment describes the release as the resource that runs the cluster. The chart's full name is immutable, because
+// the names of the claims start with it.
 func (r *reader) deployment() cluster.Deployment {
 	owner := cmp.Or(r.HelmName, "of Kafka")
 	if r.Namespace != "" && r.HelmName != "" {

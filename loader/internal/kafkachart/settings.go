@@ -12,7 +12,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/properties"
 )
 
-// namedSettings are the top-level values of the chart with one StatefulSet, and the key that each sets.
+// namedSettings maps the top-level values of the chart's oneStatefulSet layout to the keys that they set.
 var namedSettings = map[string]string{
 	"allowEveryoneIfNoAclFound":            "allow.everyone.if.no.acl.found",
 	"authorizerClassName":                  "authorizer.class.name",
@@ -41,57 +41,61 @@ var namedSettings = map[string]string{
 	"zookeeperConnectionTimeoutMs":         "zookeeper.connection.timeout.ms",
 }
 
-// underscored are those of the namedSettings from which the chart takes out each _, which keeps a large number a string.
-var underscored = strings.Fields("logFlushIntervalMessages logRetentionBytes logSegmentBytes maxMessageBytes socketRequestMaxBytes")
-
-// source is a value that holds settings.
-type source struct {
-	path   string
-	readBy versions
-	read   func(v *Values, path string) []nodeconfig.Entry
-	// outlivesConfig means that it counts even where config replaces the chart's own.
-	outlivesConfig bool
+// underscoresStripped are the namedSettings from which the chart removes each _. Users write one to keep a large number
+// a string.
+var underscoresStripped = []string{
+	"logFlushIntervalMessages", "logRetentionBytes", "logSegmentBytes", "maxMessageBytes", "socketRequestMaxBytes",
 }
 
-// sources returns what adds to the config of some sections' nodes, the strongest last.
-func sources(sections ...string) []source {
-	var all []source
+// settingsSource is a chart value that holds Kafka settings.
+type settingsSource struct {
+	path   string
+	readBy versionRange
+	read   func(v *Values, path string) []nodeconfig.Entry
+	// appliesWithConfig means that the chart reads this value even when the "config" value replaces its own config.
+	appliesWithConfig bool
+}
+
+// settingsSources returns the values that add settings to the nodes of the given sections. Later ones take precedence.
+func settingsSources(sections ...string) []settingsSource {
+	var all []settingsSource
 	for _, name := range slices.Sorted(maps.Keys(namedSettings)) {
-		all = append(all, source{path: name, readBy: oneStatefulSet, read: readNamed})
+		all = append(all, settingsSource{path: name, readBy: oneStatefulSet, read: readNamed})
 	}
-	for _, s := range []source{
+	for _, s := range []settingsSource{
 		{path: "extraConfig", readBy: withExtraConfig, read: readConfig},
 		{path: "extraConfigYaml", readBy: withExtraConfigYaml, read: readConfig},
-		{path: "overrideConfiguration", readBy: withOverrides, read: readConfig, outlivesConfig: true},
-		{path: "secretConfig", readBy: withPools, read: readSecretConfig, outlivesConfig: true},
+		{path: "overrideConfiguration", readBy: withOverrides, read: readConfig, appliesWithConfig: true},
+		{path: "secretConfig", readBy: withPools, read: readSecretConfig, appliesWithConfig: true},
 	} {
 		all = append(all, s)
 		for _, section := range sections {
-			all = append(all, source{section + "." + s.path, s.readBy, s.read, s.outlivesConfig})
+			all = append(all, settingsSource{section + "." + s.path, s.readBy, s.read, s.appliesWithConfig})
 		}
 	}
 	return all
 }
 
 func readNamed(v *Values, name string) []nodeconfig.Entry {
-	e := printed(v.get(name))
+	e := printedEntry(v.get(name))
 	if e == nil {
 		return nil
 	}
-	if e.Key = namedSettings[name]; slices.Contains(underscored, name) {
+	e.Key = namedSettings[name]
+	if slices.Contains(underscoresStripped, name) {
 		e.Value = strings.ReplaceAll(e.Value, "_", "")
 	}
 	return []nodeconfig.Entry{*e}
 }
 
-// readConfig reads properties as text, or as a mapping.
+// readConfig reads settings that are written either as the text of a properties file or as a mapping.
 func readConfig(v *Values, path string) (entries []nodeconfig.Entry) {
 	if f := v.get(path); f.IsScalar() {
 		return properties.ReadEmbedded(f).Entries
 	}
 	for _, member := range v.members(path) {
 		if e := entryOf(member); e != nil {
-			entries = replace(entries, *e)
+			entries = setEntries(entries, *e)
 		}
 	}
 	return entries
@@ -109,15 +113,16 @@ func markUnknown(entries []nodeconfig.Entry, reason string) []nodeconfig.Entry {
 	return entries
 }
 
-// replace adds some entries in the place of any others of their keys.
-func replace(entries []nodeconfig.Entry, stronger ...nodeconfig.Entry) []nodeconfig.Entry {
-	return append(slices.DeleteFunc(entries, func(e nodeconfig.Entry) bool {
-		return slices.ContainsFunc(stronger, func(other nodeconfig.Entry) bool { return other.Key == e.Key })
-	}), stronger...)
+// setEntries adds overrides to entries, replacing any with the same keys.
+func setEntries(entries []nodeconfig.Entry, overrides ...nodeconfig.Entry) []nodeconfig.Entry {
+	isOverridden := func(e nodeconfig.Entry) bool {
+		return slices.ContainsFunc(overrides, func(other nodeconfig.Entry) bool { return other.Key == e.Key })
+	}
+	return append(slices.DeleteFunc(entries, isOverridden), overrides...)
 }
 
-// settings gives a node what the values set for some sections.
-func (r *reader) settings(file *nodeconfig.File, sections []string) {
+// addSettings gives a node the settings from the top level of the values, and from the given sections.
+func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	paths := func(name string) []string {
 		all := []string{name}
 		for _, section := range sections {
@@ -129,18 +134,18 @@ func (r *reader) settings(file *nodeconfig.File, sections []string) {
 	if len(configs) > 0 {
 		file.Entries = readConfig(&r.Values, configs[len(configs)-1])
 	}
-	for _, s := range sources(sections...) {
+	for _, s := range settingsSources(sections...) {
 		switch {
 		case !r.isSet(s.path):
-		case r.versions.and(s.readBy).isEmpty():
-			r.ignore(file, s, "version "+r.Version+" of the chart does not read "+s.path+"; "+r.whereToSet())
-		case len(configs) > 0 && !s.outlivesConfig:
-			r.ignore(file, s, "the chart does not read "+s.path+" when config is set; set the key there")
+		case r.versions.intersect(s.readBy).isEmpty():
+			r.noteIgnored(file, s, "version "+r.Version+" of the chart does not read "+s.path+"; "+r.whereToSet())
+		case len(configs) > 0 && !s.appliesWithConfig:
+			r.noteIgnored(file, s, "the chart does not read "+s.path+" when config is set; set the key there")
 		case !r.versions.within(s.readBy):
 			reason := "only some versions of the chart read " + s.path + ", and the files do not say which is installed"
-			file.Entries = replace(file.Entries, markUnknown(s.read(&r.Values, s.path), reason)...)
+			file.Entries = setEntries(file.Entries, markUnknown(s.read(&r.Values, s.path), reason)...)
 		default:
-			file.Entries = replace(file.Entries, s.read(&r.Values, s.path)...)
+			file.Entries = setEntries(file.Entries, s.read(&r.Values, s.path)...)
 		}
 	}
 	for _, path := range paths("extraEnvVars") {
@@ -151,8 +156,8 @@ func (r *reader) settings(file *nodeconfig.File, sections []string) {
 	}
 }
 
-// ignore notes a source that the chart does not read.
-func (r *reader) ignore(file *nodeconfig.File, s source, detail string) {
+// noteIgnored notes a source that the chart does not read.
+func (r *reader) noteIgnored(file *nodeconfig.File, s settingsSource, detail string) {
 	f := r.get(s.path)
 	file.Lines = append(file.Lines, cluster.Line{
 		File: f.Path(), Line: f.Line, Key: cmp.Or(namedSettings[s.path], s.path), Problem: cluster.Overruled, Detail: detail,
@@ -178,7 +183,8 @@ func (r *reader) readVariables(file *nodeconfig.File, path string, hasConfig boo
 			File: item.Path(), Line: item.Line, Unknown: "the value is only known in the running pod",
 		})
 		key, isSetting := image.BitnamiSetting(name)
-		if e.Key = cmp.Or(key, name); !isSetting {
+		e.Key = cmp.Or(key, name)
+		if !isSetting {
 			file.Aside = append(file.Aside, *e)
 			continue
 		}
@@ -188,6 +194,6 @@ func (r *reader) readVariables(file *nodeconfig.File, path string, hasConfig boo
 		if hasConfig || !r.versions.within(oneStatefulSet) {
 			e.Unknown = cmp.Or(e.Unknown, "the image may ignore this variable, as the chart may mount a whole config")
 		}
-		file.Entries = replace(file.Entries, *e)
+		file.Entries = setEntries(file.Entries, *e)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// addTopics adds the topics that the provisioning job creates, unless it is sure not to run.
-func (r *reader) addTopics(reading *Reading) {
+// addTopics adds the topics that the provisioning job creates, unless the job is certainly disabled.
+func (r *reader) addTopics(result *Result) {
 	list := r.get("provisioning.topics")
 	if r.entryOr("provisioning.enabled", "false").Value == "false" || list == (yamlnode.Field{}) {
 		return
@@ -20,7 +20,7 @@ func (r *reader) addTopics(reading *Reading) {
 			continue
 		}
 		t := format.Topic{
-			Name: name, Ref: reading.Cluster.Ref, File: item.Path(), Line: item.Line,
+			Name: name, Ref: result.Cluster.Ref, File: item.Path(), Line: item.Line,
 			KeptBy:     "the chart's provisioning job",
 			Partitions: r.topicCount(item.Get("partitions"), "provisioning.numPartitions"),
 			Replicas:   r.topicCount(item.Get("replicationFactor"), "provisioning.replicationFactor"),
@@ -30,18 +30,19 @@ func (r *reader) addTopics(reading *Reading) {
 			t.Partial = "a template or the deployer could set any key of the topic"
 		}
 		for _, member := range config.Members() {
-			if e := printed(member); e != nil {
+			if e := printedEntry(member); e != nil {
 				t.Entries = append(t.Entries, *e)
 			}
 		}
-		reading.Topics = append(reading.Topics, t)
+		result.Topics = append(result.Topics, t)
 	}
 	if !isRead {
-		reading.Unread = append(reading.Unread, list)
+		result.Unread = append(result.Unread, list)
 	}
 }
 
-// topicCount returns a topic's own count or else the job's, which is 1 by default.
+// topicCount returns a topic's own number of partitions or replicas. Failing that it returns the job's, which is the
+// value at the path shared, and is 1 by default.
 func (r *reader) topicCount(own yamlnode.Field, shared string) *nodeconfig.Entry {
 	if e := entryOf(own); e != nil && (e.Unknown != "" || e.Value != "" && e.Value != "0") {
 		return e

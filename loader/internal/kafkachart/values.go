@@ -15,11 +15,12 @@ const notLiteral = "the value comes from a template or from the deployer"
 type Values struct {
 	// Layers are mappings that Helm merges. The last wins.
 	Layers []yamlnode.Field
-	// IsPartial means that there are other values below those, so the chart's defaults may not apply.
+	// IsPartial means that there are unseen values beneath the layers, so the chart's defaults may not apply.
 	IsPartial bool
 }
 
-// Set adds a layer as Helm's --set does, for an assignment at a line of a file. What it does to a list is unknown.
+// Set adds a layer as Helm's --set does, for an assignment at a line of a file. Setting a list, or an item of one,
+// makes the whole list unknown.
 func (v *Values) Set(name, value, file string, line int) {
 	if before, _, isIndexed := strings.Cut(name, "["); isIndexed || strings.HasPrefix(value, "{") {
 		name, value = before, "${unknown}"
@@ -49,7 +50,7 @@ func (v *Values) isSet(path string) bool {
 	return f.Text() != "" || len(f.Items()) > 0 || f.IsMapping() && len(v.members(path)) > 0
 }
 
-// members returns the members of the mapping at a path in all the layers, the strongest last.
+// members returns the members of the mapping at a path, from every layer. Later ones take precedence.
 func (v *Values) members(path string) (members []yamlnode.Field) {
 	for _, layer := range v.Layers {
 		members = append(members, layer.Get(strings.Split(path, ".")...).Members()...)
@@ -78,8 +79,8 @@ func (v *Values) entryOr(path, fallback string) nodeconfig.Entry {
 	return e
 }
 
-// is reports whether the value at a path is sure to be a given text.
-func (v *Values) is(path, text string) bool {
+// equals reports whether the value at a path is known, and is the given text.
+func (v *Values) equals(path, text string) bool {
 	e := v.entry(path)
 	return e != nil && e.Unknown == "" && e.Value == text
 }
@@ -90,15 +91,16 @@ func entryOf(f yamlnode.Field) *nodeconfig.Entry {
 	if e == nil {
 		return nil
 	}
-	if e.File = f.Path(); e.Unknown != "" || !f.IsScalar() {
+	e.File = f.Path()
+	if e.Unknown != "" || !f.IsScalar() {
 		e.Value, e.Unknown = "", notLiteral
 	}
 	return e
 }
 
-// printed is entryOf for a value that a template prints as it is. Helm holds a number as a float, and so prints a
-// million as 1e+06.
-func printed(f yamlnode.Field) *nodeconfig.Entry {
+// printedEntry is entryOf for a value that the chart's template prints directly. Helm holds numbers as floats, so it
+// prints a million as 1e+06.
+func printedEntry(f yamlnode.Field) *nodeconfig.Entry {
 	e := entryOf(f)
 	if e != nil && (f.Tag() == "!!int" || f.Tag() == "!!float") {
 		if x, err := strconv.ParseFloat(e.Value, 64); err == nil {

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// rule gives a kind to the tags whose code it matches.
-type rule struct {
+// kindRule gives a kind to the tags whose code it matches.
+type kindRule struct {
 	kind Kind
 	code *regexp.Regexp
 }
 
 var (
-	// expressionRules are for {{ }}, which holds any of Go's actions, or an expression of Jinja.
-	expressionRules = []rule{
+	// expressionRules are for {{ }}, which holds a Go action or a Jinja expression.
+	expressionRules = []kindRule{
 		{Comment, regexp.MustCompile(`^/\*|^ansible_managed\s*(\||$)|\|\s*(ansible\.builtin\.)?comment\s*(\(.*\))?$`)},
 		{Opens, regexp.MustCompile(`^(if|with|define|block|range)\s|^(if|with)\(`)},
 		{Else, regexp.MustCompile(`^else\b`)},
@@ -21,26 +21,27 @@ var (
 		{Silent, regexp.MustCompile(`^(\$\w+\s*:?=|fail\s|(break|continue)$)`)},
 	}
 	// statementRules are for Jinja's {% %}.
-	statementRules = []rule{
+	statementRules = []kindRule{
 		{Opens, regexp.MustCompile(`^(if|for|macro)\b|^set\s[^=]*$`)},
 		{Else, regexp.MustCompile(`^(else|elif)\b`)},
 		{Ends, regexp.MustCompile(`^end(if|for|macro|set)\b`)},
 		{Silent, regexp.MustCompile(`^(set|do|import|from|raw|with|break|continue|end\w+)\b`)},
 	}
-	// scriptRules are for the <% %> of ERB and EPP, less its strings and comments.
-	scriptRules = []rule{
+	// scriptRules are for the <% %> of ERB and EPP. They see the code without its strings and comments.
+	scriptRules = []kindRule{
 		{Comment, regexp.MustCompile(`^$`)},
 		{Else, regexp.MustCompile(`(?s)^(else|elsif|when)\b|^\}.*\{$`)},
 		{Opens, regexp.MustCompile(`\{\s*(\|[^|]*\|)?$`)},
 		{Ends, regexp.MustCompile(`^\}`)},
 	}
 
-	loop = regexp.MustCompile(`^(range|for|while|until)\b|\.(each\w*|map|times|upto)\b`)
+	loopKeyword = regexp.MustCompile(`^(range|for|while|until)\b|\.(each\w*|map|times|upto)\b`)
 
-	notCode = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#.*`)
+	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#.*`)
 	// Ruby's if opens a block only at the start of a statement or a value.
-	rubyOpen = regexp.MustCompile(`(?m)(?:^|[;=])\s*(?:if|unless|case|begin|def)\b|(?:^|;)\s*(?:while|until|for)\b.*|\bdo\b`)
-	rubyEnd  = regexp.MustCompile(`(?:^|[\s;])end\b`)
+	rubyOpen = regexp.MustCompile(`(?m)(?:^|[;=])\s*(?:if|unless|case|begin|def)\b` +
+		`|(?:^|;)\s*(?:while|until|for)\b.*|\bdo\b`)
+	rubyEnd = regexp.MustCompile(`(?:^|[\s;])end\b`)
 )
 
 func (t *Tag) classify() {
@@ -50,37 +51,39 @@ func (t *Tag) classify() {
 	case start == "{#", start == "<%" && strings.HasPrefix(inner, "#"):
 		t.Kind = Comment
 	case start == "{{":
-		t.Kind = kindBy(expressionRules, t.Code, Prints)
+		t.Kind = matchKind(expressionRules, t.Code, Prints)
 	case start == "{%":
-		t.Kind = kindBy(statementRules, t.Code, Prints)
+		t.Kind = matchKind(statementRules, t.Code, Prints)
 	case strings.HasPrefix(strings.TrimPrefix(inner, "-"), "="):
 		t.Kind = Prints
 	default:
 		t.classifyScript()
 	}
-	t.loops = t.Kind == Opens && loop.MatchString(t.Code)
+	t.opensLoop = t.Kind == Opens && loopKeyword.MatchString(t.Code)
 }
 
-// classifyScript counts Ruby's keywords where no rule fits, as one tag may hold many statements.
+// classifyScript classifies an ERB or EPP tag. One tag may hold many statements, so if no rule matches, it counts the
+// Ruby keywords that open and end blocks.
 func (t *Tag) classifyScript() {
-	code := strings.TrimSpace(notCode.ReplaceAllStringFunc(t.Code, func(text string) string {
+	code := strings.TrimSpace(stringOrComment.ReplaceAllStringFunc(t.Code, func(text string) string {
 		if text[0] == '#' {
 			return ""
 		}
 		return `""`
 	}))
-	if t.Kind = kindBy(scriptRules, code, Silent); t.Kind != Silent {
+	t.Kind = matchKind(scriptRules, code, Silent)
+	if t.Kind != Silent {
 		return
 	}
 	switch depth := len(rubyOpen.FindAllString(code, -1)) - len(rubyEnd.FindAllString(code, -1)); {
 	case depth > 0:
-		t.Kind, t.blocks = Opens, depth
+		t.Kind, t.blockCount = Opens, depth
 	case depth < 0:
-		t.Kind, t.blocks = Ends, -depth
+		t.Kind, t.blockCount = Ends, -depth
 	}
 }
 
-func kindBy(rules []rule, code string, otherwise Kind) Kind {
+func matchKind(rules []kindRule, code string, otherwise Kind) Kind {
 	for _, r := range rules {
 		if r.code.MatchString(code) {
 			return r.kind

@@ -8,51 +8,52 @@ import (
 type Branch struct {
 	// First and Last are the lines of the tags around it.
 	First, Last int
-	// Repeats means that it is a loop, or lies in one.
-	Repeats bool
-	outer   *Branch
+	// InLoop means that the branch is a loop's body, or is nested in one.
+	InLoop bool
+	outer  *Branch
 }
 
 // Line is a line with stand-ins for its tags.
 type Line struct {
 	Text string
-	// Branch is the innermost one in which the line starts, or nil.
+	// Branch is the innermost branch in which the line starts, or nil.
 	Branch *Branch
-	// Conditional means that some of its text lies in a branch.
+	// Conditional means that some of the line's text is inside a branch.
 	Conditional bool
-	// Erased means that it held tags, and that nothing is left of it.
+	// Erased means that the line had tags, and is blank now that they are replaced.
 	Erased bool
 }
 
-// Mask returns the lines of a file with a stand-in, which must be of one line, for each tag. Comments are dropped.
-// The lines keep their numbers: what follows a tag of several lines joins what stands before it.
-func Mask(written []string, standIn func(Tag) string) []Line {
-	whole := strings.Join(written, "\n")
-	m := masker{written: written, lines: make([]Line, len(written))}
+// Mask returns a file's lines with comment tags dropped, and every other tag replaced by its stand-in. A stand-in must
+// not contain a newline. The lines keep their numbers: text after a multi-line tag joins the text before that tag.
+func Mask(original []string, standIn func(Tag) string) []Line {
+	whole := strings.Join(original, "\n")
+	m := masker{original: original, lines: make([]Line, len(original))}
 	done := 0
 	for _, tag := range Scan(whole) {
-		m.copy(whole[done:tag.Offset])
-		m.take(tag, standIn)
+		m.addLiteral(whole[done:tag.Offset])
+		m.addTag(tag, standIn)
 		done = tag.Offset + len(tag.Text)
 	}
-	m.copy(whole[done:])
+	m.addLiteral(whole[done:])
 	m.flush()
 	return m.lines
 }
 
 type masker struct {
-	written []string
-	lines   []Line
-	open    *Branch
-	// reading is the index of the line being read, and writing that of the line which gets its text.
+	original []string
+	lines    []Line
+	branch   *Branch // the innermost one that is open
+	// reading is the index of the input line, and writing that of the output line. They differ after a multi-line tag.
 	reading, writing int
 	text             strings.Builder
 }
 
-func (m *masker) copy(literal string) {
+func (m *masker) addLiteral(literal string) {
 	for {
 		piece, rest, more := strings.Cut(literal, "\n")
-		if m.write(piece); !more {
+		m.write(piece)
+		if !more {
 			return
 		}
 		m.nextLine()
@@ -63,19 +64,20 @@ func (m *masker) copy(literal string) {
 
 func (m *masker) write(piece string) {
 	m.text.WriteString(piece)
-	if m.open != nil && strings.TrimSpace(piece) != "" {
+	if m.branch != nil && strings.TrimSpace(piece) != "" {
 		m.lines[m.writing].Conditional = true
 	}
 }
 
 func (m *masker) nextLine() {
 	m.reading++
-	m.lines[m.reading].Branch = m.open
+	m.lines[m.reading].Branch = m.branch
 }
 
 func (m *masker) flush() {
 	line := &m.lines[m.writing]
-	if line.Text = m.written[m.writing]; line.Text != m.text.String() { // most lines have no tag, and need no copy
+	line.Text = m.original[m.writing] // most lines have no tag, and can share the original's memory
+	if line.Text != m.text.String() {
 		line.Text = m.text.String()
 	}
 	m.writing = m.reading
@@ -83,7 +85,7 @@ func (m *masker) flush() {
 	m.text.Reset()
 }
 
-func (m *masker) take(tag Tag, standIn func(Tag) string) {
+func (m *masker) addTag(tag Tag, standIn func(Tag) string) {
 	switch tag.Kind {
 	case Comment:
 	case Prints:
@@ -91,13 +93,14 @@ func (m *masker) take(tag Tag, standIn func(Tag) string) {
 	default:
 		m.text.WriteString(standIn(tag))
 	}
-	for range max(1, tag.blocks) {
-		if (tag.Kind == Ends || tag.Kind == Else) && m.open != nil {
-			m.open.Last, m.open = tag.Line, m.open.outer
+	for range max(1, tag.blockCount) {
+		if (tag.Kind == Ends || tag.Kind == Else) && m.branch != nil {
+			m.branch.Last = tag.Line
+			m.branch = m.branch.outer
 		}
 		if tag.Kind == Opens || tag.Kind == Else {
-			repeats := tag.loops || m.open != nil && m.open.Repeats
-			m.open = &Branch{First: tag.Line, Last: len(m.lines), Repeats: repeats, outer: m.open}
+			inLoop := tag.opensLoop || m.branch != nil && m.branch.InLoop
+			m.branch = &Branch{First: tag.Line, Last: len(m.lines), InLoop: inLoop, outer: m.branch}
 		}
 	}
 	m.lines[m.writing].Erased = true

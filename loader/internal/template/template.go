@@ -11,7 +11,7 @@ type Kind int
 
 // The kinds.
 const (
-	// Prints writes something that only rendering can tell.
+	// Prints writes something that is known only after rendering.
 	Prints Kind = iota
 	// Comment writes nothing, or only a comment, as Ansible's banner does.
 	Comment
@@ -28,21 +28,23 @@ const (
 // Tag is one tag. It may span lines.
 type Tag struct {
 	Kind Kind
-	// Text is the whole tag, and Code what stands between its delimiters.
+	// Text is the whole tag, and Code is the part between its delimiters.
 	Text, Code string
-	// Offset is where it starts in the text, and Line the line of that.
+	// Offset and Line say where the tag starts in the text.
 	Offset, Line int
-	// Alone means that its lines hold nothing else.
+	// Alone means that nothing else is on the tag's lines.
 	Alone bool
 
-	// loops means that it opens a loop. Blocks is how many blocks it opens or ends, if more than one.
-	loops  bool
-	blocks int
+	opensLoop bool
+	// blockCount is how many blocks the tag opens or ends. Only a Ruby tag can have more than one, and 0 counts as 1.
+	blockCount int
 }
 
-// opener matches the start of a tag. It asks for a space or a keyword where log4j's patterns, such as {%msg} and <%t>,
-// have the same characters.
-var opener = regexp.MustCompile(`^(?:\{\{|\{#|\{%(?:[-+\s]|(?:if|el|end|for|set|include))|<%(?:[-=#\s}]|(?:if|el|end|unless)))`)
+// opener matches the start of a tag. After {% and <% it requires a space, a modifier or a keyword, because log4j's
+// patterns, such as {%msg} and <%t>, use the same characters.
+var opener = regexp.MustCompile(`^(?:\{\{|\{#` +
+	`|\{%(?:[-+\s]|(?:if|el|end|for|set|include))` +
+	`|<%(?:[-=#\s}]|(?:if|el|end|unless)))`)
 
 // Scan returns the tags of a text, in order.
 func Scan(text string) []Tag {
@@ -60,12 +62,14 @@ func Scan(text string) []Tag {
 			at++
 			continue
 		}
-		line, counted = line+strings.Count(text[counted:at], "\n"), at
+		line += strings.Count(text[counted:at], "\n")
+		counted = at
 		tag := Tag{Text: text[at : at+length], Offset: at, Line: line}
 		before, after := strings.TrimRight(text[:at], " \t"), strings.TrimLeft(text[at+length:], " \t\r")
 		tag.Alone = (before == "" || strings.HasSuffix(before, "\n")) && (after == "" || after[0] == '\n')
 		tag.classify()
-		tags, at = append(tags, tag), at+length
+		tags = append(tags, tag)
+		at += length
 	}
 }
 
@@ -79,20 +83,22 @@ func tagLength(text string, at int, unclosed map[string]bool) int {
 	rest := text[at:]
 	start, head := rest[:2], rest[:min(len(rest), 16)]
 	closer := closers[start]
-	if closer == "" || !opener.MatchString(head) || start == "{#" && strings.HasSuffix(text[:at], "$") { // the shell's ${#list}
+	isShellLength := start == "{#" && strings.HasSuffix(text[:at], "$") // as in ${#list}
+	if closer == "" || !opener.MatchString(head) || isShellLength {
 		return 0
 	}
 	end := 2
 	isComment := start == "{#" || goCommentStart.MatchString(head)
-	find := func(mark string) bool {
+	skipPast := func(mark string) bool {
 		n := -1
 		if !unclosed[mark] {
 			n = strings.Index(rest[end:], mark)
 		}
-		end, unclosed[mark] = end+n+len(mark), n < 0
+		end += n + len(mark)
+		unclosed[mark] = n < 0
 		return n >= 0
 	}
-	if isComment && start == "{{" && !find("*/") {
+	if isComment && start == "{{" && !skipPast("*/") {
 		return 0
 	}
 	// A stray opener must not swallow the lines up to the end of the next real tag.
@@ -101,7 +107,7 @@ func tagLength(text string, at int, unclosed map[string]bool) int {
 			return 0
 		}
 	}
-	if !find(closer) {
+	if !skipPast(closer) {
 		return 0
 	}
 	return end

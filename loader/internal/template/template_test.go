@@ -19,15 +19,19 @@ func TestKinds(t *testing.T) {
 			"<%= @a if b %>", `{{- include "a" . -}}`,
 		},
 		Opens: {
-			"{{- if .a }}", "{{ range $a := .b }}", "{%if a%}", "{%- for a in b\n if a %}", "{% set a %}", "<% if (@a or\n @b) -%>",
-			"<%- @a.each do |k, v| -%>", "<% @a.each { |k| %>", "<% if $a { -%>", "<% a = 1\nunless a # the end\n%>", "<% while a do %>",
+			"{{- if .a }}", "{{ range $a := .b }}", "{%if a%}", "{%- for a in b\n if a %}", "{% set a %}",
+			"<% if (@a or\n @b) -%>", "<%- @a.each do |k, v| -%>", "<% @a.each { |k| %>", "<% if $a { -%>",
+			"<% a = 1\nunless a # the end\n%>", "<% while a do %>",
 		},
-		Else:   {"{{ else if .a }}", "{% elif a %}", "<% elsif a %>", "<% } else { %>", "<% when 1 %>"},
-		Ends:   {"{{- end -}}", "{%endfor%}", "<%- end -%>", "<% } -%>"},
-		Silent: {"{{ $a := 1 }}", "{% set a = 1 %}", "<% a = 'do' if b %>", "<% if a then b = 1 end %>", "<%- | String $a | -%>"},
+		Else: {"{{ else if .a }}", "{% elif a %}", "<% elsif a %>", "<% } else { %>", "<% when 1 %>"},
+		Ends: {"{{- end -}}", "{%endfor%}", "<%- end -%>", "<% } -%>"},
+		Silent: {
+			"{{ $a := 1 }}", "{% set a = 1 %}", "<% a = 'do' if b %>", "<% if a then b = 1 end %>", "<%- | String $a | -%>",
+		},
 	} {
 		for _, text := range tags {
-			if got := Scan("a\n" + text + "\n"); len(got) != 1 || got[0].Kind != kind || got[0].Text != text || got[0].Line != 2 {
+			got := Scan("a\n" + text + "\n")
+			if len(got) != 1 || got[0].Kind != kind || got[0].Text != text || got[0].Line != 2 {
 				t.Errorf("%q: got %+v, want kind %d", text, got, kind)
 			}
 		}
@@ -46,12 +50,15 @@ func TestNoTags(t *testing.T) {
 }
 
 func TestMask(t *testing.T) {
-	const text = "{# a\nb #}c\n{% for a in b %}\n{% if a %}\nd={{ e\n}},f\n{% endif %}{% endfor %}\ng{% if a %}h{% endif %}"
+	const text = "{# a\nb #}c\n{% for a in b %}\n{% if a %}\nd={{ e\n}},f\n{% endif %}{% endfor %}\n" +
+		"g{% if a %}h{% endif %}"
+	standIn := func(tag Tag) string { return map[Kind]string{Prints: "?"}[tag.Kind] }
 	var got []string
-	for _, line := range Mask(textfile.Lines([]byte(text)), func(tag Tag) string { return map[Kind]string{Prints: "?"}[tag.Kind] }) {
-		got = append(got, fmt.Sprintf("%s %t %t", line.Text, line.Conditional, line.Branch != nil && line.Branch.Repeats))
+	for _, line := range Mask(textfile.Lines([]byte(text)), standIn) {
+		got = append(got, fmt.Sprintf("%s %t %t", line.Text, line.Conditional, line.Branch != nil && line.Branch.InLoop))
 	}
-	const want = " false false|c false false| false false| false true|d=?,f true true| false true| false true|gh true false"
+	const want = " false false|c false false| false false| false true|" +
+		"d=?,f true true| false true| false true|gh true false"
 	if strings.Join(got, "|") != want {
 		t.Errorf("got %q", got)
 	}
@@ -61,7 +68,8 @@ func FuzzMask(f *testing.F) {
 	f.Add("{# a\r\n#}{% if a %}\r<% end; end %>{{/* a */}}{{ else }}{{}}<%>{%}")
 	f.Fuzz(func(t *testing.T, text string) {
 		StripComments([]byte(text))
-		if got, want := len(Mask(textfile.Lines([]byte(text)), func(Tag) string { return "?" })), len(textfile.Lines([]byte(text))); got != max(1, want) {
+		lines := textfile.Lines([]byte(text))
+		if got, want := len(Mask(lines, func(Tag) string { return "?" })), len(lines); got != max(1, want) {
 			t.Errorf("%d lines, want %d", got, want)
 		}
 	})

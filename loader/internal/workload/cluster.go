@@ -15,16 +15,17 @@ import (
 // Group is the nodes of one cluster.
 type Group []*Node
 
-// Groups returns the sets of nodes that share a quorum or a ZooKeeper, in the order given.
+// Groups divides nodes into the sets that share a quorum or a ZooKeeper. It keeps the nodes' order.
 func Groups(nodes []*Node) []Group {
 	var groups []Group
-	for _, group := range connected(nodes, (*Node).isPeerOf) {
+	for _, group := range connectedGroups(nodes, (*Node).isPeerOf) {
 		groups = append(groups, group.splitEnvironments((*Node).folder, (*Node).file)...)
 	}
 	return groups
 }
 
-func connected(nodes []*Node, linked func(a, b *Node) bool) (groups []Group) {
+// connectedGroups returns the connected components of the graph whose edges are given by linked.
+func connectedGroups(nodes []*Node, linked func(a, b *Node) bool) (groups []Group) {
 	for rest := slices.Clone(nodes); len(rest) > 0; {
 		group := Group{rest[0]}
 		rest = rest[1:]
@@ -43,17 +44,18 @@ func connected(nodes []*Node, linked func(a, b *Node) bool) (groups []Group) {
 	return groups
 }
 
-// splitEnvironments splits a group in which a workload's name repeats, by the first of the places that tells them apart.
-func (g Group) splitEnvironments(places ...func(*Node) string) (groups []Group) {
+// splitEnvironments splits a group in which a workload's name appears twice, as that suggests several environments.
+// It splits by each of the locations in turn, until the names are unique.
+func (g Group) splitEnvironments(locations ...func(*Node) string) (groups []Group) {
 	names := map[string]bool{}
 	for _, n := range g {
 		names[n.Name] = true
 	}
-	if len(names) == len(g) || len(places) == 0 {
+	if len(names) == len(g) || len(locations) == 0 {
 		return []Group{g}
 	}
-	for _, part := range connected(g, func(a, b *Node) bool { return places[0](a) == places[0](b) }) {
-		groups = append(groups, part.splitEnvironments(places[1:]...)...)
+	for _, part := range connectedGroups(g, func(a, b *Node) bool { return locations[0](a) == locations[0](b) }) {
+		groups = append(groups, part.splitEnvironments(locations[1:]...)...)
 	}
 	return groups
 }
@@ -62,13 +64,15 @@ func (n *Node) file() string      { return n.Workload.Path() }
 func (n *Node) folder() string    { return path.Dir(n.file()) }
 func (n *Node) namespace() string { return n.Workload.Get("metadata", "namespace").Literal() }
 
-// addresses returns those of the node's coordinators that another pod could share.
-func (n *Node) addresses() []string {
-	return slices.DeleteFunc(n.ClusterAddresses(), func(a string) bool { return nodeconfig.IsOwnMachine(a) || strings.Contains(a, "$") })
+// sharedAddresses returns the addresses of the node's quorum or ZooKeeper that another pod could use too.
+func (n *Node) sharedAddresses() []string {
+	return slices.DeleteFunc(n.ClusterAddresses(), func(a string) bool {
+		return nodeconfig.IsOwnMachine(a) || strings.Contains(a, "$")
+	})
 }
 
-// mayBePeerOf reports whether two nodes stand where they could be of one cluster. Folders side by side are more often
-// environments, unless they hold different roles or ids.
+// mayBePeerOf reports whether the namespaces and folders of two nodes allow them to be in one cluster. Sibling folders
+// are usually separate environments, unless their nodes have different roles or ids.
 func (n *Node) mayBePeerOf(other *Node) bool {
 	if a, b := n.namespace(), other.namespace(); a != b && a != "" && b != "" {
 		return false
@@ -78,34 +82,40 @@ func (n *Node) mayBePeerOf(other *Node) bool {
 	}
 	id, hasID := n.ID()
 	otherID, otherHasID := other.ID()
-	differ := hasID && otherHasID && id != otherID || !slices.Equal(n.Roles(), other.Roles())
-	return differ && path.Dir(n.folder()) == path.Dir(other.folder())
+	idsDiffer := hasID && otherHasID && id != otherID
+	rolesDiffer := !slices.Equal(n.Roles(), other.Roles())
+	return (idsDiffer || rolesDiffer) && path.Dir(n.folder()) == path.Dir(other.folder())
 }
 
 func (n *Node) isPeerOf(other *Node) bool {
-	theirs := other.addresses()
-	return n.mayBePeerOf(other) && slices.ContainsFunc(n.addresses(), func(a string) bool { return slices.Contains(theirs, a) })
+	theirs := other.sharedAddresses()
+	isTheirs := func(address string) bool { return slices.Contains(theirs, address) }
+	return n.mayBePeerOf(other) && slices.ContainsFunc(n.sharedAddresses(), isTheirs)
 }
 
-// Declare returns the group's cluster, and the topics that its images create. All is every node among the files.
-func (g Group) Declare(all []*Node) (format.Cluster, []format.Topic) {
+// Cluster returns the group's cluster, and the topics that its images create. All lists the nodes of every group.
+func (g Group) Cluster(all []*Node) (format.Cluster, []format.Topic) {
 	first := g[0]
 	c := format.Cluster{
 		Name: g.name(), File: first.file(), Line: first.Workload.Line,
 		Platform: first.platform, Version: first.version, BrokerCount: g.countBrokers(all), Deployments: g.deployments(),
 		NodeVersions: map[string]string{},
 	}
-	if c.Ref = cmp.Or(c.Name, c.File); first.isStock {
+	c.Ref = cmp.Or(c.Name, c.File)
+	if first.isStock {
 		c.Mode = cluster.KRaft
 	}
 	var topics []format.Topic
 	for _, n := range g {
-		c.NodeVersions[n.Name], c.FloatingImage = n.version, cmp.Or(c.FloatingImage, n.floatingImage)
-		if c.Nodes = append(c.Nodes, n.File); n.version != c.Version {
+		c.Nodes = append(c.Nodes, n.File)
+		c.NodeVersions[n.Name] = n.version
+		c.FloatingImage = cmp.Or(c.FloatingImage, n.floatingImage)
+		if n.version != c.Version {
 			c.Version = ""
 		}
 		for _, t := range n.topics {
-			if t.Ref = c.Ref; !slices.ContainsFunc(topics, func(other format.Topic) bool { return other.Name == t.Name }) {
+			t.Ref = c.Ref
+			if !slices.ContainsFunc(topics, func(other format.Topic) bool { return other.Name == t.Name }) {
 				topics = append(topics, t)
 			}
 		}
@@ -126,7 +136,7 @@ func (g Group) deployments() (deployments []cluster.Deployment) {
 	return deployments
 }
 
-// name returns what the workloads' names start with, as kafka for kafka-broker and kafka-controller, or "".
+// name returns the common prefix of the workloads' names, such as kafka for kafka-broker and kafka-controller, or "".
 func (g Group) name() string {
 	words := strings.Split(g[0].Name, "-")
 	for _, n := range g {
@@ -165,9 +175,10 @@ func (g Group) countBrokers(all []*Node) int {
 		}
 	}
 	// Where each workload is one node, the voters show whether some are missing.
-	if slices.ContainsFunc(g, func(n *Node) bool {
+	hasMissingVoters := func(n *Node) bool {
 		return !n.LacksID() && n.Mode() == cluster.KRaft && len(n.Coordinators()) > controllers
-	}) {
+	}
+	if slices.ContainsFunc(g, hasMissingVoters) {
 		return 0
 	}
 	return brokers

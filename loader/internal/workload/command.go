@@ -11,49 +11,51 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxScripts stops scripts that call each other.
+// maxScripts limits how many scripts are followed, since scripts may call each other.
 const maxScripts = 16
 
 var (
 	// wrappers run the command that follows them.
 	wrappers = strings.Fields("exec env tini dumb-init nohup -- entrypoint.sh")
 	shells   = strings.Fields("sh bash ash dash")
-	// harmless are the programs that change neither a file's text nor a variable.
-	harmless = strings.Fields(`: [ awk basename break cat cd chmod chown continue cut date dig dirname echo exit expr false getent grep
-		head hostname ls mkdir nc nslookup printf pwd return rev rm rmdir seq sleep sort tail test tr true ulimit umask wait wc
-		kafka-storage kafka-storage.sh`)
-	serverStart  = regexp.MustCompile(`^kafka-server-start(\.sh)?$`)
-	commandFlags = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+	// harmlessPrograms change neither a file's text nor a variable.
+	harmlessPrograms = strings.Fields(`: [ awk basename break cat cd chmod chown continue cut date dig dirname echo exit
+		expr false getent grep head hostname ls mkdir nc nslookup printf pwd return rev rm rmdir seq sleep sort tail test tr
+		true ulimit umask wait wc kafka-storage kafka-storage.sh`)
+	serverStart = regexp.MustCompile(`^kafka-server-start(\.sh)?$`)
+	commandFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
 )
 
-// script is what a container's command does, as far as that bears on Kafka's config.
+// script records what a container's command does that matters to Kafka's config.
 type script struct {
-	// isOpaque means that it does something that is not understood, such as editing a file.
+	// isOpaque means that the command does something that is not understood, such as editing a file.
 	isOpaque bool
-	// runsEntrypoint means that it hands over to the image's own entrypoint.
+	// runsEntrypoint means that the command hands over to the image's own entrypoint.
 	runsEntrypoint bool
-	// serverStarts counts the calls of kafka-server-start, and configPath is the file that the last is given.
+	// serverStarts counts the calls of kafka-server-start, and configPath is the file that the last call is given.
 	serverStarts int
 	configPath   string
 	overrides    []nodeconfig.Entry
 	// hasOtherArguments means that Kafka is given arguments that are not known.
 	hasOtherArguments bool
-	// functions are those that it defines. Their bodies are followed where they stand.
+	// functions names the functions that are defined. Their bodies are followed at the definition, not at each call.
 	functions []string
-	// unset are the variables that it may remove.
-	unset []string
-	// words are all its literal text, and edits the patterns that it has sed replace.
-	words []string
-	edits []*regexp.Regexp
-	// files are the members of ConfigMaps' data that it runs.
-	files  []yamlnode.Field
-	shells int
+	// unsetNames are the variables that the command may remove.
+	unsetNames []string
+	// literals holds all the literal text of the shell scripts.
+	literals []string
+	// sedPatterns are the patterns that sed replaces.
+	sedPatterns []*regexp.Regexp
+	// files are the members of ConfigMaps' data that are run as scripts.
+	files []yamlnode.Field
+	// shellCount is how many shell scripts have been followed.
+	shellCount int
 }
 
 // word is an argument of a command.
 type word struct {
 	image.Value
-	// field is the scalar that it is written in, and line its line in the file.
+	// field is the YAML scalar that contains the word, and line is the word's line in the file.
 	field yamlnode.Field
 	line  int
 }
@@ -64,11 +66,11 @@ func (c *container) readCommand() {
 		words = append(words, word{c.expand(item), item, item.Line})
 		c.Command = strings.TrimSpace(c.Command + " " + item.Text())
 	}
-	c.run(words)
+	c.followCommand(words)
 }
 
-// run follows one command.
-func (c *container) run(words []word) {
+// followCommand records the effects of one command, without running it.
+func (c *container) followCommand(words []word) {
 	words = c.skipWrappers(words)
 	if len(words) == 0 {
 		return
@@ -78,18 +80,18 @@ func (c *container) run(words []word) {
 	if file, ok := c.fileAt(program); ok {
 		c.script.files = append(c.script.files, file)
 		c.Command += " " + file.Text()
-		c.runShell(file.Embedded(), file)
-		c.readArguments(args, false)
+		c.followScript(file.Embedded(), file)
+		c.readOverrides(args, false)
 		return
 	}
 	switch {
 	case slices.Contains(shells, name):
-		c.runShellArguments(args)
+		c.followShell(args)
 	case serverStart.MatchString(name):
-		c.startServer(args)
+		c.followServerStart(args)
 	case image.IsEntrypoint(program):
 		c.script.runsEntrypoint = true
-		c.readArguments(args, false)
+		c.readOverrides(args, false)
 	case name == "unset":
 		for _, arg := range args {
 			c.unset(arg.Text)
@@ -99,10 +101,10 @@ func (c *container) run(words []word) {
 			return w.Text == "allexport" || strings.HasPrefix(w.Text, "-") && strings.Contains(w.Text, "a")
 		})
 	case name == "sed":
-		c.script.addEdits(args)
-	case !slices.Contains(harmless, name) && !slices.Contains(c.script.functions, program):
+		c.script.addSedPatterns(args)
+	case !slices.Contains(harmlessPrograms, name) && !slices.Contains(c.script.functions, program):
 		c.script.isOpaque = true
-		c.readArguments(words, false)
+		c.readOverrides(words, false)
 	}
 }
 
@@ -111,7 +113,7 @@ func (c *container) skipWrappers(words []word) []word {
 	for ; len(words) > 0; words = words[1:] {
 		first := words[0]
 		if name, _, ok := strings.Cut(first.Text, "="); ok && !strings.HasPrefix(name, "-") {
-			c.assign(name, first.field, first.line)
+			c.setUnknown(name, first.field, first.line)
 			continue
 		}
 		_, isMounted := c.fileAt(first.Text)
@@ -122,21 +124,21 @@ func (c *container) skipWrappers(words []word) []word {
 	return words
 }
 
-func (c *container) runShellArguments(args []word) {
+func (c *container) followShell(args []word) {
 	for i, arg := range args {
 		switch {
-		case commandFlags.MatchString(arg.Text) && i+1 < len(args):
-			c.runShell(args[i+1].Text, args[i+1].field)
-			c.readArguments(args[i+2:], false)
+		case commandFlag.MatchString(arg.Text) && i+1 < len(args):
+			c.followScript(args[i+1].Text, args[i+1].field)
+			c.readOverrides(args[i+2:], false)
 			return
 		case !strings.HasPrefix(arg.Text, "-") && arg.Text != "pipefail":
-			c.run(args[i:])
+			c.followCommand(args[i:])
 			return
 		}
 	}
 }
 
-func (c *container) startServer(args []word) {
+func (c *container) followServerStart(args []word) {
 	s := &c.script
 	if len(args) > 0 && args[0].Text == "-daemon" {
 		args = args[1:]
@@ -145,15 +147,16 @@ func (c *container) startServer(args []word) {
 		s.isOpaque = true
 		return
 	}
-	if s.serverStarts++; s.serverStarts > 1 && s.configPath != args[0].Text {
+	s.serverStarts++
+	if s.serverStarts > 1 && s.configPath != args[0].Text {
 		args[0].Text = ""
 	}
 	s.configPath = args[0].Text
-	c.readArguments(args[1:], true)
+	c.readOverrides(args[1:], true)
 }
 
-// readArguments takes in each --override. Only kafka-server-start is known to honour one.
-func (c *container) readArguments(args []word, isServer bool) {
+// readOverrides records each --override among the arguments. Only kafka-server-start is known to honour them.
+func (c *container) readOverrides(args []word, isServer bool) {
 	s := &c.script
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
@@ -171,39 +174,42 @@ func (c *container) readArguments(args []word, isServer bool) {
 			continue
 		}
 		e := nodeconfig.Entry{Key: key, Value: value, File: arg.field.Path(), Line: arg.line, Unknown: arg.Unknown}
-		if _, e.Written, _ = strings.Cut(arg.Written, "="); !isServer {
+		_, e.Written, _ = strings.Cut(arg.Written, "=")
+		if !isServer {
 			e.Unknown = "the container's command may not pass this --override on to Kafka"
 		}
 		s.overrides = append(s.overrides, e)
 	}
 }
 
-// assign records that the script exports a variable.
-func (c *container) assign(name string, field yamlnode.Field, line int) {
+// setUnknown records that the script exports a variable with an unknown value.
+func (c *container) setUnknown(name string, field yamlnode.Field, line int) {
 	c.Env.Set(image.Variable{Name: name, Value: unknownValue(fromScript), File: field.Path(), Line: line})
 }
 
-// unset leaves a declared variable unknown, as the script may remove it only on some paths.
+// unset makes a declared variable unknown, as the script may remove it only in some branches.
 func (c *container) unset(name string) {
 	if v, ok := c.Env.Get(name); ok {
 		v.Value = unknownValue(fromScript)
 		c.Env.Set(v)
 	}
-	c.script.unset = append(c.script.unset, name)
+	c.script.unsetNames = append(c.script.unsetNames, name)
 }
 
-// addEdits records the patterns of sed's s commands.
-func (s *script) addEdits(args []word) {
+// addSedPatterns records the patterns of sed's s commands.
+func (s *script) addSedPatterns(args []word) {
 	for _, arg := range args {
-		s.isOpaque = s.isOpaque || strings.HasPrefix(arg.Text, "--in-place") ||
+		isInPlace := strings.HasPrefix(arg.Text, "--in-place") ||
 			strings.HasPrefix(arg.Text, "-") && strings.Contains(arg.Text, "i")
+		s.isOpaque = s.isOpaque || isInPlace
 		for command := range strings.SplitSeq(arg.Text, ";") {
-			if command = strings.TrimSpace(command); len(command) < 4 || command[0] != 's' {
+			command = strings.TrimSpace(command)
+			if len(command) < 4 || command[0] != 's' {
 				continue
 			}
 			pattern, _, _ := strings.Cut(command[2:], command[1:2])
 			if edit, err := regexp.Compile(pattern); err == nil && !edit.MatchString("") {
-				s.edits = append(s.edits, edit)
+				s.sedPatterns = append(s.sedPatterns, edit)
 			}
 		}
 	}

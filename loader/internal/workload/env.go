@@ -9,11 +9,11 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// kafkaPrefix starts every variable that an image takes for a setting.
+// kafkaPrefix starts every variable that an image turns into a setting.
 const kafkaPrefix = "KAFKA_"
 
-// maxValue stops variables that multiply each other. Linux passes no longer one to a process.
-const maxValue = 128 << 10
+// maxValueLength stops the growth of variables that expand each other. Linux passes no longer variable to a process.
+const maxValueLength = 128 << 10
 
 const (
 	fromPod      = "the value is only known in the running pod"
@@ -22,10 +22,10 @@ const (
 	fromScript   = "a script gives the value when the container starts"
 )
 
-// reference matches $(NAME), and the $$ that escapes one.
-var reference = regexp.MustCompile(`\$\$|\$\([-.\w]+\)`)
+// variableReference matches $(NAME), and the $$ that escapes one.
+var variableReference = regexp.MustCompile(`\$\$|\$\([-.\w]+\)`)
 
-// unknownValue is a value that is sure to be set, to something that the files do not show.
+// unknownValue returns a value that is certainly set, but to something that the files do not show.
 func unknownValue(reason string) image.Value { return image.Value{Text: "${unknown}", Unknown: reason} }
 
 // readEnv sets the container's variables. Those in env win over those from envFrom.
@@ -53,8 +53,8 @@ func (c *container) readEnvFrom(from yamlnode.Field) {
 		}
 		return
 	}
-	if shared := min(len(prefix), len(kafkaPrefix)); prefix[:shared] != kafkaPrefix[:shared] {
-		return
+	if n := min(len(prefix), len(kafkaPrefix)); prefix[:n] != kafkaPrefix[:n] {
+		return // no variable with this prefix can be a setting
 	}
 	reason := "envFrom names a ConfigMap that is not among the files, and could set any key"
 	if from.Get("secretRef").Exists() {
@@ -91,18 +91,18 @@ func (c *container) variable(name string, item yamlnode.Field) image.Variable {
 }
 
 func (c *container) fromConfigMap(name string, member yamlnode.Field) image.Variable {
-	v := image.Variable{Name: name, File: member.Path(), Line: member.Line}
-	if v.Text = member.Text(); member.Unknown() != "" {
+	v := image.Variable{Name: name, Value: image.Value{Text: member.Text()}, File: member.Path(), Line: member.Line}
+	if member.Unknown() != "" {
 		v.Text, v.Unknown = member.Embedded(), fromDeployer
 	}
 	if strings.HasPrefix(name, kafkaPrefix) {
-		c.read = append(c.read, member)
+		c.usedMembers = append(c.usedMembers, member)
 	}
 	return v
 }
 
-// expand fills in a field's references to the variables so far. Kubernetes leaves any other as it is written, unless it
-// is one that a Service adds.
+// expand replaces each $(NAME) in a field with the variable defined so far. Any other reference makes the value
+// unknown: Kubernetes leaves it as written, unless it names a variable that a Service adds.
 func (c *container) expand(f yamlnode.Field) image.Value {
 	written := f.Text()
 	var v image.Value
@@ -110,13 +110,14 @@ func (c *container) expand(f yamlnode.Field) image.Value {
 		written, v.Unknown = f.Embedded(), fromDeployer
 	}
 	size := 0
-	v.Text = reference.ReplaceAllStringFunc(written, func(match string) string {
+	v.Text = variableReference.ReplaceAllStringFunc(written, func(match string) string {
 		if match == "$$" {
 			return "$"
 		}
-		v.Written = reference.ReplaceAllLiteralString(written, "${unknown}")
+		v.Written = variableReference.ReplaceAllLiteralString(written, "${unknown}")
 		found, ok := c.Env.Get(match[2 : len(match)-1])
-		if size += len(found.Text); !ok || size > maxValue {
+		size += len(found.Text)
+		if !ok || size > maxValueLength {
 			v.Unknown = cmp.Or(v.Unknown, fromPod)
 			return match
 		}
@@ -130,7 +131,8 @@ func (c *container) expand(f yamlnode.Field) image.Value {
 func (c *container) addServiceLink() {
 	const name = "KAFKA_PORT"
 	links := c.pod.spec.Get("enableServiceLinks").Entry()
-	if _, isSet := c.Env.Get(name); isSet || links != nil && links.Value != "true" || !c.Image.IsConfluent() {
+	linksMayBeOff := links != nil && links.Value != "true"
+	if _, isSet := c.Env.Get(name); isSet || linksMayBeOff || !c.Image.IsConfluent() {
 		return
 	}
 	service, ok := c.pod.namespace.Service("kafka")

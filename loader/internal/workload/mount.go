@@ -15,9 +15,9 @@ import (
 // mount is a volume in a container.
 type mount struct {
 	target, volume string
-	// files are the members of ConfigMaps' data in it, by their path in the container.
+	// files maps a path in the container to the member of a ConfigMap's data that is mounted there.
 	files map[string]yamlnode.Field
-	// hasOtherFiles means that it may hold more than those.
+	// hasOtherFiles means that the volume may hold other files too.
 	hasOtherFiles bool
 }
 
@@ -28,7 +28,7 @@ func (p *pod) mounts(container yamlnode.Field) []mount {
 		m := mount{target: path.Clean(item.Get("mountPath").Text()), files: map[string]yamlnode.Field{}}
 		m.volume = item.Get("name").Text()
 		var files map[string]yamlnode.Field
-		files, m.hasOtherFiles = p.volume(m.volume)
+		files, m.hasOtherFiles = p.volumeFiles(m.volume)
 		subPath := item.Get("subPath")
 		if subPath.Unknown() != "" || item.Get("subPathExpr").Exists() {
 			files, m.hasOtherFiles = nil, true
@@ -44,12 +44,13 @@ func (p *pod) mounts(container yamlnode.Field) []mount {
 	return mounts
 }
 
-// volume returns the files that ConfigMaps put into a volume, and whether it may have others.
-func (p *pod) volume(name string) (files map[string]yamlnode.Field, hasOthers bool) {
+// volumeFiles returns the files that ConfigMaps put into a volume, and whether it may have others.
+func (p *pod) volumeFiles(name string) (files map[string]yamlnode.Field, hasOthers bool) {
 	var sources []yamlnode.Field
 	for _, volume := range p.spec.Get("volumes").Items() {
 		if volume.Get("name").Text() == name {
-			if sources = volume.Get("projected", "sources").Items(); sources == nil {
+			sources = volume.Get("projected", "sources").Items()
+			if sources == nil {
 				sources = []yamlnode.Field{volume}
 			}
 		}
@@ -73,7 +74,7 @@ func (p *pod) volume(name string) (files map[string]yamlnode.Field, hasOthers bo
 	return files, hasOthers
 }
 
-// mountAt returns the mount that holds a path, and false if the path is the image's own.
+// mountAt returns the mount that contains a path. It returns false if the path belongs to the image.
 func (c *container) mountAt(file string) (mount, bool) {
 	for _, m := range c.mounts {
 		if _, ok := image.Within(file, m.target); ok && file != "" {
@@ -97,7 +98,8 @@ func IsNodeConfig(member yamlnode.Field) bool {
 		properties.IsNode(source.File{Text: []byte(member.Embedded())})
 }
 
-// onlyNodeConfig returns the node's config that some containers mount, if there is just one or just one has the usual name.
+// onlyNodeConfig returns the node config that the containers mount, if there is exactly one. Of several, it returns
+// the only one that is named server.properties.
 func onlyNodeConfig(containers []*container) (yamlnode.Field, bool) {
 	var found []yamlnode.Field
 	for _, c := range containers {

@@ -15,7 +15,7 @@ const maxPodNames = 100
 func (c *container) network() *cluster.Network {
 	spec := c.pod.spec
 	network := &cluster.Network{Mode: cluster.PodNetwork}
-	if len(spec.Get("containers").Items()) == 1 { // else a sidecar may answer at the pod's name, as a proxy
+	if len(spec.Get("containers").Items()) == 1 { // otherwise a sidecar, such as a proxy, may answer at the pod's name
 		network.Names = c.pod.hostNames()
 	}
 	switch onHost := spec.Get("hostNetwork").Entry(); {

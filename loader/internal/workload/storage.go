@@ -11,11 +11,11 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// ephemeralStorage returns the field that puts some of a node's data where it ends with the pod, or nil.
+// ephemeralStorage returns the field that puts some of a node's data on storage that is deleted with the pod, or nil.
 func (c *container) ephemeralStorage(file *nodeconfig.File) *nodeconfig.Entry {
 	for _, dir := range file.DataDirs() {
 		folder := path.Clean(dir.Value)
-		// A folder under /tmp is reported for its name.
+		// A folder under /tmp is already reported because of its name.
 		if _, isTemporary := image.Within(folder, "/tmp"); isTemporary || !path.IsAbs(folder) {
 			continue
 		}
@@ -32,7 +32,7 @@ func (c *container) ephemeralStorage(file *nodeconfig.File) *nodeconfig.Entry {
 	return nil
 }
 
-// misplacedData returns the mount that shows that a node's data does not last, or nil.
+// misplacedData returns the mount which shows that a node's data will be lost with the pod, or nil.
 func (c *container) misplacedData(file *nodeconfig.File) *cluster.MisplacedData {
 	if c.hasUnknownMount() {
 		return nil
@@ -40,7 +40,7 @@ func (c *container) misplacedData(file *nodeconfig.File) *cluster.MisplacedData 
 	var mounts []image.DataMount
 	for _, item := range c.spec.Get("volumeMounts").Items() {
 		name := item.Get("name").Text()
-		own, isTemplate := c.pod.ownVolume(name), c.pod.claimTemplate(name).Exists()
+		own, isTemplate := c.pod.podVolume(name), c.pod.claimTemplate(name).Exists()
 		isClaim := isTemplate || own.Get("persistentVolumeClaim").Exists()
 		if item.Get("readOnly").Text() != "true" {
 			mounts = append(mounts, image.DataMount{
@@ -61,13 +61,13 @@ func (c *container) hasUnknownMount() bool {
 	})
 }
 
-// ephemeralVolume returns the field that makes a volume end with the pod, or nil. A StatefulSet's claim takes the place
-// of a volume of the same name.
+// ephemeralVolume returns the field that ties a volume's life to the pod's, or nil. A StatefulSet's claim template
+// replaces a volume of the same name.
 func (p *pod) ephemeralVolume(name string) *nodeconfig.Entry {
 	if p.claimTemplate(name).Exists() {
 		return nil
 	}
-	for _, f := range p.ownVolume(name).Members() {
+	for _, f := range p.podVolume(name).Members() {
 		if f.Key == "emptyDir" || f.Key == "ephemeral" {
 			return &nodeconfig.Entry{Key: f.Key, File: f.Path(), Line: f.Line}
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// dataVolumes returns the lasting volumes that hold a node's data, or nil if they are not known. Where its folders are
-// not known, a container that mounts just one claim is taken to keep its data there.
+// dataVolumes returns the persistent volumes that hold a node's data, or nil if they are not known. If the data folders
+// are not known, a container that mounts exactly one claim is assumed to keep its data there.
 func (c *container) dataVolumes(file *nodeconfig.File) []cluster.Volume {
 	dirs, isKnown := file.AllDataDirs()
 	var names []string
@@ -22,13 +22,14 @@ func (c *container) dataVolumes(file *nodeconfig.File) []cluster.Volume {
 	}
 	if !isKnown {
 		for _, m := range c.mounts {
-			if c.pod.claimTemplate(m.volume).Exists() || c.pod.ownVolume(m.volume).Get("persistentVolumeClaim").Exists() {
+			if c.pod.claimTemplate(m.volume).Exists() || c.pod.podVolume(m.volume).Get("persistentVolumeClaim").Exists() {
 				names = append(names, m.volume)
 			}
 		}
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); !isKnown && len(names) != 1 || c.hasUnknownMount() {
+	names = slices.Compact(names)
+	if !isKnown && len(names) != 1 || c.hasUnknownMount() {
 		return nil
 	}
 	volumes := []cluster.Volume{}
@@ -36,7 +37,7 @@ func (c *container) dataVolumes(file *nodeconfig.File) []cluster.Volume {
 		if c.pod.ephemeralVolume(name) != nil {
 			continue
 		}
-		volume, ok := c.pod.lastingVolume(name)
+		volume, ok := c.pod.persistentVolume(name)
 		if !ok {
 			return nil
 		}
@@ -45,10 +46,12 @@ func (c *container) dataVolumes(file *nodeconfig.File) []cluster.Volume {
 	return volumes
 }
 
-// lastingVolume returns a volume under the name that decides which disk it is, and false if that is not known.
-func (p *pod) lastingVolume(name string) (cluster.Volume, bool) {
+// persistentVolume returns a volume, named by whatever identifies its disk: the claim template, the claim or the host
+// path. It returns false if that name is not known.
+func (p *pod) persistentVolume(name string) (cluster.Volume, bool) {
 	if claim := p.claimTemplate(name); claim.Exists() {
-		volume := kubeobject.Claim(name, kubeobject.Position(claim), claim.Get("spec", "resources", "requests", "storage").Entry())
+		size := claim.Get("spec", "resources", "requests", "storage").Entry()
+		volume := kubeobject.Claim(name, kubeobject.Position(claim), size)
 		for _, f := range p.workload.Get("spec", "persistentVolumeClaimRetentionPolicy").Members() {
 			if f.Literal() == "Delete" && (f.Key == "whenScaled" || f.Key == "whenDeleted") {
 				volume.DeleteClaim = &cluster.Field{Position: kubeobject.Position(f), Value: f.Key + ": Delete"}
@@ -56,16 +59,16 @@ func (p *pod) lastingVolume(name string) (cluster.Volume, bool) {
 		}
 		return volume, claim.Get("metadata", "name").Unknown() == ""
 	}
-	own := p.ownVolume(name)
+	declared := p.podVolume(name)
 	for _, keys := range [][]string{{"persistentVolumeClaim", "claimName"}, {"hostPath", "path"}} {
-		if f := own.Get(keys...); f.Exists() {
+		if f := declared.Get(keys...); f.Exists() {
 			return cluster.Volume{Position: kubeobject.Position(f), Name: f.Text()}, f.Literal() != ""
 		}
 	}
-	if !own.Exists() {
+	if !declared.Exists() {
 		return cluster.Volume{}, false
 	}
-	return cluster.Volume{Position: kubeobject.Position(own), Name: name}, true
+	return cluster.Volume{Position: kubeobject.Position(declared), Name: name}, true
 }
 
 // claimTemplate returns one of a StatefulSet's volumeClaimTemplates. It is absent if none has the name.
@@ -73,8 +76,8 @@ func (p *pod) claimTemplate(name string) yamlnode.Field {
 	return itemNamed(p.workload.Get("spec", "volumeClaimTemplates"), name, "metadata", "name")
 }
 
-// ownVolume returns one of the pod's volumes. It is absent if none has the name.
-func (p *pod) ownVolume(name string) yamlnode.Field {
+// podVolume returns one of the pod's volumes. It is absent if none has the name.
+func (p *pod) podVolume(name string) yamlnode.Field {
 	return itemNamed(p.spec.Get("volumes"), name, "name")
 }
 

@@ -26,23 +26,23 @@ type Namespace interface {
 // Node is a container that runs Kafka, in all the pods of a workload.
 type Node struct {
 	nodeconfig.File
-	// Workload is the resource that declares it.
+	// Workload is the resource that declares the node.
 	Workload yamlnode.Field
-	// IsRendered means that a renderer made the workload's file, so its folder says nothing of its cluster.
+	// IsRendered means that a renderer made the workload's file, so its folder says nothing about its cluster.
 	IsRendered bool
-	// Read are the members of ConfigMaps' data that have been accounted for.
-	Read []yamlnode.Field
-	// Scripts are the commands and the members of ConfigMaps' data that may change its config in ways that are not known.
+	// UsedMembers are the members of ConfigMaps' data that were read as the node's variables, config or scripts.
+	UsedMembers []yamlnode.Field
+	// Scripts are the commands, and members of ConfigMaps' data, that may change the config in unknown ways.
 	Scripts []yamlnode.Field
 
 	platform, version string
-	// release is the version at the line of the image, or nil.
+	// release is the version, positioned at the line that names the image. It is nil if the version is unknown.
 	release *cluster.Field
 	// floatingImage is the image, if its tag floats.
 	floatingImage *cluster.Field
 	// replicas is -1 if it cannot be known.
 	replicas int
-	// isStock means that it runs the image's own config, which is of a cluster of one.
+	// isStock means that the node runs the image's built-in config, which describes a single-node cluster.
 	isStock bool
 	topics  []format.Topic
 }
@@ -82,17 +82,18 @@ type emptyNamespace struct{}
 func (emptyNamespace) ConfigMap(string) (yamlnode.Field, bool) { return yamlnode.Field{}, false }
 func (emptyNamespace) Service(string) (yamlnode.Field, bool)   { return yamlnode.Field{}, false }
 
-// MayRunKafka reports whether a workload is worth a [Read]. Only its ConfigMaps tell what a script of its own starts.
+// MayRunKafka reports whether a workload is worth a [Read]. It does not look at ConfigMaps, so it assumes that a script
+// which is mounted into a Kafka image may start Kafka.
 func MayRunKafka(workload yamlnode.Field) bool {
 	p := newPod(workload, emptyNamespace{})
 	return slices.ContainsFunc(p.spec.Get("containers").Items(), func(spec yamlnode.Field) bool {
 		c := p.container(spec)
-		return c.runsKafka() || strings.Contains(c.Image.Name(), "kafka") && c.script.isOpaque && len(c.mounts) > 0 &&
-			strings.Contains(c.Command, ".sh")
+		mayRunMountedScript := c.script.isOpaque && len(c.mounts) > 0 && strings.Contains(c.Command, ".sh")
+		return c.runsKafka() || strings.Contains(c.Image.Name(), "kafka") && mayRunMountedScript
 	})
 }
 
-// Read returns a workload's nodes, and the fields of it that were not read and that may configure Kafka too.
+// Read returns a workload's nodes. It also returns the fields that it did not read and that may configure Kafka too.
 func Read(workload yamlnode.Field, namespace Namespace) (nodes []*Node, rest []yamlnode.Field) {
 	p := newPod(workload, namespace)
 	if p.replicas() == 0 {
@@ -104,7 +105,8 @@ func Read(workload yamlnode.Field, namespace Namespace) (nodes []*Node, rest []y
 	for _, spec := range p.spec.Get("containers").Items() {
 		c := p.container(spec)
 		isNode := c.runsKafka()
-		if rest = append(rest, spec.Get("lifecycle")); !isNode || c.script.isOpaque {
+		rest = append(rest, spec.Get("lifecycle"))
+		if !isNode || c.script.isOpaque {
 			rest = append(rest, spec.Get("command"), spec.Get("args"))
 		}
 		if !isNode {
@@ -131,9 +133,9 @@ type container struct {
 	spec   yamlnode.Field
 	mounts []mount
 	script script
-	// read are the members of ConfigMaps' data that it has taken in.
-	read []yamlnode.Field
-	// initContainers are set once they are known to bear on its config.
+	// usedMembers are the members of ConfigMaps' data that were read as variables or as a config.
+	usedMembers []yamlnode.Field
+	// initContainers is set only once they are known to affect the config.
 	initContainers []*container
 }
 
@@ -149,8 +151,10 @@ func (c *container) runsKafka() bool {
 	if c.IsOverlay() {
 		return false
 	}
-	if s := c.script; c.Command != "" && !s.isOpaque && !s.runsEntrypoint && s.serverStarts == 0 {
+	s := &c.script
+	mayStartKafka := c.Command == "" || s.isOpaque || s.runsEntrypoint || s.serverStarts > 0
+	if !mayStartKafka {
 		return false
 	}
-	return c.script.serverStarts > 0 || c.RunsKafka() || c.Image.Name() == "kafka" && len(c.script.overrides) > 0
+	return s.serverStarts > 0 || c.RunsKafka() || c.Image.Name() == "kafka" && len(s.overrides) > 0
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,53 +13,51 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
-// plainKey matches a key that an error may name. Anything else could be a piece of a secret.
-var plainKey = regexp.MustCompile(`^[A-Za-z][\w./-]{0,80}$`)
-
-// Document is one of a file's documents.
+// Document is one YAML document of a file.
 type Document struct {
-	// Field is absent if the document is broken, or is a template of which no key can be read.
+	// Field is the root. It is absent if the document is broken, or is a template with no readable key.
 	Field
-	// Err is its first fault. Broken means that none of it can be trusted. Every fault breaks it, except a repeated
-	// key below the top level whose first value is a scalar.
-	Err    error
+	// Err is the first error in the document.
+	Err error
+	// Broken means that none of the document can be trusted. Every error breaks it, except a duplicate key that is
+	// below the top level and whose first value is a scalar.
 	Broken bool
-	// Repeats means that the fault is a repeated key.
+	// Repeats means that Err is about a duplicate key.
 	Repeats bool
-	// Shallow means that it is a template of which only the top-level keys could be read.
-	Shallow bool
-	// Generated means that it has no key of its own, and that a template prints its content.
+	// TopLevelOnly means that the document is a template, and only its top-level keys could be read.
+	TopLevelOnly bool
+	// Generated means that a template prints the whole document, which has no literal key.
 	Generated bool
-	// Span is its lines, with the comments and the separator above them.
+	// Span covers the document's lines, including the comments and the separator above them.
 	Span Span
 }
 
-// Unread returns a field at the document's place, all of whose content is unknown for a reason.
-func (d Document) Unread(reason string) Field {
-	return Field{Node: Node{Line: d.Line}, src: d.src, doubt: reason}
+// AsUnknown returns a field at the document's position whose content is all unknown, for the given reason.
+func (d Document) AsUnknown(reason string) Field {
+	return Field{Node: Node{Line: d.Line}, src: d.src, whyUncertain: reason}
 }
 
-// Read returns the documents of a file that may be a template. A broken one does not stop those after it.
+// Read returns the documents of a file that may be a template. It carries on after a broken document.
 func Read(path string, text []byte) []Document { return slices.Collect(Documents(path, text)) }
 
 // Documents is [Read], one document at a time. Parsed YAML takes some twenty times the memory of its text.
 func Documents(path string, text []byte) iter.Seq[Document] {
-	src := &source{path: path, written: textfile.Lines(text), includes: map[int]int{}, indents: map[int]int{}}
-	src.lines = template.Mask(src.written, src.standIn)
+	src := &sourceFile{path: path, original: textfile.Lines(text), tagBelow: map[int]int{}, tagIndents: map[int]int{}}
+	src.masked = template.Mask(src.original, src.standIn)
 	return src.documents(src.asYAML)
 }
 
-// ReadLiteral is [Read] for a file in which the marks of a template, its comments aside, are only text.
+// ReadLiteral is [Read] for a file that is not a template. It drops template comments, and treats other tags as text.
 func ReadLiteral(path string, text []byte) []Document {
-	src := &source{path: path, written: textfile.Lines(text)}
+	src := &sourceFile{path: path, original: textfile.Lines(text)}
 	for _, line := range textfile.Lines(template.StripComments(text)) {
 		if isDirective(line) {
 			line = ""
 		}
-		src.lines = append(src.lines, template.Line{Text: line})
+		src.masked = append(src.masked, template.Line{Text: line})
 	}
 	return slices.Collect(src.documents(func(start, end int) (lines []string, _ bool) {
-		for _, line := range src.lines[start:end] {
+		for _, line := range src.masked[start:end] {
 			lines = append(lines, line.Text)
 		}
 		return lines, false
@@ -72,18 +69,18 @@ func isSeparator(line string) bool {
 	return ok && (rest == "" || rest[0] == ' ' || rest[0] == '\t' || hasStandIn(rest))
 }
 
-// isDirective reports whether a line states YAML's version, which the library takes only if it is 1.1.
+// isDirective reports whether a line is a %YAML directive. The library rejects any version but 1.1.
 func isDirective(line string) bool { return strings.HasPrefix(line, "%YAML ") }
 
-// documents parses what stands between each two separators by itself, as kubectl does.
-func (s *source) documents(asYAML linesAsYAML) iter.Seq[Document] {
+// documents splits the file at its separators and parses each piece on its own, as kubectl does.
+func (s *sourceFile) documents(asYAML linesAsYAML) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
-		aliases := &expansion{sizes: map[*yaml.Node]int{}}
-		for start, end := 0, 1; end <= len(s.lines) && aliases.line == 0; end++ {
-			if end < len(s.lines) && !isSeparator(s.lines[end].Text) {
+		aliases := &aliasCounter{sizes: map[*yaml.Node]int{}}
+		for start, end := 0, 1; end <= len(s.masked) && aliases.errorLine == 0; end++ {
+			if end < len(s.masked) && !isSeparator(s.masked[end].Text) {
 				continue
 			}
-			for _, doc := range s.between(start, end, asYAML, aliases) {
+			for _, doc := range s.documentsBetween(start, end, asYAML, aliases) {
 				if !yield(doc) {
 					return
 				}
@@ -93,32 +90,32 @@ func (s *source) documents(asYAML linesAsYAML) iter.Seq[Document] {
 	}
 }
 
-// linesAsYAML returns the lines between two indexes as YAML, and whether they are a template.
+// linesAsYAML returns the lines [start:end] in a form that can be parsed, and reports whether they have template tags.
 type linesAsYAML func(start, end int) (lines []string, isTemplate bool)
 
-// between returns the documents in the lines between two indexes.
-func (s *source) between(start, end int, asYAML linesAsYAML, aliases *expansion) (docs []Document) {
+// documentsBetween returns the documents in the lines [start:end].
+func (s *sourceFile) documentsBetween(start, end int, asYAML linesAsYAML, aliases *aliasCounter) (docs []Document) {
 	doc := Document{Field: Field{src: s}, Span: Span{start + 1, end}}
 	lines, isTemplate := asYAML(start, end)
 	roots, err := s.parse(lines, start, aliases)
-	if err != nil && isTemplate && aliases.line == 0 {
+	if err != nil && isTemplate && aliases.errorLine == 0 {
 		s.keepTopLevel(lines, start)
 		roots, err = s.parse(lines, start, aliases)
-		doc.Shallow = true
+		doc.TopLevelOnly = true
 	}
 	if err != nil || isTemplate && roots == nil {
 		doc.Line, doc.Err, doc.Broken = start+1, err, err != nil
-		doc.Generated = err == nil && slices.ContainsFunc(s.lines[start:end], printsContent)
+		doc.Generated = err == nil && slices.ContainsFunc(s.masked[start:end], printsContent)
 		docs = append(docs, doc)
 	}
 	for _, root := range roots {
-		docs = append(docs, doc.with(root))
+		docs = append(docs, doc.withRoot(root))
 	}
 	return docs
 }
 
-// parse returns the documents in some lines that start at an index. Empty ones are left out.
-func (s *source) parse(lines []string, start int, aliases *expansion) ([]*yaml.Node, error) {
+// parse returns the roots of the non-empty documents in lines. Start is the index of lines[0] in the file.
+func (s *sourceFile) parse(lines []string, start int, aliases *aliasCounter) ([]*yaml.Node, error) {
 	text := strings.Join(lines, "\n") + "\n"
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var roots []*yaml.Node
@@ -128,67 +125,33 @@ func (s *source) parse(lines []string, start int, aliases *expansion) ([]*yaml.N
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
-			line, cause := locate([]byte(text), err)
+			line, cause := splitError([]byte(text), err)
 			last := 1 + strings.Count(strings.TrimRight(text, "\n"), "\n")
 			return nil, textfile.Errorf(s.path, start+min(line, last), "broken YAML: %s", cause)
 		case len(doc.Content) > 0 && doc.Content[0].Tag != "!!null":
-			shift(&doc, start)
-			if aliases.measure(&doc); aliases.line > 0 {
-				return nil, &textfile.Error{File: s.path, Line: aliases.line, Err: ErrAliases}
+			shiftLines(&doc, start)
+			aliases.measure(&doc)
+			if aliases.errorLine > 0 {
+				return nil, &textfile.Error{File: s.path, Line: aliases.errorLine, Err: ErrAliases}
 			}
 			roots = append(roots, doc.Content[0])
 		}
 	}
 }
 
-func shift(n *yaml.Node, lines int) {
+func shiftLines(n *yaml.Node, lines int) {
 	n.Line += lines
 	for _, child := range n.Content {
-		shift(child, lines)
+		shiftLines(child, lines)
 	}
 }
 
-// with returns the document with its content, or with the error for a key that repeats in it.
-func (d Document) with(root *yaml.Node) Document {
-	d.findRepeats(root, true)
-	if d.Line = root.Line; !d.Broken {
+// withRoot returns the document with root as its content, unless a duplicate key breaks it.
+func (d Document) withRoot(root *yaml.Node) Document {
+	d.findDuplicateKeys(root, true)
+	d.Line = root.Line
+	if !d.Broken {
 		d.Field = Field{src: d.src}.child("", wrap(root, root.Line))
 	}
 	return d
-}
-
-// findRepeats notes the first key that repeats in a mapping. The library would take both, and kubectl, Compose and Spring neither.
-func (d *Document) findRepeats(n *yaml.Node, isRoot bool) {
-	if n.Kind == yaml.MappingNode {
-		seen := make(map[string]int, len(n.Content)/2) // the index of each key
-		for i := 0; i+1 < len(n.Content); i += 2 {
-			key := n.Content[i]
-			if key.Kind != yaml.ScalarNode || key.Tag == "!!merge" || hasStandIn(key.Value) {
-				continue
-			}
-			if at, ok := seen[key.Value]; ok && d.src.together(n.Content[at].Line, key.Line) {
-				d.noteRepeat(n.Content[at], key, isRoot)
-				d.Broken = d.Broken || isRoot || n.Content[at+1].Kind != yaml.ScalarNode
-			}
-			seen[key.Value] = i
-		}
-	}
-	for _, child := range n.Content {
-		d.findRepeats(child, false)
-	}
-}
-
-func (d *Document) noteRepeat(first, second *yaml.Node, isRoot bool) {
-	if d.Err != nil {
-		return
-	}
-	name, advice := "this key", "keep one of them"
-	if plainKey.MatchString(second.Value) {
-		name = "the key " + second.Value
-	}
-	if isRoot {
-		advice = "merge the two, or put --- between two documents"
-	}
-	d.Repeats = true
-	d.Err = textfile.Errorf(d.Path(), second.Line, "broken YAML: %s is at line %d too; %s", name, first.Line, advice)
 }

@@ -2,24 +2,19 @@ package yamlnode
 
 import (
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
-var unknownTags = strings.NewReplacer(printed, "${unknown}", silent, "${unknown}")
+var standInsToUnknown = strings.NewReplacer(printingStandIn, "${unknown}", silentStandIn, "${unknown}")
 
-// IsBlock reports whether the value is a literal block, whose lines are each a line of the file.
-func (n Node) IsBlock() bool { return n.IsScalar() && n.n.Style&yaml.LiteralStyle != 0 }
-
-// Embedded returns a scalar that holds a file or a script. A literal block keeps its template tags, and any other
-// scalar has ${unknown} in their place.
+// Embedded returns the text of a scalar that holds a file or a script. A literal block keeps its template tags. In any
+// other scalar they are replaced with ${unknown}.
 func (f Field) Embedded() string {
-	if !f.IsBlock() || f.Text() == "" {
-		return unknownTags.Replace(f.Text())
+	if !f.IsLiteralBlock() || f.Text() == "" {
+		return standInsToUnknown.Replace(f.Text())
 	}
 	var text strings.Builder
 	margin := -1
-	for _, line := range f.src.written[min(f.n.Line, len(f.src.written)):] {
+	for _, line := range f.src.original[min(f.raw.Line, len(f.src.original)):] {
 		if strings.TrimSpace(line) == "" {
 			text.WriteByte('\n')
 			continue
@@ -35,15 +30,15 @@ func (f Field) Embedded() string {
 	return text.String()
 }
 
-// EmbeddedLine returns the file's line for a line of [Field.Embedded], on which a word stands. Only a literal block
-// keeps its lines, so in any other scalar it is the first line that has the word.
+// EmbeddedLine maps a line of [Field.Embedded] to a line of the file. Only a literal block keeps its line breaks, so
+// for any other scalar it returns the first line that contains word.
 func (f Field) EmbeddedLine(line int, word string) int {
-	if f.IsBlock() {
-		return f.n.Line + line
+	if f.IsLiteralBlock() {
+		return f.raw.Line + line
 	}
 	for _, span := range f.Spans(f.Node) {
-		for at := span.First; at <= min(span.Last, len(f.src.written)); at++ {
-			if strings.Contains(f.src.written[at-1], word) {
+		for at := span.First; at <= min(span.Last, len(f.src.original)); at++ {
+			if strings.Contains(f.src.original[at-1], word) {
 				return at
 			}
 		}

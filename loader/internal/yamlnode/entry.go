@@ -9,18 +9,18 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// Pair splits a scalar such as "key=value" into an entry. It returns false if the key is not literal.
-func (f Field) Pair() (nodeconfig.Entry, bool) {
+// AsAssignment splits a scalar such as "key=value" into an entry. It returns false if the key is not literal.
+func (f Field) AsAssignment() (nodeconfig.Entry, bool) {
 	key, value, _ := strings.Cut(f.Text(), "=")
 	e := nodeconfig.Entry{Key: strings.TrimSpace(key), Line: f.Line, Unknown: f.Unknown()}
 	if e.Unknown == "" {
 		e.Value = strings.TrimSpace(value)
 	}
-	return e, e.Key != "" && !variable(key)
+	return e, e.Key != "" && !hasPlaceholder(key)
 }
 
-// Entry returns the field as Kafka is given it: a number in plain digits, a list joined by commas.
-// It returns nil if the field is sure to be absent or null.
+// Entry returns the field's value as Kafka receives it: a number in plain digits, a list joined by commas.
+// It returns nil if the field is certainly absent or null.
 func (f Field) Entry() *nodeconfig.Entry {
 	e := &nodeconfig.Entry{Key: f.Key, Line: f.Line, Unknown: f.Unknown()}
 	switch {
@@ -41,7 +41,7 @@ func (f Field) Entry() *nodeconfig.Entry {
 	return e
 }
 
-// Entries returns the members of a mapping of settings. Of the branches of a template that set one key, it keeps the last.
+// Entries returns a mapping of settings as entries. If several branches of a template set a key, it keeps the last.
 func (f Field) Entries() []nodeconfig.Entry {
 	members := f.Members()
 	entries := slices.Grow([]nodeconfig.Entry(nil), len(members))
@@ -50,7 +50,7 @@ func (f Field) Entries() []nodeconfig.Entry {
 		if e == nil {
 			continue
 		}
-		if m.doubt != "" {
+		if m.IsUncertain() {
 			entries = slices.DeleteFunc(entries, func(earlier nodeconfig.Entry) bool { return earlier.Key == e.Key })
 		}
 		entries = append(entries, *e)
@@ -58,7 +58,7 @@ func (f Field) Entries() []nodeconfig.Entry {
 	return entries
 }
 
-// canonical returns a scalar as it is after the passage from YAML 1.1 to JSON.
+// canonical returns a scalar as it reads after conversion from YAML 1.1 to JSON.
 func (n Node) canonical() string {
 	text := n.Text()
 	switch digits := strings.ReplaceAll(text, "_", ""); n.Tag() {
@@ -72,7 +72,7 @@ func (n Node) canonical() string {
 		}
 	case "!!bool", "!!str":
 		switch word := strings.ToLower(text); {
-		case n.n.Style != 0:
+		case n.raw.Style != 0: // quoted or tagged
 		case word == "true" || word == "yes" || word == "on":
 			return "true"
 		case word == "false" || word == "no" || word == "off":
@@ -82,7 +82,7 @@ func (n Node) canonical() string {
 	return text
 }
 
-// Annotations returns a resource's annotations, less secrets and the copy of the resource that kubectl keeps there.
+// Annotations returns a resource's annotations, without secrets or the copy of the resource that kubectl keeps there.
 func (f Field) Annotations() map[string]string {
 	annotations := f.Get("metadata", "annotations").Labels()
 	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")

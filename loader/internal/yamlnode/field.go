@@ -11,23 +11,24 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-const conditional = "a template decides whether the line is there"
+const conditionalLine = "a template decides whether the line is there"
 
 // Field is a value in a file that may be an unrendered template.
-// One that is absent has the line of its nearest parent.
+// An absent field has the line of its nearest parent.
 type Field struct {
 	Node
-	// Key is its key, if it has one.
+	// Key is "" for an item of a list, and for a document's root.
 	Key string
-	src *source
-	// doubt says why it may be there if it is absent, or absent if it is there.
-	doubt string
+	src *sourceFile
+	// whyUncertain is set if the file does not show whether the field exists, as when it is inside a template's "if".
+	// An absent field may then exist after all, and one that is written may not.
+	whyUncertain string
 }
 
 func (f Field) child(key string, n Node) Field {
-	child := Field{n, key, f.src, f.doubt}
+	child := Field{n, key, f.src, f.whyUncertain}
 	if b := f.src.branch(n.Line); b != nil && (f.Line < b.First || f.Line > b.Last) {
-		child.doubt = conditional
+		child.whyUncertain = conditionalLine
 	}
 	return child
 }
@@ -35,8 +36,9 @@ func (f Field) child(key string, n Node) Field {
 // Path returns the path of the field's file.
 func (f Field) Path() string { return f.src.path }
 
-// Closeness ranks how near another field's file is: the same file above the same folder, and that above a shared parent.
-func (f Field) Closeness(other Field) int {
+// PathCloseness scores how near another field's file is. The same file scores highest, then the same folder, and then
+// folders by how many parents they share.
+func (f Field) PathCloseness(other Field) int {
 	a, b := strings.Split(f.Path(), "/"), strings.Split(other.Path(), "/")
 	n := 0
 	for n < min(len(a), len(b)) && a[n] == b[n] {
@@ -48,16 +50,17 @@ func (f Field) Closeness(other Field) int {
 	return n
 }
 
-// Doubtful reports whether a template decides if the field is there.
-func (f Field) Doubtful() bool { return f.doubt != "" }
+// IsUncertain reports whether the field's presence is unknown, usually because a template decides it.
+func (f Field) IsUncertain() bool { return f.whyUncertain != "" }
 
 // InLoop reports whether a template repeats the field.
 func (f Field) InLoop() bool {
 	b := f.src.branch(f.Line)
-	return b != nil && b.Repeats
+	return b != nil && b.InLoop
 }
 
-// MisspeltKey returns the member whose key is a typo for another that the mapping lacks, and false if there is none.
+// MisspeltKey returns the member whose key is a typo for key. It returns false if there is none, or if the mapping also
+// has the key itself.
 func (f Field) MisspeltKey(key string) (Field, bool) {
 	members := f.Members()
 	at := slices.IndexFunc(members, func(m Field) bool { return IsTypo(m.Key, key) })
@@ -67,27 +70,27 @@ func (f Field) MisspeltKey(key string) (Field, bool) {
 	return members[at], true
 }
 
-// IsTypo reports whether a word differs from the one that was meant, but only in its case or by two edits.
+// IsTypo reports whether written differs from meant, but only in case or by at most two edits.
 func IsTypo(written, meant string) bool {
 	return written != meant && spell.Closest(strings.ToLower(written), []string{strings.ToLower(meant)}, 2) != ""
 }
 
-// Granted returns the field as if it were sure to be there, so that what is literal in it is known.
-func (f Field) Granted() Field {
-	f.doubt = ""
+// AssumePresent returns the field as if it were certain to exist, so that its literal values count as known.
+func (f Field) AssumePresent() Field {
+	f.whyUncertain = ""
 	return f
 }
 
-// WithoutContent returns the field as one that is absent, at the same place. It lets go of the parsed YAML.
+// WithoutContent returns an absent field at the same position, so that the parsed YAML can be freed.
 func (f Field) WithoutContent() Field {
-	f.n = nil
+	f.raw = nil
 	return f
 }
 
 // Get returns the field at a path of keys.
 func (f Field) Get(keys ...string) Field {
 	for _, key := range keys {
-		if n := f.Node.Get(key); n.n != nil {
+		if n := f.Node.Get(key); n.raw != nil {
 			f = f.child(key, n)
 		} else {
 			f = Field{Node{Line: f.Line}, key, f.src, f.Partial()}
@@ -109,7 +112,7 @@ func (f Field) Items() []Field {
 func (f Field) Members() []Field {
 	var members []Field
 	if f.IsMapping() {
-		members = slices.Grow(members, len(f.n.Content)/2)
+		members = slices.Grow(members, len(f.raw.Content)/2)
 	}
 	f.eachMember(func(m Member) {
 		if !hasStandIn(m.Key) {
@@ -119,16 +122,16 @@ func (f Field) Members() []Field {
 	return members
 }
 
-// Partial says why a mapping or list may have more in it than is written, or returns "".
+// Partial says why a mapping or a list may have more members than are written, or returns "".
 func (f Field) Partial() string {
-	if f.n == nil {
-		return f.doubt
+	if f.raw == nil {
+		return f.whyUncertain
 	}
 	if strings.Contains(f.Text(), "${") { // the file may be a rendered one, whose lines are not the template's
 		return "a variable in " + f.Path() + " could set any key"
 	}
-	line := f.src.includes[f.Line]
-	if f.doubt != "" || variable(f.Text()) {
+	line := f.src.tagBelow[f.Line]
+	if f.whyUncertain != "" || hasPlaceholder(f.Text()) {
 		line = f.Line
 	}
 	f.eachMember(func(m Member) {
@@ -142,25 +145,25 @@ func (f Field) Partial() string {
 	return fmt.Sprintf("%s:%d is a template line that could set any key", f.Path(), line)
 }
 
-// OverriddenAt returns the line of a template's tag that prints into a mapping below some of its keys, or 0.
-// The tag may print those keys again, and the last value wins.
+// OverriddenAt returns the line of a template tag that prints into the mapping after some of its keys, or 0.
+// Such a tag may print those keys again, and the last value wins.
 func (f Field) OverriddenAt() int {
-	line := f.src.includes[f.Line]
+	line := f.src.tagBelow[f.Line]
 	if slices.ContainsFunc(f.Members(), func(m Field) bool { return m.Line < line }) {
 		return line
 	}
 	return 0
 }
 
-// Unknown says why the field may not be as it is written, or returns "".
+// Unknown says why the field's real value may differ from what is written, or returns "".
 func (f Field) Unknown() string {
 	switch {
-	case variable(f.Text()):
+	case hasPlaceholder(f.Text()):
 		return "the value comes from a template or a config provider"
 	case f.IsScalar():
-		return f.doubt
+		return f.whyUncertain
 	}
-	why := cmp.Or(f.doubt, f.Partial())
+	why := cmp.Or(f.whyUncertain, f.Partial())
 	for _, item := range f.Items() {
 		if item.IsScalar() {
 			why = cmp.Or(why, item.Unknown())
@@ -196,4 +199,5 @@ func (f Field) Errorf(format string, args ...any) error {
 	return textfile.Errorf(f.Path(), f.Line, format, args...)
 }
 
-func variable(text string) bool { return hasStandIn(text) || strings.Contains(text, "${") }
+// hasPlaceholder reports whether a text has a template tag or a ${...} reference.
+func hasPlaceholder(text string) bool { return hasStandIn(text) || strings.Contains(text, "${") }

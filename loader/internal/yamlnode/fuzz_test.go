@@ -9,7 +9,8 @@ func FuzzFields(f *testing.F) {
 	for _, seed := range []string{
 		"a: &a {x: 0x10, y: [on, 1e3, k=v]}\nb:\n  <<: [*a, {z: ~}]\n  x: 2\n---\n- *a\n",
 		"a: &a {<<: *a}\n",
-		"kind: K\nspec:\n{{- if .x }}\n  a: {{ .y | quote }}\n{{- else }}\n  a: 1\n{{- end }}\n  {{- toYaml .z | nindent 2 }}\n",
+		"kind: K\nspec:\n{{- if .x }}\n  a: {{ .y | quote }}\n{{- else }}\n  a: 1\n{{- end }}\n" +
+			"  {{- toYaml .z | nindent 2 }}\n",
 		"{# c #}\n{% for t in ts %}\n---\n{{ t }}: \"{{\n t }}\"\n{% endfor %}\nb: [\n",
 	} {
 		f.Add(seed)
@@ -28,7 +29,7 @@ func FuzzFields(f *testing.F) {
 		for len(fields) > 0 {
 			field := fields[0]
 			fields = append(append(fields[1:], field.Members()...), field.Items()...)
-			field.Pair()
+			field.AsAssignment()
 			field.Excerpt(field.Spans(field.Node)...)
 			field.Entries()
 			if e := field.Entry(); field.Line < 1 || hasStandIn(field.Literal()) || e != nil && hasStandIn(e.Value) {

@@ -18,17 +18,19 @@ var (
 	startsInFlow = regexp.MustCompile(`^(?:--- +)?\{\s*(?:["'\w]|#\s.*$|$)`)
 )
 
-// Outline returns the top-level keys of each document, with the first word of their values. Where a key repeats, as after
-// a forgotten separator, another document starts. It parses only flow style, so it is quick and reads broken files and
-// templates too.
+// Outline returns the top-level keys of each document, each with the first word of its value. A duplicate key starts a
+// new document, since it usually follows a forgotten separator. Outline scans lines and uses the parser only for flow
+// style, so it is fast, and it copes with broken files and templates.
 func Outline(text []byte) []map[string]string {
 	docs := []map[string]string{{}}
-	margin, inFlow := -1, false // the margin is the indent of the document's keys, once one has come
+	margin := -1 // the indent of the document's top-level keys, once one has been seen
+	inFlow := false
 	for line := range bytes.Lines(template.StripComments(text)) {
 		content := bytes.TrimLeft(line, " \t")
 		indent := len(line) - len(content)
 		if bytes.HasPrefix(line, []byte("---")) {
-			docs, margin = append(docs, map[string]string{}), -1
+			docs = append(docs, map[string]string{})
+			margin = -1
 		}
 		if margin >= 0 && indent > margin {
 			continue
@@ -36,10 +38,12 @@ func Outline(text []byte) []map[string]string {
 		content = bytes.TrimSpace(content)
 		inFlow = inFlow || margin < 0 && startsInFlow.Match(content)
 		if m := outlineKey.FindSubmatch(content); m != nil {
-			if _, repeats := docs[len(docs)-1][string(m[1])]; repeats {
+			key, value := string(m[1]), string(m[2])+string(m[3])
+			if _, isDuplicate := docs[len(docs)-1][key]; isDuplicate {
 				docs = append(docs, map[string]string{})
 			}
-			docs[len(docs)-1][string(m[1])], margin = string(m[2])+string(m[3]), indent
+			docs[len(docs)-1][key] = value
+			margin = indent
 		}
 	}
 	if inFlow {
@@ -59,16 +63,17 @@ func (f Field) TopKeys() map[string]string {
 	return keys
 }
 
-// HasTopKey reports whether the [Outline] of a text has a key of some sort.
+// HasTopKey reports whether any key in the [Outline] of a text is wanted.
 func HasTopKey(text []byte, wanted func(key string) bool) bool {
 	return slices.ContainsFunc(Outline(text), func(doc map[string]string) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(doc)), wanted)
 	})
 }
 
-// Plausible reports whether a file is meant as YAML or JSON, and is not a page or a script that quotes some.
+// Plausible reports whether a file is meant as YAML or JSON, as opposed to a page or a script that quotes some.
 func Plausible(name string, text []byte) bool {
-	switch name = strings.ToLower(name); path.Ext(name) {
+	name = strings.ToLower(name)
+	switch path.Ext(name) {
 	case ".yaml", ".yml", ".json":
 		return true
 	case ".md", ".mdx", ".adoc", ".rst":

@@ -1,12 +1,21 @@
 package yamlnode
 
 import (
+	"bytes"
+	"regexp"
+	"strconv"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-// Parse returns a file's first document as it is written. It takes nothing for a template, and allows repeated keys.
+var (
+	errorPrefix   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+// Parse returns a file's first document as it is written. It looks for no template tags, and allows duplicate keys.
 func Parse(path string, text []byte) (Node, error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal(text, &doc); err != nil {
@@ -15,26 +24,32 @@ func Parse(path string, text []byte) (Node, error) {
 	if len(doc.Content) == 0 {
 		return Node{}, nil
 	}
-	root, aliases := doc.Content[0], expansion{sizes: map[*yaml.Node]int{}}
-	if aliases.measure(root); aliases.line > 0 {
-		return Node{}, textfile.Errorf(path, aliases.line, "%w", ErrAliases)
+	root := doc.Content[0]
+	aliases := aliasCounter{sizes: map[*yaml.Node]int{}}
+	aliases.measure(root)
+	if aliases.errorLine > 0 {
+		return Node{}, textfile.Errorf(path, aliases.errorLine, "%w", ErrAliases)
 	}
 	return wrap(root, root.Line), nil
 }
 
-// IsList reports whether the value is a list.
-func (n Node) IsList() bool { return n.n != nil && n.n.Kind == yaml.SequenceNode }
+// Fault turns the YAML library's error for a text into one that names the file and the line.
+func Fault(path string, text []byte, err error) error {
+	line, cause := splitError(text, err)
+	return textfile.Errorf(path, line, "broken YAML: %s", cause)
+}
 
-// IsPlain reports whether the value is a scalar with no quotes and no tag, whose spelling decides its type.
-func (n Node) IsPlain() bool { return n.IsScalar() && n.n.Style == 0 }
-
-// IsLiteralBlock reports whether the value is a scalar that starts with |, and so keeps its lines.
-func (n Node) IsLiteralBlock() bool { return n.IsScalar() && n.n.Style&yaml.LiteralStyle != 0 }
-
-// ValueLine returns the line on which the value itself starts. For an alias, that is the anchor's.
-func (n Node) ValueLine() int {
-	if n.n == nil {
-		return n.Line
+// splitError splits the library's error into a line and a cause. It leaves out the name of an unknown anchor, which is
+// often a password that starts with *.
+func splitError(text []byte, err error) (line int, cause string) {
+	line, cause = 1, errorPrefix.ReplaceAllString(err.Error(), "")
+	if m := errorPrefix.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
+		line, _ = strconv.Atoi(m[1])
 	}
-	return n.n.Line
+	if m := unknownAnchor.FindStringSubmatch(cause); m != nil {
+		before, _, _ := bytes.Cut(text, []byte("*"+m[1]))
+		line = 1 + bytes.Count(before, []byte("\n"))
+		cause = "unknown anchor; put quotes around a value that starts with *"
+	}
+	return line, cause
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
-// These stand for a template's tags in the text that is parsed.
+// Stand-ins replace a template's tags, so that the text can be parsed as YAML.
 const (
-	printed = "__kafvet_printed__" // a tag that prints something
-	silent  = "__kafvet_silent__"  // one that does not
+	printingStandIn = "__kafvet_printed__" // a tag that prints something
+	silentStandIn   = "__kafvet_silent__"  // one that does not
 )
 
 var (
@@ -20,51 +20,53 @@ var (
 	topLevelKey = regexp.MustCompile(`^\w+:(\s+["']?[\w./-]+["']?\s*$)?`)
 )
 
-var unmask = strings.NewReplacer(printed, "", silent, "")
+var standInRemover = strings.NewReplacer(printingStandIn, "", silentStandIn, "")
 
-// place is where a line starts.
-type place struct{ line, indent int }
+// lineStart is a line's number and its indent.
+type lineStart struct{ line, indent int }
 
-// source is a file, and what its template tags leave open. The maps are by line.
-type source struct {
+// sourceFile is a file's text, and what is known about its template tags.
+type sourceFile struct {
 	path string
-	// written are the lines as they are in the file, and lines the same with stand-ins for the tags.
-	written []string
-	lines   []template.Line
-	// includes holds, for the line of a key, the line of a tag that prints more below that key.
-	includes map[int]int
-	// indents holds the depth at which a tag says that it prints.
-	indents map[int]int
+	// original has the lines as they are in the file, and masked has them with stand-ins for the tags.
+	original []string
+	masked   []template.Line
+	// tagBelow maps the line of a key to the line of a tag that may print more members under that key.
+	tagBelow map[int]int
+	// tagIndents maps the line of a tag to the depth that it gives to indent or nindent.
+	tagIndents map[int]int
 }
 
 // branch returns the innermost branch around a line, or nil.
-func (s *source) branch(line int) *template.Branch {
-	if line < 1 || line > len(s.lines) {
+func (s *sourceFile) branch(line int) *template.Branch {
+	if line < 1 || line > len(s.masked) {
 		return nil
 	}
-	return s.lines[line-1].Branch
+	return s.masked[line-1].Branch
 }
 
-func (s *source) standIn(tag template.Tag) string {
+func (s *sourceFile) standIn(tag template.Tag) string {
 	if tag.Kind != template.Prints {
-		return silent
+		return silentStandIn
 	}
 	if m := indentCall.FindStringSubmatch(tag.Code); m != nil {
-		s.indents[tag.Line], _ = strconv.Atoi(m[1])
+		s.tagIndents[tag.Line], _ = strconv.Atoi(m[1])
 	}
-	return printed
+	return printingStandIn
 }
 
-// asYAML returns the lines of one document as YAML, and whether they are a template. They start at an index.
-func (s *source) asYAML(start, end int) (lines []string, isTemplate bool) {
+// asYAML is the [linesAsYAML] for a file that may be a template. It blanks the lines that hold only tags, and records
+// which keys those may print under.
+func (s *sourceFile) asYAML(start, end int) (lines []string, isTemplate bool) {
 	lines = make([]string, end-start)
-	var parents []place // the first is the document
+	var parents []lineStart // the first is the document
 	childless := false
-	for i, masked := range s.lines[start:end] {
+	for i, masked := range s.masked[start:end] {
 		line, number := masked.Text, start+i+1
 		content := strings.TrimLeft(line, " \t")
 		indent := len(line) - len(content)
-		if lines[i] = line; content == "" || content[0] == '#' {
+		lines[i] = line
+		if content == "" || content[0] == '#' {
 			continue
 		}
 		hasTag := hasStandIn(line)
@@ -78,71 +80,77 @@ func (s *source) asYAML(start, end int) (lines []string, isTemplate bool) {
 			}
 		case rest == "" || rest[0] == '#':
 			lines[i] = ""
-			if !strings.Contains(content, printed) {
+			if !strings.Contains(content, printingStandIn) {
 				continue
 			}
-			if stated, ok := s.indents[number]; ok {
+			if stated, ok := s.tagIndents[number]; ok {
 				indent = stated
 			}
-			s.include(place{number, indent}, parents, childless)
+			s.notePrintingTag(lineStart{number, indent}, parents, childless)
 		default:
 			if parents == nil {
-				parents = []place{{number, -1}}
+				parents = []lineStart{{number, -1}}
 			}
 			for parents[len(parents)-1].indent >= indent {
 				parents = parents[:len(parents)-1]
 			}
-			parents, childless = append(parents, place{number, indent}), strings.HasSuffix(rest, ":")
+			parents = append(parents, lineStart{number, indent})
+			childless = strings.HasSuffix(rest, ":")
 		}
 	}
 	return lines, isTemplate
 }
 
-// include notes the keys below which a tag on a line of its own may print. Childless means that the last has nothing below it yet.
-func (s *source) include(tag place, parents []place, childless bool) {
+// notePrintingTag records the keys under which a tag on a line of its own may print. Childless means that the last of
+// the parents has nothing under it yet.
+func (s *sourceFile) notePrintingTag(tag lineStart, parents []lineStart, childless bool) {
 	for _, p := range slices.Backward(parents) {
 		switch {
 		case tag.indent == 0, tag.indent == p.indent && childless:
-			// A tag at the margin may print at any depth, and a list may stand at its key's own.
-			s.includes[p.line] = tag.line
+			// A tag at the margin may print at any depth, and a list may have the same indent as its key.
+			s.tagBelow[p.line] = tag.line
 		case tag.indent > p.indent:
-			s.includes[p.line] = tag.line
+			s.tagBelow[p.line] = tag.line
 			return
 		}
 		childless = false
 	}
 }
 
-// keepTopLevel cuts a document that is not YAML until it is rendered down to its top-level keys, and leaves all below them open.
-func (s *source) keepTopLevel(lines []string, start int) {
+// keepTopLevel reduces a document to its top-level keys, and marks everything under them as unknown. It is the fallback
+// for a template that is not valid YAML until it is rendered.
+func (s *sourceFile) keepTopLevel(lines []string, start int) {
 	for i, line := range lines {
-		lines[i], s.includes[start+i+1] = topLevelKey.FindString(line), start+i+1
+		number := start + i + 1
+		lines[i] = topLevelKey.FindString(line)
+		s.tagBelow[number] = number
 	}
 }
 
-// together reports whether two lines are sure to be rendered both or neither, with no unknown lines between them.
-func (s *source) together(first, second int) bool {
+// alwaysRenderedTogether reports whether two lines are in the same branch, and no tag prints lines between them.
+func (s *sourceFile) alwaysRenderedTogether(first, second int) bool {
 	if s.branch(first) != s.branch(second) {
 		return false
 	}
-	return !slices.ContainsFunc(s.lines[min(first, len(s.lines)):min(second, len(s.lines))], func(line template.Line) bool {
-		return strings.HasPrefix(strings.TrimSpace(strings.ReplaceAll(line.Text, silent, "")), printed)
+	between := s.masked[min(first, len(s.masked)):min(second, len(s.masked))]
+	return !slices.ContainsFunc(between, func(line template.Line) bool {
+		return strings.HasPrefix(strings.TrimSpace(strings.ReplaceAll(line.Text, silentStandIn, "")), printingStandIn)
 	})
 }
 
 // printsContent reports whether a line has a tag that prints something, outside a comment.
 func printsContent(line template.Line) bool {
 	content, _, _ := strings.Cut(line.Text, "#")
-	return strings.Contains(content, printed)
+	return strings.Contains(content, printingStandIn)
 }
 
 func hasStandIn(text string) bool {
-	return strings.Contains(text, printed) || strings.Contains(text, silent)
+	return strings.Contains(text, printingStandIn) || strings.Contains(text, silentStandIn)
 }
 
 func withoutStandIns(text string) string {
 	if !hasStandIn(text) {
 		return text
 	}
-	return unmask.Replace(text)
+	return standInRemover.Replace(text)
 }

@@ -1,26 +1,19 @@
-// Package yamlnode walks YAML with its lines, following aliases and merge keys.
+// Package yamlnode walks YAML and keeps the line of each value. It follows aliases and merge keys.
+//
+// A [Node] is a value in plain YAML. A [Field] is a value in a file that may be an unrendered template, and can also
+// say why the value is not known.
 package yamlnode
 
 import (
-	"bytes"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-var (
-	position      = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-)
-
-// Node is a YAML value. The zero Node is one that is absent, and all its methods are safe.
+// Node is a YAML value. The zero Node is an absent value, on which every method is safe to call.
 type Node struct {
-	n *yaml.Node
-	// Line is that of its key if it has one, and else its own.
+	raw *yaml.Node
+	// Line is the line of the value's key, or of the value itself if it has no key.
 	Line int
 }
 
@@ -28,25 +21,6 @@ type Node struct {
 type Member struct {
 	Key string
 	Node
-}
-
-// Fault words the YAML library's error on a text.
-func Fault(path string, text []byte, err error) error {
-	line, cause := locate(text, err)
-	return textfile.Errorf(path, line, "broken YAML: %s", cause)
-}
-
-// locate splits the library's error. It leaves out an unknown anchor's name, which is often a password that starts with *.
-func locate(text []byte, err error) (line int, cause string) {
-	line, cause = 1, position.ReplaceAllString(err.Error(), "")
-	if m := position.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
-		line, _ = strconv.Atoi(m[1])
-	}
-	if m := unknownAnchor.FindStringSubmatch(cause); m != nil {
-		before, _, _ := bytes.Cut(text, []byte("*"+m[1]))
-		line, cause = 1+bytes.Count(before, []byte("\n")), "unknown anchor; put quotes around a value that starts with *"
-	}
-	return line, cause
 }
 
 func wrap(n *yaml.Node, line int) Node {
@@ -57,28 +31,45 @@ func wrap(n *yaml.Node, line int) Node {
 }
 
 // Exists reports whether the value is there, and is not null.
-func (n Node) Exists() bool { return n.n != nil && n.n.Tag != "!!null" }
+func (n Node) Exists() bool { return n.raw != nil && n.raw.Tag != "!!null" }
 
-// IsScalar reports whether the value is a single one, and not null.
-func (n Node) IsScalar() bool { return n.Exists() && n.n.Kind == yaml.ScalarNode }
+// IsScalar reports whether the value is a scalar other than null.
+func (n Node) IsScalar() bool { return n.Exists() && n.raw.Kind == yaml.ScalarNode }
 
 // IsMapping reports whether the value is a mapping.
-func (n Node) IsMapping() bool { return n.n != nil && n.n.Kind == yaml.MappingNode }
+func (n Node) IsMapping() bool { return n.raw != nil && n.raw.Kind == yaml.MappingNode }
+
+// IsList reports whether the value is a list.
+func (n Node) IsList() bool { return n.raw != nil && n.raw.Kind == yaml.SequenceNode }
+
+// IsPlain reports whether the value is a scalar with no quotes and no tag, whose spelling decides its type.
+func (n Node) IsPlain() bool { return n.IsScalar() && n.raw.Style == 0 }
+
+// IsLiteralBlock reports whether the value is a scalar that starts with |, and so keeps its lines.
+func (n Node) IsLiteralBlock() bool { return n.IsScalar() && n.raw.Style&yaml.LiteralStyle != 0 }
+
+// ValueLine returns the line on which the value itself starts. For an alias, that is the anchor's.
+func (n Node) ValueLine() int {
+	if n.raw == nil {
+		return n.Line
+	}
+	return n.raw.Line
+}
 
 // Tag returns the value's type, such as "!!int" or "!!str", or "" if it is absent.
 func (n Node) Tag() string {
-	if n.n == nil {
+	if n.raw == nil {
 		return ""
 	}
-	return n.n.Tag
+	return n.raw.Tag
 }
 
-// Text returns a scalar as it is written, less its quotes, and "" for anything else.
+// Text returns a scalar as it is written, without its quotes. It returns "" for anything else.
 func (n Node) Text() string {
 	if !n.IsScalar() {
 		return ""
 	}
-	return n.n.Value
+	return n.raw.Value
 }
 
 // Get returns the value at a path of keys.
@@ -97,37 +88,39 @@ func (n Node) Get(keys ...string) Node {
 
 // Items returns the items of a list.
 func (n Node) Items() []Node {
-	if n.n == nil || n.n.Kind != yaml.SequenceNode {
+	if !n.IsList() {
 		return nil
 	}
-	items := make([]Node, len(n.n.Content))
-	for i, item := range n.n.Content {
+	items := make([]Node, len(n.raw.Content))
+	for i, item := range n.raw.Content {
 		items[i] = wrap(item, item.Line)
 	}
 	return items
 }
 
-// Members returns a mapping's own members in order, repeats too, and then those that it merges in and does not override.
+// Members returns a mapping's own members in order, including duplicates. They are followed by the members that it
+// merges in with << and does not override.
 func (n Node) Members() []Member {
 	if !n.IsMapping() {
 		return nil
 	}
-	members := make([]Member, 0, len(n.n.Content)/2)
+	members := make([]Member, 0, len(n.raw.Content)/2)
 	n.eachMember(func(m Member) { members = append(members, m) })
 	return members
 }
 
-// eachMember is [Node.Members] without the list.
+// eachMember is [Node.Members] without the cost of a slice.
 func (n Node) eachMember(yield func(Member)) {
-	merged := n.split(yield)
+	merged := n.eachOwnMember(yield)
 	if len(merged) == 0 {
 		return
 	}
 	taken := map[string]bool{}
 	for mapping := n; len(merged) > 0; {
-		mapping.split(func(m Member) { taken[m.Key] = true })
-		mapping, merged = merged[len(merged)-1], merged[:len(merged)-1]
-		merged = append(merged, mapping.split(func(m Member) {
+		mapping.eachOwnMember(func(m Member) { taken[m.Key] = true })
+		mapping = merged[len(merged)-1]
+		merged = merged[:len(merged)-1]
+		merged = append(merged, mapping.eachOwnMember(func(m Member) {
 			if !taken[m.Key] {
 				yield(m)
 			}
@@ -135,11 +128,12 @@ func (n Node) eachMember(yield func(Member)) {
 	}
 }
 
-// split yields a mapping's own members, and returns what it merges in, the strongest last.
-func (n Node) split(yield func(Member)) (merged []Node) {
-	for i := 0; n.IsMapping() && i+1 < len(n.n.Content); i += 2 {
-		key := n.n.Content[i]
-		if value := wrap(n.n.Content[i+1], key.Line); key.Tag == "!!merge" {
+// eachOwnMember yields a mapping's own members. It returns the values that the mapping merges in, with the one that
+// takes precedence last.
+func (n Node) eachOwnMember(yield func(Member)) (merged []Node) {
+	for i := 0; n.IsMapping() && i+1 < len(n.raw.Content); i += 2 {
+		key := n.raw.Content[i]
+		if value := wrap(n.raw.Content[i+1], key.Line); key.Tag == "!!merge" {
 			merged = append(append(merged, value), value.Items()...)
 		} else {
 			yield(Member{key.Value, value})

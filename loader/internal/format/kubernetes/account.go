@@ -19,7 +19,7 @@ const (
 	unreadLayer      = "the release has later values that are not among the files, and may override these" + checkRendered
 	unreadOverlay    = "these values may be laid over others for Bitnami's chart; check the output of helm template"
 	unreadPostRender = "a post-renderer may change what the chart deploys; check the running cluster with -b"
-	unreadShallow    = "the template is not YAML until it is rendered" + checkRendered
+	unreadNotYAML    = "the template is not YAML until it is rendered" + checkRendered
 	unreadChoice     = "a template chooses between resources" + checkRendered
 	unreadLoop       = "a template makes topics in a loop" + checkRendered
 	unreadUserLoop   = "a template makes users in a loop" + checkRendered
@@ -27,57 +27,57 @@ const (
 	unreadOverride   = "a template may replace the settings above it" + checkRendered
 )
 
-// account adds to a result the file's errors, and the pieces of it that are no resource to be read.
-func (m *manifest) account(result *format.Result) {
-	result.Errors = append(result.Errors, m.faults...)
+// addProblems adds the file's errors to a result, along with the parts of the file that were not read as resources.
+func (m *manifest) addProblems(result *format.Result) {
+	result.Errors = append(result.Errors, m.syntaxErrors...)
 	if !m.isPatch {
-		result.Errors = append(result.Errors, m.misses...)
-	} else if len(m.misses) > 0 { // a patch that has a target needs no apiVersion or name
-		result.Unread = append(result.Unread, format.Unread{File: m.Path, Line: m.first.Line, Reason: unreadPatch})
+		result.Errors = append(result.Errors, m.resourceErrors...)
+	} else if len(m.resourceErrors) > 0 { // a patch that has a target needs no apiVersion or name
+		result.Unread = append(result.Unread, format.Unread{File: m.Path, Line: m.firstDoc.Line, Reason: unreadPatch})
 	}
 	note := func(fields []yamlnode.Field, reason string) {
 		for _, f := range fields {
 			result.Unread = append(result.Unread, format.Unread{File: m.Path, Line: f.Line, Reason: reason})
 		}
 	}
-	note(m.shallow, unreadShallow)
-	note(m.doubled, unreadChoice)
-	if m.generated != nil {
+	note(m.topLevelOnly, unreadNotYAML)
+	note(m.multiKind, unreadChoice)
+	if m.generatedDoc != nil {
 		result.Unread = append(result.Unread, format.Unread{
-			File: m.Path, Line: m.generated.Line, Reason: unreadGenerated, Text: m.generated.Excerpt(m.others...),
+			File: m.Path, Line: m.generatedDoc.Line, Reason: unreadGenerated, Text: m.generatedDoc.Excerpt(m.leftover...),
 		})
 	}
-	if len(m.others) > 0 {
-		result.Leave(m.Path, m.first.Excerpt(m.others...))
+	if len(m.leftover) > 0 {
+		result.Leave(m.Path, m.firstDoc.Excerpt(m.leftover...))
 	}
 }
 
-// account adds to a result the clusters for which the resource was read, or why it was not read in full.
-func (r *resource) account(result *format.Result, owners []*resource) {
+// addUsage records in a result which clusters used the resource, and why it was not read in full, if it was not.
+func (r *resource) addUsage(result *format.Result, owners []*resource) {
 	for _, kafka := range owners {
 		result.Used = append(result.Used, format.Use{File: r.Path(), For: kafka.Path()})
 	}
 	if r.topic != nil {
 		result.Unread = append(result.Unread, r.topic.unread...)
 	} else {
-		result.Unread = append(result.Unread, r.unread(owners != nil)...)
+		result.Unread = append(result.Unread, r.whyUnread(owners != nil)...)
 	}
 }
 
-// unread says why the resource is not read in full, if it is not.
-func (r *resource) unread(hasOwner bool) []format.Unread {
+// whyUnread says why the resource is not read in full, if it is not.
+func (r *resource) whyUnread(hasOwner bool) []format.Unread {
 	because := func(reason string, line int, text []byte) []format.Unread {
 		return []format.Unread{{File: r.Path(), Line: line, Reason: reason, Text: text}}
 	}
 	switch {
-	case r.patch:
+	case r.isPatch:
 		return because(unreadPatch, r.Line, r.Excerpt(r.spans...))
 	case r.kind == strimziPool && !hasOwner:
 		return because(unreadPool, r.Line, r.Excerpt(r.spans...))
 	case r.kind == confluentController && !hasOwner:
 		return because(unreadController, r.Line, r.Excerpt(r.spans...))
 	case r.isTopic() && r.InLoop():
-		return because(unreadLoop, r.Line, nil) // what it loops over may stand anywhere in the file
+		return because(unreadLoop, r.Line, nil) // the list that it loops over may be anywhere in the file
 	case r.kind == strimziUser && r.InLoop():
 		return because(unreadUserLoop, r.Line, nil)
 	case r.config().OverriddenAt() > 0:

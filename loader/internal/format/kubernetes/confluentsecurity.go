@@ -11,13 +11,16 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// confluentNetwork returns the listeners that a Kafka or a KRaftController describes. A broker has the internal one
-// even if it is not described. The overrides could give any of them another protocol.
+// confluentNetwork returns the listeners that a Kafka or a KRaftController describes. A broker always has the internal
+// listener. It returns nil for a patch, or if the overrides could change a listener's protocol.
 func confluentNetwork(r *resource, overrides []nodeconfig.Entry) *nodeconfig.Network {
-	if r.patch || slices.ContainsFunc(overrides, func(e nodeconfig.Entry) bool { return e.Key == "listener.security.protocol.map" }) {
+	setsProtocols := func(e nodeconfig.Entry) bool { return e.Key == "listener.security.protocol.map" }
+	if r.isPatch || slices.ContainsFunc(overrides, setsProtocols) {
 		return nil
 	}
-	network := &nodeconfig.Network{Unknown: "Confluent for Kubernetes may open listeners that spec.listeners does not describe"}
+	network := &nodeconfig.Network{
+		Unknown: "Confluent for Kubernetes may open listeners that spec.listeners does not describe",
+	}
 	listeners := r.specField("listeners")
 	for _, name := range []string{"internal", "external", "replication", "controller"} {
 		if f := listeners.Get(name); f.Exists() || name == "internal" && r.kind == confluentKafka {
@@ -25,7 +28,8 @@ func confluentNetwork(r *resource, overrides []nodeconfig.Entry) *nodeconfig.Net
 		}
 	}
 	for i, f := range listeners.Get("custom").Items() {
-		network.Listeners = append(network.Listeners, confluentListener(cmp.Or(f.Get("name").Literal(), "#"+strconv.Itoa(i+1)), f))
+		name := cmp.Or(f.Get("name").Literal(), "#"+strconv.Itoa(i+1))
+		network.Listeners = append(network.Listeners, confluentListener(name, f))
 	}
 	return network
 }
@@ -47,13 +51,14 @@ func confluentListener(name string, f yamlnode.Field) cluster.Listener {
 // confluentAuthorization returns the authorizer and the super users of spec.authorization.
 func confluentAuthorization(r *resource, mode cluster.Mode) []nodeconfig.Entry {
 	f := r.specField("authorization")
-	// A controller's authorizer may follow that of its brokers.
-	if r.patch || r.specField("configOverrides.server").Unknown() != "" || r.kind == confluentController && !f.Exists() {
+	// A controller with no authorization of its own may use the authorizer of its brokers.
+	mayFollowBrokers := r.kind == confluentController && !f.Exists()
+	if r.isPatch || r.specField("configOverrides.server").Unknown() != "" || mayFollowBrokers {
 		return nil
 	}
 	classes := map[string]string{
 		"simple": aclAuthorizer(mode),
 		"rbac":   "io.confluent.kafka.security.authorizer.ConfluentServerAuthorizer",
 	}
-	return []nodeconfig.Entry{authorizer(f, classes), superUsers(f, "")}
+	return []nodeconfig.Entry{authorizerEntry(f, classes), superUsersEntry(f, "")}
 }

@@ -61,7 +61,7 @@ func readConnect(r *resource, x index, tree format.Tree) format.ClientConfig {
 	for _, address := range clientconfig.Bootstrap(worker) {
 		if m := serviceHost.FindStringSubmatch(address.Host); m != nil {
 			name := strimziService.ReplaceAllString(m[1], "")
-			worker.Refs = append(worker.Refs, x.ref(r, strimziKafka, cmp.Or(m[2], r.namespace), name), name)
+			worker.Refs = append(worker.Refs, x.clusterRef(r, strimziKafka, cmp.Or(m[2], r.namespace), name), name)
 		}
 	}
 	return worker
@@ -71,7 +71,7 @@ func readConnect(r *resource, x index, tree format.Tree) format.ClientConfig {
 func connectProtocol(r *resource) nodeconfig.Entry {
 	tls, method := r.specField("tls"), r.specField("authentication.type")
 	e := nodeconfig.Entry{Value: "PLAINTEXT", Unknown: method.Unknown()}
-	if tls.Doubtful() || method.Text() == "custom" {
+	if tls.IsUncertain() || method.Text() == "custom" {
 		e.Unknown = "spec.tls and spec.authentication do not show the protocol"
 	}
 	if tls.Exists() {

@@ -1,5 +1,8 @@
-// Package kubernetes reads manifests: the custom resources of Kafka's operators, as they are applied or as templates,
-// the workloads and ConfigMaps of brokers that no operator runs, and the releases of Bitnami's chart.
+// Package kubernetes reads manifests. It knows two groups of resources:
+//
+//   - The custom resources of Kafka's operators, either as they are applied or as templates.
+//   - Generic resources, which concern Kafka only because of their content: the workloads and ConfigMaps of brokers
+//     that no operator runs, and the releases of Bitnami's chart.
 package kubernetes
 
 import (
@@ -17,29 +20,33 @@ type Format struct{}
 // Name returns "kubernetes".
 func (Format) Name() string { return "kubernetes" }
 
-// Claims reports whether a file has a resource of a kind that is read, or one that was plainly meant as such.
+// Claims reports whether a file has a supported resource, or a document that was clearly meant as one.
 func (Format) Claims(file source.File) bool {
-	return hasOperatorResource(file) || (mayHavePlainKafka(file.Text, file.IsRendered()) || mayBeValues(file)) &&
-		yamlnode.Plausible(file.Path, file.Text) && readManifest(file).hasPlainKafka()
+	if hasOperatorResource(file) {
+		return true
+	}
+	isWorthParsing := mayHaveGenericKafka(file.Text, file.IsRendered()) || mayBeValues(file)
+	return isWorthParsing && yamlnode.Plausible(file.Path, file.Text) && readManifest(file).hasGenericKafka()
 }
 
 func hasOperatorResource(file source.File) bool {
 	text := file.Text
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	if !slices.ContainsFunc([]string{"afka", "AFKA", "onfluent", "KRaft", "redpanda"}, has) || !yamlnode.Plausible(file.Path, text) {
+	hasHint := slices.ContainsFunc([]string{"afka", "AFKA", "onfluent", "KRaft", "redpanda"}, has)
+	if !hasHint || !yamlnode.Plausible(file.Path, text) {
 		return false
 	}
-	hasGroup := slices.ContainsFunc(groups, has)
-	isRead := func(top map[string]string) bool { return kindOf(top["apiVersion"], top["kind"]) != other }
+	hasGroup := slices.ContainsFunc(groupSuffixes, has)
+	isRead := func(top map[string]string) bool { return kindOf(top["apiVersion"], top["kind"]) != otherKind }
 	if hasGroup && slices.ContainsFunc(yamlnode.Outline(text), isRead) {
 		return true
 	}
 	if !hasGroup && !kindField.Match(text) {
 		return false
 	}
-	// Only a parse tells a resource from a mention of one, as in a CRD or an owner reference.
+	// Only parsing can tell a resource from a mention of one, as in a CRD or an owner reference.
 	m := readManifest(file)
-	return len(m.resources)+len(m.broken)+len(m.misses)+len(m.doubled) > 0
+	return len(m.resources)+len(m.broken)+len(m.resourceErrors)+len(m.multiKind) > 0
 }
 
 // Read returns the clusters, each with its pools, the topics, the users' ACLs and the Connect workers.
@@ -51,15 +58,16 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	for _, file := range files {
 		manifests = append(manifests, (&manifest{File: file, isPatch: patches.isPatch(file.Path)}).read())
 	}
-	for _, m := range readPlain(manifests, tree, patches, &result) {
+	for _, m := range readGeneric(manifests, tree, patches, &result) {
 		for _, r := range m.resources {
-			m.others = append(m.others, r.spans...)
+			m.leftover = append(m.leftover, r.spans...)
 		}
-		m.account(&result)
+		m.addProblems(&result)
 	}
 	for _, m := range manifests {
-		m.account(&result)
-		all, brokenPools = append(all, m.resources...), append(brokenPools, m.brokenPools()...)
+		m.addProblems(&result)
+		all = append(all, m.resources...)
+		brokenPools = append(brokenPools, m.brokenPools()...)
 	}
 	markPatches(all)
 	index := newIndex(all)
@@ -69,15 +77,15 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	for _, r := range all {
 		switch r.kind {
 		case strimziKafka:
-			// A patch of anything but settings leaves nothing to judge.
-			if !r.patch || r.Get("spec", "kafka", "config").Exists() {
+			// A patch that changes no settings leaves nothing to judge.
+			if !r.isPatch || r.Get("spec", "kafka", "config").Exists() {
 				result.Clusters = append(result.Clusters, strimziCluster(r, distinct(pools[r])))
 			}
 			for _, pool := range pools[r] {
 				owners[pool] = append(owners[pool], r)
 			}
 		case confluentKafka:
-			if r.patch && !r.Get("spec", "configOverrides", "server").Exists() {
+			if r.isPatch && !r.Get("spec", "configOverrides", "server").Exists() {
 				continue
 			}
 			controllers := index.controllers(r)
@@ -86,11 +94,11 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 				owners[controller] = append(owners[controller], r)
 			}
 		case strimziUser:
-			access, _ := readUser(r) // validate has turned away any that has an error
-			access.Ref = index.ref(r, strimziKafka, r.namespace, r.Get("metadata", "labels", clusterLabel).Literal())
+			access, _ := readUser(r) // validate has already rejected any user with an error
+			access.Ref = index.clusterRef(r, strimziKafka, r.namespace, r.strimziClusterName())
 			result.Access = append(result.Access, access)
 		case strimziConnect:
-			if !r.patch {
+			if !r.isPatch {
 				result.Clients = append(result.Clients, readConnect(r, index, tree))
 			}
 		default:
@@ -100,7 +108,7 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 		}
 	}
 	for _, r := range all {
-		r.account(&result, owners[r])
+		r.addUsage(&result, owners[r])
 	}
 	return result
 }

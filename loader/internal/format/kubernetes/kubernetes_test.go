@@ -18,7 +18,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Each archive in testdata holds some files, and as its comment what they declare.
+// Each archive in testdata holds some files, and its comment says what they declare.
 func TestFormat(t *testing.T) { formattest.Compare(t, Format{}, describe) }
 
 func TestWindowsFiles(t *testing.T) {
@@ -73,8 +73,18 @@ func TestCorpus(t *testing.T) {
 }
 
 func BenchmarkTopics(b *testing.B) {
-	const topic = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata:\n  name: t%d\n  labels:\n    strimzi.io/cluster: main\n" +
-		"spec:\n  partitions: 6\n  replicas: 3\n  config:\n    retention.ms: 1000\n"
+	const topic = `apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: t%d
+  labels:
+    strimzi.io/cluster: main
+spec:
+  partitions: 6
+  replicas: 3
+  config:
+    retention.ms: 1000
+`
 	files := make([]source.File, 3000)
 	for i := range files {
 		files[i] = source.NewFile(fmt.Sprintf("topics/t%d.yaml", i), fmt.Appendf(nil, topic, i))
@@ -121,7 +131,8 @@ func describe(out *strings.Builder, result format.Result) {
 		settings(slices.Concat(n.Defaults, n.Entries), n.Lines, n.Partial)
 	}
 	for _, c := range result.Clusters {
-		fmt.Fprintf(out, "cluster %q %s:%d %s %q %q, %d brokers\n", c.Ref, c.File, c.Line, c.Platform, c.Version, c.Mode, c.BrokerCount)
+		fmt.Fprintf(out, "cluster %q %s:%d %s %q %q, %d brokers\n",
+			c.Ref, c.File, c.Line, c.Platform, c.Version, c.Mode, c.BrokerCount)
 		entry("voters ", c.Voters)
 		for _, n := range c.Nodes {
 			node(&n)

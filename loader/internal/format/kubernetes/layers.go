@@ -14,13 +14,13 @@ import (
 // layer is the values that a release takes from a file or a ConfigMap. It is zero if they are not among the files.
 type layer struct {
 	values yamlnode.Field
-	// text is all of it, for a review.
+	// text is the layer as it is written, which a review compares.
 	text []byte
 }
 
-// addLayers gives a release the values that it refers to, the weakest first. Those below a missing one may be
-// overridden by it, and so are unread.
-func (p *plainReader) addLayers(r *resource, release *kafkachart.Release, layers []layer) {
+// addLayers gives a release the values that it refers to. Later layers take precedence. A missing layer may override
+// any before it, so those are listed as unread.
+func (p *genericReader) addLayers(r *resource, release *kafkachart.Release, layers []layer) {
 	for _, l := range slices.Backward(layers) {
 		switch {
 		case l.text == nil:
@@ -37,7 +37,7 @@ func (p *plainReader) addLayers(r *resource, release *kafkachart.Release, layers
 }
 
 // fluxLayer returns the values that an item of a HelmRelease's valuesFrom names. A Secret is never read.
-func (p *plainReader) fluxLayer(r *resource, from yamlnode.Field) layer {
+func (p *genericReader) fluxLayer(r *resource, from yamlnode.Field) layer {
 	if from.Get("kind").Text() != "ConfigMap" {
 		return layer{}
 	}
@@ -49,7 +49,8 @@ func (p *plainReader) fluxLayer(r *resource, from yamlnode.Field) layer {
 		if member.Key != cmp.Or(from.Get("valuesKey").Text(), "values.yaml") {
 			continue
 		}
-		found.isUsed, found.read = true, append(found.read, member)
+		found.isUsed = true
+		found.usedMembers = append(found.usedMembers, member)
 		text := member.Lines(member.Spans(member.Node)...)
 		if values, ok := embeddedValues(member); ok && values != (yamlnode.Field{}) {
 			return layer{values, text}
@@ -61,12 +62,13 @@ func (p *plainReader) fluxLayer(r *resource, from yamlnode.Field) layer {
 	return layer{}
 }
 
-// argoLayer returns the values that an item of an Application's valueFiles names. Only $REF/PATH leads out of the
-// chart, to the root of another source, which is taken to be the Application's own repository.
-func (p *plainReader) argoLayer(r *resource, item yamlnode.Field) layer {
+// argoLayer returns the values that an item of an Application's valueFiles names. Only an item of the form $REF/PATH
+// points outside the chart. REF is another source, which is assumed to be the Application's own repository.
+func (p *genericReader) argoLayer(r *resource, item yamlnode.Field) layer {
 	ref, name, _ := strings.Cut(item.Literal(), "/")
 	root := path.Join(r.dir(), strings.Repeat("../", strings.Count(p.tree.Name(r.Path()), "/")))
-	if name = path.Join(root, name); !strings.HasPrefix(ref, "$") || !p.tree.InRepository(name, r.Path()) {
+	name = path.Join(root, name)
+	if !strings.HasPrefix(ref, "$") || !p.tree.InRepository(name, r.Path()) {
 		return layer{}
 	}
 	file, err := p.tree.ReadFile(p.tree.Target(name))
@@ -88,10 +90,10 @@ func (p *plainReader) argoLayer(r *resource, item yamlnode.Field) layer {
 
 // embeddedValues returns the values that a scalar holds as YAML, and false if they cannot be read.
 func embeddedValues(text yamlnode.Field) (yamlnode.Field, bool) {
-	if !text.IsBlock() {
+	if !text.IsLiteralBlock() {
 		return yamlnode.Field{}, false
 	}
-	// Blank lines put each line of the text where it stands in the file.
+	// Leading blank lines give each line of the text its number in the file.
 	docs := yamlnode.Read(text.Path(), []byte(strings.Repeat("\n", text.EmbeddedLine(0, ""))+text.Embedded()))
 	if !isOneMapping(docs) {
 		return yamlnode.Field{}, len(docs) == 0
@@ -100,18 +102,17 @@ func embeddedValues(text yamlnode.Field) (yamlnode.Field, bool) {
 }
 
 func isOneMapping(docs []yamlnode.Document) bool {
-	return len(docs) == 1 && docs[0].Err == nil && !docs[0].Shallow && docs[0].IsMapping()
+	return len(docs) == 1 && docs[0].Err == nil && !docs[0].TopLevelOnly && docs[0].IsMapping()
 }
 
-// leaveOverlays lists as unread the files beside a values file that change the chart's values, and are too small to be
-// known for a release of their own.
-func (p *plainReader) leaveOverlays(r *resource) {
-	entries, _ := p.tree.ReadDir(r.dir()) // what cannot be read is not among the files
+// leaveOverlays lists as unread the files next to a values file that change the chart's values, but that set too few of
+// them to be recognised as a release of their own.
+func (p *genericReader) leaveOverlays(r *resource) {
+	entries, _ := p.tree.ReadDir(r.dir()) // an unreadable folder counts as empty
 	for _, entry := range entries {
 		name := path.Join(r.dir(), entry.Name())
-		isTaken := p.layerFiles[name] || slices.ContainsFunc(p.index[identity{kind: chartValues}], func(other *resource) bool {
-			return other.Path() == name
-		})
+		isTaken := p.layerFiles[name] ||
+			slices.ContainsFunc(p.valuesFiles(), func(other *resource) bool { return other.Path() == name })
 		if isTaken || !entry.Type().IsRegular() || !isOverlayName(entry.Name(), path.Base(r.Path())) {
 			continue
 		}
@@ -128,10 +129,10 @@ func (p *plainReader) leaveOverlays(r *resource) {
 	}
 }
 
-// isOverlayName reports whether a file is named as an environment's values are: values-prod.yaml or prod-values.yaml
-// beside values.yaml, or beside values-dev.yaml.
+// isOverlayName reports whether name looks like an environment's variant of the values file base, such as
+// values-prod.yaml or prod-values.yaml for values.yaml, or values-prod.yaml for values-dev.yaml.
 func isOverlayName(name, base string) bool {
 	stem := strings.TrimSuffix(base, path.Ext(base))
-	isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
-	return isYAML && (strings.Contains(name, stem) || strings.HasPrefix(name, "values") && strings.HasPrefix(base, "values"))
+	bothStartWithValues := strings.HasPrefix(name, "values") && strings.HasPrefix(base, "values")
+	return hasYAMLExtension(name) && (strings.Contains(name, stem) || bothStartWithValues)
 }

@@ -10,33 +10,42 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// kindField matches what may be the kind of a resource that is read, at any depth.
-var kindField = regexp.MustCompile(`(?i)\bk\w{2,4}["']?\s*:\s*["']?(kafka(topic|nodepool|user|connect)?|kraftcontroller)\b`)
+// kindField matches a field, at any depth, that may give the kind of a supported resource.
+var kindField = regexp.MustCompile(
+	`(?i)\bk\w{2,4}["']?\s*:\s*["']?(kafka(topic|nodepool|user|connect)?|kraftcontroller)\b`)
 
-// manifest is what a file holds.
+// manifest is a file, with its documents sorted by what they are.
 type manifest struct {
 	source.File
-	// isPatch means that a kustomization names it as one, and mayBeValues that it may be values for Bitnami's chart.
-	isPatch, mayBeValues bool
-	// first is the place of its first document.
-	first *yamlnode.Field
-	// generated is the place of the first document that a template prints whole, or nil.
-	generated *yamlnode.Field
-	resources []*resource
-	// plain are the resources of the plainKinds that may bear on Kafka.
-	plain []*resource
-	// isNeighbour means that the file was not given, and is read only for what another refers to.
+	// isPatch means that a kustomization lists the file as a patch.
+	isPatch bool
+	// mayBeValues means that the file may hold values for Bitnami's chart.
+	mayBeValues bool
+	// isNeighbour means that the file was not given, and is read only because another file may refer to its resources.
 	isNeighbour bool
-	// others are the lines of the documents and items that are none of those.
-	others []yamlnode.Span
-	// broken are the broken documents that plainly were resources, and faults the errors of all that are broken.
+
+	// firstDoc is the position of the first document.
+	firstDoc *yamlnode.Field
+	// generatedDoc is the position of the first document that a template prints whole, or nil.
+	generatedDoc *yamlnode.Field
+
+	// resources are the resources of the operatorKinds.
+	resources []*resource
+	// generic are the resources of the genericKinds that may concern Kafka.
+	generic []*resource
+	// leftover holds the lines of all other documents and items.
+	leftover []yamlnode.Span
+
+	// broken are the documents with broken YAML that were clearly meant as supported resources.
 	broken []yamlnode.Document
-	faults []error
-	// misses are the errors of the documents that are nearly resources.
-	misses []error
-	// shallow are the resources of which only the top-level keys could be read, and doubled those
-	// that stand in one document with another, between which a template chooses.
-	shallow, doubled []yamlnode.Field
+	// syntaxErrors are the YAML errors to report, from any document.
+	syntaxErrors []error
+	// resourceErrors come from documents that are valid YAML, and almost valid resources.
+	resourceErrors []error
+	// topLevelOnly are the resources in which only the top-level keys could be read.
+	topLevelOnly []yamlnode.Field
+	// multiKind are the documents in which a template chooses between several kinds.
+	multiKind []yamlnode.Field
 }
 
 func readManifest(file source.File) *manifest { return (&manifest{File: file}).read() }
@@ -44,65 +53,70 @@ func readManifest(file source.File) *manifest { return (&manifest{File: file}).r
 func (m *manifest) read() *manifest {
 	m.mayBeValues = mayBeValues(m.File) && len(yamlnode.Read(m.Path, m.Text)) == 1
 	for doc := range yamlnode.Documents(m.Path, m.Text) {
-		if m.first == nil {
-			m.first = new(doc.WithoutContent())
+		if m.firstDoc == nil {
+			m.firstDoc = new(doc.WithoutContent())
 		}
-		if m.generated == nil && doc.Generated {
-			m.generated = new(doc.WithoutContent())
+		if m.generatedDoc == nil && doc.Generated {
+			m.generatedDoc = new(doc.WithoutContent())
 		}
-		isOurs := doc.Err != nil && looksOurs(doc.Written())
-		// A repeated key in another product's resource is not Kafka's to report.
-		if isOurs || doc.Broken && !doc.Repeats {
-			m.faults = append(m.faults, doc.Err)
+		isKafkaResource := doc.Err != nil && looksLikeKafkaResource(doc.Written())
+		// A duplicate key in another product's resource is not kafvet's to report.
+		if isKafkaResource || doc.Broken && !doc.Repeats {
+			m.syntaxErrors = append(m.syntaxErrors, doc.Err)
 		}
-		switch before := len(m.resources); {
-		case doc.Broken && isOurs:
+		switch {
+		case doc.Broken && isKafkaResource:
 			m.broken = append(m.broken, doc)
 		case doc.Broken:
-			m.others = append(m.others, doc.Span)
+			m.leftover = append(m.leftover, doc.Span)
 		default:
-			if m.add(doc.Field, "", doc.Span); doc.Shallow && len(m.resources) > before {
-				m.shallow = append(m.shallow, doc.Field)
+			before := len(m.resources)
+			m.add(doc.Field, "", doc.Span)
+			if doc.TopLevelOnly && len(m.resources) > before {
+				m.topLevelOnly = append(m.topLevelOnly, doc.Field)
 			}
 		}
 	}
 	return m
 }
 
-// add takes a document or an item of a list. An item with no apiVersion has the list's.
+// add reads a document or an item of a List. An item with no apiVersion inherits the List's.
 func (m *manifest) add(f yamlnode.Field, listVersion string, spans ...yamlnode.Span) {
 	version := apiVersion(f)
 	if !f.Get("apiVersion").Exists() && strings.Contains(listVersion, "/") {
 		version = listVersion
 	}
-	if items := f.Get("items"); strings.HasSuffix(f.Get("kind").Text(), "List") && items.Items() != nil && !isForeign(version) {
+	items := f.Get("items")
+	isList := strings.HasSuffix(f.Get("kind").Text(), "List") && items.Items() != nil
+	if isList && !hasForeignGroup(version) {
 		for _, item := range items.Items() {
 			m.add(item, version, f.Spans(item.Node)...)
 		}
 		return
 	}
 	if choosesAmongKinds(f) {
-		m.doubled = append(m.doubled, f)
+		m.multiKind = append(m.multiKind, f)
 	}
-	if r := m.plainResource(f, version, spans); r != nil {
-		m.plain = append(m.plain, r)
+	if r := m.genericResource(f, version, spans); r != nil {
+		m.generic = append(m.generic, r)
 		return
 	}
 	r := &resource{
-		Field: f.Granted(), kind: kindOf(version, f.Get("kind").Text()), optional: f.Doubtful(), patch: m.isPatch,
+		Field: f.AssumePresent(), kind: kindOf(version, f.Get("kind").Text()),
+		isOptional: f.IsUncertain(), isPatch: m.isPatch,
 		ordinal: len(m.resources) + 1, target: m.Target, spans: spans,
 	}
 	var err error
-	if r.kind == other {
-		err = nearMiss(r.Field)
+	if r.kind == otherKind {
+		err = typoError(r.Field)
 	} else {
 		err = r.validate()
 	}
 	switch {
 	case err != nil:
-		m.misses = append(m.misses, err)
-	case r.kind == other:
-		m.others = append(m.others, spans...)
+		m.resourceErrors = append(m.resourceErrors, err)
+	case r.kind == otherKind:
+		m.leftover = append(m.leftover, spans...)
 	default:
 		r.name, r.namespace = r.Get("metadata", "name").Literal(), r.Get("metadata", "namespace").Literal()
 		if r.isTopic() {
@@ -112,12 +126,13 @@ func (m *manifest) add(f yamlnode.Field, listVersion string, spans ...yamlnode.S
 	}
 }
 
-// isForeign reports whether an apiVersion has a group, and that is neither operator's.
-func isForeign(version string) bool {
-	return strings.Contains(version, "/") && meantGroup(version) == ""
+// hasForeignGroup reports whether an apiVersion has a group other than Strimzi's or Confluent's.
+func hasForeignGroup(version string) bool {
+	return strings.Contains(version, "/") && intendedGroup(version) == ""
 }
 
-// choosesAmongKinds reports whether a template's branches give a document several kinds, and one that is read is not the last.
+// choosesAmongKinds reports whether a template's branches give a document several kinds, and hide a supported one:
+// only the last kind is read.
 func choosesAmongKinds(f yamlnode.Field) bool {
 	kinds := slices.DeleteFunc(f.Members(), func(m yamlnode.Field) bool { return m.Key != "kind" })
 	return len(kinds) > 1 && slices.ContainsFunc(kinds[:len(kinds)-1], func(kind yamlnode.Field) bool {
@@ -125,30 +140,33 @@ func choosesAmongKinds(f yamlnode.Field) bool {
 	})
 }
 
-// looksOurs reports whether a document that may not parse has a resource of a kind that is read.
-func looksOurs(text []byte) bool {
+// looksLikeKafkaResource reports whether a document, which may not parse, has a resource of a supported kind.
+func looksLikeKafkaResource(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	mayNest := kindField.Match(text) && (has(strimziGroup+"/") || has(confluentGroup+"/")) && !has("CustomResourceDefinition")
+	hasGroup := has(strimziGroup+"/") || has(confluentGroup+"/")
+	hasKindAtAnyDepth := kindField.Match(text) && hasGroup && !has("CustomResourceDefinition")
 	return slices.ContainsFunc(yamlnode.Outline(text), func(top map[string]string) bool {
-		version, name := top["apiVersion"], meantKind(top["kind"])
+		version, name := top["apiVersion"], intendedKind(top["kind"])
 		_, hasSpec := top["spec"]
 		switch {
 		case name != "":
-			isTemplated := strings.HasPrefix(version, "{{")
-			return meantGroup(version) != "" || isTemplated && has(clusterLabel) || version == "" && hasSpec && (name != "Kafka" || mayNest)
+			hasTemplatedVersion := strings.HasPrefix(version, "{{") && has(clusterLabel)
+			lacksVersion := version == "" && hasSpec && (name != "Kafka" || hasKindAtAnyDepth)
+			return intendedGroup(version) != "" || hasTemplatedVersion || lacksVersion
 		case top["kind"] == "":
-			return mayNest && len(top) > 0 && has("metadata")
+			return hasKindAtAnyDepth && len(top) > 0 && has("metadata")
 		}
-		return mayNest && strings.HasSuffix(top["kind"], "List")
+		return hasKindAtAnyDepth && strings.HasSuffix(top["kind"], "List")
 	})
 }
 
-// brokenPools returns a stand-in for each broken document that was a node pool. Nothing is known of it.
+// brokenPools returns a stand-in for each broken document that was a node pool. All its fields are unknown.
 func (m *manifest) brokenPools() (pools []*resource) {
 	for i, doc := range m.broken {
 		if bytes.Contains(doc.Written(), []byte("KafkaNodePool")) {
 			pools = append(pools, &resource{
-				Field: doc.Unread("a KafkaNodePool is broken"), kind: strimziPool, ordinal: len(m.resources) + i + 1, target: m.Target,
+				Field: doc.AsUnknown("a KafkaNodePool is broken"), kind: strimziPool,
+				ordinal: len(m.resources) + i + 1, target: m.Target,
 			})
 		}
 	}

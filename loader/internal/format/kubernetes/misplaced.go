@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	// specFields are the fields of each kind's spec that bear on a verdict.
+	// specFields lists, for each kind, the fields of spec that affect a finding.
 	specFields = map[kind][]string{
 		strimziKafka:        {"kafka", "zookeeper"},
 		strimziPool:         {"replicas", "roles", "storage"},
@@ -17,23 +17,24 @@ var (
 		confluentController: {"replicas", "image", "configOverrides"},
 		confluentTopic:      {"partitionCount", "replicas", "configs", "kafkaClusterRef"},
 	}
-	// brokerFields are those of spec.kafka, in Strimzi's Kafka.
+	// brokerFields lists the same for spec.kafka in Strimzi's Kafka.
 	brokerFields = []string{"version", "replicas", "listeners", "config", "storage", "authorization", "rack"}
 )
 
-// misplacedField returns an error for the first field that is indented so that the operator would not see it, or nil.
-func (r *resource) misplacedField() error {
-	for _, parent := range [][]string{nil, {"metadata"}, {"metadata", "labels"}, {"metadata", "annotations"}, {"spec"}} {
+// misplacedFieldError returns an error for the first field whose indentation hides it from the operator, or nil.
+func (r *resource) misplacedFieldError() error {
+	parents := [][]string{nil, {"metadata"}, {"metadata", "labels"}, {"metadata", "annotations"}, {"spec"}}
+	for _, parent := range parents {
 		isLabel := len(parent) == 2
 		for _, f := range r.Get(parent...).Members() {
-			home, known := r.parentOf(f.Key)
+			wantParent, known := r.parentOf(f.Key)
 			switch {
-			case !known, home == strings.Join(parent, "."), f.Doubtful():
+			case !known, wantParent == strings.Join(parent, "."), f.IsUncertain():
 			case isLabel && !f.IsMapping(): // a label may have any name
-			case home == "":
+			case wantParent == "":
 				return f.Errorf("%s belongs at the top level; check its indentation", f.Key)
 			default:
-				return f.Errorf("%s belongs under %s; check its indentation", f.Key, home)
+				return f.Errorf("%s belongs under %s; check its indentation", f.Key, wantParent)
 			}
 		}
 	}

@@ -8,17 +8,20 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// completeNAISTopic turns the fields into Kafka's keys, and adds the operator's defaults at the line of the config.
+// completeNAISTopic translates NAIS's fields into Kafka's keys. It adds the operator's defaults at spec.config's line.
 func completeNAISTopic(t *declaredTopic, r *resource) {
-	if t.Ref = cmp.Or(r.specField("pool").Literal(), "nais"); r.namespace != "" && r.name != "" {
+	t.Ref = cmp.Or(r.specField("pool").Literal(), "nais")
+	if r.namespace != "" && r.name != "" {
 		t.Name = r.namespace + "." + r.name
 	}
 	config := r.config()
 	fallback := func(field, value string) *nodeconfig.Entry {
 		return &nodeconfig.Entry{Key: field, Value: value, Line: config.Line}
 	}
-	t.Partitions, t.Replicas = cmp.Or(t.Partitions, fallback("partitions", "1")), cmp.Or(t.Replicas, fallback("replication", "3"))
-	t.Entries, t.Spelling = nil, platforms.NAISSpelling
+	t.Partitions = cmp.Or(t.Partitions, fallback("partitions", "1"))
+	t.Replicas = cmp.Or(t.Replicas, fallback("replication", "3"))
+	t.Spelling = platforms.NAISSpelling
+	t.Entries = nil
 	known := []string{"partitions", "replication"}
 	for _, field := range platforms.NAISFields {
 		known = append(known, field.Name)
@@ -32,9 +35,9 @@ func completeNAISTopic(t *declaredTopic, r *resource) {
 	}
 	for _, f := range config.Members() {
 		if meant, ok := platforms.NAISFieldFor(f.Key); ok {
-			ignoreField(t, f.Line, f.Key, "NAIS does not read "+f.Key+"; write "+meant.Name)
+			noteIgnoredField(t, f.Line, f.Key, "NAIS does not read "+f.Key+"; write "+meant.Name)
 		} else if !slices.Contains(known, f.Key) {
-			ignoreField(t, f.Line, f.Key, "NAIS does not read "+f.Key)
+			noteIgnoredField(t, f.Line, f.Key, "NAIS does not read "+f.Key)
 		}
 	}
 }

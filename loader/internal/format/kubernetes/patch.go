@@ -9,8 +9,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// required lists, below spec, the fields that no whole resource of a kind lacks.
-var required = map[kind][][]string{
+// requiredFields lists, for each kind, the paths under spec that every complete resource has.
+var requiredFields = map[kind][][]string{
 	strimziKafka:        {{"kafka", "listeners"}},
 	strimziPool:         {{"replicas"}, {"roles"}, {"storage"}},
 	strimziConnect:      {{"bootstrapServers"}},
@@ -18,34 +18,37 @@ var required = map[kind][][]string{
 	confluentController: {{"image"}},
 }
 
-// whole reports whether the resource may have all the fields that it must.
-func (r *resource) whole() bool {
-	return !slices.ContainsFunc(required[r.kind], func(keys []string) bool { return r.Get("spec").Get(keys...).Entry() == nil })
+// isComplete reports whether the resource has, or may have, all its required fields.
+func (r *resource) isComplete() bool {
+	isMissing := func(keys []string) bool { return r.Get("spec").Get(keys...).Entry() == nil }
+	return !slices.ContainsFunc(requiredFields[r.kind], isMissing)
 }
 
-// markPatches marks the resources that are a part of a whole namesake. Those that a kustomization names are marked already.
+// markPatches marks an incomplete resource as a patch if a complete one has the same kind and name. The patches that a
+// kustomization lists are marked already.
 func markPatches(all []*resource) {
-	wholes := map[identity]bool{}
+	complete := map[resourceKey]bool{}
 	for _, r := range all {
-		if !r.patch && r.whole() {
-			wholes[identity{r.kind, r.name}] = true
+		if !r.isPatch && r.isComplete() {
+			complete[r.key()] = true
 		}
 	}
 	for _, r := range all {
-		r.patch = r.patch || !r.whole() && wholes[identity{r.kind, r.name}]
+		r.isPatch = r.isPatch || !r.isComplete() && complete[r.key()]
 	}
 }
 
-// kustomizations finds the files that are named as patches.
+// kustomizations knows which files the kustomization files list as patches.
 type kustomizations struct {
 	tree    format.Tree
-	read    map[string]bool // by folder
+	loaded  map[string]bool // by folder
 	patches map[string]bool // by file
 }
 
-// newKustomizations reads those near each of some files, as one that is near a file may name any other.
+// newKustomizations loads the kustomizations near all the files up front, since one that is near one file may list
+// any other.
 func newKustomizations(tree format.Tree, files []source.File) kustomizations {
-	k := kustomizations{tree: tree, read: map[string]bool{}, patches: map[string]bool{}}
+	k := kustomizations{tree: tree, loaded: map[string]bool{}, patches: map[string]bool{}}
 	for _, file := range files {
 		k.loadNear(file.Path)
 	}
@@ -64,16 +67,16 @@ func (k kustomizations) loadNear(file string) {
 }
 
 func (k kustomizations) load(dir string) {
-	if k.read[dir] {
+	if k.loaded[dir] {
 		return
 	}
-	k.read[dir] = true
+	k.loaded[dir] = true
 	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
 		file, err := k.tree.ReadFile(path.Join(dir, name))
 		if err != nil {
 			continue
 		}
-		for _, doc := range yamlnode.ReadLiteral(name, file.Text) { // a broken one is not Kafka's to report
+		for _, doc := range yamlnode.ReadLiteral(name, file.Text) { // a broken one is not reported here
 			for _, patch := range slices.Concat(doc.Get("patches").Items(), doc.Get("patchesStrategicMerge").Items()) {
 				if !patch.IsScalar() {
 					patch = patch.Get("path")

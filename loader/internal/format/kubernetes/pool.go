@@ -12,13 +12,13 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// pool is a set of like nodes.
+// pool is a set of nodes with the same roles and storage.
 type pool struct {
 	nodeconfig.Managed
 	name string
 	// size is the field that gives the number of nodes.
 	size nodeconfig.Entry
-	// ephemeral is nil if its storage lasts.
+	// ephemeral is nil if the pool's storage is persistent.
 	ephemeral *nodeconfig.Entry
 	// volumes is nil if they are not known.
 	volumes []cluster.Volume
@@ -27,21 +27,24 @@ type pool struct {
 func bothRoles() []cluster.Role { return []cluster.Role{cluster.Broker, cluster.Controller} }
 
 // strimziPools returns the pools of a cluster, of which there is at least one.
-func strimziPools(r *resource, c format.Cluster, found []*resource) []pool {
+func strimziPools(r *resource, c format.Cluster, poolResources []*resource) []pool {
 	spec := r.Get("spec", "kafka")
-	enabled := r.annotation("node-pools") == "enabled"
-	if len(found) > 0 && (enabled || c.Mode != cluster.ZooKeeper) {
-		return nodePools(found)
+	enabled := r.strimziAnnotation("node-pools") == "enabled"
+	if len(poolResources) > 0 && (enabled || c.Mode != cluster.ZooKeeper) {
+		return nodePools(poolResources)
 	}
-	p := pool{name: "kafka", size: size(spec), volumes: strimziVolumes(spec.Get("storage"))}
-	p.Roles, p.ephemeral = bothRoles(), ephemeral(spec.Get("storage"))
+	storage := spec.Get("storage")
+	p := pool{
+		name: "kafka", size: replicasEntry(spec), ephemeral: ephemeralStorage(storage), volumes: strimziVolumes(storage),
+	}
+	p.Roles = bothRoles()
 	if c.Mode == cluster.ZooKeeper {
 		p.Roles = []cluster.Role{cluster.Broker}
 	}
 	// With pools, which Kafka 4 requires, the operator ignores the Kafka resource's own replicas and storage.
 	if enabled || strings.HasPrefix(c.Version, "4.") || spec.Get("replicas").Entry() == nil {
 		p.size.Unknown = "the cluster's KafkaNodePool resources are not among the files"
-		if r.patch {
+		if r.isPatch {
 			p.size.Unknown = r.partial(spec)
 		}
 		p.volumes = nil
@@ -50,24 +53,27 @@ func strimziPools(r *resource, c format.Cluster, found []*resource) []pool {
 	return []pool{p}
 }
 
-func nodePools(found []*resource) []pool {
+func nodePools(poolResources []*resource) []pool {
 	var pools []pool
-	for _, r := range found {
+	for _, r := range poolResources {
 		spec := r.Get("spec")
-		p := pool{name: cmp.Or(r.name, r.id()), size: size(spec)}
-		p.ephemeral, p.volumes = ephemeral(spec.Get("storage")), strimziVolumes(spec.Get("storage"))
+		p := pool{name: cmp.Or(r.name, r.id()), size: replicasEntry(spec)}
+		p.ephemeral = ephemeralStorage(spec.Get("storage"))
+		p.volumes = strimziVolumes(spec.Get("storage"))
 		roles := spec.Get("roles")
 		p.Roles = slices.DeleteFunc(bothRoles(), func(role cluster.Role) bool {
 			return !slices.ContainsFunc(roles.Items(), func(f yamlnode.Field) bool { return f.Text() == string(role) })
 		})
 		if roles.Unknown() != "" || len(p.Roles) == 0 {
-			p.Roles, p.size.Unknown = bothRoles(), cmp.Or(roles.Unknown(), "a KafkaNodePool has no roles")
+			p.Roles = bothRoles()
+			p.size.Unknown = cmp.Or(roles.Unknown(), "a KafkaNodePool has no roles")
 		}
-		if r.optional {
+		if r.isOptional {
 			p.size.Unknown = "a template decides which KafkaNodePool resources there are"
 		}
 		if slices.ContainsFunc(pools, func(q pool) bool { return q.name == p.name }) {
-			p.name, p.size.Unknown = p.name+" in "+r.Path(), "a KafkaNodePool is declared more than once"
+			p.name += " in " + r.Path()
+			p.size.Unknown = "a KafkaNodePool is declared more than once"
 		}
 		pools = append(pools, p)
 	}
@@ -79,8 +85,8 @@ func nodePools(found []*resource) []pool {
 	return pools
 }
 
-// size returns a spec's replicas: a number, unless it is unknown.
-func size(spec yamlnode.Field) nodeconfig.Entry {
+// replicasEntry returns a spec's replicas: a number, unless it is unknown.
+func replicasEntry(spec yamlnode.Field) nodeconfig.Entry {
 	f := spec.Get("replicas")
 	e := *cmp.Or(f.Entry(), &nodeconfig.Entry{Key: f.Key, Line: f.Line})
 	e.File = f.Path()
@@ -90,8 +96,9 @@ func size(spec yamlnode.Field) nodeconfig.Entry {
 	return e
 }
 
-// count returns the number of nodes in a role, 0 if it is unknown, and the same as an entry at the first of their pools.
-func count(pools []pool, role cluster.Role) (int, *nodeconfig.Entry) {
+// countNodes returns the number of nodes with a role, or 0 if that is unknown. It also returns the number as an entry,
+// positioned at the first pool with the role.
+func countNodes(pools []pool, role cluster.Role) (int, *nodeconfig.Entry) {
 	var total int
 	var first *nodeconfig.Entry
 	for _, p := range pools {
@@ -103,7 +110,8 @@ func count(pools []pool, role cluster.Role) (int, *nodeconfig.Entry) {
 			return 0, &p.size
 		}
 		n, _ := strconv.Atoi(p.size.Value)
-		total, first = total+n, cmp.Or(first, &p.size)
+		total += n
+		first = cmp.Or(first, &p.size)
 	}
 	if first == nil {
 		e := pools[0].size

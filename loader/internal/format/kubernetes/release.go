@@ -22,7 +22,7 @@ func (r *resource) mayDeployKafka() bool {
 }
 
 // readReleases adds the clusters and topics that a resource deploys with Bitnami's chart.
-func (p *plainReader) readReleases(r *resource) {
+func (p *genericReader) readReleases(r *resource) {
 	result := p.result
 	var releases []kafkachart.Release
 	switch r.kind {
@@ -31,22 +31,23 @@ func (p *plainReader) readReleases(r *resource) {
 	case argoApplication:
 		releases = p.argoReleases(r)
 	case chartValues:
-		releases = p.loneReleases(r)
+		releases = p.valuesFileReleases(r)
 	}
 	for _, release := range releases {
 		r.isUsed = true
-		reading := release.Read()
-		result.Clusters, result.Topics = append(result.Clusters, reading.Cluster), append(result.Topics, reading.Topics...)
-		for _, f := range reading.Unread {
+		deployed := release.Read()
+		result.Clusters = append(result.Clusters, deployed.Cluster)
+		result.Topics = append(result.Topics, deployed.Topics...)
+		for _, f := range deployed.Unread {
 			unread := format.Unread{File: r.Path(), Line: f.Line, Reason: unreadValues, Text: r.Lines(r.spans...)}
 			if f.Path() != r.Path() {
 				unread.File, unread.Text = f.Path(), f.Lines(f.Spans(f.Node)...)
 			}
 			result.Unread = append(result.Unread, unread)
 		}
-		for _, f := range reading.Rest {
+		for _, f := range deployed.ToSniff {
 			if f.Path() == r.Path() {
-				r.manifest.others = append(r.manifest.others, f.Spans(f.Node)...)
+				r.manifest.leftover = append(r.manifest.leftover, f.Spans(f.Node)...)
 			} else {
 				result.Leave(f.Path(), f.Excerpt(f.Spans(f.Node)...))
 			}
@@ -54,17 +55,17 @@ func (p *plainReader) readReleases(r *resource) {
 	}
 }
 
-func (r *resource) release(namespace string) kafkachart.Release {
+func (r *resource) newRelease(namespace string) kafkachart.Release {
 	return kafkachart.Release{
 		Name: qualify(namespace, r.name), At: kubeobject.Position(r.Field), Namespace: namespace, HelmName: r.name,
 		KeptBy: kubeobject.KeptBy(r.Field), ProtectedBy: kubeobject.ProtectedBy(r.Field),
 	}
 }
 
-// fluxReleases returns the release of a HelmRelease, if it is of Bitnami's chart.
-func (p *plainReader) fluxReleases(r *resource) []kafkachart.Release {
+// fluxReleases returns the release that a HelmRelease declares, if it installs Bitnami's chart.
+func (p *genericReader) fluxReleases(r *resource) []kafkachart.Release {
 	spec := r.Get("spec")
-	release := r.release(cmp.Or(spec.Get("targetNamespace").Literal(), r.namespace))
+	release := r.newRelease(cmp.Or(spec.Get("targetNamespace").Literal(), r.namespace))
 	if target := spec.Get("targetNamespace").Literal(); target != "" && r.name != "" {
 		release.HelmName = target + "-" + r.name // Flux's default
 	}
@@ -83,7 +84,7 @@ func (p *plainReader) fluxReleases(r *resource) []kafkachart.Release {
 			release.Version = cmp.Or(tag.Get("semver").Literal(), tag.Get("tag").Literal())
 		}
 	}
-	if !kafkachart.IsSource(chart, repository) {
+	if !kafkachart.IsBitnamiKafka(chart, repository) {
 		return nil
 	}
 	release.Layers = []yamlnode.Field{spec.Get("values")}
@@ -118,20 +119,20 @@ func argoSources(r *resource) []yamlnode.Field {
 func isBitnamiSource(source yamlnode.Field) bool {
 	chart := cmp.Or(source.Get("chart").Literal(), strings.TrimPrefix(source.Get("path").Literal(), "."))
 	repository := source.Get("repoURL").Literal()
-	// A folder bitnami/kafka in someone's own repository is their copy, which they may have changed.
-	return kafkachart.IsSource(chart, repository) && strings.Contains(repository, "bitnami")
+	// A bitnami/kafka folder in someone's own repository is their copy, which they may have changed.
+	return kafkachart.IsBitnamiKafka(chart, repository) && strings.Contains(repository, "bitnami")
 }
 
 // argoReleases returns a release for each of an Application's sources that is Bitnami's chart.
-func (p *plainReader) argoReleases(r *resource) (releases []kafkachart.Release) {
+func (p *genericReader) argoReleases(r *resource) (releases []kafkachart.Release) {
 	for _, source := range argoSources(r) {
 		helm := source.Get("helm")
 		values, ok := argoValues(helm)
 		if !ok || !isBitnamiSource(source) {
-			r.manifest.others = append(r.manifest.others, r.Spans(source.Node)...)
+			r.manifest.leftover = append(r.manifest.leftover, r.Spans(source.Node)...)
 			continue
 		}
-		release := r.release(r.Get("spec", "destination", "namespace").Literal())
+		release := r.newRelease(r.Get("spec", "destination", "namespace").Literal())
 		release.HelmName = cmp.Or(helm.Get("releaseName").Literal(), release.HelmName)
 		if releases != nil {
 			release.Name += "/" + helm.Get("releaseName").Literal()
@@ -142,7 +143,8 @@ func (p *plainReader) argoReleases(r *resource) (releases []kafkachart.Release) 
 		for _, item := range helm.Get("valueFiles").Items() {
 			layers = append(layers, p.argoLayer(r, item))
 		}
-		if p.addLayers(r, &release, layers); len(release.Layers) > 1 {
+		p.addLayers(r, &release, layers)
+		if len(release.Layers) > 1 {
 			release.Assumed = []string{"the Application's valueFiles as they are in this repository"}
 		}
 		for _, parameter := range slices.Concat(helm.Get("parameters").Items(), helm.Get("fileParameters").Items()) {
@@ -158,7 +160,8 @@ func (p *plainReader) argoReleases(r *resource) (releases []kafkachart.Release) 
 	return releases
 }
 
-// argoValues returns a source's inline values, and false if they cannot be read. Argo CD ignores values beside valuesObject.
+// argoValues returns a source's inline values, and false if they cannot be read. If valuesObject is set, Argo CD
+// ignores values.
 func argoValues(helm yamlnode.Field) (yamlnode.Field, bool) {
 	object, text := helm.Get("valuesObject"), helm.Get("values")
 	if object.Exists() || !text.Exists() || text.IsScalar() && text.Text() == "" {

@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// A chart's templates stand in any folder, and leave to the deployer what they cannot know.
+// A chart's templates may be in any folder, and render the values that only the deployer knows as ${unknown}.
 func TestRenderedFilesFormOneCluster(t *testing.T) {
 	const pool = `apiVersion: apps/v1
 kind: StatefulSet
@@ -32,7 +32,8 @@ spec:
 		{"templates/sizes.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: sizes}\ndata: {isr: '2'}\n"},
 	} {
 		file := source.NewFile(f[0], []byte(f[1]))
-		if file.Origins = []source.Origin{source.OriginAt(f[0], 1)}; (Format{}).Claims(file) {
+		file.Origins = []source.Origin{source.OriginAt(f[0], 1)}
+		if (Format{}).Claims(file) {
 			files = append(files, file)
 		}
 	}

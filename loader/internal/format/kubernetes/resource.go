@@ -22,7 +22,7 @@ const (
 type kind int
 
 const (
-	other kind = iota
+	otherKind kind = iota
 	strimziKafka
 	strimziPool
 	strimziTopic
@@ -37,8 +37,8 @@ const (
 	crossplaneTopic
 	redpandaTopic
 
-	// These are the plainKinds.
-	podOwner
+	// These are the genericKinds.
+	workloadKind
 	configMap
 	service
 	fluxRelease
@@ -48,7 +48,8 @@ const (
 	chartValues
 )
 
-var kinds = map[[2]string]kind{
+// operatorKinds are the supported custom resources, by group and name.
+var operatorKinds = map[[2]string]kind{
 	{strimziGroup, "Kafka"}:             strimziKafka,
 	{strimziGroup, "KafkaNodePool"}:     strimziPool,
 	{strimziGroup, "KafkaTopic"}:        strimziTopic,
@@ -66,15 +67,18 @@ var kinds = map[[2]string]kind{
 	{"cluster.redpanda.com", "Topic"}:        redpandaTopic,
 }
 
-// groups are those of the kinds, or their ends.
-var groups = []string{strimziGroup, confluentGroup, "aiven.io", "kafka.nais.io", "kafka.banzaicloud.io", "crossplane.io", "redpanda.com"}
+// groupSuffixes has a suffix of every group in operatorKinds, for a quick search of a file's text.
+var groupSuffixes = []string{
+	strimziGroup, confluentGroup, "aiven.io", "kafka.nais.io", "kafka.banzaicloud.io", "crossplane.io", "redpanda.com",
+}
 
 func kindOf(version, name string) kind {
 	group, _, _ := strings.Cut(version, "/")
-	return kinds[[2]string{group, name}]
+	return operatorKinds[[2]string{group, name}]
 }
 
-// apiVersion returns a document's apiVersion. Where a template gives it, the fields that only Strimzi has tell the group.
+// apiVersion returns a document's apiVersion. If that is templated, fields that only Strimzi has can still identify
+// the group.
 func apiVersion(doc yamlnode.Field) string {
 	f := doc.Get("apiVersion")
 	if f.Unknown() != "" && (doc.Get("metadata", "labels", clusterLabel).Exists() || doc.Get("spec", "kafka").Exists()) {
@@ -83,40 +87,40 @@ func apiVersion(doc yamlnode.Field) string {
 	return f.Text()
 }
 
-// resource is a custom resource of a kind that is read.
+// resource is a resource of one of the operatorKinds or the genericKinds.
 type resource struct {
 	yamlnode.Field
 	kind kind
-	// name and namespace are "" where a template gives them.
+	// name and namespace are "" if they are templated.
 	name, namespace string
-	// ordinal counts from 1 among its file's resources.
+	// ordinal numbers the resources of a file, from 1.
 	ordinal int
-	// optional means that a template decides whether it is there, or how often.
-	optional bool
-	// patch means that it changes another resource, which has the fields that it lacks.
-	patch bool
-	// target is its file's path without links, and spans are its lines there.
+	// isOptional means that a template decides whether the resource exists, or how many times.
+	isOptional bool
+	// isPatch means that the resource changes another, which supplies the fields that this one lacks.
+	isPatch bool
+	// target is the file's path with links resolved, and spans are the resource's lines in that file.
 	target string
 	spans  []yamlnode.Span
 
-	// topic is set if it is one. Its Field then has only a place, and no content.
+	// topic is set if the resource declares a topic. Field then keeps only its position, and no content.
 	topic *declaredTopic
 
-	// The rest is for the plainKinds.
+	// The rest is for the genericKinds.
 
 	manifest *manifest
-	// isUsed means that it is a workload or a release that runs Kafka, or a ConfigMap that a workload refers to.
+	// isUsed is set for a workload or a release that runs Kafka, and for a ConfigMap that one of those refers to.
 	isUsed bool
-	// read are the members of a ConfigMap's data that have been read.
-	read []yamlnode.Field
+	// usedMembers are the members of a ConfigMap's data that have been read.
+	usedMembers []yamlnode.Field
 }
 
-// isSameAs reports whether two resources are one, which links have brought to two paths.
+// isSameAs reports whether two resources are the same one, possibly reached at two paths through links.
 func (r *resource) isSameAs(other *resource) bool {
 	return r.target == other.target && r.ordinal == other.ordinal
 }
 
-// distinct returns some resources, each once.
+// distinct returns the resources without duplicates, as defined by isSameAs.
 func distinct(all []*resource) []*resource {
 	var kept []*resource
 	for _, r := range all {
@@ -127,7 +131,8 @@ func distinct(all []*resource) []*resource {
 	return kept
 }
 
-// validate refuses what the API server would, where to read on would pass settings unseen.
+// validate rejects a resource that the API server would reject, in the cases where reading on would miss its settings
+// and so pass them.
 func (r *resource) validate() error {
 	if name := r.Get("metadata", "name"); name.Text() == "" && name.Unknown() == "" {
 		return name.Errorf("the %s has no metadata.name", r.Get("kind").Text())
@@ -144,11 +149,16 @@ func (r *resource) validate() error {
 			return f.Errorf("%s must be a mapping", strings.Join(keys, "."))
 		}
 	}
-	if err := r.misplacedField(); err != nil || r.kind != strimziUser {
+	if err := r.misplacedFieldError(); err != nil || r.kind != strimziUser {
 		return err
 	}
 	_, err := readUser(r)
 	return err
+}
+
+// specField returns the field at a dotted path below spec.
+func (r *resource) specField(path string) yamlnode.Field {
+	return r.Get("spec").Get(strings.Split(path, ".")...)
 }
 
 // config returns the mapping that holds the resource's Kafka settings.
@@ -162,6 +172,8 @@ func (r *resource) config() yamlnode.Field {
 	return r.Get("spec", "config")
 }
 
+func (r *resource) key() resourceKey { return resourceKey{r.kind, r.name} }
+
 // ref returns "NAMESPACE/NAME" or "NAME", or "" if the name is not known.
 func (r *resource) ref() string { return qualify(r.namespace, r.name) }
 
@@ -172,7 +184,7 @@ func qualify(namespace, name string) string {
 	return namespace + "/" + name
 }
 
-// id tells the resource from others of its kind, even if its name is not known.
+// id identifies the resource among others of its kind, even if its name is not known.
 func (r *resource) id() string {
 	return cmp.Or(r.ref(), fmt.Sprintf("%s#%d", r.Path(), r.ordinal))
 }
@@ -181,24 +193,25 @@ func (r *resource) dir() string { return path.Dir(r.Path()) }
 
 // partial says why a mapping of the resource may have more members than are written, or returns "".
 func (r *resource) partial(f yamlnode.Field) string {
-	if r.patch {
+	if r.isPatch {
 		return r.Path() + " is a patch, not a whole resource"
 	}
 	return f.Partial()
 }
 
-// entry returns a field as an entry, or nil if the resource is sure to lack it.
+// entry returns a field as an entry, or nil if the resource certainly lacks it. A field that a patch lacks is unknown.
 func (r *resource) entry(f yamlnode.Field) *nodeconfig.Entry {
-	if e := f.Entry(); e != nil || !r.patch {
+	if e := f.Entry(); e != nil || !r.isPatch {
 		return e
 	}
 	return &nodeconfig.Entry{Key: f.Key, Line: f.Line, Unknown: r.partial(f)}
 }
 
-// cluster returns what clusters have in common. A patch is named after its folder, and no topic refers to it.
-func (r *resource) cluster(platform string, release *cluster.Field) format.Cluster {
+// newCluster returns a cluster with the fields that are common to all operators. A patch gets no Name or Ref, so it is
+// later named after its folder, and no topic refers to it.
+func (r *resource) newCluster(platform string, release *cluster.Field) format.Cluster {
 	c := format.Cluster{File: r.Path(), Line: r.Line, Platform: platform}
-	if !r.patch {
+	if !r.isPatch {
 		deployment := kubeobject.Deployment(r.Field)
 		deployment.Release = release
 		c.Name, c.Ref, c.Deployments = r.ref(), r.ref(), []cluster.Deployment{deployment}
@@ -206,7 +219,7 @@ func (r *resource) cluster(platform string, release *cluster.Field) format.Clust
 	return c
 }
 
-// releaseAt returns a release of Kafka as the field that asks for it, or nil if it is "".
+// releaseAt returns a Kafka release, positioned at the field that asks for it. It returns nil if release is "".
 func releaseAt(f yamlnode.Field, release string) *cluster.Field {
 	if release == "" {
 		return nil

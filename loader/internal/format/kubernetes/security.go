@@ -11,7 +11,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// strimziNetwork returns the listeners that a cluster's brokers open to clients. The operator secures its own with mutual TLS.
+// strimziNetwork returns the listeners that a cluster's brokers open to clients. It leaves out the operator's own
+// listeners, which are always secured with mutual TLS.
 func strimziNetwork(r *resource) *nodeconfig.Network {
 	list := r.Get("spec", "kafka", "listeners")
 	network := &nodeconfig.Network{Unknown: list.Partial()}
@@ -35,14 +36,15 @@ func strimziNetwork(r *resource) *nodeconfig.Network {
 			listener.Exposure = kind.Text()
 		}
 		var why string
-		listener.Authentication, why = authentication(item.Get("authentication"))
-		network.Listeners, network.Unknown = append(network.Listeners, listener), cmp.Or(network.Unknown, why)
+		listener.Authentication, why = listenerAuthentication(item.Get("authentication"))
+		network.Listeners = append(network.Listeners, listener)
+		network.Unknown = cmp.Or(network.Unknown, why)
 	}
 	return network
 }
 
-// authentication returns a listener's method, or why that is not known.
-func authentication(f yamlnode.Field) (method, unknown string) {
+// listenerAuthentication returns a listener's authentication method, or why that is not known.
+func listenerAuthentication(f yamlnode.Field) (method, unknown string) {
 	kind := f.Get("type").Entry()
 	switch {
 	case kind == nil:
@@ -65,7 +67,8 @@ func authentication(f yamlnode.Field) (method, unknown string) {
 // users of its own.
 func strimziAuthorization(r *resource, mode cluster.Mode) []nodeconfig.Entry {
 	f := r.specField("kafka.authorization")
-	if r.patch || !r.whole() || f.Entry() == nil && r.config().Partial() == "" {
+	hasNone := f.Entry() == nil && r.config().Partial() == ""
+	if r.isPatch || !r.isComplete() || hasNone {
 		return nil
 	}
 	classes := map[string]string{
@@ -74,7 +77,7 @@ func strimziAuthorization(r *resource, mode cluster.Mode) []nodeconfig.Entry {
 		"opa":      "org.openpolicyagent.kafka.OpaAuthorizer",
 		"custom":   f.Get("authorizerClass").Literal(),
 	}
-	return []nodeconfig.Entry{authorizer(f, classes), superUsers(f, "User:")}
+	return []nodeconfig.Entry{authorizerEntry(f, classes), superUsersEntry(f, "User:")}
 }
 
 // aclAuthorizer returns the class of Kafka's own authorizer.
@@ -85,8 +88,8 @@ func aclAuthorizer(mode cluster.Mode) string {
 	return "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
 }
 
-// authorizer returns the class for the type of an authorization, which is "" if there is none.
-func authorizer(authorization yamlnode.Field, classes map[string]string) nodeconfig.Entry {
+// authorizerEntry returns authorizer.class.name for an authorization's type. The value is "" if there is no type.
+func authorizerEntry(authorization yamlnode.Field, classes map[string]string) nodeconfig.Entry {
 	kind := authorization.Get("type")
 	e := nodeconfig.Entry{Key: "authorizer.class.name", Value: classes[kind.Literal()], Line: kind.Line}
 	if e.Value == "" && kind.Entry() != nil {
@@ -95,8 +98,8 @@ func authorizer(authorization yamlnode.Field, classes map[string]string) nodecon
 	return e
 }
 
-// superUsers returns the super users that an authorization names, each with a prefix, as Kafka is given them.
-func superUsers(authorization yamlnode.Field, prefix string) nodeconfig.Entry {
+// superUsersEntry returns super.users as Kafka receives it, with prefix before each name that an authorization lists.
+func superUsersEntry(authorization yamlnode.Field, prefix string) nodeconfig.Entry {
 	f := authorization.Get("superUsers")
 	var users []string
 	for _, item := range f.Items() {
@@ -105,7 +108,7 @@ func superUsers(authorization yamlnode.Field, prefix string) nodeconfig.Entry {
 	return nodeconfig.Entry{Key: "super.users", Value: strings.Join(users, ";"), Line: f.Line, Unknown: f.Unknown()}
 }
 
-// strimziPlugins returns the settings that the resource hands to plug-ins, beside spec.kafka.config.
+// strimziPlugins returns the settings that the resource passes to plug-ins, outside spec.kafka.config.
 func strimziPlugins(r *resource) []nodeconfig.Entry {
 	spec := r.Get("spec", "kafka")
 	entries := spec.Get("tieredStorage", "remoteStorageManager", "config").Entries()

@@ -9,30 +9,35 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// strimziVolumes returns the claims of a pool's storage, or nil if they are not all known. Each is named as Strimzi
-// starts the names of its PersistentVolumeClaims.
+// strimziVolumes returns the claims of a pool's storage, or nil if they are not all known. Each has the name that
+// Strimzi uses as the prefix of its PersistentVolumeClaims.
 func strimziVolumes(storage yamlnode.Field) []cluster.Volume {
-	disks, isJBOD := []yamlnode.Field{storage}, storage.Get("type").Literal() == "jbod"
+	disks := []yamlnode.Field{storage}
+	isJBOD := storage.Get("type").Literal() == "jbod"
 	if isJBOD {
-		if disks = storage.Get("volumes").Items(); storage.Get("volumes").Partial() != "" {
+		disks = storage.Get("volumes").Items()
+		if storage.Get("volumes").Partial() != "" {
 			return nil
 		}
 	}
 	volumes := []cluster.Volume{}
 	for _, disk := range disks {
-		kind, id, name := disk.Get("type").Literal(), disk.Get("id").Literal(), "data"
+		kind, id := disk.Get("type").Literal(), disk.Get("id").Literal()
 		if kind == "ephemeral" {
 			continue
 		}
 		if kind != "persistent-claim" || isJBOD && id == "" {
 			return nil
 		}
+		name := "data"
 		if isJBOD {
 			name += "-" + id
 		}
 		volume := kubeobject.Claim(name, kubeobject.Position(disk), disk.Get("size").Entry())
 		if f := disk.Get("deleteClaim"); isTrue(f) || f.Unknown() != "" {
-			volume.DeleteClaim = &cluster.Field{Position: kubeobject.Position(f), Value: "deleteClaim: true", Unknown: !isTrue(f)}
+			volume.DeleteClaim = &cluster.Field{
+				Position: kubeobject.Position(f), Value: "deleteClaim: true", Unknown: !isTrue(f),
+			}
 		}
 		volumes = append(volumes, volume)
 	}
@@ -48,22 +53,23 @@ func confluentVolumes(r *resource) []cluster.Volume {
 	return []cluster.Volume{kubeobject.Claim("data", kubeobject.Position(capacity), capacity.Entry())}
 }
 
-// ephemeral returns the field that makes storage or one of its volumes ephemeral, or that may. It is nil if the storage lasts.
-func ephemeral(storage yamlnode.Field) *nodeconfig.Entry {
-	var doubt *nodeconfig.Entry
+// ephemeralStorage returns the field that makes, or may make, the storage or one of its volumes ephemeral. It returns
+// nil if the storage is certainly persistent.
+func ephemeralStorage(storage yamlnode.Field) *nodeconfig.Entry {
+	var uncertain *nodeconfig.Entry
 	volumes := storage.Get("volumes")
 	if storage.Get("type").Text() == "jbod" && volumes.Partial() != "" {
-		doubt = &nodeconfig.Entry{Key: volumes.Key, File: volumes.Path(), Line: volumes.Line, Unknown: volumes.Partial()}
+		uncertain = &nodeconfig.Entry{Key: volumes.Key, File: volumes.Path(), Line: volumes.Line, Unknown: volumes.Partial()}
 	}
 	for _, volume := range append(volumes.Items(), storage) {
 		f := volume.Get("type")
 		e := cmp.Or(f.Entry(), &nodeconfig.Entry{Key: f.Key, Line: f.Line, Unknown: "the storage has no type"})
 		e.File = f.Path()
 		if e.Unknown != "" {
-			doubt = e
+			uncertain = e
 		} else if e.Value == "ephemeral" {
 			return e
 		}
 	}
-	return doubt
+	return uncertain
 }

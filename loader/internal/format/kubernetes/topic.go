@@ -9,40 +9,56 @@ import (
 	"github.com/kafvet/kafvet/internal/platforms"
 	"github.com/kafvet/kafvet/loader/internal/format"
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
-	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// topicKind is how an operator's resource declares a topic.
+// topicKind describes how an operator's resource declares a topic.
 type topicKind struct {
-	// operator names it in a message, and platform is set if its topics can be on no other.
-	operator, platform string
-	// These are the fields' paths below spec. Where there is no name, the topic has the resource's.
+	// operator is what messages call the operator.
+	operator string
+	// platform is set if the operator's topics can only be on that platform.
+	platform string
+	// These are paths under spec. If there is no name field, the topic is named after the resource.
 	name, partitions, replicas, config string
-	// complete sets the topic's cluster, and does whatever else is particular to the operator.
+	// complete sets the topic's cluster, and does whatever else is specific to the operator.
 	complete func(t *declaredTopic, r *resource)
 }
 
 func topicKindOf(k kind) (topicKind, bool) {
 	switch k {
 	case strimziTopic:
-		return topicKind{"Strimzi", "", "topicName", "partitions", "replicas", "config", completeStrimziTopic}, true
+		return topicKind{
+			operator: "Strimzi", complete: completeStrimziTopic,
+			name: "topicName", partitions: "partitions", replicas: "replicas", config: "config",
+		}, true
 	case confluentTopic:
-		return topicKind{"Confluent for Kubernetes", "", "name", "partitionCount", "replicas", "configs", completeConfluentTopic}, true
+		return topicKind{
+			operator: "Confluent for Kubernetes", complete: completeConfluentTopic,
+			name: "name", partitions: "partitionCount", replicas: "replicas", config: "configs",
+		}, true
 	case aivenTopic:
-		return topicKind{"Aiven's operator", cluster.Aiven, "topicName", "partitions", "replication", "config", completeAivenTopic}, true
+		return topicKind{
+			operator: "Aiven's operator", platform: cluster.Aiven, complete: completeAivenTopic,
+			name: "topicName", partitions: "partitions", replicas: "replication", config: "config",
+		}, true
 	case naisTopic:
-		return topicKind{"NAIS", cluster.Aiven, "", "config.partitions", "config.replication", "config", completeNAISTopic}, true
+		return topicKind{
+			operator: "NAIS", platform: cluster.Aiven, complete: completeNAISTopic,
+			partitions: "config.partitions", replicas: "config.replication", config: "config",
+		}, true
 	case koperatorTopic:
-		return topicKind{"Koperator", "", "name", "partitions", "replicationFactor", "config", completeKoperatorTopic}, true
+		return topicKind{
+			operator: "Koperator", complete: completeKoperatorTopic,
+			name: "name", partitions: "partitions", replicas: "replicationFactor", config: "config",
+		}, true
 	case crossplaneTopic:
 		return topicKind{
-			"provider-kafka", "", "", "forProvider.partitions", "forProvider.replicationFactor", "forProvider.config",
-			completeCrossplaneTopic,
+			operator: "provider-kafka", complete: completeCrossplaneTopic,
+			partitions: "forProvider.partitions", replicas: "forProvider.replicationFactor", config: "forProvider.config",
 		}, true
 	case redpandaTopic:
 		return topicKind{
-			"Redpanda's operator", cluster.Redpanda, "overwriteTopicName", "partitions", "replicationFactor", "additionalConfig",
-			completeRedpandaTopic,
+			operator: "Redpanda's operator", platform: cluster.Redpanda, complete: completeRedpandaTopic,
+			name: "overwriteTopicName", partitions: "partitions", replicas: "replicationFactor", config: "additionalConfig",
 		}, true
 	}
 	return topicKind{}, false
@@ -53,15 +69,10 @@ func (r *resource) isTopic() bool {
 	return ok
 }
 
-// specField returns the field at a dotted path below spec.
-func (r *resource) specField(path string) yamlnode.Field {
-	return r.Get("spec").Get(strings.Split(path, ".")...)
-}
-
-// declaredTopic is all that a resource says of a topic.
+// declaredTopic is everything that a resource says about a topic.
 type declaredTopic struct {
 	format.Topic
-	// cluster is set if the topic's cluster is a resource too. Which one is known only once all the files are read.
+	// cluster is set if the topic's cluster is a resource too. It can be resolved only after all the files are read.
 	cluster *clusterReference
 	unread  []format.Unread
 }
@@ -74,14 +85,15 @@ type clusterReference struct {
 // readTopicAndDropYAML saves memory, as a file may have tens of thousands of topics.
 func (r *resource) readTopicAndDropYAML() {
 	r.topic = readTopic(r)
-	r.topic.unread, r.Field = r.unread(false), r.WithoutContent()
+	r.topic.unread = r.whyUnread(false)
+	r.Field = r.WithoutContent()
 }
 
 // topicInCluster returns the resource's topic, with the Ref of its cluster.
 func (r *resource) topicInCluster(x index) format.Topic {
 	topic := r.topic.Topic
 	if c := r.topic.cluster; c != nil {
-		topic.Ref = x.ref(r, c.kind, c.namespace, c.name)
+		topic.Ref = x.clusterRef(r, c.kind, c.namespace, c.name)
 	}
 	return topic
 }
@@ -103,15 +115,16 @@ func readTopic(r *resource) *declaredTopic {
 	if name := r.specField(k.name); name.Text() != "" {
 		t.Name = name.Literal()
 	}
-	if k.complete(t, r); r.kind != strimziTopic && r.kind != confluentTopic {
-		noteBorrowedFields(t, r, k)
+	k.complete(t, r)
+	if r.kind != strimziTopic && r.kind != confluentTopic {
+		noteForeignFields(t, r, k)
 	}
 	t.Name = cmp.Or(t.Name, t.Owner)
 	return t
 }
 
-// noteBorrowedFields notes the fields that another operator's topic has, and that this one drops.
-func noteBorrowedFields(t *declaredTopic, r *resource, k topicKind) {
+// noteForeignFields notes the fields that are spelled as another operator would, and that this operator ignores.
+func noteForeignFields(t *declaredTopic, r *resource, k topicKind) {
 	meant := map[string]string{
 		"partitions": k.partitions, "partitionCount": k.partitions,
 		"replicas": k.replicas, "replication": k.replicas, "replicationFactor": k.replicas,
@@ -119,12 +132,12 @@ func noteBorrowedFields(t *declaredTopic, r *resource, k topicKind) {
 	}
 	for _, f := range r.Get("spec").Members() {
 		if own := meant[f.Key]; own != "" && own != f.Key {
-			ignoreField(t, f.Line, f.Key, k.operator+" does not read spec."+f.Key+"; write spec."+own)
+			noteIgnoredField(t, f.Line, f.Key, k.operator+" does not read spec."+f.Key+"; write spec."+own)
 		}
 	}
 }
 
-func ignoreField(t *declaredTopic, line int, key, detail string) {
+func noteIgnoredField(t *declaredTopic, line int, key, detail string) {
 	t.Lines = append(t.Lines, cluster.Line{File: t.File, Line: line, Key: key, Problem: cluster.Overruled, Detail: detail})
 }
 
@@ -132,14 +145,16 @@ func completeStrimziTopic(t *declaredTopic, r *resource) {
 	t.cluster = &clusterReference{strimziKafka, r.namespace, t.Labels[clusterLabel]}
 	for _, f := range r.Get("spec").Members() {
 		if !slices.Contains(specFields[strimziTopic], f.Key) {
-			ignoreField(t, f.Line, f.Key, "Strimzi reads only topicName, partitions, replicas and config in a KafkaTopic's spec")
+			noteIgnoredField(t, f.Line, f.Key,
+				"Strimzi reads only topicName, partitions, replicas and config in a KafkaTopic's spec")
 		}
 	}
 	// The topic operator joins a list with commas, unlike the cluster operator.
 	for _, f := range r.config().Members() {
 		if f.IsMapping() && f.Unknown() == "" {
 			t.Lines = append(t.Lines, cluster.Line{
-				File: r.Path(), Line: f.Line, Key: f.Key, Problem: cluster.Invalid, Detail: "Strimzi takes no mapping as the value of " + f.Key,
+				File: r.Path(), Line: f.Line, Key: f.Key, Problem: cluster.Invalid,
+				Detail: "Strimzi takes no mapping as the value of " + f.Key,
 			})
 		}
 	}
@@ -151,9 +166,11 @@ func completeConfluentTopic(t *declaredTopic, r *resource) {
 	namespace := cmp.Or(ref.Get("namespace").Literal(), r.namespace)
 	t.cluster = &clusterReference{confluentKafka, namespace, ref.Get("name").Literal()}
 	unset := func(key string) *nodeconfig.Entry {
-		return &nodeconfig.Entry{Key: key, Line: spec.Line, Unknown: "Confluent for Kubernetes chooses " + key + " where a KafkaTopic does not"}
+		unknown := "Confluent for Kubernetes chooses " + key + " where a KafkaTopic does not"
+		return &nodeconfig.Entry{Key: key, Line: spec.Line, Unknown: unknown}
 	}
-	t.Partitions, t.Replicas = cmp.Or(t.Partitions, unset("partitionCount")), cmp.Or(t.Replicas, unset("replicas"))
+	t.Partitions = cmp.Or(t.Partitions, unset("partitionCount"))
+	t.Replicas = cmp.Or(t.Replicas, unset("replicas"))
 }
 
 // completeAivenTopic turns the operator's keys, which have _ for each dot, into Kafka's.
@@ -163,7 +180,8 @@ func completeAivenTopic(t *declaredTopic, r *resource) {
 	t.Entries = slices.DeleteFunc(t.Entries, func(e nodeconfig.Entry) bool {
 		isDotted := strings.Contains(e.Key, ".")
 		if isDotted {
-			ignoreField(t, e.Line, e.Key, "Aiven's operator does not read "+e.Key+"; write "+strings.ReplaceAll(e.Key, ".", "_"))
+			noteIgnoredField(t, e.Line, e.Key,
+				"Aiven's operator does not read "+e.Key+"; write "+strings.ReplaceAll(e.Key, ".", "_"))
 		}
 		return isDotted
 	})
@@ -177,7 +195,7 @@ func completeKoperatorTopic(t *declaredTopic, r *resource) {
 	t.Ref = qualify(cmp.Or(ref.Get("namespace").Literal(), r.namespace), cmp.Or(ref.Get("name").Literal(), "koperator"))
 }
 
-// completeCrossplaneTopic takes each ProviderConfig for a cluster.
+// completeCrossplaneTopic treats each ProviderConfig as a cluster.
 func completeCrossplaneTopic(t *declaredTopic, r *resource) {
 	t.Ref = "provider-kafka/" + cmp.Or(r.specField("providerConfigRef.name").Literal(), "default")
 	if name := r.Get("metadata", "annotations", "crossplane.io/external-name"); name.Text() != "" {
@@ -189,7 +207,8 @@ func completeCrossplaneTopic(t *declaredTopic, r *resource) {
 func completeRedpandaTopic(t *declaredTopic, r *resource) {
 	ref := r.specField("cluster.clusterRef")
 	t.Ref = qualify(cmp.Or(ref.Get("namespace").Literal(), r.namespace), cmp.Or(ref.Get("name").Literal(), "redpanda"))
-	brokers := slices.Concat(r.specField("cluster.staticConfiguration.kafka.brokers").Items(), r.specField("kafkaApiSpec.brokers").Items())
+	brokers := slices.Concat(
+		r.specField("cluster.staticConfiguration.kafka.brokers").Items(), r.specField("kafkaApiSpec.brokers").Items())
 	if !ref.Exists() && len(brokers) > 0 {
 		host, _, _ := strings.Cut(brokers[0].Literal(), ":")
 		t.Ref = cmp.Or(host, t.Ref)

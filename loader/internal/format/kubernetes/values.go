@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	// valuesKey matches a top-level key of which the values for Bitnami's chart have at least one.
-	valuesKey = regexp.MustCompile(`(?m)^(provisioning|kraft|listeners|controller|broker|auth|extraConfig\w*|extraEnvVars|` +
-		`overrideConfiguration|replicaCount|\w+(ReplicationFactor|Enable)|numPartitions|log[A-Z]\w+):`)
+	// valuesKey matches the top-level keys of the values for Bitnami's chart. A values file has at least one.
+	valuesKey = regexp.MustCompile(`(?m)^(provisioning|kraft|listeners|controller|broker|auth|extraConfig\w*|` +
+		`extraEnvVars|overrideConfiguration|replicaCount|\w+(ReplicationFactor|Enable)|numPartitions|log[A-Z]\w+):`)
 
 	helmCommand  = regexp.MustCompile(`(?m)^[^#\n]*\bhelm\b.*\b(?:install|upgrade)\b(?:.*\\\r?\n)*.*`)
 	valuesOption = regexp.MustCompile(`\s(?:-f|--values)[\s=]+["']?([^\s"']+)`)
@@ -24,23 +24,24 @@ var (
 	bitnamiChart = regexp.MustCompile(`\bbitnami\w*/kafka["']?(\s|$)`)
 )
 
-// mayBeValues reports whether a file is named and shaped as the values for a chart of Kafka are.
+// mayBeValues reports whether a file's name and top-level keys suggest values for a Kafka chart.
 func mayBeValues(file source.File) bool {
 	name := strings.ToLower(file.Path)
 	isNamed := strings.Contains(name, "values") || strings.Contains(name, "kafka")
-	return isNamed && (path.Ext(name) == ".yaml" || path.Ext(name) == ".yml") && !file.IsRendered() && valuesKey.Match(file.Text)
+	return isNamed && hasYAMLExtension(name) && !file.IsRendered() && valuesKey.Match(file.Text)
 }
 
-// loneReleases returns the release of a values file that names no chart, unless the files around it show another's.
-func (p *plainReader) loneReleases(r *resource) []kafkachart.Release {
+// valuesFileReleases returns the release for a values file that names no chart. It returns nil if the files around it
+// show that the values are for another chart.
+func (p *genericReader) valuesFileReleases(r *resource) []kafkachart.Release {
 	for _, dir := range []string{r.dir(), path.Dir(r.dir())} {
 		if _, err := p.tree.ReadFile(path.Join(dir, "Chart.yaml")); err == nil {
 			return nil
 		}
 	}
-	release := r.release("")
+	release := r.newRelease("")
 	release.Layers = []yamlnode.Field{r.Field}
-	release.IsPartial = slices.ContainsFunc(p.index[identity{kind: chartValues}], func(other *resource) bool {
+	release.IsPartial = slices.ContainsFunc(p.valuesFiles(), func(other *resource) bool {
 		return other != r && other.dir() == r.dir()
 	})
 	commands := p.installCommands(r.Path())
@@ -48,7 +49,8 @@ func (p *plainReader) loneReleases(r *resource) []kafkachart.Release {
 		return nil
 	}
 	commands = slices.DeleteFunc(commands, func(c installCommand) bool { return !c.isBitnami || c.version == "" })
-	if len(commands) > 0 && !slices.ContainsFunc(commands, func(c installCommand) bool { return c.version != commands[0].version }) {
+	hasOtherVersion := func(c installCommand) bool { return c.version != commands[0].version }
+	if len(commands) > 0 && !slices.ContainsFunc(commands, hasOtherVersion) {
 		commands[0].apply(&release)
 	}
 	p.leaveOverlays(r)
@@ -61,17 +63,18 @@ func (p *plainReader) loneReleases(r *resource) []kafkachart.Release {
 // installCommand is a call of helm that installs a chart with a values file.
 type installCommand struct {
 	script source.File
-	// start and end are its offsets in the script.
+	// start and end are the command's offsets in the script.
 	start, end int
 	isBitnami  bool
 	version    string
 }
 
-// installCommands returns the calls in the scripts beside a values file that name it.
-func (p *plainReader) installCommands(values string) (commands []installCommand) {
-	entries, _ := p.tree.ReadDir(path.Dir(values)) // without them, the values tell the version
+// installCommands returns the helm commands that use a values file, from the scripts in the same folder.
+func (p *genericReader) installCommands(values string) (commands []installCommand) {
+	entries, _ := p.tree.ReadDir(path.Dir(values)) // without the scripts, the version is inferred from the values
 	for _, entry := range entries {
-		if path.Ext(entry.Name()) != ".sh" && entry.Name() != "Makefile" || !entry.Type().IsRegular() {
+		isScript := path.Ext(entry.Name()) == ".sh" || entry.Name() == "Makefile"
+		if !isScript || !entry.Type().IsRegular() {
 			continue
 		}
 		script, err := p.tree.ReadFile(path.Join(path.Dir(values), entry.Name()))
@@ -92,7 +95,7 @@ func (p *plainReader) installCommands(values string) (commands []installCommand)
 	return commands
 }
 
-// versionIn returns a command's --version. That may be a variable that its script sets once.
+// versionIn returns a command's --version. It resolves a variable, if the script sets that exactly once.
 func versionIn(command string, script []byte) string {
 	m := chartVersion.FindStringSubmatch(command)
 	switch {
@@ -108,14 +111,16 @@ func versionIn(command string, script []byte) string {
 	return ""
 }
 
-// apply gives a release the command's version, and what it sets over the values file.
+// apply gives a release the command's version, and the values that the command overrides with --set.
 func (c installCommand) apply(release *kafkachart.Release) {
 	text := c.script.Text[c.start:c.end]
-	release.Version, release.IsPartial = c.version, len(valuesOption.FindAll(text, -1)) > 1
+	release.Version = c.version
+	release.IsPartial = len(valuesOption.FindAll(text, -1)) > 1
 	release.Assumed = []string{"version " + c.version + " of the chart, which " + path.Base(c.script.Path) + " installs"}
 	for _, at := range setOption.FindAllSubmatchIndex(text, -1) {
 		line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
-		for assignment := range strings.SplitSeq(strings.NewReplacer(`"`, "", "'", "").Replace(string(text[at[2]:at[3]])), ",") {
+		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(text[at[2]:at[3]]))
+		for assignment := range strings.SplitSeq(unquoted, ",") {
 			name, value, _ := strings.Cut(assignment, "=")
 			if strings.ContainsAny(value, "$`\\") {
 				value = "${unknown}"

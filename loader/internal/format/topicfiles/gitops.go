@@ -8,12 +8,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// notGitops reports whether a top-level key has no place in a state file of kafka-gitops.
-func notGitops(key string) bool {
-	return !slices.Contains([]string{"settings", "topics", "services", "users", "customServiceAcls", "customUserAcls"}, key)
-}
+// gitopsKeys are the top-level keys of a kafka-gitops state file.
+var gitopsKeys = []string{"settings", "topics", "services", "users", "customServiceAcls", "customUserAcls"}
 
-func (r *reader) gitops(doc yamlnode.Field) {
+func isForeignToGitops(key string) bool { return !slices.Contains(gitopsKeys, key) }
+
+func (r *reader) readGitops(doc yamlnode.Field) {
 	replicas := doc.Get("settings", "topics", "defaults", "replication").Entry()
 	r.noteUnread("the ACLs of kafka-gitops are not judged",
 		doc.Get("services"), doc.Get("users"), doc.Get("customServiceAcls"), doc.Get("customUserAcls"))
@@ -23,7 +23,7 @@ func (r *reader) gitops(doc yamlnode.Field) {
 	}
 	for _, f := range topics.Members() {
 		settings := f.Get("configs")
-		r.add(format.Topic{
+		r.addTopic(format.Topic{
 			Name: f.Key, File: f.Path(), Line: f.Line, Entries: settings.Entries(), Partial: settings.Partial(),
 			Partitions: f.Get("partitions").Entry(), Replicas: cmp.Or(f.Get("replication").Entry(), replicas),
 		})

@@ -9,21 +9,22 @@ import (
 
 const retentionKey = "retention.ms"
 
-// topicctl reads a document, and reports whether it was a topic or a set of ACLs.
-func (r *reader) topicctl(doc yamlnode.Field) bool {
+// readTopicctl reads a document, and reports whether it was a topic or a set of ACLs.
+func (r *reader) readTopicctl(doc yamlnode.Field) bool {
 	spec := doc.Get("spec")
 	partitions, replicas := spec.Get("partitions").Entry(), spec.Get("replicationFactor").Entry()
 	if partitions == nil && replicas == nil {
 		r.noteUnread("topicctl's ACLs are not judged", spec.Get("acls"))
 		return spec.Get("acls").Exists()
 	}
-	t, ok := r.topic(doc, doc.Get("meta", "name"), spec.Get("settings"))
+	t, ok := r.newTopic(doc, doc.Get("meta", "name"), spec.Get("settings"))
 	if !ok {
 		return true
 	}
-	t.Partitions, t.Replicas, t.Labels = partitions, replicas, doc.Get("meta", "labels").Labels()
+	t.Partitions, t.Replicas = partitions, replicas
+	t.Labels = doc.Get("meta", "labels").Labels()
 
-	// To topicctl, no minutes are the same as no field.
+	// topicctl treats a retentionMinutes of 0 as unset.
 	if f := spec.Get("retentionMinutes"); f.Entry() != nil && f.Literal() != "0" {
 		e := *f.Entry()
 		minutes, err := strconv.ParseUint(e.Value, 10, 40)
@@ -42,6 +43,6 @@ func (r *reader) topicctl(doc yamlnode.Field) bool {
 			r.Errors = append(r.Errors, f.Errorf("topicctl refuses a topic with both retentionMinutes and retention.ms"))
 		}
 	}
-	r.add(t)
+	r.addTopic(t)
 	return true
 }

@@ -3,7 +3,6 @@ package topicfiles
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -24,7 +23,7 @@ func (Format) Name() string { return "topic-file" }
 type kind int
 
 const (
-	other kind = iota
+	otherKind kind = iota
 	topicctlTopic
 	jikkouTopic
 	jikkouList
@@ -32,16 +31,17 @@ const (
 	julieDescriptor
 	juliePlans
 	gitopsState
-	// jikkouOther is a resource of Kafka's that is not read, such as an ACL or a quota.
+	// jikkouOther is a Kafka resource that is not read, such as an ACL or a quota.
 	jikkouOther
-	// jikkouTypo is nearly a topic or a list of them.
+	// jikkouTypo is almost a topic or a list of topics.
 	jikkouTypo
 )
 
-// marks tell a tool's file from another with the same top-level keys.
-var marks = map[kind]*regexp.Regexp{
-	topicctlTopic:   regexp.MustCompile(`\b(replicationFactor|retentionMinutes)` + colon),
-	gitopsState:     regexp.MustCompile(`(?s)\bpartitions` + colon + `.*\breplication` + colon + `|\breplication` + colon + `.*\bpartitions` + colon),
+// contentPatterns distinguish a tool's file from other files that have the same top-level keys.
+var contentPatterns = map[kind]*regexp.Regexp{
+	topicctlTopic: regexp.MustCompile(`\b(replicationFactor|retentionMinutes)` + colon),
+	gitopsState: regexp.MustCompile(`(?s)\bpartitions` + colon + `.*\breplication` + colon +
+		`|\breplication` + colon + `.*\bpartitions` + colon),
 	julieDescriptor: regexp.MustCompile(`topics` + colon),
 	juliePlans: regexp.MustCompile(`(?s)\bconfig` + colon +
 		`.*\b(\w+\.(ms|bytes|policy|replicas)|replication\.factor|num\.partitions|compression\.type)` + colon),
@@ -52,71 +52,75 @@ const colon = `["']? *:`
 
 var jikkouVersion = regexp.MustCompile(`^(kafka|core)\.jikkou\.io/`)
 
-// kindOf tells a document's kind from its top-level keys.
+var jikkouKinds = map[string]kind{"KafkaTopic": jikkouTopic, "KafkaTopicList": jikkouList, "ConfigMap": jikkouConfigMap}
+
+// kindOf returns a document's kind, judging by its top-level keys.
 func kindOf(top map[string]string) kind {
 	has := func(key string) bool { _, ok := top[key]; return ok }
-	known := map[string]kind{"KafkaTopic": jikkouTopic, "KafkaTopicList": jikkouList, "ConfigMap": jikkouConfigMap}[top["kind"]]
-	switch _, fault := jikkouTypoIn(top); {
-	case known != other && jikkouVersion.MatchString(top["apiVersion"]):
-		return known
-	case fault != "":
+	jikkouKind := jikkouKinds[top["kind"]]
+	_, typo := findJikkouTypo(top)
+	switch {
+	case jikkouKind != otherKind && jikkouVersion.MatchString(top["apiVersion"]):
+		return jikkouKind
+	case typo != "":
 		return jikkouTypo
 	case strings.HasPrefix(top["apiVersion"], jikkouGroup+"/"):
 		return jikkouOther
 	case has("apiVersion"):
-		return other
+		return otherKind
 	case has("meta") && has("spec"):
 		return topicctlTopic
 	case has("context") && (has("projects") || has("special_topics")):
 		return julieDescriptor
 	case has("plans") && len(top) == 1:
 		return juliePlans
-	case has("topics") && !slices.ContainsFunc(slices.Collect(maps.Keys(top)), notGitops):
+	case has("topics") && !slices.ContainsFunc(slices.Collect(maps.Keys(top)), isForeignToGitops):
 		return gitopsState
 	}
-	return other
+	return otherKind
 }
 
 // Claims reports whether a file has the top-level keys of one of the tools.
 func (Format) Claims(file source.File) bool {
 	text := file.Text
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	hinted := slices.ContainsFunc([]string{"ikkou", "KafkaTopic", "replication", "retentionMinutes", "plans"}, has) || has("context") && has("topics")
-	return hinted && yamlnode.Plausible(file.Path, text) && isTopicFile(text)
+	hasHint := slices.ContainsFunc([]string{"ikkou", "KafkaTopic", "replication", "retentionMinutes", "plans"}, has) ||
+		has("context") && has("topics")
+	return hasHint && yamlnode.Plausible(file.Path, text) && isTopicFile(text)
 }
 
-// isTopicFile reports whether a text, which may be broken, has a document of a kind that is read.
+// isTopicFile reports whether a text, which may be broken YAML, has a document of a supported kind.
 func isTopicFile(text []byte) bool {
 	return slices.ContainsFunc(yamlnode.Outline(text), func(top map[string]string) bool {
 		k := kindOf(top)
-		return k != other && k != jikkouOther && (marks[k] == nil || marks[k].Match(text))
+		return k != otherKind && k != jikkouOther && (contentPatterns[k] == nil || contentPatterns[k].Match(text))
 	})
 }
 
 // reader gathers the topics of all files.
 type reader struct {
 	format.Result
-	configMaps, plans library
-	// unnamed counts, by file, the topics whose names a template gives.
+	configMaps, plans settingsByName
+	// unnamed counts, for each file, the topics whose names are templated.
 	unnamed map[string]int
 }
 
-// document is a sound document of a file.
+// document is a YAML document, with its kind.
 type document struct {
 	yamlnode.Document
 	kind kind
-	// target is its file's path without links.
+	// target is the file's path with links resolved.
 	target string
-	// used means that it was read, or that a topic has taken settings from it.
-	used bool
+	// isUsed means that the document was read, or that a topic has taken settings from it.
+	isUsed bool
 }
 
 // Read returns the topics of all the files.
 func (Format) Read(files []source.File, _ format.Tree) format.Result {
-	r := reader{configMaps: library{}, plans: library{}, unnamed: map[string]int{}}
+	r := reader{configMaps: settingsByName{}, plans: settingsByName{}, unnamed: map[string]int{}}
 	byFile := make([][]*document, len(files))
 	for i, file := range files {
-		byFile[i] = r.documents(file)
+		byFile[i] = r.parseFile(file)
 	}
 	for _, doc := range slices.Concat(byFile...) {
 		r.read(doc)
@@ -127,21 +131,22 @@ func (Format) Read(files []source.File, _ format.Tree) format.Result {
 	return r.Result
 }
 
-// documents returns a file's documents, and puts those that hold shared settings in their libraries.
-func (r *reader) documents(file source.File) (docs []*document) {
+// parseFile returns a file's documents, and indexes the ConfigMaps and plans among them.
+func (r *reader) parseFile(file source.File) (docs []*document) {
 	for _, parsed := range yamlnode.Read(file.Path, file.Text) {
-		// A repeated key in another tool's document is not Kafka's to report.
+		// A duplicate key in another tool's document is not kafvet's to report.
 		if parsed.Err != nil && (!parsed.Repeats || isTopicFile(parsed.Written())) {
 			r.Errors = append(r.Errors, parsed.Err)
 		}
 		doc := &document{Document: parsed, kind: kindOf(parsed.TopKeys()), target: file.Target}
-		doc.Field, docs = doc.Granted(), append(docs, doc)
+		doc.Field = doc.AssumePresent()
+		docs = append(docs, doc)
 		switch doc.kind {
 		case jikkouConfigMap:
-			r.configMaps.add(doc.Get("metadata", "name").Literal(), shared{doc.Get("data"), doc})
+			r.configMaps.add(doc.Get("metadata", "name").Literal(), sharedSettings{doc.Get("data"), doc})
 		case juliePlans:
 			for _, plan := range doc.Get("plans").Members() {
-				r.plans.add(plan.Key, shared{plan.Get("config"), doc})
+				r.plans.add(plan.Key, sharedSettings{plan.Get("config"), doc})
 			}
 		}
 	}
@@ -151,35 +156,36 @@ func (r *reader) documents(file source.File) (docs []*document) {
 func (r *reader) read(doc *document) {
 	switch doc.kind {
 	case topicctlTopic:
-		if !r.topicctl(doc.Field) {
+		if !r.readTopicctl(doc.Field) {
 			return
 		}
 	case jikkouTopic:
-		r.jikkou(doc.Field, doc.Field)
+		r.readJikkouTopic(doc.Field, doc.Field)
 	case jikkouList:
-		r.jikkouList(doc.Field)
+		r.readJikkouList(doc.Field)
 	case julieDescriptor:
-		r.julie(doc.Field)
+		r.readJulie(doc.Field)
 	case gitopsState:
-		r.gitops(doc.Field)
+		r.readGitops(doc.Field)
 	case jikkouOther:
 		r.noteUnread("Jikkou's resources other than topics are not judged", doc.Field)
 	case jikkouTypo:
-		key, fault := jikkouTypoIn(doc.TopKeys())
-		r.Errors = append(r.Errors, doc.Get(key).Errorf("%s", fault))
+		key, message := findJikkouTypo(doc.TopKeys())
+		r.Errors = append(r.Errors, doc.Get(key).Errorf("%s", message))
 	default:
 		return
 	}
-	if doc.used = true; doc.Shallow {
+	doc.isUsed = true
+	if doc.TopLevelOnly {
 		r.noteTemplate(doc.Field, "the template is not YAML until it is rendered")
 	}
 }
 
-// leaveRest accounts for the documents of a file that were not read.
+// leaveRest passes the unused documents of a file to [format.Result.Leave].
 func (r *reader) leaveRest(docs []*document) {
 	var rest []yamlnode.Span
 	for _, doc := range docs {
-		if !doc.used {
+		if !doc.isUsed {
 			rest = append(rest, doc.Span)
 		}
 	}
@@ -188,7 +194,7 @@ func (r *reader) leaveRest(docs []*document) {
 	}
 }
 
-// noteUnread records those of some fields of one file that hold anything.
+// noteUnread records the fields as unread, except for empty ones. They must all be in one file.
 func (r *reader) noteUnread(reason string, fields ...yamlnode.Field) {
 	fields = slices.DeleteFunc(fields, func(f yamlnode.Field) bool { return len(f.Items())+len(f.Members()) == 0 })
 	if len(fields) == 0 {
@@ -199,7 +205,9 @@ func (r *reader) noteUnread(reason string, fields ...yamlnode.Field) {
 		spans = append(spans, f.Spans(f.Node)...)
 	}
 	first := fields[0]
-	r.Unread = append(r.Unread, format.Unread{File: first.Path(), Line: first.Line, Reason: reason, Text: first.Excerpt(spans...)})
+	r.Unread = append(r.Unread, format.Unread{
+		File: first.Path(), Line: first.Line, Reason: reason, Text: first.Excerpt(spans...),
+	})
 }
 
 func (r *reader) noteTemplate(f yamlnode.Field, what string) {
@@ -213,8 +221,9 @@ func (r *reader) noteLoop(topic yamlnode.Field) {
 	}
 }
 
-// topic starts a topic from the fields that declare it, name it and hold its settings. If they are malformed, it notes the error.
-func (r *reader) topic(f, name, settings yamlnode.Field) (format.Topic, bool) {
+// newTopic returns a topic, given the fields that declare it, name it and hold its settings. If they are malformed, it
+// records an error and returns false.
+func (r *reader) newTopic(f, name, settings yamlnode.Field) (format.Topic, bool) {
 	r.noteLoop(f)
 	switch {
 	case name.Text() == "" && name.Unknown() == "":
@@ -222,16 +231,18 @@ func (r *reader) topic(f, name, settings yamlnode.Field) (format.Topic, bool) {
 	case settings.Exists() && !settings.IsMapping() && settings.Unknown() == "":
 		r.Errors = append(r.Errors, settings.Errorf("%s must be a mapping", settings.Key))
 	default:
-		return format.Topic{Name: name.Literal(), File: f.Path(), Line: f.Line, Entries: settings.Entries(), Partial: settings.Partial()}, true
+		return format.Topic{
+			Name: name.Literal(), File: f.Path(), Line: f.Line, Entries: settings.Entries(), Partial: settings.Partial(),
+		}, true
 	}
 	return format.Topic{}, false
 }
 
-// add names a topic after its file if its own name is not known.
-func (r *reader) add(t format.Topic) {
+// addTopic adds a topic to the result. If its name is not known, it is named after its file.
+func (r *reader) addTopic(t format.Topic) {
 	if t.Name == "" {
 		r.unnamed[t.File]++
+		t.Name = fmt.Sprintf("%s#%d", t.File, r.unnamed[t.File])
 	}
-	t.Name = cmp.Or(t.Name, fmt.Sprintf("%s#%d", t.File, r.unnamed[t.File]))
 	r.Topics = append(r.Topics, t)
 }

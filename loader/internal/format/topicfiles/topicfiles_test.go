@@ -16,7 +16,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Each archive in testdata holds some files, and as its comment what they declare.
+// Each archive in testdata holds some files, and its comment says what they declare.
 func TestFormat(t *testing.T) { formattest.Compare(t, Format{}, describe) }
 
 func TestCorpus(t *testing.T) {
@@ -28,8 +28,9 @@ func TestCorpus(t *testing.T) {
 				t.Fatal(err)
 			}
 			file := source.NewFile(filepath.ToSlash(path), data)
-			ours := slices.ContainsFunc([]string{"+julie/", "+jikkou/", "+topicctl/", "-gitops/"}, func(s string) bool { return strings.Contains(file.Path, s) })
-			want := folder == "topics" && ours && filepath.Base(path) != "cluster.yaml"
+			inPath := func(s string) bool { return strings.Contains(file.Path, s) }
+			isOurs := slices.ContainsFunc([]string{"+julie/", "+jikkou/", "+topicctl/", "-gitops/"}, inPath)
+			want := folder == "topics" && isOurs && filepath.Base(path) != "cluster.yaml"
 			if (Format{}).Claims(file) != want {
 				t.Errorf("Claims(%s) = %t", path, !want)
 			}

@@ -15,14 +15,14 @@ const (
 	aivenDeletionPolicy = "controllers.aiven.io/deletion-policy"
 )
 
-// topicKeptBy returns what leaves a topic in Kafka when its resource leaves the files, or "".
+// topicKeptBy names what keeps a topic in Kafka when its resource is removed from the files, or returns "".
 func topicKeptBy(r *resource) string { return cmp.Or(keptByOperator(r), kubeobject.KeptBy(r.Field)) }
 
 func keptByOperator(r *resource) string {
 	annotation := func(name string) string { return kubeobject.Annotation(r.Field, name) }
 	switch r.kind {
 	case strimziTopic:
-		if r.annotation("managed") == "false" {
+		if r.strimziAnnotation("managed") == "false" {
 			return "strimzi.io/managed: false"
 		}
 	case aivenTopic:
@@ -61,7 +61,7 @@ func keptByCrossplane(r *resource) string {
 	return ""
 }
 
-// topicProtectedBy returns what stops the deletion of a topic whose resource leaves the files, or "".
+// topicProtectedBy names what blocks the deletion of a topic whose resource is removed from the files, or returns "".
 func topicProtectedBy(r *resource) string {
 	if r.kind == aivenTopic && isTrue(r.specField("termination_protection")) {
 		return "termination_protection"
@@ -69,7 +69,7 @@ func topicProtectedBy(r *resource) string {
 	return kubeobject.ProtectedBy(r.Field)
 }
 
-// isTrue reports whether a field is sure to be true as Kubernetes reads YAML, which takes yes and on too.
+// isTrue reports whether a field is certainly true. Kubernetes also reads yes, y and on as true.
 func isTrue(f yamlnode.Field) bool {
 	return slices.Contains([]string{"true", "yes", "y", "on"}, strings.ToLower(f.Literal()))
 }
