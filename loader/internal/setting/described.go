@@ -7,8 +7,8 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// Described types a value that a cluster has shown, by key. It is not held to
-// a range, as the cluster runs with it. Kafka shows no text for a secret.
+// Described parses a value that a cluster has reported, using the key's type. It does not check the range, because the
+// cluster is already running with the value. text is nil for a secret, which Kafka does not show.
 func Described(key *catalog.Key, place cluster.Place, text *string) Given {
 	switch {
 	case text == nil || IsSecretKey(place.Key) || HoldsSecret(*text):
@@ -23,7 +23,7 @@ func Described(key *catalog.Key, place cluster.Place, text *string) Given {
 	return At(place, value)
 }
 
-// SetOn gives a topic a value of its own, and returns the gap if the value is not known.
+// SetOn sets a topic-level config on a topic. It returns a gap if the value is not known.
 func SetOn(topic *cluster.Topic, given Given) []cluster.Gap {
 	key := given.Key
 	given.Key = ""

@@ -3,7 +3,11 @@ package setting
 import "testing"
 
 func TestIsLiteralSecret(t *testing.T) {
-	const jaas, plain = "listener.name.a.plain.sasl.jaas.config", "org.apache.kafka.common.security.plain.PlainLoginModule required "
+	const (
+		jaas     = "listener.name.a.plain.sasl.jaas.config"
+		plain    = "org.apache.kafka.common.security.plain.PlainLoginModule required "
+		kerberos = "com.sun.security.auth.module.Krb5LoginModule required "
+	)
 	for _, c := range []struct {
 		key, value      string
 		templated, want bool
@@ -30,7 +34,7 @@ func TestIsLiteralSecret(t *testing.T) {
 		{key: "basic.auth.credentials.source", value: "USER_INFO"},
 		{key: "ALLOW_EMPTY_PASSWORD", value: "yes"},
 		{key: jaas, value: "org.apache.kafka.common.security.scram.ScramLoginModule required;"},
-		{key: jaas, value: `com.sun.security.auth.module.Krb5LoginModule required storeKey=true keyTab="/k" principal="kafka/a@B";`},
+		{key: jaas, value: kerberos + `storeKey=true keyTab="/k" principal="kafka/a@B";`},
 		{key: jaas, value: plain + `username="a" password="${env:P}";`, templated: true},
 		{key: jaas, value: plain + `username="a" password="<password>";`, templated: true},
 	} {

@@ -22,15 +22,15 @@ type Given struct {
 	Stale bool
 }
 
-// Resolved is a resource's effective settings. Its gaps name no resource yet.
+// Resolved is a resource's effective settings. The caller fills in the resource of each gap.
 type Resolved struct {
 	Config  cluster.Config
 	Origins cluster.Origins
 	Gaps    []cluster.Gap
 }
 
-// Resolve applies Kafka's precedence: the strongest source wins and, within a
-// source, the finest synonym.
+// Resolve applies Kafka's precedence: the strongest source wins and, within a source, the most precise synonym, such as
+// log.retention.ms over log.retention.hours.
 func Resolve(given []Given) Resolved {
 	byKey := make(map[string][]*Given, len(given))
 	for i := range given {
@@ -40,37 +40,40 @@ func Resolve(given []Given) Resolved {
 	slices.Sort(keys)
 
 	r := Resolved{Config: make(cluster.Config, len(byKey)), Origins: make(cluster.Origins, len(byKey))}
-	var rivals []*Given
+	var candidates []*Given
 	for _, key := range slices.Compact(keys) {
-		rivals = rivals[:0]
+		candidates = candidates[:0]
 		for _, spelling := range catalog.Spellings(key) {
-			rivals = append(rivals, byKey[spelling.Name]...)
+			candidates = append(candidates, byKey[spelling.Name]...)
 		}
-		slices.SortStableFunc(rivals, func(a, b *Given) int {
+		slices.SortStableFunc(candidates, func(a, b *Given) int {
 			return cmp.Or(compareBool(a.Stale, b.Stale), a.Source.Compare(b.Source))
 		})
-		if len(rivals) > 0 && !rivals[0].Stale {
-			r.settle(key, rivals[0], rivals[1:])
+		if len(candidates) > 0 && !candidates[0].Stale {
+			r.setWinner(key, candidates[0], candidates[1:])
 		}
 	}
 	return r
 }
 
-func (r *Resolved) settle(key string, winner *Given, losers []*Given) {
-	origin := cluster.Origin{Place: winner.under(key).Place, Secret: winner.Secret}
+func (r *Resolved) setWinner(key string, winner *Given, losers []*Given) {
+	origin := cluster.Origin{Place: winner.layerFor(key).Place, Secret: winner.Secret}
 	for _, loser := range losers {
-		origin.Overrides = append(origin.Overrides, loser.under(key))
+		origin.Overrides = append(origin.Overrides, loser.layerFor(key))
 	}
 	if winner.Value.IsZero() {
 		r.Gaps = append(r.Gaps, cluster.Gap{Key: key, Cause: winner.Cause, Reason: winner.Reason})
-	} else if r.Config[key] = Convert(key, winner.Layer); !r.Config[key].Equal(winner.Value) {
-		origin.Written = winner.Value
+	} else {
+		r.Config[key] = Convert(key, winner.Layer)
+		if !r.Config[key].Equal(winner.Value) {
+			origin.Written = winner.Value
+		}
 	}
 	r.Origins[key] = origin
 }
 
-// under returns the layer as it stands in the origin of key.
-func (g Given) under(key string) cluster.Layer {
+// layerFor returns the layer to put in the origin of key. It keeps its own key only if that is a synonym.
+func (g Given) layerFor(key string) cluster.Layer {
 	if g.Key == key {
 		g.Key = ""
 	}

@@ -1,5 +1,5 @@
-// Package state is what a running cluster says of itself, whether it was asked
-// directly or Kafka's tools printed it, before that is merged with files.
+// Package state holds what a running cluster reports about itself, before that is merged with files. It comes either
+// from the cluster directly or from the saved output of Kafka's tools.
 package state
 
 import (
@@ -12,16 +12,17 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
-// Cluster is what was read. What could not be is in Gaps, which name no resource where they are the cluster's.
+// Cluster is what was read of a cluster. What could not be read is in Gaps, where a gap with no resource is about the
+// cluster as a whole.
 type Cluster struct {
 	Kafka    cluster.Kafka
 	Observed []cluster.Section
 	Assumed  []string
 	// Defaults are the cluster-default dynamic settings.
 	Defaults []setting.Given
-	// Probed is what the active controller gives a new topic.
+	// Probed holds the settings that the active controller gives a new topic.
 	Probed []setting.Given
-	// Inherited is what the topics of a hosted cluster say that they inherit. A value is zero where they disagree.
+	// Inherited holds the defaults that the topics of a hosted cluster report. A value is zero where topics disagree.
 	Inherited cluster.Config
 	// Stock are topic keys whose default is known to be Kafka's own, though no broker's config was seen.
 	Stock  []string
@@ -54,7 +55,7 @@ type Node struct {
 // Lookup returns the node with an id, or nil.
 func (c *Cluster) Lookup(id int32) *Node { return c.nodes[id] }
 
-// Add gives a node a role, and adds it first if it is new. A new broker is down until it is seen to be up.
+// Add gives a node a role, and creates the node if it is new. A new broker counts as down until it is seen to be up.
 func (c *Cluster) Add(id int32, role cluster.Role) *Node {
 	n := c.nodes[id]
 	if n == nil {
@@ -83,7 +84,9 @@ func (c *Cluster) Nodes() []*Node {
 func (c *Cluster) LearnDefaults() {
 	for _, node := range c.Nodes() {
 		if node.Described != nil && c.Defaults == nil {
-			c.Defaults = slices.DeleteFunc(slices.Clone(node.Given), func(g setting.Given) bool { return g.Source != cluster.FromDynamicDefault })
+			c.Defaults = slices.DeleteFunc(slices.Clone(node.Given), func(g setting.Given) bool {
+				return g.Source != cluster.FromDynamicDefault
+			})
 		}
 	}
 }

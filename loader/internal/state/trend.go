@@ -6,7 +6,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Trend compares the first third of some lags with the last, rounding a third up. Fewer than two have no trend.
+// Trend compares the first third of the lag samples with the last third, rounding a third up. Fewer than two samples
+// have no trend.
 func Trend(lags []int64) cluster.Trend {
 	third := (len(lags) + 2) / 3
 	switch early, late := lags[:third], lags[len(lags)-third:]; {
