@@ -24,7 +24,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// sample is a file of testdata/samples.txtar. Its folder there says how it must end: read, unread, broken or other.
+// sample is a file of testdata/samples.txtar. Its folder there names the expected outcome: read, unread, broken or
+// other.
 type sample struct{ outcome, name, text string }
 
 func samples(t *testing.T) (all []sample) {
@@ -38,7 +39,7 @@ func samples(t *testing.T) (all []sample) {
 	return all
 }
 
-// repository is a random one, in the working folder.
+// repository is a randomly generated repository in the working folder.
 type repository struct {
 	random  *rand.Rand
 	folders []string
@@ -130,7 +131,9 @@ func (r *repository) checkAccounting(t *testing.T, result *Result) {
 			t.Errorf("%s is %q (%s), want %q", file, input.Status, input.Reason, want)
 		}
 		isUnread := slices.ContainsFunc(result.Unread, func(u cluster.UnreadFile) bool { return u.File == file })
-		hasError := slices.ContainsFunc(result.Errors, func(err error) bool { return strings.HasPrefix(err.Error(), file+":") })
+		hasError := slices.ContainsFunc(result.Errors, func(err error) bool {
+			return strings.HasPrefix(err.Error(), file+":")
+		})
 		if isUnread != (want == StatusUnread) || hasError != (want == StatusUnread && s.outcome == "broken") {
 			t.Errorf("%s is %s, but in unread: %t, and in errors: %t", file, want, isUnread, hasError)
 		}
@@ -140,7 +143,8 @@ func (r *repository) checkAccounting(t *testing.T, result *Result) {
 	}
 }
 
-// checkJudged checks that a file which counts as read shows in each of its clusters, and that those are the config's.
+// checkJudged checks that a file which counts as read appears in the document of each of its clusters, and that it is
+// in every cluster that the config lists it under.
 func (r *repository) checkJudged(t *testing.T, input Input, docs []*cluster.Document) {
 	t.Helper()
 	if len(input.Clusters) == 0 {
@@ -161,7 +165,8 @@ func (r *repository) checkJudged(t *testing.T, input Input, docs []*cluster.Docu
 	for name, folders := range r.listed {
 		isListed := slices.ContainsFunc(folders, func(folder string) bool { return isUnder(folder, input.File) })
 		// A snapshot is a cluster by itself, and so is saved output beside a plan.
-		if isListed && input.Format != "snapshot" && input.Format != "saved-output" && !slices.Contains(input.Clusters, name) {
+		mayStandAlone := input.Format == "snapshot" || input.Format == "saved-output"
+		if isListed && !mayStandAlone && !slices.Contains(input.Clusters, name) {
 			t.Errorf("%s is listed under %s, and is in %q", input.File, name, input.Clusters)
 		}
 	}
@@ -213,7 +218,7 @@ func TestEveryFileIsAccountedFor(t *testing.T) {
 	}
 }
 
-// readCommit reads HEAD, with nothing of it left on the disk.
+// readCommit removes the files from the disk, and then loads them from HEAD.
 func readCommit(t *testing.T, opts Options) *Result {
 	t.Helper()
 	git(t, "rm", "-r", "--quiet", ".")

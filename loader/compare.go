@@ -13,20 +13,21 @@ import (
 
 // comparison is the two sides of a change.
 type comparison struct {
-	now, earlier *loading
+	now, earlier *loadedTree
 	review       *cluster.Review
-	// samePaths means that a file has the same path on both sides. Mount is set if it was put there.
+	// samePaths means that a file has the same path on both sides. mount is set if a mount makes that so.
 	samePaths bool
 	mount     *source.Mount
 }
 
-// isState reports whether a cluster is one that runs, or a record of one. Any other is declared in files.
+// isState reports whether a cluster is running, or is a snapshot or saved output of a running one. Any other cluster is
+// declared in files.
 func isState(c *assign.Cluster) bool { return c.Snapshot != nil || c.Outputs != nil || c.Live != nil }
 
 func isDeclared(c *assign.Cluster) bool { return !isState(c) }
 
 // docsOf returns the documents of the clusters that pass a test.
-func (l *loading) docsOf(test func(*assign.Cluster) bool) (docs []*cluster.Document) {
+func (l *loadedTree) docsOf(test func(*assign.Cluster) bool) (docs []*cluster.Document) {
 	for i, c := range l.clusters {
 		if test(c) {
 			docs = append(docs, l.docs[i])
@@ -35,7 +36,7 @@ func (l *loading) docsOf(test func(*assign.Cluster) bool) (docs []*cluster.Docum
 	return docs
 }
 
-// run gives each document its earlier self, and adds one for each cluster that is gone.
+// run sets the Previous of each document, and adds a document for each cluster that is gone.
 func (c *comparison) run() {
 	c.now.errs = append(c.now.errs, c.changesToUnread()...)
 	c.prepareEarlier()
@@ -43,7 +44,8 @@ func (c *comparison) run() {
 	var docs []*cluster.Document
 	for _, pair := range c.match() {
 		if doc := c.join(pair); doc != nil {
-			doc.Review, docs = c.review, append(docs, doc)
+			doc.Review = c.review
+			docs = append(docs, doc)
 		}
 	}
 	for _, doc := range states {
@@ -54,7 +56,8 @@ func (c *comparison) run() {
 	c.now.docs = docs
 }
 
-// match compares files with files and states with states, unless the user has set one against the other.
+// match pairs the documents of the two sides. It pairs files with files and states with states, unless the user is
+// comparing one kind with the other.
 func (c *comparison) match() []diff.Pair {
 	var configured []string
 	for _, entry := range c.now.configured {
@@ -63,7 +66,8 @@ func (c *comparison) match() []diff.Pair {
 	declaredBefore, declared := c.earlier.docsOf(isDeclared), c.now.docsOf(isDeclared)
 	if c.mixesKinds() {
 		pairs := diff.MatchAny(c.earlier.docs, c.now.docs, configured)
-		// A running cluster may be one of many that were there, and files need not declare all that runs.
+		// A running cluster may be only one of many that the earlier side has, and files need not declare everything
+		// that runs.
 		return slices.DeleteFunc(pairs, func(p diff.Pair) bool {
 			return p.After == nil && (c.now.Live != nil || (declared != nil && p.Before.Has(cluster.Partitions)))
 		})
@@ -74,12 +78,13 @@ func (c *comparison) match() []diff.Pair {
 	return append(c.matchStates(configured), diff.MatchAny(declaredBefore, declared, configured)...)
 }
 
-// mixesKinds reports whether there are no files to compare with files, so that any cluster may be another's earlier self.
+// mixesKinds reports whether there are no files to compare with files, so that any cluster may be paired with any
+// other.
 func (c *comparison) mixesKinds() bool {
 	if !c.samePaths {
 		return c.earlier.docsOf(isDeclared) == nil || c.now.docsOf(isDeclared) == nil
 	}
-	only := func(l *loading, test func(*assign.Cluster) bool) bool {
+	only := func(l *loadedTree, test func(*assign.Cluster) bool) bool {
 		return len(l.docs) > 0 && len(l.docsOf(test)) == len(l.docs)
 	}
 	filesAfterStates := only(c.earlier, isState) && only(c.now, isDeclared)
@@ -87,17 +92,19 @@ func (c *comparison) mixesKinds() bool {
 	return c.mount != nil && c.now.Live == nil && (filesAfterStates || statesAfterFiles)
 }
 
-// matchStates pairs the records of running clusters. In git, saved output is only evidence, and a cluster does not go
-// when the file of its snapshot does.
+// matchStates pairs snapshots and saved output. In a review of git history, saved output is only evidence, so it is not
+// compared, and deleting a snapshot's file does not delete its cluster.
 func (c *comparison) matchStates(configured []string) []diff.Pair {
 	inGit := c.review.Since != ""
-	isRecord := func(of *assign.Cluster) bool { return of.Snapshot != nil || (of.Outputs != nil && !inGit) }
-	fileIsGone := c.earlier.docsOf(func(of *assign.Cluster) bool {
-		return inGit && of.Snapshot != nil && orNone(c.now.reading.Inputs[of.Snapshots[0].File]).State != format.Judged
+	isComparable := func(cl *assign.Cluster) bool { return cl.Snapshot != nil || (cl.Outputs != nil && !inGit) }
+	fileIsGone := c.earlier.docsOf(func(cl *assign.Cluster) bool {
+		return inGit && cl.Snapshot != nil && orEmpty(c.now.reading.Inputs[cl.Snapshots[0].File]).State != format.Judged
 	})
-	pairs := diff.MatchAny(c.earlier.docsOf(isRecord), c.now.docsOf(isRecord), configured)
-	pairs = slices.DeleteFunc(pairs, func(p diff.Pair) bool { return p.After == nil && slices.Contains(fileIsGone, p.Before) })
-	for _, doc := range c.now.docsOf(func(of *assign.Cluster) bool { return isState(of) && !isRecord(of) }) {
+	pairs := diff.MatchAny(c.earlier.docsOf(isComparable), c.now.docsOf(isComparable), configured)
+	pairs = slices.DeleteFunc(pairs, func(p diff.Pair) bool {
+		return p.After == nil && slices.Contains(fileIsGone, p.Before)
+	})
+	for _, doc := range c.now.docsOf(func(cl *assign.Cluster) bool { return isState(cl) && !isComparable(cl) }) {
 		pairs = append(pairs, diff.Pair{After: doc})
 	}
 	return pairs
@@ -110,14 +117,14 @@ func (c *comparison) join(pair diff.Pair) *cluster.Document {
 	case after == nil && !hasContent(before):
 		return nil
 	case after == nil:
-		after = emptied(before)
+		after = absentDocument(before)
 	case after.Previous != nil:
 		addToPlan(after.Previous, before)
 		return after
 	case len(after.Observed) == 0 && len(after.Failures()) > 0: // it did not answer
 		return after
-	case before == nil && after.Has(cluster.ACLs) && !after.Has(cluster.Partitions): // all that it grants is new
-		before = emptied(after)
+	case before == nil && after.Has(cluster.ACLs) && !after.Has(cluster.Partitions): // a new cluster: all its ACLs are new
+		before = absentDocument(after)
 	case before == nil:
 		return after
 	}
@@ -127,7 +134,8 @@ func (c *comparison) join(pair diff.Pair) *cluster.Document {
 	return after
 }
 
-// locateRemoved puts what the change removes at the file that the earlier side really has.
+// locateRemoved points whatever the change removes at the real path of its file on the earlier side, and not at the
+// mounted path.
 func (c *comparison) locateRemoved(before, after *cluster.Document) {
 	if c.mount == nil || before.Has(cluster.Partitions) {
 		return
@@ -152,10 +160,10 @@ func (c *comparison) locateRemoved(before, after *cluster.Document) {
 	}
 	kept := map[cluster.ACL]bool{}
 	for _, acl := range after.ACLs {
-		kept[undeclared(acl)] = true
+		kept[withoutPosition(acl)] = true
 	}
 	for i, acl := range before.ACLs {
-		if acl.Declared.File != "" && !kept[undeclared(acl)] {
+		if acl.Declared.File != "" && !kept[withoutPosition(acl)] {
 			before.ACLs[i].Declared.File = c.earlierPath(acl.Declared.File)
 		}
 	}
@@ -166,13 +174,13 @@ func (c *comparison) locateRemoved(before, after *cluster.Document) {
 	}
 }
 
-func undeclared(acl cluster.ACL) cluster.ACL {
+func withoutPosition(acl cluster.ACL) cluster.ACL {
 	acl.Declared = cluster.Position{}
 	return acl
 }
 
-// addToPlan adds to the state that a Terraform plan starts from the topics that the cluster's other files had.
-// The plan's own earlier copy is no part of the change.
+// addToPlan adds the topics that the cluster's other files had to the state that a Terraform plan starts from. It
+// ignores the earlier version of the plan file, which is not part of the change.
 func addToPlan(start, earlier *cluster.Document) {
 	if earlier == nil {
 		return
@@ -192,8 +200,8 @@ func hasContent(doc *cluster.Document) bool {
 	return len(doc.Topics)+len(doc.Nodes)+len(doc.Deployments)+len(doc.ACLs) > 0
 }
 
-// emptied returns a cluster as it is without its files.
-func emptied(doc *cluster.Document) *cluster.Document {
+// absentDocument returns the document of a cluster for the side of a change that does not have it.
+func absentDocument(doc *cluster.Document) *cluster.Document {
 	return &cluster.Document{
 		Name: doc.Name, Environment: doc.Environment, FormerNames: doc.FormerNames,
 		CollectedAt: doc.CollectedAt, Profile: doc.Profile, Absent: true,

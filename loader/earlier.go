@@ -8,18 +8,21 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// prepareEarlier makes the earlier files' documents fit to compare with. What was broken then is not in them, so all that
-// is wrong with it now counts as new. What cannot be read now is taken out, as it is not known to be gone.
+// prepareEarlier adjusts the earlier side's documents for the comparison. They lack what was broken then, so everything
+// that is wrong with such a file now counts as new. What cannot be read now is removed from them, because it is not
+// known to be gone.
 func (c *comparison) prepareEarlier() {
-	lost, deployed := c.now.tree.NewPathSet(c.lostFiles()...), c.deployedTopics()
+	lost := c.now.tree.NewPathSet(c.lostFiles()...)
+	deployed := c.deployedTopics()
 	for i, doc := range c.earlier.docs {
 		if isState(c.earlier.clusters[i]) {
 			continue
 		}
-		doc.Previous = nil // a plan's
+		doc.Previous = nil // a Terraform plan sets it
 		c.followEnvironment(doc, c.earlier.clusters[i])
 		doc.Topics = slices.DeleteFunc(doc.Topics, func(t cluster.Topic) bool {
-			return t.Declared != nil && lost.Holds(t.Declared.File) || doc.Environment == cluster.Unlisted && deployed[t.Name]
+			isLeftover := doc.Environment == cluster.Unlisted && deployed[t.Name]
+			return isLeftover || t.Declared != nil && lost.Holds(t.Declared.File)
 		})
 		doc.Nodes = slices.DeleteFunc(doc.Nodes, func(n cluster.Node) bool { return lost.Holds(n.File) })
 		doc.Deployments = slices.DeleteFunc(doc.Deployments, func(d cluster.Deployment) bool { return lost.Holds(d.File) })
@@ -31,7 +34,7 @@ func (c *comparison) prepareEarlier() {
 // lostFiles returns the files that are broken now, and the templates that no longer render. Each has an error.
 func (c *comparison) lostFiles() (files []string) {
 	for path, input := range c.now.reading.Inputs {
-		wasRendered := orNone(c.earlier.reading.Inputs[path]).State == format.Rendered
+		wasRendered := orEmpty(c.earlier.reading.Inputs[path]).State == format.Rendered
 		if input.State == format.Broken || input.State == format.Unsupported && !input.Idle && wasRendered {
 			files = append(files, path)
 		}
@@ -39,10 +42,10 @@ func (c *comparison) lostFiles() (files []string) {
 	return files
 }
 
-// deployedTopics returns the topics that some environment has on both sides, and that are not unlisted any more.
-// An unlisted file of such a topic was a leftover.
+// deployedTopics returns the topics that an environment deploys on both sides, and that no unlisted file declares any
+// more. An unlisted file that declared such a topic before was only a leftover.
 func (c *comparison) deployedTopics() map[string]bool {
-	names := func(l *loading, unlisted bool) map[string]bool {
+	names := func(l *loadedTree, unlisted bool) map[string]bool {
 		names := map[string]bool{}
 		for _, env := range l.reading.Environments {
 			for _, topic := range env.Topics {
@@ -58,19 +61,22 @@ func (c *comparison) deployedTopics() map[string]bool {
 	return deployed
 }
 
-// followEnvironment gives an earlier document the name that its environment has now. A name may grow to differ from
-// a new one, and a base becomes the first overlay that includes it.
+// followEnvironment gives an earlier document the name that its environment has now. A name may get longer to differ
+// from a new environment's, and a base turns into the first overlay that includes it.
 //
-// It keeps RenderedFrom only if the environment still stands by itself. No other can then have taken its place.
+// It keeps RenderedFrom only if the environment still exists in its own right, in which case no other can have replaced
+// it.
 func (c *comparison) followEnvironment(doc *cluster.Document, earlier *assign.Cluster) {
 	renderedFrom := doc.RenderedFrom
 	doc.RenderedFrom = nil
-	at := slices.IndexFunc(earlier.Environments, func(env format.Environment) bool { return env.Name == earlier.Environment })
+	at := slices.IndexFunc(earlier.Environments, func(env format.Environment) bool {
+		return env.Name == earlier.Environment
+	})
 	if at < 0 || !c.samePaths {
 		return
 	}
 	old := earlier.Environments[at]
-	wasRendered := orNone(c.earlier.reading.Inputs[old.File]).State == format.Rendered
+	wasRendered := orEmpty(c.earlier.reading.Inputs[old.File]).State == format.Rendered
 	if _, err := c.now.tree.Stat(old.File); err == nil && wasRendered {
 		doc.RenderedFrom = renderedFrom
 	}

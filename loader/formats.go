@@ -14,8 +14,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format/topicfiles"
 )
 
-// formats returns the formats in the order in which they are asked. One that can wrap or use another's text comes
-// before that one.
+// formats returns the formats in the order in which they are offered a file. If a format can wrap or use another
+// format's text, it must come before that format.
 func (s *scope) formats() []format.Format {
 	return []format.Format{
 		snapshot.Format{},
@@ -36,7 +36,7 @@ func (s *scope) formatOptions() format.Options {
 	opts := format.Options{
 		Formats:      s.formats(),
 		ReadRendered: []format.Format{kubernetes.Format{}, topicfiles.Format{}, nodefile.Format{}},
-		Excludes:     s.tree.Excluder(s.selection),
+		Excludes:     s.tree.ExcludeMatcher(s.selection),
 	}
 	if s.OnlyClusters {
 		opts.Skip = []format.Format{logconfig.Format{}, clients.Format{}}

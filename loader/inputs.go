@@ -20,7 +20,7 @@ type Input struct {
 	Reason string `json:"reason"`
 }
 
-// Status is the one state in which a file ends.
+// Status is what became of a file.
 type Status string
 
 // The statuses.
@@ -39,13 +39,14 @@ var statuses = map[format.State]Status{
 	format.Unsupported: StatusUnread, format.Broken: StatusUnread, format.Excluded: StatusExcluded,
 }
 
-// inputs returns what became of each file, but for those of clusters that were not asked for.
-func (l *loading) inputs() []Input {
+// inputs returns what became of each file, except for the files of clusters that were not asked for.
+func (l *loadedTree) inputs() []Input {
 	byPath, byTarget := map[string][]string{}, map[string][]string{}
 	for _, c := range l.clusters {
-		for _, file := range append(c.Files(), c.Uses()...) {
+		for _, file := range append(c.Files(), c.RenderSources()...) {
 			if input := l.reading.Inputs[file]; input != nil {
-				byPath[file], byTarget[input.Target] = append(byPath[file], c.Name), append(byTarget[input.Target], c.Name)
+				byPath[file] = append(byPath[file], c.Name)
+				byTarget[input.Target] = append(byTarget[input.Target], c.Name)
 			}
 		}
 	}
@@ -62,11 +63,12 @@ func (l *loading) inputs() []Input {
 		for _, user := range input.UsedFor {
 			names = append(names, clustersOf(user)...)
 		}
-		// The config decides where a file that is no part itself belongs.
-		if listers := l.listers(input.Path); listers != nil && byPath[input.Path] == nil {
-			names = listers
+		// If a file holds no part itself, the config decides which clusters it belongs to.
+		if listedIn := l.clustersListing(input.Path); listedIn != nil && byPath[input.Path] == nil {
+			names = listedIn
 		}
-		if slices.Sort(names); len(names) == 0 || slices.ContainsFunc(names, l.wants) {
+		slices.Sort(names)
+		if len(names) == 0 || slices.ContainsFunc(names, l.wants) {
 			inputs = append(inputs, Input{
 				File: input.Path, Status: statuses[input.State], Format: input.Format, Clusters: slices.Compact(names),
 				Line: input.Line, Reason: input.Reason,
@@ -76,8 +78,8 @@ func (l *loading) inputs() []Input {
 	return inputs
 }
 
-// listers returns the names of the configured clusters whose paths hold a file.
-func (s *scope) listers(file string) (names []string) {
+// clustersListing returns the names of the configured clusters whose paths hold a file.
+func (s *scope) clustersListing(file string) (names []string) {
 	for _, c := range s.configured {
 		if c.Paths.Holds(file) {
 			names = append(names, c.Name)
@@ -86,8 +88,8 @@ func (s *scope) listers(file string) (names []string) {
 	return names
 }
 
-// unread returns the inputs that are unread, and the files that were when a snapshot among them was taken.
-func (l *loading) unread(inputs []Input) (unread []cluster.UnreadFile) {
+// unread returns the inputs that are unread, and the files that a snapshot among the inputs recorded as unread.
+func (l *loadedTree) unread(inputs []Input) (unread []cluster.UnreadFile) {
 	for _, input := range inputs {
 		if input.Status == StatusUnread {
 			unread = append(unread, cluster.UnreadFile{

@@ -12,7 +12,7 @@ import (
 // instanceKey identifies a resource of a Terraform root module on both sides of a change.
 type instanceKey struct{ environment, folder, owner string }
 
-// instance is a resource of a Terraform module, and the topic or the deployment that it is in a document.
+// instance is a resource of a Terraform module, with the topic or deployment that stands for it in a document.
 type instance struct {
 	*format.Instance
 	doc        *cluster.Document
@@ -48,7 +48,7 @@ func instancesOf(doc *cluster.Document, parts *assign.Cluster) map[instanceKey]i
 	return found
 }
 
-// applyLifecycles corrects both sides for what Terraform and its providers would leave as it is.
+// applyLifecycles adjusts both sides for the changes that Terraform and its providers would not apply.
 func (c *comparison) applyLifecycles() {
 	later := map[instanceKey]instance{}
 	for i, doc := range c.now.docs {
@@ -61,22 +61,22 @@ func (c *comparison) applyLifecycles() {
 		if isState(c.earlier.clusters[i]) {
 			continue
 		}
-		for key, was := range instancesOf(doc, c.earlier.clusters[i]) {
-			was.markKeptOrProtected(c.now.reading.Lifecycles[key.folder])
-			is, stays := later[key]
-			if moved, ok := later[instanceKey{key.environment, key.folder, was.Address}]; !stays && ok {
-				is = moved // the change drops a moved block that has done its work
-				was.rename(is.Owner)
+		for key, before := range instancesOf(doc, c.earlier.clusters[i]) {
+			before.markKeptOrProtected(c.now.reading.Lifecycles[key.folder])
+			after, stays := later[key]
+			if moved, ok := later[instanceKey{key.environment, key.folder, before.Address}]; !stays && ok {
+				after = moved // the change deletes a moved block that has already been applied
+				before.rename(after.Owner)
 			}
 			switch {
-			case was.deployment != nil && is.deployment != nil:
-				was.ignoreChanges(is)
-			case was.topic != nil && is.topic != nil && was.topic.Name == is.topic.Name:
-				if was.Servers != "" && was.Servers == is.Servers { // only the provider's alias can differ
-					was.topic.Declared.Cluster = is.topic.Declared.Cluster
+			case before.deployment != nil && after.deployment != nil:
+				before.ignoreChanges(after)
+			case before.topic != nil && after.topic != nil && before.topic.Name == after.topic.Name:
+				if before.Servers != "" && before.Servers == after.Servers { // only the provider's alias can differ
+					before.topic.Declared.Cluster = after.topic.Declared.Cluster
 				}
-				if is.KeepsSettings && was.passSettingsTo(is.topic) {
-					changed[is.doc] = true
+				if after.KeepsSettings && before.passSettingsTo(after.topic) {
+					changed[after.doc] = true
 				}
 			}
 		}
@@ -87,57 +87,61 @@ func (c *comparison) applyLifecycles() {
 }
 
 // rename gives an earlier resource, and the nodes that are named after it, another owner.
-func (was instance) rename(owner string) {
-	if was.topic != nil {
-		was.topic.Declared.Owner = owner
+func (before instance) rename(owner string) {
+	if before.topic != nil {
+		before.topic.Declared.Owner = owner
 		return
 	}
-	if node := was.doc.Node(was.deployment.Owner); node != nil {
+	if node := before.doc.Node(before.deployment.Owner); node != nil {
 		node.Name = owner
 	}
-	was.deployment.Owner = owner
+	before.deployment.Owner = owner
 }
 
-// markKeptOrProtected says what the later files do to an earlier resource if they no longer have it.
-func (was instance) markKeptOrProtected(later *format.Lifecycle) {
+// markKeptOrProtected records whether the later files would keep or protect an earlier resource if they no longer
+// declare it.
+func (before instance) markKeptOrProtected(later *format.Lifecycle) {
 	var keptBy, protectedBy *string
-	if was.topic != nil {
-		keptBy, protectedBy = &was.topic.Declared.KeptBy, &was.topic.Declared.ProtectedBy
+	if before.topic != nil {
+		keptBy, protectedBy = &before.topic.Declared.KeptBy, &before.topic.Declared.ProtectedBy
 	} else {
-		keptBy, protectedBy = &was.deployment.KeptBy, &was.deployment.ProtectedBy
+		keptBy, protectedBy = &before.deployment.KeptBy, &before.deployment.ProtectedBy
 	}
-	if later.Forgets(was.Block) {
+	if later.Forgets(before.Block) {
 		*keptBy = "a removed block"
 	}
 	if *protectedBy == format.PreventDestroy {
 		*protectedBy = ""
 	}
-	if *protectedBy == "" && later.Protects(was.Block) {
+	if *protectedBy == "" && later.Protects(before.Block) {
 		*protectedBy = format.PreventDestroy
 	}
 }
 
 // ignoreChanges gives an earlier deployment the later value of each argument whose change Terraform does not apply.
-func (was instance) ignoreChanges(is instance) {
-	for _, name := range is.Ignored {
-		if field, ok := is.deployment.Immutable[name]; ok {
-			was.deployment.Immutable[name] = field
+func (before instance) ignoreChanges(after instance) {
+	for _, name := range after.Ignored {
+		if field, ok := after.deployment.Immutable[name]; ok {
+			before.deployment.Immutable[name] = field
 		} else {
-			delete(was.deployment.Immutable, name)
+			delete(before.deployment.Immutable, name)
 		}
 	}
-	if old, node := was.doc.Node(is.Owner), is.doc.Node(is.Owner); is.IgnoresCount && old != nil && node != nil {
+	old, node := before.doc.Node(after.Owner), after.doc.Node(after.Owner)
+	if after.IgnoresCount && old != nil && node != nil {
 		old.Replicas, old.Count = node.Replicas, node.Count
 	}
 }
 
-// passSettingsTo gives a later topic the settings that its resource no longer has, and reports whether there were any.
-func (was instance) passSettingsTo(later *cluster.Topic) (kept bool) {
-	earlier, at := was.topic, later.Declared.Position
+// passSettingsTo copies to the later topic the settings that were removed from its resource but stay in force. It
+// reports whether there were any.
+func (before instance) passSettingsTo(later *cluster.Topic) (kept bool) {
+	earlier, at := before.topic, later.Declared.Position
 	for key, value := range earlier.Config {
 		if _, set := later.Origins[key]; !set && earlier.Origins[key].Source == cluster.FromTopic {
 			place := cluster.Place{Source: cluster.FromTopic, File: at.File, Line: at.Line}
-			later.Config[key], later.Origins[key], kept = value, cluster.Origin{Place: place}, true
+			later.Config[key], later.Origins[key] = value, cluster.Origin{Place: place}
+			kept = true
 		}
 	}
 	return kept

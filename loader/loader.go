@@ -47,7 +47,7 @@ func read(ctx context.Context, opts Options) (*Result, error) {
 		return nil, err
 	}
 	tree = tree.WithEdits(opts.Edited)
-	var loaded *loading
+	var loaded *loadedTree
 	switch {
 	case opts.Since != "":
 		loaded, err = reviewSince(ctx, tree, opts)
@@ -82,8 +82,8 @@ func (o Options) validate() error {
 	return o.validateReleases()
 }
 
-// loading is what the stages made of one tree.
-type loading struct {
+// loadedTree is what the five stages made of one tree.
+type loadedTree struct {
 	*scope
 	reading  *format.Reading
 	clusters []*assign.Cluster
@@ -92,11 +92,13 @@ type loading struct {
 }
 
 // load takes a tree through the five stages.
-func load(ctx context.Context, s *scope) (*loading, error) {
+func load(ctx context.Context, s *scope) (*loadedTree, error) {
 	reading, err := interrupt.Wait(ctx, func() (*format.Reading, error) { // a pipe may never end
 		entries := s.tree.Walk(ctx, s.selection)
 		formats := s.formatOptions()
-		rendered := render.Run(ctx, renderers, render.Input{Tree: s.tree, Entries: entries, Values: s.values, Wanted: formats.Wants})
+		rendered := render.Run(ctx, renderers, render.Input{
+			Tree: s.tree, Entries: entries, Values: s.values, Wanted: formats.Wants,
+		})
 		return format.Read(ctx, entries, rendered, s.tree, formats), nil
 	})
 	if err != nil {
@@ -106,7 +108,7 @@ func load(ctx context.Context, s *scope) (*loading, error) {
 
 	clusters, assignErrs := assign.Clusters(assign.Input{
 		Tree: s.tree, Reading: reading, Logs: logs, Running: readRunning(ctx, s.Options),
-		Configured: s.configured, Listed: s.selection.Listed, Spellings: s.spellings, Review: s.isChange,
+		Configured: s.configured, Listed: s.selection.Listed, WrittenPaths: s.writtenPaths, Review: s.isChange,
 	})
 	if s.OnlyClusters {
 		clusters = slices.DeleteFunc(clusters, (*assign.Cluster).OnlyClientsAndLogConfigs)
@@ -117,14 +119,17 @@ func load(ctx context.Context, s *scope) (*loading, error) {
 	if len(logs) == 0 { // otherwise they are gaps in the clusters that have logs
 		errs = append(errs, lostLogs...)
 	}
-	return &loading{scope: s, reading: reading, clusters: clusters, docs: docs, errs: errs}, nil
+	return &loadedTree{scope: s, reading: reading, clusters: clusters, docs: docs, errs: errs}, nil
 }
 
 func (s *scope) resolveOptions(lostLogs []error) resolve.Options {
 	upgradeTo, _ := catalog.ParseVersion(s.UpgradeTo) // zero if none is given
 	return resolve.Options{
-		UpgradeTo:    upgradeTo,
-		KafkaVersion: s.KafkaVersion, DefaultKafkaVersion: cmp.Or(s.DefaultKafkaVersion, string(s.config().KafkaVersion)),
-		Platform: s.Platform, LostLogs: lostLogs, LogWindow: serverlog.Window{Since: s.LogsSince, Until: s.LogsUntil},
+		KafkaVersion:        s.KafkaVersion,
+		Platform:            s.Platform,
+		DefaultKafkaVersion: cmp.Or(s.DefaultKafkaVersion, string(s.config().KafkaVersion)),
+		UpgradeTo:           upgradeTo,
+		LostLogs:            lostLogs,
+		LogWindow:           serverlog.Window{Since: s.LogsSince, Until: s.LogsUntil},
 	}
 }

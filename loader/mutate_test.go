@@ -23,40 +23,46 @@ type mutator struct {
 func pick[T any](m mutator, from ...T) T { return from[m.IntN(len(from))] }
 
 var oddValues = []string{
-	"1.2e+07", "9223372036854775807", "9223372036854775808", "2147483647", "2147483648", "32768", "-1", "-2", "0", "1", "2", "+3",
-	"007", "1000", "100000", "1,000", "1_000", "0x10", "1.0", "0.5", ".5f", "NaN", "7d", "1GB", "", "true", "FALSE", "yes", "null",
-	"abc", "a,b", "a,,b", "a, a", "compact", "compact,delete", "Delete", "zstd", "2.8", "3.6.1", "3.9-IV0", "4.0",
+	"1.2e+07", "9223372036854775807", "9223372036854775808", "2147483647", "2147483648", "32768", "-1", "-2", "0", "1",
+	"2", "+3", "007", "1000", "100000", "1,000", "1_000", "0x10", "1.0", "0.5", ".5f", "NaN", "7d", "1GB", "", "true",
+	"FALSE", "yes", "null", "abc", "a,b", "a,,b", "a, a", "compact", "compact,delete", "Delete", "zstd", "2.8", "3.6.1",
+	"3.9-IV0", "4.0",
 }
 
-const migrating = "zookeeper.metadata.migration.enable=true\ncontroller.listener.names=C\ncontroller.quorum.voters=9@c:1\n"
+const migrating = "zookeeper.metadata.migration.enable=true\ncontroller.listener.names=C\n" +
+	"controller.quorum.voters=9@c:1\n"
 
 var networkLines = []string{
 	"process.roles=broker", "process.roles=controller", "process.roles=controller, broker", "process.roles=broker,broker",
-	"process.roles=Broker", "process.roles=", "node.id=2", "node.id=100", "node.id=-1", "broker.id=1", "broker.id=7", "broker.id=1001",
-	"broker.id=-1", "zookeeper.connect=zk:2181", "broker.id.generation.enable=false", "zookeeper.metadata.migration.enable=true",
-	"listeners=PLAINTEXT://:9092", "listeners=PLAINTEXT://0.0.0.0:9092,CONTROLLER://0.0.0.0:9093", "listeners=CONTROLLER://:9093",
-	"listeners=PLAINTEXT://:9092,CONTROLLER://:9092", "listeners=PLAINTEXT://:9092,PLAINTEXT://:9094", "listeners=kafka:9092",
-	"listeners=PLAINTEXT://127.0.0.1:9092,SSL://[::1]:9092,CONTROLLER://:9093", "listeners=plaintext://:9092, controller://:9093,",
-	"listeners=SSL://:9092,CONTROLLER://:9093", "listeners=OTHER://:9092,CONTROLLER://:9093", "listeners=PLAINTEXT://kafka",
+	"process.roles=Broker", "process.roles=", "node.id=2", "node.id=100", "node.id=-1", "broker.id=1", "broker.id=7",
+	"broker.id=1001", "broker.id=-1", "zookeeper.connect=zk:2181", "broker.id.generation.enable=false",
+	"zookeeper.metadata.migration.enable=true", "listeners=PLAINTEXT://:9092",
+	"listeners=PLAINTEXT://0.0.0.0:9092,CONTROLLER://0.0.0.0:9093", "listeners=CONTROLLER://:9093",
+	"listeners=PLAINTEXT://:9092,CONTROLLER://:9092", "listeners=PLAINTEXT://:9092,PLAINTEXT://:9094",
+	"listeners=kafka:9092", "listeners=PLAINTEXT://127.0.0.1:9092,SSL://[::1]:9092,CONTROLLER://:9093",
+	"listeners=plaintext://:9092, controller://:9093,", "listeners=SSL://:9092,CONTROLLER://:9093",
+	"listeners=OTHER://:9092,CONTROLLER://:9093", "listeners=PLAINTEXT://kafka",
 	"advertised.listeners=PLAINTEXT://0.0.0.0:9092", "advertised.listeners=SSL://kafka:9094", "advertised.listeners=",
 	"advertised.listeners=CONTROLLER://kafka:9093", "advertised.listeners=PLAINTEXT://a:1,CONTROLLER://0.0.0.0:2",
 	"advertised.listeners=PLAINTEXT://kafka_1:9092,SSL://kafka_1:9092", "controller.listener.names=PLAINTEXT",
 	"controller.listener.names=controller", "controller.listener.names=CONTROLLER,SSL", "controller.listener.names=",
-	"listener.security.protocol.map=PLAINTEXT:PLAINTEXT", "listener.security.protocol.map=PLAINTEXT:plaintext,controller:ssl",
+	"listener.security.protocol.map=PLAINTEXT:PLAINTEXT",
+	"listener.security.protocol.map=PLAINTEXT:plaintext,controller:ssl",
 	"listener.security.protocol.map=PLAINTEXT=PLAINTEXT", "listener.security.protocol.map=PLAINTEXT:TLS,CONTROLLER:SSL,",
-	"listener.security.protocol.map=PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL", "inter.broker.listener.name=CONTROLLER",
-	"inter.broker.listener.name=plaintext", "inter.broker.listener.name=OTHER", "security.inter.broker.protocol=SSL",
-	"security.inter.broker.protocol=PLAINTEXT", "security.inter.broker.protocol=SASL_SSL", "sasl.enabled.mechanisms=PLAIN",
-	"listener.name.internal.sasl.enabled.mechanisms=GSSAPI", "controller.quorum.voters=1@kafka-1", "controller.quorum.voters=",
-	"controller.quorum.voters=kafka-1:9093", "controller.quorum.voters=4@kafka-4:9093,", "controller.quorum.voters=1@[::1]:9093,4@a:1",
-	"controller.quorum.voters=100@CONTROLLER://a:9093,1@b:99999", "controller.quorum.bootstrap.servers=1@kafka-1:9093",
-	"controller.quorum.bootstrap.servers=", "early.start.listeners=CONTROLLER", "control.plane.listener.name=PLAINTEXT",
-	"max.connections.per.ip.overrides=10.0.0.1:5,kafka:7", "max.connections.per.ip.overrides=10.0.0.1", "log.dirs=", "log.dir=/data",
-	"log.retention.hours=-5", "log.retention.minutes=0", "log.roll.hours=2", "cordoned.log.dirs=/var/lib/kafka",
-	"advertised.host.name=kafka", "advertised.host.name=0.0.0.0", "host.name=0.0.0.0",
+	"listener.security.protocol.map=PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL",
+	"inter.broker.listener.name=CONTROLLER", "inter.broker.listener.name=plaintext", "inter.broker.listener.name=OTHER",
+	"security.inter.broker.protocol=SSL", "security.inter.broker.protocol=PLAINTEXT",
+	"security.inter.broker.protocol=SASL_SSL", "sasl.enabled.mechanisms=PLAIN",
+	"listener.name.internal.sasl.enabled.mechanisms=GSSAPI", "controller.quorum.voters=1@kafka-1",
+	"controller.quorum.voters=", "controller.quorum.voters=kafka-1:9093", "controller.quorum.voters=4@kafka-4:9093,",
+	"controller.quorum.voters=1@[::1]:9093,4@a:1", "controller.quorum.voters=100@CONTROLLER://a:9093,1@b:99999",
+	"controller.quorum.bootstrap.servers=1@kafka-1:9093", "controller.quorum.bootstrap.servers=",
+	"early.start.listeners=CONTROLLER", "control.plane.listener.name=PLAINTEXT",
+	"max.connections.per.ip.overrides=10.0.0.1:5,kafka:7", "max.connections.per.ip.overrides=10.0.0.1", "log.dirs=",
+	"log.dir=/data", "log.retention.hours=-5", "log.retention.minutes=0", "log.roll.hours=2",
+	"cordoned.log.dirs=/var/lib/kafka", "advertised.host.name=kafka", "advertised.host.name=0.0.0.0", "host.name=0.0.0.0",
 	"compression.type=GZIP", "compression.type=none", "inter.broker.protocol.version=2.8",
-	"remote.log.storage.system.enable=true",
-	migrating + "log.dirs=/a,/b", migrating + "inter.broker.protocol.version=3.3",
+	"remote.log.storage.system.enable=true", migrating + "log.dirs=/a,/b", migrating + "inter.broker.protocol.version=3.3",
 }
 
 // mutations are named so that the test can show that each kind was tried.
@@ -65,7 +71,8 @@ var mutations = map[string]func(mutator, string) string{
 	"CR":   func(_ mutator, text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 	"BOM":  func(_ mutator, text string) string { return "\ufeff" + text },
 	"UTF-16": func(m mutator, text string) string {
-		encoding := unicode.UTF16(pick(m, unicode.LittleEndian, unicode.BigEndian), pick(m, unicode.UseBOM, unicode.IgnoreBOM))
+		order := pick(m, unicode.LittleEndian, unicode.BigEndian)
+		encoding := unicode.UTF16(order, pick(m, unicode.UseBOM, unicode.IgnoreBOM))
 		text, _ = encoding.NewEncoder().String(text)
 		return text
 	},
@@ -101,10 +108,12 @@ var mutations = map[string]func(mutator, string) string{
 		return text + pick(m, m.release.Names(catalog.Broker)...) + "=" + pick(m, oddValues...) + "\n"
 	},
 	"exponent": func(m mutator, text string) string {
-		return text + pick(m, "message.max.bytes", "log.retention.bytes", "log.cleaner.io.max.bytes.per.second") + "=1.2e+07\n"
+		key := pick(m, "message.max.bytes", "log.retention.bytes", "log.cleaner.io.max.bytes.per.second")
+		return text + key + "=1.2e+07\n"
 	},
 	"largest long": func(m mutator, text string) string {
-		return text + pick(m, "log.retention.ms", "log.retention.hours", "log.flush.interval.messages") + "=9223372036854775807\n"
+		key := pick(m, "log.retention.ms", "log.retention.hours", "log.flush.interval.messages")
+		return text + key + "=9223372036854775807\n"
 	},
 	"boundary": func(m mutator, text string) string {
 		key := m.release.Key(catalog.Broker, pick(m, m.release.Names(catalog.Broker)...))

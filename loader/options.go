@@ -19,13 +19,15 @@ type Options struct {
 	Logs []string
 	// LogsSince and LogsUntil, if set, bound the time of the records that count.
 	LogsSince, LogsUntil time.Time
-	// Values, if set, pick the environment: they are files of values for charts and roles, or tfvars, and apply in order.
+	// Values, if set, pick the environment. They are values files for charts and roles, or tfvars files, and apply in
+	// order.
 	Values []string
-	// Edited holds, by path, content to read in the place of what some files hold.
+	// Edited holds, by path, content to read instead of what those files really contain.
 	Edited map[string][]byte
-	// Since, if set, is a git ref. Each document then has as its Previous the cluster at the merge base with it.
+	// Since, if set, is a git ref. The Previous of each document is then the cluster as it was at the merge base with that
+	// ref.
 	Since string
-	// Against, in the place of Since, are the inputs as they were: files, folders or snapshots.
+	// Against is an alternative to Since. It names the earlier inputs: files, folders or snapshots.
 	Against []string
 
 	// Config is what audit.ReadConfig returns. Its clusters, exclusions and release add to Named, Exclude
@@ -36,7 +38,7 @@ type Options struct {
 	Named []Named
 	// Exclude is what to leave out of folders, besides what git ignores.
 	Exclude Exclude
-	// DefaultKafkaVersion is the release of files that no running or named cluster speaks for.
+	// DefaultKafkaVersion is the release to assume for files whose release nothing else gives.
 	DefaultKafkaVersion string
 
 	// KafkaVersion, as X.Y, overrides what files show. A snapshot keeps its own release, and so does a running
@@ -49,17 +51,17 @@ type Options struct {
 
 	// Live, if set, is a running cluster, which all the files then describe.
 	Live *Live
-	// Fleet, in the place of Live, are running clusters. Each is described by the files of the cluster of its name.
-	// With a Config and no Paths, those are the files that are read.
+	// Fleet is an alternative to Live, for several running clusters. Each is described by the files of the cluster with
+	// the same name. With a Config and no Paths, only the files that the config lists are read.
 	Fleet []*Live
 
 	// Clusters, if set, are the names of the only clusters to return.
 	Clusters []string
 	// OnlyClusters leaves out clients' and loggers' configs. Naming one is then an error, unless a cluster lists it.
 	OnlyClusters bool
-	// ListExcluded has [Result.Inputs] list the files that are left out too. That takes reading them.
+	// ListExcluded makes [Result.Inputs] list the excluded files too, which requires reading them.
 	ListExcluded bool
-	// Note, if set, is told of input that the user may not have meant to give.
+	// Note, if set, receives a message about any input that the user may not have meant to give.
 	Note func(string)
 }
 
@@ -67,9 +69,10 @@ func (o Options) wants(name string) bool {
 	return len(o.Clusters) == 0 || slices.Contains(o.Clusters, name)
 }
 
-// wantsPartOf reports whether a cluster is wanted, in some environment if not in all.
-func (o Options) wantsPartOf(name string) bool {
-	return o.wants(name) || slices.ContainsFunc(o.Clusters, func(wanted string) bool { return strings.HasPrefix(wanted, name+"@") })
+// wantsAnyEnvironment reports whether a cluster is wanted in at least one of its environments.
+func (o Options) wantsAnyEnvironment(name string) bool {
+	isEnvironment := func(wanted string) bool { return strings.HasPrefix(wanted, name+"@") }
+	return o.wants(name) || slices.ContainsFunc(o.Clusters, isEnvironment)
 }
 
 // Named is a cluster that the user has declared.
@@ -81,7 +84,7 @@ type Named struct {
 	Platform     string
 }
 
-// Exclude is patterns in the syntax of a .gitignore that stands in Folder.
+// Exclude holds patterns to leave out. They work as if they were in a .gitignore file in Folder.
 type Exclude struct {
 	Folder   string
 	Patterns []string
@@ -94,7 +97,8 @@ type Live struct {
 	BootstrapServer     string
 	BootstrapController string
 	ProbeController     bool
-	// CommandConfig is the path of a client.properties, and ControllerConfig that of one for the controllers, if they need another.
+	// CommandConfig is the path of a client.properties. ControllerConfig is the path of a separate one for the
+	// controllers, if they need it.
 	CommandConfig, ControllerConfig string
 	// Platform, if set, is used in place of the one that the cluster shows.
 	Platform string

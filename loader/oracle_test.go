@@ -31,8 +31,8 @@ var (
 
 // These tests are not in e2e because they compare each raw entry of a file with Java's, which no document shows.
 
-// ruling is what Kafka's own code made of a file.
-type ruling struct {
+// verdict is what Kafka's own code made of a file.
+type verdict struct {
 	Properties map[string]string // as java.util.Properties read them
 	Values     map[string]string // as KafkaConfig did, if it accepted the file
 	Inherited  map[string]string
@@ -68,11 +68,11 @@ func writeMutations(t *testing.T, version string) []string {
 	if !parsed.AtLeast(4, 0) {
 		good = append(good, "zookeeper")
 	}
-	// Every kind comes round in turn. Those with the most to explore come round more often.
+	// The kinds are used in turn. Those with the most to explore are used more often.
 	kinds := append(slices.Sorted(maps.Keys(mutations)), "any key", "any key", "network", "network", "network", "boundary")
 	count := *oracleCount
 	if !parsed.AtLeast(3, 9) {
-		// These share the others' syntax, so their time goes to keys and to the checks across them.
+		// Older releases have the same syntax as recent ones, so only keys and the checks across keys are tested.
 		kinds, count = []string{"any key", "boundary", "network", "network", "deletion", "new value"}, count*3/10
 	}
 	dir := t.TempDir()
@@ -98,7 +98,8 @@ func goodFile(t *testing.T, name string, version catalog.Version) string {
 	if !version.AtLeast(3, 9) {
 		text = strings.NewReplacer(
 			"protocol.version=3.9", "protocol.version="+version.String(),
-			"quorum.bootstrap.servers=controller-1:9093,controller-2:9093,controller-3:9093", "quorum.voters=100@controller-1:9093",
+			"quorum.bootstrap.servers=controller-1:9093,controller-2:9093,controller-3:9093",
+			"quorum.voters=100@controller-1:9093",
 		).Replace(text)
 	}
 	if !version.AtLeast(3, 1) && !strings.Contains(text, "protocol.map") {
@@ -128,7 +129,7 @@ func compareWithKafka(t *testing.T, version string, files []string) {
 		case kafka.Refusal == "":
 			accepted++
 			problems = append(problems, compareValues(doc, kafka)...)
-			// A line with a fix is from a check that comes after KafkaConfig. TestRealRefusals holds those to Kafka.
+			// A line with a fix is from a check that comes after KafkaConfig. TestRealRefusals tests those on Kafka.
 			if invalid >= 0 && doc.Lines[invalid].Fix == "" {
 				problems = append(problems, "Kafka accepts it, and kafvet says: "+doc.Lines[invalid].Detail)
 			}
@@ -145,10 +146,12 @@ func compareWithKafka(t *testing.T, version string, files []string) {
 			t.Errorf("%s:\n%s\n%q", files[i], strings.Join(problems, "\n"), readFile(t, files[i]))
 		}
 	}
-	t.Logf("%d files: Kafka accepts %d; it refuses %d, of which kafvet catches %d; %d more are templates or fragments, and unknown",
+	t.Logf("%d files: Kafka accepts %d; it refuses %d, of which kafvet catches %d; "+
+		"%d more are templates or fragments, and unknown",
 		len(files), accepted, refused, caught, undecided)
 	if accepted == 0 || refused == 0 || caught*100 < refused*95 {
-		t.Errorf("caught %d of the %d files that Kafka refuses, with %d accepted; want 95%%, and some of each", caught, refused, accepted)
+		t.Errorf("caught %d of the %d files that Kafka refuses, with %d accepted; want 95%%, and some of each",
+			caught, refused, accepted)
 	}
 }
 
@@ -158,7 +161,7 @@ func isTemplate(doc *cluster.Document) bool {
 		slices.ContainsFunc(doc.Gaps, func(g cluster.Gap) bool { return g.Resource.Kind == cluster.KindNode && g.Key == "" })
 }
 
-func askKafka(t *testing.T, version string, files []string) []ruling {
+func askKafka(t *testing.T, version string, files []string) []verdict {
 	t.Helper()
 	cmd, err := kafkatest.Java(t.Context(), version, "testdata/Oracle.java")
 	if err != nil {
@@ -170,17 +173,17 @@ func askKafka(t *testing.T, version string, files []string) []ruling {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, &stderr)
 	}
-	rulings := make([]ruling, len(files))
+	verdicts := make([]verdict, len(files))
 	decoder := json.NewDecoder(bytes.NewReader(out))
-	for i := range rulings {
-		if err := decoder.Decode(&rulings[i]); err != nil {
+	for i := range verdicts {
+		if err := decoder.Decode(&verdicts[i]); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return rulings
+	return verdicts
 }
 
-func compareProperties(t *testing.T, path string, kafka ruling) (problems []string) {
+func compareProperties(t *testing.T, path string, kafka verdict) (problems []string) {
 	t.Helper()
 	saved := source.NewFile(path, readFile(t, path))
 	file := properties.ReadNode(saved)
@@ -199,7 +202,7 @@ func compareProperties(t *testing.T, path string, kafka ruling) (problems []stri
 	return problems
 }
 
-func compareValues(doc *cluster.Document, kafka ruling) (problems []string) {
+func compareValues(doc *cluster.Document, kafka verdict) (problems []string) {
 	node, gaps := doc.Nodes[0], doc.GapIndex()
 	for key, want := range kafka.Values {
 		gap, _ := gaps.Behind(node.Resource(), key)

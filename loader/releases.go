@@ -26,7 +26,7 @@ func (o Options) validateReleases() error {
 	return nil
 }
 
-// noteOtherReleases tells of each cluster that kept its own release, where the user gave another.
+// noteOtherReleases tells the user about each cluster that kept its own release in spite of --kafka-version.
 func (o Options) noteOtherReleases(docs []*cluster.Document) {
 	given, err := catalog.ParseVersion(o.KafkaVersion)
 	if err != nil || o.Note == nil {

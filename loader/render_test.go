@@ -19,8 +19,9 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/render/helm"
 )
 
-// layOut writes an archive of testdata into a new folder, with some words replaced, and enters its repo folder.
-func layOut(t *testing.T, name string, replacements ...string) {
+// extractRepo writes an archive of testdata into a new folder, with some words replaced, and changes to its repo
+// folder.
+func extractRepo(t *testing.T, name string, replacements ...string) {
 	t.Helper()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", name))
 	if err != nil {
@@ -63,8 +64,8 @@ func countConnections(t *testing.T) (address string, count func() int64) {
 	return listener.Addr().String(), accepted.Load
 }
 
-// Each archive names a listener wherever a URL can stand, has programs that leave a file behind if they run, reaches
-// for a topic outside its repository, and renders a Secret.
+// Each archive puts the listener's address wherever a URL is allowed, has programs that leave a file behind if they
+// run, refers to a topic outside its repository, and renders a Secret.
 func TestRenderingIsContained(t *testing.T) {
 	for _, name := range []string{"contained_kustomize.txtar", "contained_helm.txtar"} {
 		t.Run(name, func(t *testing.T) {
@@ -72,7 +73,7 @@ func TestRenderingIsContained(t *testing.T) {
 				kafkatest.Command(t, "helm")
 			}
 			address, connections := countConnections(t)
-			layOut(t, name, "LISTENER", address)
+			extractRepo(t, name, "LISTENER", address)
 			outside, _ := filepath.Abs("../outside")
 			t.Setenv("HELM_PLUGINS", outside+"/plugins")
 			t.Setenv("KUSTOMIZE_PLUGIN_HOME", outside+"/plugins")
@@ -120,9 +121,10 @@ func TestRunawayChart(t *testing.T) {
 				t.Skip("helm's memory is limited only on Linux")
 			}
 			renderers = []render.Renderer{helm.Renderer{Deadline: test.deadline}}
-			layOut(t, "runaway_helm.txtar", "BODY", test.body)
+			extractRepo(t, "runaway_helm.txtar", "BODY", test.body)
 			_, errs := Load(t.Context(), Options{Paths: []string{"."}})
-			if len(errs) != 1 || !strings.HasPrefix(errs[0].Error(), "Chart.yaml: ") || !strings.Contains(errs[0].Error(), want) {
+			if len(errs) != 1 || !strings.HasPrefix(errs[0].Error(), "Chart.yaml: ") ||
+				!strings.Contains(errs[0].Error(), want) {
 				t.Errorf("got %v", errs)
 			}
 		})

@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/render/openshift"
 )
 
-// renderers are asked in this order. One that can use another's sources comes before that one.
+// renderers run in this order. If a renderer can use another's sources, it must come before that renderer.
 var renderers = []render.Renderer{
 	ansible.Renderer{},
 	helm.Renderer{},

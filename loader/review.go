@@ -16,14 +16,15 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// ErrEarlierInput is in the errors that are about [Options.Against].
+// ErrEarlierInput is wrapped by every error that is about [Options.Against].
 var ErrEarlierInput = errors.New("in the earlier input")
 
-// acceptTrailer matches in any paragraph, as a squashed commit has the trailers of its parts in the middle.
+// acceptTrailer matches in any paragraph, because a squashed commit has the original commits' trailers in the middle of
+// its message.
 var acceptTrailer = regexp.MustCompile(`(?im)^Kafvet-Accept[ \t]*:(.*(?:\n[ \t]+\S.*)*)`)
 
-// reviewSince loads the working tree and the merge base in the same way, and gives each document its earlier self.
-func reviewSince(ctx context.Context, disk *source.Tree, opts Options) (*loading, error) {
+// reviewSince loads the working tree and the merge base in the same way, and sets the Previous of each document.
+func reviewSince(ctx context.Context, disk *source.Tree, opts Options) (*loadedTree, error) {
 	base, err := source.MergeBase(ctx, opts.Since)
 	if err != nil {
 		return nil, err
@@ -64,17 +65,20 @@ func trailersSince(ctx context.Context, base string) (trailers []cluster.Trailer
 	return trailers, err
 }
 
-// reviewAgainst loads two sets of inputs, and gives each document its earlier self. Where each is one path, the earlier
-// is read in the place of the later, so that the config and the clusters' names apply to both alike.
-func reviewAgainst(ctx context.Context, disk *source.Tree, opts Options) (*loading, error) {
+// reviewAgainst loads two sets of inputs, and sets the Previous of each document. If each side is a single path, the
+// earlier one is mounted at the later one's path, so that the config and the clusters' names apply to both alike.
+func reviewAgainst(ctx context.Context, disk *source.Tree, opts Options) (*loadedTree, error) {
 	c := &comparison{review: &cluster.Review{Against: opts.Against}}
 	earlier := newScope(disk, opts.forEarlier(opts.Against))
 	if len(opts.Paths) == 1 && len(opts.Against) == 1 {
-		if c.mount = disk.NewMount(opts.Against[0], opts.Paths[0]); c.mount != nil {
-			earlier, c.samePaths = newScope(c.mount.Tree(), opts.forEarlier(opts.Paths)), true
-			if disk.Within(opts.Against[0], opts.Paths[0]) { // the later input is then among the earlier one's files
-				earlier.selection.Skipped = []string{filepath.Join(opts.Paths[0], textfile.Relative(opts.Against[0], opts.Paths[0]))}
-			}
+		c.mount = disk.NewMount(opts.Against[0], opts.Paths[0])
+	}
+	if c.mount != nil {
+		c.samePaths = true
+		earlier = newScope(c.mount.Tree(), opts.forEarlier(opts.Paths))
+		from, at := opts.Against[0], opts.Paths[0]
+		if disk.Within(from, at) { // the later input is then among the earlier one's files
+			earlier.selection.Skipped = []string{filepath.Join(at, textfile.Relative(from, at))}
 		}
 	}
 	later := newScope(disk, opts)
@@ -100,7 +104,8 @@ func (o Options) forEarlier(paths []string) Options {
 	return o
 }
 
-// earlierErrors says what was lost of the inputs to compare with. What they held may have been deleted unseen.
+// earlierErrors returns an error for each earlier input that could not be read. The change may have deleted what it
+// held, and the review would not notice.
 func (c *comparison) earlierErrors() []error {
 	errs := slices.Clone(c.earlier.errs)
 	for _, doc := range c.earlier.docs {
@@ -112,8 +117,8 @@ func (c *comparison) earlierErrors() []error {
 		errs = append(errs, fmt.Errorf("%w in %s", ErrNoInput, strings.Join(c.review.Against, ", ")))
 	}
 	for i, err := range errs {
-		if fault, ok := errors.AsType[*textfile.Error](err); ok {
-			err = &textfile.Error{File: c.earlierPath(fault.File), Line: fault.Line, Err: fault.Err}
+		if fileErr, ok := errors.AsType[*textfile.Error](err); ok {
+			err = &textfile.Error{File: c.earlierPath(fileErr.File), Line: fileErr.Line, Err: fileErr.Err}
 		}
 		errs[i] = fmt.Errorf("%w: %w", ErrEarlierInput, err)
 	}
@@ -130,21 +135,26 @@ func (c *comparison) earlierPath(file string) string {
 
 // changesToUnread returns an error for each file in which the change touches something that kafvet cannot judge.
 func (c *comparison) changesToUnread() (errs []error) {
-	was, is := c.earlier.reading.Inputs, c.now.reading.Inputs
+	earlier, later := c.earlier.reading.Inputs, c.now.reading.Inputs
 	if !c.samePaths && !slices.ContainsFunc(c.earlier.clusters, isDeclared) {
 		return nil // a snapshot does not tell what a file held
 	}
-	inputs := maps.Clone(was)
-	maps.Copy(inputs, is)
+	inputs := maps.Clone(earlier)
+	maps.Copy(inputs, later)
 	for _, file := range slices.Sorted(maps.Keys(inputs)) {
-		before, after := orNone(was[file]), orNone(is[file])
-		if listers := c.now.listers(file); listers != nil && !slices.ContainsFunc(listers, c.now.wantsPartOf) {
+		before, after := orEmpty(earlier[file]), orEmpty(later[file])
+		listedIn := c.now.clustersListing(file)
+		if listedIn != nil && !slices.ContainsFunc(listedIn, c.now.wantsAnyEnvironment) {
 			continue
 		}
 		switch {
-		case before.Unjudged == after.Unjudged, after.State == format.Broken: // a broken file has an error already
-		case before.Idle && after.State == format.Rendered, after.Idle && before.State == format.Rendered: // turned on or off
-		case !c.samePaths && (hasUnjudged(was, after) || hasUnjudged(is, before)):
+		case before.UnjudgedDigest == after.UnjudgedDigest:
+		case after.State == format.Broken:
+			// A broken file has an error already.
+		case before.Idle && after.State == format.Rendered, after.Idle && before.State == format.Rendered:
+		// A template was turned on or off.
+		case !c.samePaths && (hasSameUnjudged(earlier, after) || hasSameUnjudged(later, before)):
+			// The other side has the same text under another name.
 		case after.State == format.Unsupported:
 			errs = append(errs, textfile.Errorf(file, after.Line, "the change to this file was not reviewed: %s", after.Reason))
 		case before.State == format.Unsupported:
@@ -155,13 +165,13 @@ func (c *comparison) changesToUnread() (errs []error) {
 	return errs
 }
 
-// hasUnjudged reports whether some inputs have the same unread text as another, under any name.
-func hasUnjudged(inputs map[string]*format.Input, other *format.Input) bool {
-	return other.State == format.Unsupported &&
-		slices.ContainsFunc(slices.Collect(maps.Values(inputs)), func(in *format.Input) bool { return in.Unjudged == other.Unjudged })
+// hasSameUnjudged reports whether any of the inputs has the same unjudged text as other, whatever its path.
+func hasSameUnjudged(inputs map[string]*format.Input, other *format.Input) bool {
+	isSame := func(in *format.Input) bool { return in.UnjudgedDigest == other.UnjudgedDigest }
+	return other.State == format.Unsupported && slices.ContainsFunc(slices.Collect(maps.Values(inputs)), isSame)
 }
 
-func orNone(input *format.Input) *format.Input {
+func orEmpty(input *format.Input) *format.Input {
 	if input == nil {
 		return &format.Input{}
 	}

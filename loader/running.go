@@ -11,7 +11,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/live"
 )
 
-// readRunning reads the running clusters, side by side.
+// readRunning reads the running clusters concurrently.
 func readRunning(ctx context.Context, opts Options) []assign.Running {
 	clusters := slices.Clone(opts.Fleet)
 	if opts.Live != nil {

@@ -22,11 +22,11 @@ type scope struct {
 	values     *render.Values
 	// listed are the paths of all the configured clusters.
 	listed []string
-	// spellings holds, for a path that was given through a link, the way it was written.
-	spellings map[string]string
+	// writtenPaths maps each path that the user gave through a link to the way in which the user wrote it.
+	writtenPaths map[string]string
 	// unmatched are the entries of the config's paths that match nothing.
 	unmatched []clusterPath
-	// unselected are those that match something which is not among the paths to read.
+	// unselected are the entries that match something outside the paths to read.
 	unselected []clusterPath
 	// isChange means that the files are one side of a change to files. They then describe no running cluster.
 	isChange bool
@@ -41,8 +41,8 @@ type clusterPath struct {
 }
 
 func newScope(tree *source.Tree, opts Options) *scope {
-	s := &scope{Options: opts, tree: tree, spellings: map[string]string{}}
-	s.values = &render.Values{Given: s.cleaned(opts.Values)}
+	s := &scope{Options: opts, tree: tree, writtenPaths: map[string]string{}}
+	s.values = &render.Values{Given: s.cleanPaths(opts.Values)}
 	s.selection = source.Selection{Stdin: opts.Stdin, ListExcluded: opts.ListExcluded}
 	s.selection.Exclude = []source.Exclude{source.Exclude(opts.Exclude)}
 	for _, exclude := range opts.config().Excludes() {
@@ -80,7 +80,8 @@ func (o Options) declaredClusters() []config.Cluster {
 	var clusters []config.Cluster
 	for _, n := range o.Named {
 		clusters = append(clusters, config.Cluster{
-			Name: n.Name, Paths: n.Paths, KafkaVersion: config.KafkaVersion(n.KafkaVersion), Platform: config.Platform(n.Platform),
+			Name: n.Name, Paths: n.Paths,
+			KafkaVersion: config.KafkaVersion(n.KafkaVersion), Platform: config.Platform(n.Platform),
 		})
 	}
 	return append(clusters, o.config().Clusters...)
@@ -96,14 +97,15 @@ type pathMatch struct {
 func (s *scope) addCluster(c config.Cluster) (matches []pathMatch) {
 	configured := assign.Configured{Name: c.Name, KafkaVersion: string(c.KafkaVersion), Platform: string(c.Platform)}
 	for _, d := range c.Defaults {
-		configured.Defaults = append(configured.Defaults, nodeconfig.Entry{Key: d.Key, Value: d.Value, File: d.File, Line: d.Line})
+		entry := nodeconfig.Entry{Key: d.Key, Value: d.Value, File: d.File, Line: d.Line}
+		configured.Defaults = append(configured.Defaults, entry)
 	}
 	var listed []string
 	for _, pattern := range c.Paths {
 		paths, err := s.tree.Glob(pattern)
 		if len(paths) == 0 {
 			s.unmatched = append(s.unmatched, clusterPath{c, pattern, err})
-			listed = append(listed, pattern) // so that the entry does not pass for one with no paths
+			listed = append(listed, pattern) // so that the cluster is not mistaken for one with no paths
 		}
 		for _, path := range paths {
 			matches = append(matches, pathMatch{clusterPath{cluster: c, pattern: pattern}, path})
@@ -112,48 +114,52 @@ func (s *scope) addCluster(c config.Cluster) (matches []pathMatch) {
 	}
 	configured.Paths = s.tree.NewPathSet(listed...)
 	if len(c.Values) > 0 {
-		s.values.Clusters = append(s.values.Clusters, render.ClusterValues{Name: c.Name, Paths: configured.Paths, Files: s.cleaned(c.Values)})
+		values := render.ClusterValues{Name: c.Name, Paths: configured.Paths, Files: s.cleanPaths(c.Values)}
+		s.values.Clusters = append(s.values.Clusters, values)
 	}
-	s.configured, s.listed = append(s.configured, configured), append(s.listed, listed...)
+	s.configured = append(s.configured, configured)
+	s.listed = append(s.listed, listed...)
 	return matches
 }
 
-// cleaned returns some paths as reports show them.
-func (s *scope) cleaned(paths []string) (cleaned []string) {
+// cleanPaths returns the paths as reports show them.
+func (s *scope) cleanPaths(paths []string) (cleaned []string) {
 	for _, path := range paths {
 		cleaned = append(cleaned, s.tree.Clean(path))
 	}
 	return cleaned
 }
 
-// addPath selects a path that the user gave, in the one spelling that it has whatever links lead to it.
-// A link that the config gives to a cluster keeps its own name, as that is what makes it the cluster's.
+// addPath selects a path that the user gave, in its canonical spelling, so that it does not matter which links lead to
+// it. A link that the config lists under a cluster keeps its own name, because that name is what ties it to the
+// cluster.
 func (s *scope) addPath(written string) {
 	path := s.tree.Clean(written)
 	if !s.selection.Listed.Holds(path) {
 		path = s.tree.Canonical(path)
 	}
 	if asWritten := textfile.Shown(written); asWritten != path {
-		s.spellings[path] = asWritten
+		s.writtenPaths[path] = asWritten
 	}
 	s.selection.Paths = append(s.selection.Paths, path)
 }
 
-// selectListed adds a cluster's path to what is read, where the user has asked for all that the config covers.
+// selectListed adds one of a cluster's paths to the selection, if the user has asked for everything that the config
+// covers.
 func (s *scope) selectListed(match pathMatch, given source.PathSet) {
 	switch c := match.cluster; {
-	case c.File == "", !s.wantsPartOf(c.Name), given.Holds(match.path), given.Holds(s.tree.Canonical(match.path)):
-	case s.readsFleetsFiles() && match.path == s.tree.Clean(match.pattern):
+	case c.File == "", !s.wantsAnyEnvironment(c.Name), given.Holds(match.path), given.Holds(s.tree.Canonical(match.path)):
+	case s.readsOnlyFleetFiles() && match.path == s.tree.Clean(match.pattern):
 		s.selection.Paths = append(s.selection.Paths, match.path)
-	case s.readsFleetsFiles(), given.Holds(s.tree.Clean(filepath.Dir(c.File))):
+	case s.readsOnlyFleetFiles(), given.Holds(s.tree.Clean(filepath.Dir(c.File))):
 		s.selection.Matched = append(s.selection.Matched, match.path)
 	case !given.HasBelow(match.path):
 		s.unselected = append(s.unselected, match.clusterPath)
 	}
 }
 
-// readsFleetsFiles reports whether the files to read are those of the config's clusters, and no others.
-func (s *scope) readsFleetsFiles() bool { return s.Fleet != nil && len(s.Paths) == 0 }
+// readsOnlyFleetFiles reports whether the files to read are those of the config's clusters, and no others.
+func (s *scope) readsOnlyFleetFiles() bool { return s.Fleet != nil && len(s.Paths) == 0 }
 
 // unmatchedError says that an entry of a cluster's paths matches nothing.
 func (c clusterPath) unmatchedError() error {

@@ -13,21 +13,21 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/state"
 )
 
-// Input is all that is to be put into clusters.
+// Input is everything that has to be put into clusters.
 type Input struct {
 	Tree    *source.Tree
 	Reading *format.Reading
 	Logs    []serverlog.File
 	// Configured are the clusters of the user's config.
 	Configured []Configured
-	// Listed holds the paths of them all.
+	// Listed holds the paths of all the configured clusters.
 	Listed  source.PathSet
 	Running []Running
-	// Review means that the files are a change. They are then kept apart from the state of any cluster, as a change
-	// is no drift.
+	// Review means that the files are one side of a change. They are then kept apart from the state of any cluster, so
+	// that the change is not reported as drift.
 	Review bool
-	// Spellings holds, for a path that was given through a link, the way it was written.
-	Spellings map[string]string
+	// WrittenPaths maps each path that the user gave through a link to the way in which the user wrote it.
+	WrittenPaths map[string]string
 }
 
 // Configured is a cluster that the user's config declares.
@@ -36,7 +36,7 @@ type Configured struct {
 	// Paths are the files and folders that belong to it. Its globs are expanded.
 	Paths                  source.PathSet
 	KafkaVersion, Platform string
-	// Defaults are what the user states that its topics inherit.
+	// Defaults are the topic defaults that the user states for the cluster.
 	Defaults []nodeconfig.Entry
 }
 
@@ -44,7 +44,8 @@ type Configured struct {
 type Running struct {
 	Name  string
 	State *state.Cluster
-	// Alone means that it is the only one, and so is described by every file that the config gives to no other.
+	// Alone means that this is the only running cluster, as with -b. Every file then describes it, unless the config gives
+	// that file to another cluster.
 	Alone bool
 }
 
@@ -52,17 +53,17 @@ type Running struct {
 type Cluster struct {
 	Name        string
 	FormerNames []cluster.FormerName
-	// Config is its entry in the config, or nil if the entry's paths have no part in it.
+	// Config is the config entry that lists the cluster's parts or, for a running cluster, has its name. It may be nil.
 	Config *Configured
-	// Defaults are those of its entry, which may also be one that has only its name.
+	// Defaults are the topic defaults from its config entry, or from an entry that has the same name and no paths.
 	Defaults []nodeconfig.Entry
 
-	// Environment is the name of the one that it is in, and Environments are those in which its parts were rendered.
+	// Environment names the cluster's environment. Environments are those in which its parts were rendered.
 	Environment  string
 	Environments []format.Environment
-	// plainName is its name without the environment's, if it has that.
-	plainName string
-	// Assumed lists, in words, what was taken for granted in giving it its parts.
+	// baseName is Name without the environment's suffix. It is "" if Name has no such suffix.
+	baseName string
+	// Assumed lists, in words, the assumptions that were made in assigning its parts.
 	Assumed []string
 
 	format.Parts
@@ -71,7 +72,7 @@ type Cluster struct {
 	Snapshot *cluster.Document
 	Logs     []serverlog.File
 
-	// DuplicateIDs are the nodes' files, among its own or beside them, that share a node id with another.
+	// DuplicateIDs are the node files that share a node id with another. They may be the cluster's own, or beside them.
 	DuplicateIDs []*nodeconfig.File
 	Waivers      []cluster.Waiver
 }
@@ -84,6 +85,7 @@ func Clusters(in Input) ([]*Cluster, []error) {
 		a = in.assign(in.Reading.In(func(file string) bool { return !copies[file] }), in.Reading.Environments)
 	}
 	a.addFormerNames()
+	a.addInlineLogConfigs()
 	a.addLogs()
 	for _, c := range a.clusters {
 		a.addWaivers(c)
@@ -99,8 +101,8 @@ type assigner struct {
 	errs     []error
 }
 
-// assign weighs the evidence of where each part belongs. The config comes first and is never overruled. Then comes
-// what a part names: a node its controllers, a topic its cluster. Last comes where its file stands.
+// assign decides where each part belongs. The config comes first and is never overruled. Next comes what a part refers
+// to, such as a node's controllers or a topic's cluster. The location of its file comes last.
 func (in Input) assign(parts format.Parts, envs environments) *assigner {
 	a := &assigner{Input: in}
 	rest, envs := a.addConfigured(parts, envs)
@@ -122,6 +124,10 @@ func (a *assigner) add(c *Cluster) *Cluster {
 	return c
 }
 
+func (a *assigner) remove(c *Cluster) {
+	a.clusters = slices.DeleteFunc(a.clusters, func(other *Cluster) bool { return other == c })
+}
+
 // clusterNamed returns the first cluster with a name, or nil.
 func (a *assigner) clusterNamed(name string) *Cluster {
 	if at := slices.IndexFunc(a.clusters, func(c *Cluster) bool { return c.Name == name }); at >= 0 {
@@ -141,21 +147,21 @@ func (a *assigner) addSnapshots(snapshots []format.Snapshot) {
 
 // addWaivers gives a cluster the kafvet:ignore comments in the files that declare it.
 func (a *assigner) addWaivers(c *Cluster) {
-	files := append(c.Files(), c.Uses()...)
-	for _, node := range c.AllNodes() {
-		files = append(files, node.Path)
-	}
-	addValues := func(entries ...nodeconfig.Entry) { // which may stand in another file, as in terraform.tfvars
+	files := append(c.Files(), c.RenderSources()...)
+	// A value may be in a different file from its resource, such as terraform.tfvars.
+	addFilesOf := func(entries ...nodeconfig.Entry) {
 		for _, e := range entries {
 			files = append(files, e.File)
 		}
 	}
 	for _, node := range c.AllNodes() {
-		addValues(node.Entries...)
+		files = append(files, node.Path)
+		addFilesOf(node.Entries...)
 	}
 	for _, topic := range c.Topics {
-		if addValues(topic.Entries...); topic.Replicas != nil {
-			addValues(*topic.Replicas)
+		addFilesOf(topic.Entries...)
+		if topic.Replicas != nil {
+			addFilesOf(*topic.Replicas)
 		}
 	}
 	slices.Sort(files)
@@ -166,8 +172,8 @@ func (a *assigner) addWaivers(c *Cluster) {
 	}
 }
 
-// Uses returns the files from which its parts were rendered.
-func (c *Cluster) Uses() (files []string) {
+// RenderSources returns the files from which the cluster's parts were rendered.
+func (c *Cluster) RenderSources() (files []string) {
 	for _, env := range c.Environments {
 		files = slices.Concat(files, env.Uses, env.Values)
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// addClientsAndLogConfigs gives each of these files to the cluster whose nodes' files stand nearest above it.
-// The rest make a cluster for each folder.
+// addClientsAndLogConfigs gives each of these files to the cluster whose node files are in the nearest enclosing
+// folder. The remaining files form one cluster for each folder.
 func (a *assigner) addClientsAndLogConfigs(clients []format.ClientConfig, logConfigs []format.LogConfig) {
 	withNodes, withoutNodes := folderIndex{}, map[string]*Cluster{}
 	for _, c := range a.clusters {
@@ -38,8 +38,8 @@ func (a *assigner) addClientsAndLogConfigs(clients []format.ClientConfig, logCon
 	}
 }
 
-// rotatedConfig returns, for logrotate's file, the nearest log4j config above it, as it rotates that one's logs.
-// For any other file, it returns that file.
+// rotatedConfig returns, for a logrotate file, the log4j config in the nearest enclosing folder, whose logs it rotates.
+// If there is none, or for any other kind of file, it returns the file itself.
 func (in Input) rotatedConfig(config format.LogConfig, all []format.LogConfig) string {
 	if config.Kind != cluster.Logrotate {
 		return config.File

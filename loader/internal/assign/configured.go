@@ -11,12 +11,12 @@ import (
 // addConfigured adds a cluster for each entry of the config that lists some of the parts. It returns the other parts.
 func (a *assigner) addConfigured(parts format.Parts, envs environments) (format.Parts, environments) {
 	parts.Snapshots = nil // they are whole clusters already
-	if a.takesAllFiles() {
+	if a.runningOwnsAllFiles() {
 		return parts, envs
 	}
 	for i := range a.Configured {
 		config := &a.Configured[i]
-		a.addEntry(config, a.listedParts(config, parts), a.listedEnvironments(config, envs))
+		a.addConfigEntry(config, a.listedParts(config, parts), a.listedEnvironments(config, envs))
 	}
 	isUnlisted := func(file string) bool { return !a.Listed.Holds(file) }
 	var rest environments
@@ -24,9 +24,9 @@ func (a *assigner) addConfigured(parts format.Parts, envs environments) (format.
 		if a.isClaimed(env) {
 			continue
 		}
-		takers := filter(a.Configured, func(config Configured) bool { return !a.picksAmong(&config, env.Source) })
+		candidates := filter(a.Configured, func(config Configured) bool { return !a.claimsAnyFrom(&config, env.Source) })
 		env.Parts = env.In(func(file string) bool {
-			return !slices.ContainsFunc(takers, func(config Configured) bool { return config.Paths.Holds(file) })
+			return !slices.ContainsFunc(candidates, func(config Configured) bool { return config.Paths.Holds(file) })
 		})
 		if len(env.Files()) > 0 {
 			rest = append(rest, env)
@@ -39,18 +39,19 @@ func (a *assigner) addConfigured(parts format.Parts, envs environments) (format.
 func (a *assigner) listedParts(config *Configured, parts format.Parts) format.Parts {
 	listed := config.Paths.Holds
 	own := parts.In(listed)
-	// A shared file is read with this cluster's node pools and the like, not with another's.
+	// A file that clusters share must be read with this cluster's node pools and the like, and not with another's.
 	othersOnly := func(file string) bool { return !listed(file) && a.Listed.Holds(file) }
 	if a.usesAny(listed, othersOnly) {
-		apart := a.Reading.Without(othersOnly)
-		own, own.Snapshots = apart.In(listed), nil
+		reread := a.Reading.PartsWithout(othersOnly)
+		own = reread.In(listed)
+		own.Snapshots = nil
 	}
 	copies := a.copiesWithin(&own)
 	return own.In(func(file string) bool { return !copies[file] })
 }
 
-// claims reports whether an entry of the config has the whole of an environment: it gave the values, or lists the
-// file that defines it.
+// claims reports whether a config entry owns a whole environment. It does if it supplied the environment's values, or
+// if it lists the file that defines the environment.
 func (c *Configured) claims(env format.Environment) bool {
 	if env.Cluster != "" {
 		return env.Cluster == c.Name
@@ -62,33 +63,37 @@ func (a *assigner) isClaimed(env format.Environment) bool {
 	return slices.ContainsFunc(a.Configured, func(config Configured) bool { return config.claims(env) })
 }
 
-// picksAmong reports whether an entry of the config claims some environment of a source.
-func (a *assigner) picksAmong(config *Configured, source string) bool {
+// claimsAnyFrom reports whether a config entry claims any environment that was rendered from a source.
+func (a *assigner) claimsAnyFrom(config *Configured, source string) bool {
 	return slices.ContainsFunc(a.Reading.Environments, func(env format.Environment) bool {
 		return env.Source == source && config.claims(env)
 	})
 }
 
-// listedEnvironments returns the environments that an entry of the config claims. Of one that no entry claims, it
-// returns the parts that the entry lists, unless the entry has picked an alternative.
+// listedEnvironments returns the environments that a config entry claims. From an environment that no entry claims, it
+// also returns the parts that the entry lists, unless the entry claims another environment of the same source.
 func (a *assigner) listedEnvironments(config *Configured, envs environments) (own environments) {
 	for _, env := range envs {
-		if !config.claims(env) {
-			if env.Parts = env.In(config.Paths.Holds); len(env.Files()) == 0 || a.isClaimed(env) || a.picksAmong(config, env.Source) {
-				continue
-			}
+		if config.claims(env) {
+			own = append(own, env)
+			continue
 		}
-		own = append(own, env)
+		env.Parts = env.In(config.Paths.Holds)
+		if len(env.Files()) > 0 && !a.isClaimed(env) && !a.claimsAnyFrom(config, env.Source) {
+			own = append(own, env)
+		}
 	}
 	return own
 }
 
-// addEntry adds the cluster of an entry of the config or, if it lists alternatives, one for each.
-func (a *assigner) addEntry(config *Configured, written format.Parts, envs environments) {
+// addConfigEntry adds the cluster of a config entry. If the entry covers alternative environments, it adds a cluster
+// for each.
+func (a *assigner) addConfigEntry(config *Configured, written format.Parts, envs environments) {
 	add := func(name, environment string, parts format.Parts, envs environments) {
 		all := format.Parts{}
 		all.Add(parts)
-		if all.Add(envs.parts()); len(all.Files()) == 0 {
+		all.Add(envs.parts())
+		if len(all.Files()) == 0 {
 			return
 		}
 		c := a.add(&Cluster{Name: name, Config: config, Parts: all, Environment: environment, Environments: envs})
@@ -100,53 +105,54 @@ func (a *assigner) addEntry(config *Configured, written format.Parts, envs envir
 	switch names := shared.names(); {
 	case len(alternatives) > 0:
 		for _, name := range alternatives.names() {
-			add(inEnvironment(config.Name, name), name, written, append(alternatives.named(name), shared...))
+			add(nameInEnvironment(config.Name, name), name, written, append(alternatives.named(name), shared...))
 		}
 	case len(names) == 1:
 		add(config.Name, names[0], written, shared)
 	default:
 		add(config.Name, "", written, shared)
 	}
-	add(inEnvironment(config.Name, cluster.Unlisted), cluster.Unlisted, format.Parts{}, unlisted)
+	add(nameInEnvironment(config.Name, cluster.Unlisted), cluster.Unlisted, format.Parts{}, unlisted)
 }
 
-// usesAny reports whether any of some files was read for the sake of any of the users.
-func (a *assigner) usesAny(users, files func(string) bool) bool {
+// usesAny reports whether a file for which isUsed is true was read for the sake of one for which isUser is true.
+func (a *assigner) usesAny(isUser, isUsed func(string) bool) bool {
 	for _, input := range a.Reading.Inputs {
-		if slices.ContainsFunc(input.UsedFor, users) && files(input.Path) {
+		if slices.ContainsFunc(input.UsedFor, isUser) && isUsed(input.Path) {
 			return true
 		}
 	}
 	return false
 }
 
-// configuredCluster returns the config's entry with a name, or nil.
-func (a *assigner) configuredCluster(name string) *Configured {
+// configEntry returns the config's entry with a name, or nil.
+func (a *assigner) configEntry(name string) *Configured {
 	if at := slices.IndexFunc(a.Configured, func(c Configured) bool { return c.Name == name }); at >= 0 {
 		return &a.Configured[at]
 	}
 	return nil
 }
 
-// defaultsOf returns what the config states that a cluster's topics inherit.
+// defaultsOf returns the topic defaults that the config states for a cluster.
 func (a *assigner) defaultsOf(c *Cluster) []nodeconfig.Entry {
 	if c.Config != nil {
 		return c.Config.Defaults
 	}
-	if entry := a.configuredCluster(c.Name); entry != nil && entry.Paths.IsEmpty() {
+	if entry := a.configEntry(c.Name); entry != nil && entry.Paths.IsEmpty() {
 		return entry.Defaults
 	}
-	if entry := a.configuredCluster(c.plainName); entry != nil && entry.Paths.IsEmpty() && a.clusterNamed(c.plainName) == nil {
+	entry := a.configEntry(c.baseName)
+	if entry != nil && entry.Paths.IsEmpty() && a.clusterNamed(c.baseName) == nil {
 		return entry.Defaults
 	}
 	if c.Live == nil {
 		return nil
 	}
-	// A running cluster that the config does not name is the one whose files describe it.
+	// If the config does not name a running cluster, use the one entry that lists some of its files.
 	files := c.Files()
-	described := filter(a.Configured, func(entry Configured) bool { return slices.ContainsFunc(files, entry.Paths.Holds) })
-	if len(described) != 1 {
+	entries := filter(a.Configured, func(entry Configured) bool { return slices.ContainsFunc(files, entry.Paths.Holds) })
+	if len(entries) != 1 {
 		return nil
 	}
-	return described[0].Defaults
+	return entries[0].Defaults
 }

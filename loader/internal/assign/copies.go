@@ -11,14 +11,14 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// A link gives a file a second path, and the file is read at each. That is how clusters share it. But a copy that
-// adds nothing to any cluster would only repeat findings, and pass for another environment.
+// A link gives a file a second path, and the file is read at each path. That is how clusters share a file. But a copy
+// that adds nothing to any cluster would only repeat findings, and look like another environment.
 
-// copyKey is the same for the paths that lead to one file, if it gives the same values at each.
-// It may not: a Terraform module takes its variables from the folder that it stands in.
+// copyKey identifies copies: paths that lead to one file and give the same values. The values can differ, because a
+// Terraform module takes its variables from the folder that it is in.
 type copyKey struct{ target, values string }
 
-// copyKeys returns the key of each file that some parts stand in.
+// copyKeys returns the key of each file that holds one of the parts.
 func (in Input) copyKeys(parts *format.Parts) map[string]copyKey {
 	values := map[string]*strings.Builder{}
 	for _, file := range parts.Files() {
@@ -62,8 +62,8 @@ func (in Input) hasLinks() bool {
 	return false
 }
 
-// compareCopies puts first the path that best stands for a file: one that the config lists, then one that the
-// user named, then one in no linked folder.
+// compareCopies orders the paths to one file, the preferred one first: a path that the config lists, then one that the
+// user named, then one outside any linked folder.
 func (in Input) compareCopies(x, y string) int {
 	rank := func(file string) int {
 		switch input := in.Reading.Inputs[file]; {
@@ -97,46 +97,51 @@ func (in Input) copiesWithin(parts *format.Parts) map[string]bool {
 	return copies
 }
 
-// redundantCopies returns the files that are copies within a cluster, and those of each cluster that is nothing
-// but copies of others' files.
+// redundantCopies returns the files that are copies within a cluster, and all files of any cluster that consists only
+// of copies of other clusters' files.
 func (a *assigner) redundantCopies() map[string]bool {
 	redundant := map[string]bool{}
 	if !a.hasLinks() {
 		return redundant
 	}
-	type placed struct {
+	type clusterFile struct {
 		cluster *Cluster
 		path    string
 	}
-	copies := map[copyKey][]placed{}
+	copies := map[copyKey][]clusterFile{}
 	keys, files := map[*Cluster]map[string]copyKey{}, map[*Cluster][]string{}
 	for _, c := range a.clusters {
 		maps.Copy(redundant, a.copiesWithin(&c.Parts))
 		keys[c], files[c] = a.copyKeys(&c.Parts), c.Files()
 		for path, key := range keys[c] {
-			copies[key] = append(copies[key], placed{c, path})
+			copies[key] = append(copies[key], clusterFile{c, path})
 		}
 	}
-	candidates := filter(a.clusters, func(c *Cluster) bool { return c.Config == nil && c.Live == nil && c.Snapshot == nil })
+	candidates := filter(a.clusters, func(c *Cluster) bool {
+		return c.Config == nil && c.Live == nil && c.Snapshot == nil
+	})
 	slices.SortStableFunc(candidates, func(x, y *Cluster) int { return a.compareCopies(files[y][0], files[x][0]) })
 	dropped := map[*Cluster]bool{}
 	for _, c := range candidates {
 		hasNoCopy := func(file string) bool {
-			return !slices.ContainsFunc(copies[keys[c][file]], func(other placed) bool {
+			return !slices.ContainsFunc(copies[keys[c][file]], func(other clusterFile) bool {
 				// Nodes are judged with their peers, so those must be the same.
 				samePeers := len(c.AllNodes()) == 0 || len(c.AllNodes()) == len(other.cluster.AllNodes())
-				// A place that links to a configured cluster's files has neither its profile nor its defaults.
-				sameConfig := a.configuredCluster(other.cluster.Name) == nil || a.Reading.Inputs[file].Target == file
-				return other.path != file && other.cluster != c && !dropped[other.cluster] && samePeers && sameConfig
+				// A link to a configured cluster's file gets neither that cluster's profile nor its defaults, so it is not
+				// redundant.
+				sameConfig := a.configEntry(other.cluster.Name) == nil || a.Reading.Inputs[file].Target == file
+				isElsewhere := other.path != file && other.cluster != c && !dropped[other.cluster]
+				return isElsewhere && samePeers && sameConfig
 			})
 		}
-		if dropped[c] = !slices.ContainsFunc(files[c], hasNoCopy); dropped[c] {
+		if !slices.ContainsFunc(files[c], hasNoCopy) {
+			dropped[c] = true
 			for file := range keys[c] {
 				redundant[file] = true
 			}
 		}
 	}
-	// Each configured cluster has dropped its own copies, and another may need the same path.
-	maps.DeleteFunc(redundant, func(file string, _ bool) bool { return a.Listed.Holds(file) && !a.takesAllFiles() })
+	// Each configured cluster has already dropped its own copies, and another may still need the same path.
+	maps.DeleteFunc(redundant, func(file string, _ bool) bool { return a.Listed.Holds(file) && !a.runningOwnsAllFiles() })
 	return redundant
 }

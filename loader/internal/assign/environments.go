@@ -11,18 +11,18 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// environments are the parts that were rendered, by the way in which they were.
+// environments holds rendered parts, with an item for each way in which a source was rendered.
 type environments []format.Environment
 
-func nameOf(env format.Environment) string {
+func environmentName(env format.Environment) string {
 	if env.Unlisted {
 		return cluster.Unlisted
 	}
 	return env.Name
 }
 
-// inEnvironment returns the name that a cluster has in an environment.
-func inEnvironment(name, environment string) string {
+// nameInEnvironment returns the name that a cluster has in an environment.
+func nameInEnvironment(name, environment string) string {
 	if environment == "" {
 		return name
 	}
@@ -36,20 +36,20 @@ func (envs environments) parts() (all format.Parts) {
 	return all
 }
 
-// names returns their names, sorted.
+// names returns the environments' distinct names, sorted.
 func (envs environments) names() []string {
 	names := map[string]bool{}
 	for _, env := range envs {
-		names[nameOf(env)] = true
+		names[environmentName(env)] = true
 	}
 	return slices.Sorted(maps.Keys(names))
 }
 
 func (envs environments) named(name string) environments {
-	return filter(envs, func(env format.Environment) bool { return nameOf(env) == name })
+	return filter(envs, func(env format.Environment) bool { return environmentName(env) == name })
 }
 
-// alternatives splits them into those that share their source with another, and the rest.
+// alternatives splits the environments into those that share their source with another, and the rest.
 func (envs environments) alternatives() (several, single environments) {
 	count := map[string]int{}
 	for _, env := range envs {
@@ -58,19 +58,21 @@ func (envs environments) alternatives() (several, single environments) {
 	return partition(envs, func(env format.Environment) bool { return count[env.Source] > 1 })
 }
 
-// groups returns the environments that may describe the same clusters: those with one name and no file in common.
-// The first group has the defaults, which go with the files that need no rendering.
+// groups collects the environments that may describe the same clusters: those with the same name and no file in common.
+// The first group holds the default environments, which go with the files that need no rendering.
 func (envs environments) groups() []environments {
 	groups, files := []environments{nil}, []map[string]bool{{}}
 	indexes := map[string][]int{"": {0}} // into groups, by name
 	for _, env := range envs {
-		name, own := nameOf(env), env.Files()
+		name, own := environmentName(env), env.Files()
 		at := slices.IndexFunc(indexes[name], func(i int) bool {
 			return !slices.ContainsFunc(own, func(file string) bool { return files[i][file] })
 		})
 		if at < 0 {
-			at, indexes[name] = len(indexes[name]), append(indexes[name], len(groups))
-			groups, files = append(groups, nil), append(files, map[string]bool{})
+			at = len(indexes[name])
+			indexes[name] = append(indexes[name], len(groups))
+			groups = append(groups, nil)
+			files = append(files, map[string]bool{})
 		}
 		i := indexes[name][at]
 		groups[i] = append(groups[i], env)
@@ -81,7 +83,7 @@ func (envs environments) groups() []environments {
 	return groups
 }
 
-// attach gives each cluster those of the environments in which some of its parts were rendered.
+// attach gives each cluster the environments in which any of its parts were rendered.
 func (envs environments) attach(clusters []*Cluster) {
 	byFile := map[string]int{}
 	for i, env := range envs {
@@ -93,19 +95,23 @@ func (envs environments) attach(clusters []*Cluster) {
 		seen := map[int]bool{}
 		for _, file := range c.Files() {
 			if i, ok := byFile[file]; ok && !seen[i] {
-				seen[i], c.Environments = true, append(c.Environments, envs[i])
+				seen[i] = true
+				c.Environments = append(c.Environments, envs[i])
 			}
 		}
 	}
 }
 
-// addByContent adds the clusters that the nodes, declared clusters and topics form, apart in each environment.
+// addByContent adds the clusters that nodes, declared clusters and topics form. It works on each group of environments
+// separately.
 func (a *assigner) addByContent(written format.Parts, envs environments) {
 	first := len(a.clusters)
 	for i, group := range envs.groups() {
-		own, parts := &assigner{Input: a.Input}, group.parts()
+		own := &assigner{Input: a.Input}
+		parts := group.parts()
 		if i == 0 { // these may join the clusters of the config
-			own.clusters, parts = a.clusters, written
+			own.clusters = a.clusters
+			parts = written
 			parts.Add(group.parts())
 		}
 		known := len(own.clusters)
@@ -116,8 +122,9 @@ func (a *assigner) addByContent(written format.Parts, envs environments) {
 		group.attach(added)
 		for _, c := range added {
 			if i > 0 {
-				c.Environment = nameOf(group[0])
-				c.plainName, c.Name = c.Name, inEnvironment(c.Name, c.Environment)
+				c.Environment = environmentName(group[0])
+				c.baseName = c.Name
+				c.Name = nameInEnvironment(c.Name, c.Environment)
 			}
 		}
 		a.clusters = append(a.clusters, added...)
@@ -125,9 +132,9 @@ func (a *assigner) addByContent(written format.Parts, envs environments) {
 	a.joinAcrossEnvironments(a.clusters[first:])
 }
 
-// joinAcrossEnvironments joins topics to the one cluster that they name, where the two are deployed apart: by a
-// kustomization each, for instance. Of alternatives only the defaults join, as at most one of them is that cluster's.
-// Topics that stay apart say so.
+// joinAcrossEnvironments joins topics to the one cluster that they refer to when the two are deployed separately, for
+// instance by a kustomization each. Among alternative environments only the default one joins, because at most one of
+// them belongs to that cluster. Topics that stay apart get an assumption that says so.
 func (a *assigner) joinAcrossEnvironments(found []*Cluster) {
 	isUnlisted := func(c *Cluster) bool { return c.Environment == cluster.Unlisted }
 	declaring := map[string][]*Cluster{} // by Ref
@@ -141,7 +148,8 @@ func (a *assigner) joinAcrossEnvironments(found []*Cluster) {
 		return slices.ContainsFunc(alternatives, func(other format.Environment) bool { return other.Source == env.Source })
 	}
 	isAlternative := func(c *Cluster) bool { return slices.ContainsFunc(c.Environments, hasAlternative) }
-	joining, apart := map[*Cluster][]*Cluster{}, map[*Cluster]string{} // apart holds the Ref of each
+	joining := map[*Cluster][]*Cluster{} // by the cluster that they join
+	apart := map[*Cluster]string{}       // the Ref of each
 	for _, c := range found {
 		members := slices.Concat(c.topicMembers(), c.accessMembers())
 		if len(c.Nodes)+len(c.Clusters) > 0 || len(members) == 0 || isUnlisted(c) {
@@ -159,10 +167,10 @@ func (a *assigner) joinAcrossEnvironments(found []*Cluster) {
 		}
 	}
 	for to, clusters := range joining {
-		if repeatTopic(append(clusters, to)) {
+		if shareTopic(append(clusters, to)) {
 			clusters = slices.DeleteFunc(clusters, isAlternative)
 		}
-		if repeatTopic(append(clusters, to)) {
+		if shareTopic(append(clusters, to)) {
 			continue
 		}
 		for _, c := range clusters {
@@ -171,16 +179,17 @@ func (a *assigner) joinAcrossEnvironments(found []*Cluster) {
 		}
 		a.clusters = slices.DeleteFunc(a.clusters, func(c *Cluster) bool { return slices.Contains(clusters, c) })
 	}
-	for c, ref := range apart { // those that have joined are no clusters any more
+	for c, ref := range apart { // harmless for those that have joined, as they are no longer in a.clusters
 		c.noteApartFrom(declaring[ref][0], ref)
 	}
 }
 
-// noteApartFrom says that a cluster's topics were not judged with the cluster that they name.
+// noteApartFrom records that a cluster's topics were not judged together with the cluster that they refer to.
 func (c *Cluster) noteApartFrom(named *Cluster, ref string) {
 	declared := named.Clusters[slices.IndexFunc(named.Clusters, func(d format.Cluster) bool { return d.Ref == ref })]
-	c.Assumed = append(c.Assumed, fmt.Sprintf("a cluster apart from the Kafka resource %s in %s (clusters[].paths joins them)",
-		cmp.Or(declared.Name, ref), declared.File))
+	note := fmt.Sprintf("a cluster apart from the Kafka resource %s in %s (clusters[].paths joins them)",
+		cmp.Or(declared.Name, ref), declared.File)
+	c.Assumed = append(c.Assumed, note)
 }
 
 // shareSource reports whether two clusters have parts that were rendered from one source.
@@ -190,12 +199,12 @@ func shareSource(x, y *Cluster) bool {
 	})
 }
 
-// repeatTopic reports whether two of some clusters declare the same topic.
-func repeatTopic(clusters []*Cluster) bool {
+// shareTopic reports whether two of the clusters declare the same topic.
+func shareTopic(clusters []*Cluster) bool {
 	owners := map[string]*Cluster{}
 	for _, c := range clusters {
 		for _, topic := range c.Topics {
-			if cmp.Or(owners[topic.Name], c) != c {
+			if owner := owners[topic.Name]; owner != nil && owner != c {
 				return true
 			}
 			owners[topic.Name] = c
@@ -204,20 +213,22 @@ func repeatTopic(clusters []*Cluster) bool {
 	return false
 }
 
-// describeRunning returns the environments that describe the one running cluster. Of alternatives, that is the
-// defaults. The error is for alternatives that have none.
-func (envs environments) describeRunning() (picked environments, assumed []string, err error) {
-	several, picked := environments(filter(envs, func(env format.Environment) bool { return !env.Unlisted })).alternatives()
+// forRunningCluster picks the environments that describe the one running cluster. Among alternatives, it picks the
+// default one. It returns an error if some alternatives have no default.
+func (envs environments) forRunningCluster() (picked environments, assumed []string, err error) {
+	unlisted, listed := partition(envs, func(env format.Environment) bool { return env.Unlisted })
+	several, picked := environments(listed).alternatives()
 	picked = append(picked, several.named("")...)
-	picked = append(picked, filter(envs, func(env format.Environment) bool { return env.Unlisted })...)
+	picked = append(picked, unlisted...)
 	others := environments(filter(several, func(env format.Environment) bool { return env.Name != "" }))
 	if len(others) == 0 {
 		return picked, nil, nil
 	}
 	names := strings.Join(others.names(), ", ")
-	if slices.ContainsFunc(others, func(env format.Environment) bool {
+	lacksDefault := func(env format.Environment) bool {
 		return !slices.ContainsFunc(picked, func(p format.Environment) bool { return p.Source == env.Source })
-	}) {
+	}
+	if slices.ContainsFunc(others, lacksDefault) {
 		err = fmt.Errorf("with -b all files describe that one cluster, but they have several environments: %s; "+
 			"give the folder of one overlay, or --values", names)
 	}

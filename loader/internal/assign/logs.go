@@ -7,10 +7,11 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/serverlog"
 )
 
-// addLogs gives the server logs to the clusters that list them. The others go to the only cluster, if there is just one.
+// addLogs gives each server log to the configured clusters that list it. The other logs go to the only cluster if there
+// is just one, and otherwise form a cluster of their own.
 func (a *assigner) addLogs() {
-	a.addInlineLogConfigs()
-	unlisted, only := a.Logs, a.onlyCluster()
+	unlisted := a.Logs
+	only := a.onlyCluster()
 	if len(a.Running) != 1 || !a.Running[0].Alone { // with -b, all logs are that cluster's
 		unlisted = filter(a.Logs, func(log serverlog.File) bool { return log.Stdin || !a.Listed.Holds(log.Path) })
 		for i := range a.Configured {
@@ -49,7 +50,8 @@ func (a *assigner) addListedLogs(config *Configured) {
 	c.Logs = logs
 }
 
-// onlyCluster returns the one cluster, or the one that is more than clients' and loggers' files, or nil.
+// onlyCluster returns the only cluster, or nil. If there are several, those that have only clients' and loggers' files
+// do not count.
 func (a *assigner) onlyCluster() *Cluster {
 	clusters := a.clusters
 	if len(clusters) > 1 {
@@ -61,7 +63,7 @@ func (a *assigner) onlyCluster() *Cluster {
 	return clusters[0]
 }
 
-// nameForLogs goes by folders. The files' names change as they rotate, and fingerprints must not.
+// nameForLogs names a cluster after the logs' folder. File names change as logs rotate, and fingerprints must not.
 func (a *assigner) nameForLogs(logs []serverlog.File) string {
 	folders := make([]string, len(logs))
 	for i, log := range logs {

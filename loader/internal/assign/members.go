@@ -8,10 +8,10 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// member is a resource that belongs to a cluster which it does not declare: a topic, or a user's ACLs.
+// member is a resource that belongs to a cluster but does not declare it: a topic, or a user's ACLs.
 type member struct {
 	resource string
-	// ref is what it calls its cluster, or "".
+	// ref is the name by which it refers to its cluster, or "".
 	ref  string
 	file string
 }
@@ -32,20 +32,23 @@ func (c *Cluster) topicMembers() []member { return membersOf(c.Topics, topicMemb
 
 func (c *Cluster) accessMembers() []member { return membersOf(c.Access, accessMember) }
 
-// isBare reports whether the cluster is there only for some users' ACLs, or for a resource that only deploys it.
+// isBare reports whether the cluster exists only because of users' ACLs, or of a resource that only deploys it.
 func (c *Cluster) isBare() bool {
-	return len(c.Access)+len(c.Clusters) > 0 && c.Config == nil && c.Live == nil &&
-		len(c.Nodes)+len(c.Described())+len(c.Topics)+len(c.Outputs) == 0
+	if c.Config != nil || c.Live != nil {
+		return false
+	}
+	hasContent := len(c.Nodes)+len(c.Described())+len(c.Topics)+len(c.Outputs) > 0
+	return len(c.Access)+len(c.Clusters) > 0 && !hasContent
 }
 
-// addMembers gives each declared topic and ACL to its cluster. It adds one for those whose cluster no file declares.
+// addMembers gives each declared topic and ACL to its cluster. If no file declares that cluster, it adds one.
 func (a *assigner) addMembers(parts format.Parts) {
 	finder := a.newClusterFinder()
-	environments := a.findEnvironments(membersOf(parts.Topics, topicMember), (*Cluster).topicMembers, finder)
+	split := a.foldersToSplit(membersOf(parts.Topics, topicMember), (*Cluster).topicMembers, finder)
 	clusterOf := func(m member) *Cluster {
 		c := finder.clusterOf(m)
-		if environments[clusterFolder{c, a.folder(m.file)}] {
-			return finder.withoutNodes(a.nameWithFolder(m))
+		if split[clusterFolder{c, a.folder(m.file)}] {
+			return finder.clusterWithoutNodes(a.nameWithFolder(m))
 		}
 		return c
 	}
@@ -57,8 +60,8 @@ func (a *assigner) addMembers(parts format.Parts) {
 		c := finder.clusterOf(topicMember(topic))
 		c.Before = append(c.Before, topic)
 	}
-	// The ACLs come last, so that they have no say in where a topic belongs.
-	maps.Copy(environments, a.findEnvironments(membersOf(parts.Access, accessMember), (*Cluster).accessMembers, finder))
+	// ACLs come last, so that they cannot affect where a topic belongs.
+	maps.Copy(split, a.foldersToSplit(membersOf(parts.Access, accessMember), (*Cluster).accessMembers, finder))
 	for _, access := range parts.Access {
 		c := clusterOf(accessMember(access))
 		c.Access = append(c.Access, access)
@@ -69,20 +72,22 @@ func (a *assigner) addMembers(parts format.Parts) {
 // clusterFinder finds the cluster of a member that the config does not list.
 type clusterFinder struct {
 	Input
-	// byRef holds the declared clusters by what topics call them. Each is in its own folder and in all above.
+	// byRef holds the declared clusters by their Ref. Each is indexed under its own folder and every folder above it.
 	byRef map[string]folderIndex
-	// byPlace holds the clusters that a topic which names none may join.
-	byPlace folderIndex
-	// byName holds the clusters that have no nodes, and added those of them that withoutNodes has made.
+	// byFolder holds the clusters that a topic with no Ref may join.
+	byFolder folderIndex
+	// byName holds the clusters that have no nodes. added lists those that clusterWithoutNodes has created.
 	byName map[string]*Cluster
 	added  []*Cluster
 }
 
 func (a *assigner) newClusterFinder() *clusterFinder {
-	f := &clusterFinder{Input: a.Input, byRef: map[string]folderIndex{}, byPlace: folderIndex{}, byName: map[string]*Cluster{}}
+	f := &clusterFinder{
+		Input: a.Input, byRef: map[string]folderIndex{}, byFolder: folderIndex{}, byName: map[string]*Cluster{},
+	}
 	for _, c := range filter(a.clusters, func(c *Cluster) bool { return c.Live == nil }) {
 		if len(c.Nodes) > 0 {
-			f.byPlace.add(a.folder(c.Nodes[0].Path), c)
+			f.byFolder.add(a.folder(c.Nodes[0].Path), c)
 		}
 		if len(c.Topics)+len(c.Access) > 0 && len(c.Nodes)+len(c.Described()) == 0 {
 			f.byName[c.Name] = c
@@ -96,7 +101,7 @@ func (a *assigner) newClusterFinder() *clusterFinder {
 
 func (f *clusterFinder) addDeclared(c *Cluster, declared format.Cluster) {
 	if !declared.MayBeLocal && !declared.Bare {
-		f.byPlace.add(f.folder(declared.File), c)
+		f.byFolder.add(f.folder(declared.File), c)
 	}
 	if f.byRef[declared.Ref] == nil {
 		f.byRef[declared.Ref] = folderIndex{}
@@ -106,28 +111,29 @@ func (f *clusterFinder) addDeclared(c *Cluster, declared format.Cluster) {
 	}
 }
 
-// clusterOf returns the nearest cluster that a member names or, if it names none, the one in the nearest enclosing folder.
+// clusterOf returns the nearest cluster with the member's ref or, if it has no ref, the cluster in the nearest
+// enclosing folder.
 func (f *clusterFinder) clusterOf(m member) *Cluster {
-	index := f.byPlace
+	index := f.byFolder
 	if m.ref != "" {
 		index = f.byRef[m.ref]
 	}
 	if c := index.nearest(f.folder(m.file)); c != nil {
 		return c
 	}
-	return f.withoutNodes(f.ownName(m))
+	return f.clusterWithoutNodes(f.fallbackName(m))
 }
 
-// ownName is the name of a member's cluster if no file declares that.
-func (in Input) ownName(m member) string {
+// fallbackName returns the name of a member's cluster for the case that no file declares that cluster.
+func (in Input) fallbackName(m member) string {
 	if m.ref != "" {
 		return m.ref
 	}
 	return in.folderName(m.file)
 }
 
-// withoutNodes returns the cluster with a name and no nodes, which it adds if there is none.
-func (f *clusterFinder) withoutNodes(name string) *Cluster {
+// clusterWithoutNodes returns the cluster that has this name and no nodes, and creates it if there is none.
+func (f *clusterFinder) clusterWithoutNodes(name string) *Cluster {
 	if f.byName[name] == nil {
 		f.byName[name] = &Cluster{Name: name}
 		f.added = append(f.added, f.byName[name])
@@ -141,27 +147,29 @@ type clusterFolder struct {
 	folder  string
 }
 
-// findEnvironments returns the folders that must leave the cluster which their members would join, since another
-// folder declares the same resource for it.
-func (a *assigner) findEnvironments(members []member, known func(*Cluster) []member, finder *clusterFinder) map[clusterFolder]bool {
+// foldersToSplit returns the folders whose members must not join the cluster that they otherwise would, because another
+// folder declares the same resource for it. Such folders are taken to be separate environments.
+func (a *assigner) foldersToSplit(
+	members []member, known func(*Cluster) []member, finder *clusterFinder,
+) map[clusterFolder]bool {
 	joining := map[*Cluster][]member{}
 	for _, m := range members {
 		c := finder.clusterOf(m)
 		joining[c] = append(joining[c], m)
 	}
-	environments := map[clusterFolder]bool{}
+	split := map[clusterFolder]bool{}
 	for c, members := range joining {
-		for _, folders := range a.rivalFolders(slices.Concat(known(c), members)) {
+		for _, folders := range a.conflictingFolders(slices.Concat(known(c), members)) {
 			for _, folder := range a.withoutOwnFolder(c, folders) {
-				environments[clusterFolder{c, folder}] = true
+				split[clusterFolder{c, folder}] = true
 			}
 		}
 	}
-	return environments
+	return split
 }
 
-// rivalFolders returns the folders of each resource that several folders declare.
-func (in Input) rivalFolders(members []member) (rivals [][]string) {
+// conflictingFolders returns, for each resource that several folders declare, the list of those folders.
+func (in Input) conflictingFolders(members []member) (conflicts [][]string) {
 	folders := map[string][]string{} // by resource
 	for _, m := range members {
 		resource, folder := m.resource, in.folder(m.file)
@@ -171,21 +179,23 @@ func (in Input) rivalFolders(members []member) (rivals [][]string) {
 	}
 	for _, list := range folders {
 		if len(list) > 1 {
-			rivals = append(rivals, list)
+			conflicts = append(conflicts, list)
 		}
 	}
-	return rivals
+	return conflicts
 }
 
-// withoutOwnFolder takes out of some rivals the only one that lies within the folder that declares the cluster, if one does.
-func (in Input) withoutOwnFolder(c *Cluster, rivals []string) []string {
+// withoutOwnFolder removes the cluster's own folder from a list of conflicting folders. A folder counts as its own if
+// it is the only one in the list that lies within the folder that declares the cluster.
+func (in Input) withoutOwnFolder(c *Cluster, conflicts []string) []string {
 	described := c.Described()
 	if len(described) == 0 {
-		return rivals
+		return conflicts
 	}
 	home := in.folder(described[0].File)
-	if inside, outside := partition(rivals, func(folder string) bool { return in.Tree.Within(home, folder) }); len(inside) == 1 {
+	inside, outside := partition(conflicts, func(folder string) bool { return in.Tree.Within(home, folder) })
+	if len(inside) == 1 {
 		return outside
 	}
-	return rivals
+	return conflicts
 }

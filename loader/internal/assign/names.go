@@ -12,7 +12,7 @@ import (
 // folderName names a cluster after a file's folder.
 func (in Input) folderName(file string) string { return in.Tree.Name(path.Dir(file)) }
 
-// nameWithFile names a declared cluster whose own name is not enough.
+// nameWithFile names a declared cluster whose own name is not unique.
 func (in Input) nameWithFile(declared format.Cluster) string {
 	return strings.TrimSpace(in.Tree.Name(declared.File) + " " + declared.Name)
 }
@@ -39,7 +39,7 @@ func (in Input) nameByFolder(clusters []*Cluster) {
 	}
 }
 
-// commonFolder returns the nearest folder, from one upwards, that holds all of some paths.
+// commonFolder returns the nearest folder at or above from that holds all the paths.
 func (in Input) commonFolder(from string, paths []string) (common string) {
 	for common = range enclosing(from) {
 		if !slices.ContainsFunc(paths, func(p string) bool { return !in.Tree.Within(common, p) }) {
@@ -49,13 +49,14 @@ func (in Input) commonFolder(from string, paths []string) (common string) {
 	return common
 }
 
-// numberSharedNames numbers the clusters that share a name, as a snapshot does with the files that it was taken of.
-// One that has only ACLs yields its name to any other.
+// numberSharedNames numbers the clusters that share a name, as a snapshot and the files that it was taken from do. Bare
+// clusters are numbered last, so that any other keeps the plain name.
 func (a *assigner) numberSharedNames() {
 	seen := map[string]int{}
-	last, first := partition(a.clusters, (*Cluster).isBare)
-	for _, c := range append(first, last...) {
-		if seen[c.Name]++; seen[c.Name] > 1 {
+	bare, others := partition(a.clusters, (*Cluster).isBare)
+	for _, c := range append(others, bare...) {
+		seen[c.Name]++
+		if seen[c.Name] > 1 {
 			c.Name = numbered(c.Name, seen[c.Name])
 		}
 	}

@@ -9,25 +9,27 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// relation says whether two nodes' files are evidence of one cluster.
+// relation reports whether two node files appear to belong to one cluster.
 type relation func(x, y *nodeconfig.File) bool
 
 // addNodes adds the clusters that nodes' own files form.
 func (a *assigner) addNodes(nodes []*nodeconfig.File) {
-	// Each pair of nodes is compared, so what that takes is worked out once.
+	// Every pair of nodes is compared, so each node's addresses are worked out only once.
 	addressesOf := map[*nodeconfig.File][]string{}
 	for _, node := range nodes {
 		addressesOf[node] = node.ClusterAddresses()
 	}
 	addresses := func(node *nodeconfig.File) []string { return addressesOf[node] }
-	// A migration's old and new files are often far apart, and a migrating node names the whole of its cluster.
+	// A migration's old and new files are often far apart, and a migrating node has the addresses of both halves of its
+	// cluster.
 	migrating := func(x, y *nodeconfig.File) bool {
 		return shareAddress(addresses, x, y) && (x.IsMigrating() || y.IsMigrating() || a.areNearby(x, y))
 	}
 	a.clusters = append(a.clusters, a.groupNodes(nodes, append([]relation{migrating}, a.relations(addresses)...))...)
 }
 
-// relations link the nodes that share an address, such as a controller's: first those nearby, then those in one folder.
+// relations returns the ways to link nodes that share an address, such as a controller's. The first links nodes that
+// are nearby, and the second only nodes in the same folder.
 func (a *assigner) relations(addresses func(*nodeconfig.File) []string) []relation {
 	return []relation{
 		func(x, y *nodeconfig.File) bool { return a.areNearby(x, y) && shareAddress(addresses, x, y) },
@@ -37,6 +39,7 @@ func (a *assigner) relations(addresses func(*nodeconfig.File) []string) []relati
 	}
 }
 
+// areNearby reports whether two files are in the same or sibling folders, or were both named by the user.
 func (a *assigner) areNearby(x, y *nodeconfig.File) bool {
 	return path.Dir(a.folder(x.Path)) == path.Dir(a.folder(y.Path)) || a.isNamed(x.Path) && a.isNamed(y.Path)
 }
@@ -46,15 +49,15 @@ func shareAddress(addresses func(*nodeconfig.File) []string, x, y *nodeconfig.Fi
 	return slices.ContainsFunc(addresses(x), func(address string) bool { return slices.Contains(theirs, address) })
 }
 
-// groupNodes returns the clusters that some relations make of nodes, named after their folders.
+// groupNodes groups nodes into clusters by the relations, and names the clusters after their folders.
 func (a *assigner) groupNodes(nodes []*nodeconfig.File, relations []relation) []*Cluster {
 	clusters := splitNodes(nodes, relations)
 	a.nameByFolder(clusters)
 	return clusters
 }
 
-// splitNodes applies the first relation. Several folders hold either one node each or one environment each, so a set
-// in which ids repeat or are missing is split again by the next, narrower relation.
+// splitNodes groups nodes by the first relation. Sibling folders may hold one node each or one environment each. So if
+// ids repeat or are missing in a group, it is split again by the next, narrower relation.
 func splitNodes(nodes []*nodeconfig.File, relations []relation) (clusters []*Cluster) {
 	for _, set := range connected(nodes, relations[0]) {
 		_, duplicates := splitDuplicateIDs(set)
@@ -133,8 +136,8 @@ func (a *assigner) addDeclared(declared []format.Cluster) {
 	}
 }
 
-// markMountedFiles marks as partial the nodes' files beside a container that is itself partial.
-// The container may mount such a file, and add to it.
+// markMountedFiles marks node files as partial if they are beside a container whose own config is partial. The
+// container may mount such a file and add settings to it.
 func (in Input) markMountedFiles() {
 	for _, declared := range in.Reading.Clusters {
 		if !slices.ContainsFunc(declared.Nodes, func(n nodeconfig.File) bool { return isContainer(&n) && n.Partial != "" }) {
@@ -148,5 +151,5 @@ func (in Input) markMountedFiles() {
 	}
 }
 
-// isContainer reports whether a node takes its settings from variables.
+// isContainer reports whether a node takes its settings from environment variables.
 func isContainer(node *nodeconfig.File) bool { return node.EnvPrefix != "" }

@@ -7,24 +7,28 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// addOutputs makes a cluster of the saved output in each folder, and one of all that was named outright.
-// The files beside it describe that cluster, as they would a running one.
+// addOutputs makes a cluster of the saved output in each folder, and one cluster of all the output that the user named.
+// The files beside the output describe that cluster, as they would describe a running one.
 func (a *assigner) addOutputs(outputs []*clioutput.Output) {
 	for len(outputs) > 0 {
 		first := outputs[0].Path
 		var together []*clioutput.Output
 		together, outputs = partition(outputs, func(o *clioutput.Output) bool {
-			return a.isNamed(o.Path) == a.isNamed(first) && (a.isNamed(first) || a.folder(o.Path) == a.folder(first))
+			if a.isNamed(first) {
+				return a.isNamed(o.Path)
+			}
+			return !a.isNamed(o.Path) && a.folder(o.Path) == a.folder(first)
 		})
 		beside := func(file string) bool { return a.isNamed(first) || a.folder(file) == a.folder(first) }
 
-		c := a.soleJoinable(func(c *Cluster) bool {
+		c := a.onlyJoinable(func(c *Cluster) bool {
 			return len(c.Nodes) > 0 && beside(c.Nodes[0].Path) && (c.Config == nil || a.isNamed(first))
 		})
 		if c == nil {
 			c = a.add(&Cluster{Name: a.folderName(first)})
 		}
-		if c.Outputs = together; !clioutput.Compatible(together) {
+		c.Outputs = together
+		if !clioutput.Compatible(together) {
 			a.splitByListing(c)
 			continue
 		}
@@ -37,22 +41,27 @@ func (a *assigner) addOutputs(outputs []*clioutput.Output) {
 	}
 }
 
-// soleJoinable returns the one cluster that passes a test and that saved output may join, or nil.
-func (a *assigner) soleJoinable(test func(*Cluster) bool) *Cluster {
-	found := filter(a.clusters, func(c *Cluster) bool { return !a.Review && c.Live == nil && c.Outputs == nil && test(c) })
+// onlyJoinable returns the one cluster that passes a test and that saved output may join, or nil.
+func (a *assigner) onlyJoinable(test func(*Cluster) bool) *Cluster {
+	if a.Review {
+		return nil
+	}
+	found := filter(a.clusters, func(c *Cluster) bool { return c.Live == nil && c.Outputs == nil && test(c) })
 	if len(found) != 1 {
 		return nil
 	}
 	return found[0]
 }
 
-// joinDeclared joins to a cluster of saved output the topics, or the platform's cluster, that are declared beside it.
+// joinDeclared merges into a cluster of saved output the topics, or the platform's cluster, that are declared beside
+// it.
 func (a *assigner) joinDeclared(c *Cluster, beside func(file string) bool) {
 	a.noteTopicsBesideNodes(c)
-	declared := a.soleJoinable(func(d *Cluster) bool {
+	declared := a.onlyJoinable(func(d *Cluster) bool {
 		nodes := d.AllNodes()
-		fits := len(d.Nodes) == 0 && (len(nodes) == 0 || len(c.Nodes) == 0 && !isContainer(nodes[0]))
-		return fits && !d.isBare() && d.Config == nil && d.Plan() == "" && slices.ContainsFunc(d.Files(), beside)
+		nodesFit := len(d.Nodes) == 0 && (len(nodes) == 0 || len(c.Nodes) == 0 && !isContainer(nodes[0]))
+		mayJoin := !d.isBare() && d.Config == nil && d.PlanFile() == ""
+		return nodesFit && mayJoin && slices.ContainsFunc(d.Files(), beside)
 	})
 	if declared == nil {
 		return
@@ -62,7 +71,7 @@ func (a *assigner) joinDeclared(c *Cluster, beside func(file string) bool) {
 		c.Name = declared.Name
 	}
 	c.Add(declared.Parts)
-	a.clusters = slices.DeleteFunc(a.clusters, func(other *Cluster) bool { return other == declared })
+	a.remove(declared)
 }
 
 func clusterID(outputs []*clioutput.Output) (id string) {
@@ -74,12 +83,14 @@ func clusterID(outputs []*clioutput.Output) (id string) {
 	return id
 }
 
-// separateOutputs takes out of a configured cluster the saved output that cannot be one state with the rest of it.
+// separateOutputs moves saved output out of a configured cluster if it cannot describe the same state as the rest of
+// the cluster.
 func (a *assigner) separateOutputs(c *Cluster) {
 	if c.Outputs == nil {
 		return
 	}
-	if (a.Review || a.isRunning(c.Name) || c.Plan() != "") && len(c.Files()) > len(c.Outputs) {
+	showsOtherState := a.Review || a.isRunning(c.Name) || c.PlanFile() != ""
+	if showsOtherState && len(c.Files()) > len(c.Outputs) {
 		files := c
 		c = a.add(&Cluster{Name: c.Name, Config: c.Config, Parts: format.Parts{Outputs: c.Outputs}})
 		files.Outputs = nil
@@ -99,7 +110,8 @@ func (a *assigner) splitByListing(c *Cluster) {
 			Parts: format.Parts{Nodes: c.Nodes, Outputs: append([]*clioutput.Output{listing}, shared...)},
 		})
 	}
-	if c.Nodes, c.Outputs, c.DuplicateIDs = nil, nil, nil; len(c.Files()) == 0 {
-		a.clusters = slices.DeleteFunc(a.clusters, func(other *Cluster) bool { return other == c })
+	c.Nodes, c.Outputs, c.DuplicateIDs = nil, nil, nil
+	if len(c.Files()) == 0 {
+		a.remove(c)
 	}
 }

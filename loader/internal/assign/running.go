@@ -8,12 +8,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// takesAllFiles reports whether the files all describe one running cluster that the config does not name.
-func (a *assigner) takesAllFiles() bool {
-	return !a.Review && len(a.Running) == 1 && a.Running[0].Alone && a.configuredCluster(a.Running[0].Name) == nil
+// runningOwnsAllFiles reports whether all the files describe one running cluster that the config does not name.
+func (a *assigner) runningOwnsAllFiles() bool {
+	return !a.Review && len(a.Running) == 1 && a.Running[0].Alone && a.configEntry(a.Running[0].Name) == nil
 }
 
-// isRunning reports whether the files of a configured cluster describe one that is running.
+// isRunning reports whether one of the running clusters has this name.
 func (a *assigner) isRunning(name string) bool {
 	return slices.ContainsFunc(a.Running, func(r Running) bool { return r.Name == name })
 }
@@ -22,48 +22,56 @@ func (a *assigner) isRunning(name string) bool {
 func (a *assigner) addRunning(rest format.Parts, envs environments) (format.Parts, environments) {
 	var running []*Cluster
 	for _, r := range a.Running {
-		c := &Cluster{Name: r.Name, Config: a.configuredCluster(r.Name), Live: r.State}
+		c := &Cluster{Name: r.Name, Config: a.configEntry(r.Name), Live: r.State}
 		running = append(running, c)
 		if a.Review {
 			continue
 		}
 		if files := a.clusterNamed(r.Name); files != nil && files.Outputs == nil {
 			c.Environment, c.Environments = files.Environment, files.Environments
-			c.Parts, a.clusters = files.Parts, slices.DeleteFunc(a.clusters, func(other *Cluster) bool { return other == files })
+			c.Parts = files.Parts
+			a.remove(files)
 		}
 		if r.Alone {
-			picked, assumed, err := envs.describeRunning()
+			picked, assumed, err := envs.forRunningCluster()
 			if err != nil {
 				a.errs = append(a.errs, err)
 			}
 			c.Add(rest)
 			c.Add(picked.parts())
-			c.Environments, c.Assumed, envs = append(c.Environments, picked...), assumed, nil
-			c.Outputs, rest = nil, format.Parts{Outputs: rest.Outputs} // saved output is another moment of a cluster
+			c.Environments = append(c.Environments, picked...)
+			c.Assumed = assumed
+			// Saved output shows the cluster at another time, so it stays apart.
+			c.Outputs = nil
+			rest, envs = format.Parts{Outputs: rest.Outputs}, nil
 		}
-		if err := c.dropForeignParts(); err != nil && r.Alone {
+		if err := c.dropForeignParts(); err != nil {
+			if !r.Alone {
+				err = fmt.Errorf("cluster %s: %w", c.Name, err)
+			}
 			a.errs = append(a.errs, err)
-		} else if err != nil {
-			a.errs = append(a.errs, fmt.Errorf("cluster %s: %w", c.Name, err))
 		}
 	}
-	a.clusters = append(running, a.clusters...) // they keep their names where another cluster has the same
+	a.clusters = append(running, a.clusters...) // first, so that they keep their names in a clash
 	return rest, envs
 }
 
-// dropForeignParts takes from a running cluster the parts that show some other cluster, and says which.
+// dropForeignParts removes from a running cluster the parts that describe some other cluster. The error names their
+// files.
 func (c *Cluster) dropForeignParts() (err error) {
 	unique, duplicates := splitDuplicateIDs(c.Nodes)
+	c.Nodes = unique
 	described := c.Described()
-	switch c.Nodes = unique; {
+	switch {
 	case len(described) > 1, len(described) == 1 && len(described[0].Nodes) > 0 && len(c.Nodes) > 0:
 		files := pathsOf(c.Nodes)
 		for _, declared := range described {
 			files = append(files, declared.File)
 		}
-		err = fmt.Errorf("with -b all files describe that one cluster, but these declare several: %s", strings.Join(files, ", "))
-	case c.Plan() != "":
-		err = fmt.Errorf("%s is a plan, which already holds the cluster's state; check it without -b", c.Plan())
+		err = fmt.Errorf("with -b all files describe that one cluster, but these declare several: %s",
+			strings.Join(files, ", "))
+	case c.PlanFile() != "":
+		err = fmt.Errorf("%s is a plan, which already holds the cluster's state; check it without -b", c.PlanFile())
 	case duplicates != nil:
 		return fmt.Errorf("with -b all files describe that one cluster, but these repeat a node id: %s",
 			strings.Join(pathsOf(duplicates), ", "))

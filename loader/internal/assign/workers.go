@@ -9,8 +9,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// addWorkers gives each Connect worker to the cluster that its bootstrap address names. The rest make a cluster for
-// each folder and environment.
+// addWorkers gives each Connect worker to the cluster that its bootstrap address points to. The remaining workers form
+// one cluster for each folder and environment.
 func (a *assigner) addWorkers(written []format.ClientConfig, envs environments) {
 	for _, worker := range written {
 		c := a.clusterOfWorker(worker, "")
@@ -18,7 +18,7 @@ func (a *assigner) addWorkers(written []format.ClientConfig, envs environments) 
 	}
 	for _, env := range envs {
 		for _, worker := range env.Clients {
-			c := a.clusterOfWorker(worker, nameOf(env))
+			c := a.clusterOfWorker(worker, environmentName(env))
 			c.Clients = append(c.Clients, worker)
 			if !slices.ContainsFunc(c.Environments, func(e format.Environment) bool { return e.File == env.File }) {
 				c.Environments = append(c.Environments, env)
@@ -28,15 +28,15 @@ func (a *assigner) addWorkers(written []format.ClientConfig, envs environments) 
 }
 
 func (a *assigner) clusterOfWorker(worker format.ClientConfig, environment string) *Cluster {
-	named := filter(a.clusters, func(c *Cluster) bool {
-		return c.Environment == environment && c.Live == nil && a.isNamedBy(c, worker)
+	matching := filter(a.clusters, func(c *Cluster) bool {
+		return c.Environment == environment && c.Live == nil && a.matchesBootstrap(c, worker)
 	})
-	if c := a.nearestTo(worker.File, named); c != nil {
+	if c := a.nearestTo(worker.File, matching); c != nil {
 		return c
 	}
-	name := inEnvironment(a.folderName(worker.File), environment)
+	name := nameInEnvironment(a.folderName(worker.File), environment)
 	if c := a.clusterNamed(name); c != nil && !c.OnlyClientsAndLogConfigs() {
-		name = inEnvironment(a.folderName(worker.File)+" (connect)", environment)
+		name = nameInEnvironment(a.folderName(worker.File)+" (connect)", environment)
 	}
 	if c := a.clusterNamed(name); c != nil {
 		return c
@@ -44,18 +44,18 @@ func (a *assigner) clusterOfWorker(worker format.ClientConfig, environment strin
 	return a.add(&Cluster{Name: name, Environment: environment})
 }
 
-// isNamedBy reports whether a worker's bootstrap address may be a cluster's.
-func (a *assigner) isNamedBy(c *Cluster, worker format.ClientConfig) bool {
+// matchesBootstrap reports whether a worker's bootstrap address may point to a cluster.
+func (a *assigner) matchesBootstrap(c *Cluster, worker format.ClientConfig) bool {
 	if slices.ContainsFunc(c.Clusters, func(d format.Cluster) bool { return slices.Contains(worker.Refs, d.Ref) }) {
 		return true
 	}
 	return slices.ContainsFunc(clientconfig.Bootstrap(worker), func(address clientconfig.Address) bool {
-		// Many clusters are at localhost or kafka, so such an address counts only among the files around it.
+		// Many clusters are at localhost or kafka, so such an address matches only the nodes in nearby files.
 		isQualified := strings.Contains(address.Host, ".") && !nodeconfig.IsLoopback(address.Host) &&
 			!strings.HasSuffix(address.Host, ".docker.internal")
 		return slices.ContainsFunc(c.AllNodes(), func(node *nodeconfig.File) bool {
-			isAround := !worker.InContainer && node.Network == nil && a.areNearby(node, &nodeconfig.File{Path: worker.File})
-			return (isQualified && worker.Refs == nil || isAround) && node.HasAddress(address.Host, address.Port)
+			isNearby := !worker.InContainer && node.Network == nil && a.areNearby(node, &nodeconfig.File{Path: worker.File})
+			return (isQualified && worker.Refs == nil || isNearby) && node.HasAddress(address.Host, address.Port)
 		})
 	})
 }
@@ -77,7 +77,8 @@ func (a *assigner) nearestTo(file string, clusters []*Cluster) (nearest *Cluster
 	return nearest
 }
 
-// closeness ranks the same file above the same folder, and that above each folder further up that two files share.
+// closeness scores how near two files are. The same file scores highest, then the same folder, and after that the score
+// grows with the number of enclosing folders that they share.
 func (a *assigner) closeness(x, y string) (score int) {
 	for folder := range enclosing(a.folder(x)) {
 		for other := range enclosing(a.folder(y)) {

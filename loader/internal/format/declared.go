@@ -5,11 +5,11 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// Cluster is a cluster as a platform's file declares it, before any of its settings is typed or judged.
+// Cluster is a cluster as a platform's file declares it, before any of its settings is parsed or judged.
 type Cluster struct {
 	// Name is the name that the platform gives it. If it is "", the cluster is named after File's folder.
 	Name string
-	// Ref is what topics call it; see [Topic.Ref].
+	// Ref is the name by which topics refer to the cluster; see [Topic.Ref].
 	Ref  string
 	File string
 	Line int
@@ -17,43 +17,46 @@ type Cluster struct {
 	Platform string
 	// Version is Apache Kafka's X.Y, or "" if the files do not tell.
 	Version string
-	// NodeVersions holds the same by the name of each node, where each has an image or a package of its own.
+	// NodeVersions holds the version of each node by its name, if the nodes have their own images or packages.
 	NodeVersions map[string]string
 	// MetadataVersion is the metadata.version at which an operator keeps it, or nil if the files do not tell.
 	MetadataVersion *cluster.Feature
 	// FloatingImage is the first of the nodes' images whose tag follows the newest release.
 	FloatingImage *cluster.Field
-	// Mode is "" where the nodes' own settings tell.
+	// Mode is "" if the nodes' own settings show the mode.
 	Mode cluster.Mode
 	// Profile is "" unless the cluster is plainly one for development.
 	Profile cluster.Profile
 	Assumed []string
-	// MayBeLocal means that it may be only a laptop's, as under Compose. No topic then joins it for standing near it:
-	// its development profile and its defaults must not pass for another cluster's.
+	// MayBeLocal means that the cluster may only run on a laptop, as under Compose. A topic does not join such a cluster
+	// just because its file is nearby, so that the development profile and the defaults are not applied to another
+	// cluster's topics.
 	MayBeLocal bool
-	// Unconfirmed, if set, says why its nodes' settings may not be those in force. They are judged, but nothing passes.
+	// Unconfirmed, if set, says why the nodes' settings may not be the ones in force. Rules can fail on them, but not
+	// pass.
 	Unconfirmed string
 
-	// Nodes may each stand for a pool of nodes that share a config. There are none where the platform shows none.
+	// Nodes is empty if the platform does not show them. One item may stand for a pool of nodes that share a config.
 	Nodes []nodeconfig.File
 	// BrokerCount is 0 if it is not known.
 	BrokerCount int
-	// Voters is the number of controllers, where the platform and not a setting says it.
-	// It is nil on a platform that runs the quorum itself.
+	// Voters is the number of controllers, if a field of the platform gives it rather than a Kafka setting. It is nil on a
+	// platform that runs the quorum itself.
 	Voters *nodeconfig.Entry
-	// TopicDefaults, by topic key, are what topics inherit where no node shows it. What is not among them is unknown.
+	// TopicDefaults, by topic key, are what topics inherit when no node shows it. Any other default is unknown.
 	TopicDefaults []nodeconfig.Entry
-	// Logging is set if its resource configures the nodes' loggers itself.
+	// Logging is set if the cluster's resource configures the nodes' loggers inline.
 	Logging *LogConfig
 
-	// Deployments are the resources that have the platform run it. There are none where the files only refer to it.
+	// Deployments are the resources that make the platform run the cluster. It is empty if the files only refer to the
+	// cluster.
 	Deployments []cluster.Deployment
-	// Instances has an entry for each of them that is in a Terraform module.
+	// Instances has an entry for each deployment that is in a Terraform module.
 	Instances []Instance
-	// Bare means that the files have only its deployment or its ACLs. Nothing joins it but by its Ref, and it has no say
-	// in a cluster that other files describe.
+	// Bare means that the files have only the cluster's deployment or its ACLs. Parts join a bare cluster only by its Ref,
+	// and it contributes no settings to a cluster that other files describe.
 	Bare bool
-	// Before is the cluster as it was, where the file is a change to it or to its ACLs, as a Terraform plan is.
+	// Before is the cluster's earlier state, if the file describes a change to it or its ACLs, as a Terraform plan does.
 	Before *Cluster
 }
 
@@ -65,9 +68,9 @@ type Access struct {
 
 	ACLs   []cluster.ACL
 	Quotas []cluster.Quota
-	// Partial, if set, says why it may have ACLs that are not among those.
+	// Partial, if set, says why the list of ACLs may be incomplete.
 	Partial string
-	// Before means that it is the resource as it was before a Terraform plan. Its cluster has a Before too.
+	// Before means that this is the resource as it was before a Terraform plan. Its cluster then has a Before too.
 	Before bool
 }
 
@@ -75,8 +78,8 @@ type Access struct {
 type Topic struct {
 	// Name is its name in Kafka. If that cannot be known, it is the Owner.
 	Name string
-	// Owner identifies the resource whose deletion would delete the topic, such as
-	// "KafkaTopic shop/orders" or "kafka_topic.orders". It is "" in a format that goes by the topic's name alone.
+	// Owner identifies the resource whose deletion would delete the topic, such as "KafkaTopic shop/orders" or
+	// "kafka_topic.orders". It is "" in a format that identifies topics only by name.
 	Owner string
 	// Replaced means that the owner is being destroyed and made anew.
 	Replaced bool
@@ -87,12 +90,13 @@ type Topic struct {
 	KeptBy, ProtectedBy string
 	// Instance is set if the owner is in a Terraform module.
 	Instance *Instance
-	// Ref is the [Cluster.Ref] of its cluster, and must be fit to name a cluster that no file declares.
-	// If it is "", the topic joins the one cluster in the nearest enclosing folder.
+	// Ref is the [Cluster.Ref] of the topic's cluster. If no file declares that cluster, Ref becomes its name, so it must
+	// be suitable as one. If Ref is "", the topic joins the one cluster in the nearest enclosing folder.
 	Ref string
-	// FormerRef is set if the first release gave it another Ref, under whose name baselines and waivers know it.
+	// FormerRef is set if kafvet's first release gave the topic a different Ref, which old baselines and waivers still
+	// use.
 	FormerRef *string
-	// Platform is set if the topic can be on no other, as one of Aiven's operator.
+	// Platform is set if the topic can only exist on one platform, as with a topic of Aiven's operator.
 	Platform string
 	File     string
 	Line     int
@@ -106,8 +110,8 @@ type Topic struct {
 	Partitions, Replicas *nodeconfig.Entry
 	// Entries are its settings, by topic key.
 	Entries []nodeconfig.Entry
-	// Partial, if set, says why it may have settings that are not among the entries.
+	// Partial, if set, says why Entries may be incomplete.
 	Partial string
-	// Lines are the faults of the format itself, such as a field that is ignored.
+	// Lines are problems that are specific to the format, such as a field that is ignored.
 	Lines []cluster.Line
 }

@@ -18,8 +18,8 @@ import (
 type Format interface {
 	// Name is how kafvet inputs shows the format.
 	Name() string
-	// Claims reports whether a file is this format's. That includes a broken file that plainly was.
-	// It is asked of every file, and so must be quick.
+	// Claims reports whether a file is in this format, even if the file is broken. It is called for every file, so it must
+	// be quick.
 	Claims(file source.File) bool
 	// Read reads all the claimed files together, as they may refer to each other. They are sorted by path.
 	Read(files []source.File, tree Tree) Result
@@ -28,19 +28,20 @@ type Format interface {
 // Listing is a format whose files grow with a cluster, and so may be far larger than what people write.
 type Listing interface {
 	Format
-	// Starts reports whether a file that starts in this way is the format's.
-	Starts(head source.File) bool
+	// ClaimsHead reports whether a file that starts with head is in this format.
+	ClaimsHead(head source.File) bool
 }
 
 // Streamer is a [Listing] that can read a large file piece by piece.
-// It is given such a file with [source.File.IsCut] set.
+// It is given such a file with [source.File.IsTruncated] set.
 type Streamer interface {
 	Listing
-	// Streams reports whether it is sure to claim a file that begins in this way.
-	Streams(head source.File) bool
+	// CanStream reports whether the format is certain to claim a file that starts with head, and can stream it.
+	CanStream(head source.File) bool
 }
 
-// Tree gives a format the files that its own refer to, from the same state of the repository. A [source.Tree] is one.
+// Tree lets a format open the files that its own files refer to, from the same state of the repository. [source.Tree]
+// implements it.
 type Tree interface {
 	// ReadFile's error is [fs.ErrNotExist] if there is no such file.
 	ReadFile(path string) (source.File, error)
@@ -49,22 +50,22 @@ type Tree interface {
 	Target(path string) string
 	// Name returns a path from the root of the repository, for use in a name that must not depend on the working folder.
 	Name(path string) string
-	// InRepository reports whether a path leads to a file in the same repository as another does.
-	InRepository(path, of string) bool
+	// InRepository reports whether path leads to a file in the same repository as the file other.
+	InRepository(path, other string) bool
 }
 
-// Result is what a format makes of its files. A claimed file that it does not mention is taken to be some other
-// program's, unless its text shows that it configures Kafka: then it is listed as unread.
+// Result is what a format found in its files. If it does not mention a claimed file, that file is taken to belong to
+// some other program, unless its text shows that it configures Kafka. In that case it is listed as unread.
 type Result struct {
 	Parts
 	// Environments are the parts of files that can be evaluated in several ways, once for each way.
 	Environments []Environment
-	// Used are the files that were read, and in which no part stands. No later format reads them again by themselves.
+	// Used are the files that were read, but that hold no part themselves. No later format reads them again.
 	Used   []Use
 	Unread []Unread
-	// Lifecycles holds those of Terraform's modules, by folder.
+	// Lifecycles holds the lifecycle of each Terraform module, by folder.
 	Lifecycles map[string]*Lifecycle
-	// Errors are each a textfile.Error. What they do not affect is still in the result.
+	// Errors are all of type textfile.Error. Whatever they do not affect is still in the result.
 	Errors []error
 }
 
@@ -79,7 +80,7 @@ type Environment struct {
 // Use says that a file was read for the sake of another, as an env_file is for a Compose file.
 type Use struct {
 	File string
-	// For is a file that holds parts on which it bears, or "" if there are none.
+	// For is the file whose parts it affects, or "" if it affects none.
 	For string
 }
 
@@ -93,8 +94,8 @@ type Unread struct {
 	Text []byte
 }
 
-// mentioned returns the files of which the result says anything.
-func (r *Result) mentioned() map[string]bool {
+// mentionedFiles returns the files that appear anywhere in the result.
+func (r *Result) mentionedFiles() map[string]bool {
 	files := map[string]bool{}
 	for _, file := range r.Files() {
 		files[file] = true
@@ -115,14 +116,14 @@ func (r *Result) mentioned() map[string]bool {
 
 // fileOf returns the file that an error is about, and false if it names none.
 func fileOf(err error) (string, bool) {
-	if fault, ok := errors.AsType[*textfile.Error](err); ok {
-		return fault.File, true
+	if fileErr, ok := errors.AsType[*textfile.Error](err); ok {
+		return fileErr.File, true
 	}
 	return "", false
 }
 
-// Leave records as unread the rest of a file that a format has read in part, if that rest configures Kafka too.
-// It must have the file's line numbers: blank the lines that were read.
+// Leave records the rest of a partly read file as unread, if that rest configures Kafka too. To keep the line numbers
+// right, pass the whole file with the lines that were read blanked out.
 func (r *Result) Leave(path string, rest []byte) {
 	if found, ok := sniff.Find(path, rest); ok {
 		r.Unread = append(r.Unread, Unread{File: path, Line: found.Line, Reason: found.Reason, Text: rest})

@@ -15,7 +15,9 @@ func FuzzWaiverComments(f *testing.F) {
 		text := textfile.Decode(data)
 		lines := textfile.Lines(text)
 		for _, w := range WaiversIn(source.NewFile("a", data)) {
-			if !strings.Contains(lines[w.Line-1], "kafvet:ignore") || w.Above != 0 && (w.Above <= w.Line || strings.TrimSpace(lines[w.Above-1]) == "") {
+			isAtComment := strings.Contains(lines[w.Line-1], "kafvet:ignore")
+			isAboveSetting := w.Above > w.Line && strings.TrimSpace(lines[w.Above-1]) != ""
+			if !isAtComment || w.Above != 0 && !isAboveSetting {
 				t.Errorf("a waiver is not at its comment, or not above a setting: %+v", w)
 			}
 		}

@@ -15,7 +15,7 @@ type State int
 const (
 	// Judged means that all of the file that configures Kafka was read.
 	Judged State = iota + 1
-	// Rendered means that it is a renderer's input, and that all which it yields for Kafka was read.
+	// Rendered means that the file is a renderer's input, and that all the Kafka config rendered from it was read.
 	Rendered
 	// Unsupported means that kafvet cannot judge the file, or a piece of it.
 	Unsupported
@@ -25,7 +25,7 @@ const (
 	Excluded
 )
 
-// Input is the record of a file that configures Kafka, or that may and cannot be opened.
+// Input is the record of a file that configures Kafka, or of one that might but cannot be opened.
 type Input struct {
 	source.Entry
 	State State
@@ -38,28 +38,29 @@ type Input struct {
 	UsedFor []string
 	// Waivers are the kafvet:ignore comments in it.
 	Waivers []cluster.Waiver
-	// Unjudged is a digest of the text that is Unsupported, by which a review tells whether that has changed.
-	Unjudged [sha256.Size]byte
-	// Idle means that it is a template which is Unsupported because it prints nothing.
+	// UnjudgedDigest is a hash of the text that is Unsupported. A review uses it to tell whether that text has changed.
+	UnjudgedDigest [sha256.Size]byte
+	// Idle means that the file is a template, and is Unsupported because it renders to nothing.
 	Idle bool
 }
 
-// mark gives the file a state, unless it has that one or a later one already.
+// mark sets the file's state, unless its current state has the same or a higher precedence.
 func (in *Input) mark(state State, line int, reason string) {
 	if state > in.State {
 		in.State, in.Line, in.Reason = state, line, reason
 	}
 }
 
-// addUnjudged adds a text to the digest. Blank lines and line ends do not count, as the rest of the file moves those.
+// addUnjudged adds a text to the digest. It ignores blank lines and line endings, because edits to the rest of the file
+// change those.
 func (in *Input) addUnjudged(text []byte) {
 	digest := sha256.New()
-	digest.Write(in.Unjudged[:])
+	digest.Write(in.UnjudgedDigest[:])
 	for line := range bytes.Lines(text) {
 		if line = bytes.TrimRight(line, " \t\r\n"); len(line) > 0 && string(line) != "---" {
 			digest.Write(line)
 			digest.Write([]byte("\n"))
 		}
 	}
-	digest.Sum(in.Unjudged[:0])
+	digest.Sum(in.UnjudgedDigest[:0])
 }

@@ -5,13 +5,14 @@ import (
 	"strings"
 )
 
-// PreventDestroy is the ProtectedBy of a resource that Terraform protects only for as long as its block says so.
+// PreventDestroy is the ProtectedBy value for Terraform's prevent_destroy, which protects a resource only as long as
+// its block still sets it.
 const PreventDestroy = "prevent_destroy"
 
-// Instance is what a review needs to know of a resource in a Terraform module, and the document does not hold.
+// Instance holds the facts about a Terraform resource that a review needs, but that are not in the document.
 type Instance struct {
 	Owner string
-	// Address is its address after any moved block, and Block that with no keys.
+	// Address is the resource's address after any moved block. Block is the same address without instance keys.
 	Address, Block string
 	// Servers are the bootstrap servers of its provider, or "" if they are not known.
 	Servers string
@@ -23,7 +24,7 @@ type Instance struct {
 	IgnoresCount bool
 }
 
-// Lifecycle is what a Terraform module says about destroying resources. Its addresses have no keys.
+// Lifecycle is what a Terraform module says about destroying resources. Its addresses have no instance keys.
 type Lifecycle struct {
 	// Forgotten are the resources and module calls that a removed block leaves in place.
 	Forgotten []string
@@ -35,25 +36,31 @@ type Lifecycle struct {
 
 // Forgets reports whether a removed block leaves a block's resources in place.
 func (l *Lifecycle) Forgets(block string) bool {
-	covers := func(from string) bool { return strings.HasPrefix(block+".", from+".") }
-	if l == nil || slices.ContainsFunc(l.Forgotten, covers) {
-		return l != nil
+	if l == nil {
+		return false
 	}
-	called, rest := l.follow(block)
+	covers := func(from string) bool { return strings.HasPrefix(block+".", from+".") }
+	if slices.ContainsFunc(l.Forgotten, covers) {
+		return true
+	}
+	called, rest := l.calledModule(block)
 	return called.Forgets(rest)
 }
 
-// Protects reports whether a block is there, and has prevent_destroy.
+// Protects reports whether a block exists and has prevent_destroy.
 func (l *Lifecycle) Protects(block string) bool {
-	if l == nil || slices.Contains(l.Protected, block) {
-		return l != nil
+	if l == nil {
+		return false
 	}
-	called, rest := l.follow(block)
+	if slices.Contains(l.Protected, block) {
+		return true
+	}
+	called, rest := l.calledModule(block)
 	return called.Protects(rest)
 }
 
-// follow returns the called module that has a block, or nil, and the block's address within it.
-func (l *Lifecycle) follow(block string) (*Lifecycle, string) {
+// calledModule returns the called module that holds a block, or nil, and the block's address within it.
+func (l *Lifecycle) calledModule(block string) (*Lifecycle, string) {
 	steps := strings.SplitN(block, ".", 3)
 	if len(steps) < 3 || steps[0] != "module" {
 		return nil, ""

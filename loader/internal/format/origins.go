@@ -12,128 +12,138 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// origins moves what the formats found in rendered files to the lines from which it was rendered.
-// Parts may share their slices and pointers, so it changes only copies.
-type origins struct {
+// originMapper moves what the formats found in rendered files to the source lines from which it was rendered. Parts may
+// share slices and pointers, so it changes only copies.
+type originMapper struct {
 	rendered map[string]source.File // by path
-	// reached holds the files to which something was moved.
-	reached map[string]bool
+	// sourceFiles holds the files to which something was moved.
+	sourceFiles map[string]bool
 }
 
-func newOrigins(files []source.File) *origins {
-	o := &origins{rendered: map[string]source.File{}, reached: map[string]bool{}}
+func newOriginMapper(files []source.File) *originMapper {
+	o := &originMapper{rendered: map[string]source.File{}, sourceFiles: map[string]bool{}}
 	for _, file := range files {
 		o.rendered[file.Path] = file
 	}
 	return o
 }
 
-func (o *origins) files() []string { return slices.Sorted(maps.Keys(o.reached)) }
+func (o *originMapper) files() []string { return slices.Sorted(maps.Keys(o.sourceFiles)) }
 
-// of returns where the key and the value of a line were written.
-func (o *origins) of(path string, line int) (key, value cluster.Position) {
+// locate returns where the key and the value of a line were written.
+func (o *originMapper) locate(path string, line int) (key, value cluster.Position) {
 	origin := source.OriginAt(path, line)
 	if file, ok := o.rendered[path]; ok {
 		origin = file.Origin(line)
 	}
-	o.reached[origin.Key.File], o.reached[origin.Value.File] = true, true
+	o.sourceFiles[origin.Key.File], o.sourceFiles[origin.Value.File] = true, true
 	return cluster.Position(origin.Key), cluster.Position(origin.Value)
 }
 
 // start returns where the first line of a part was written.
-func (o *origins) start(path string, line int) (string, int) {
-	key, _ := o.of(path, line)
+func (o *originMapper) start(path string, line int) (string, int) {
+	key, _ := o.locate(path, line)
 	return key.File, key.Line
 }
 
-func (o *origins) moveParts(parts Parts) Parts {
+func (o *originMapper) moveParts(parts Parts) Parts {
 	return Parts{
-		Nodes:    each(parts.Nodes, func(n *nodeconfig.File) *nodeconfig.File { return new(o.moveNode(*n)) }),
-		Clusters: each(parts.Clusters, o.moveCluster),
-		Topics:   each(parts.Topics, o.moveTopic),
-		Access:   each(parts.Access, o.moveAccess),
-		Clients:  each(parts.Clients, o.moveClientConfig),
+		Nodes:    mapSlice(parts.Nodes, func(n *nodeconfig.File) *nodeconfig.File { return new(o.moveNode(*n)) }),
+		Clusters: mapSlice(parts.Clusters, o.moveCluster),
+		Topics:   mapSlice(parts.Topics, o.moveTopic),
+		Access:   mapSlice(parts.Access, o.moveAccess),
+		Clients:  mapSlice(parts.Clients, o.moveClientConfig),
 	}
 }
 
-func (o *origins) moveCluster(c Cluster) Cluster {
-	c.Nodes, c.Deployments = each(c.Nodes, o.moveNode), each(c.Deployments, o.moveDeployment)
-	c.Voters, c.TopicDefaults = o.moveOptional(c.File, c.Voters), o.moveEntries(c.File, c.TopicDefaults)
+func (o *originMapper) moveCluster(c Cluster) Cluster {
+	c.Nodes = mapSlice(c.Nodes, o.moveNode)
+	c.Deployments = mapSlice(c.Deployments, o.moveDeployment)
+	c.Voters = o.moveEntry(c.File, c.Voters)
+	c.TopicDefaults = o.moveEntries(c.File, c.TopicDefaults)
 	c.FloatingImage = o.moveField(c.FloatingImage)
 	c.File, c.Line = o.start(c.File, c.Line)
 	return c
 }
 
-func (o *origins) moveNode(n nodeconfig.File) nodeconfig.File {
-	n.Entries, n.Aside = o.moveEntries(n.Path, n.Entries), o.moveEntries(n.Path, n.Aside)
-	n.Defaults, n.Lines = o.moveEntries(n.Path, n.Defaults), each(n.Lines, o.moveLine)
-	n.Derived, n.Ephemeral = o.moveEntries(n.Path, n.Derived), o.moveOptional(n.Path, n.Ephemeral)
-	n.Replicas, n.Volumes = o.moveField(n.Replicas), each(n.Volumes, o.moveVolume)
+func (o *originMapper) moveNode(n nodeconfig.File) nodeconfig.File {
+	n.Entries = o.moveEntries(n.Path, n.Entries)
+	n.Aside = o.moveEntries(n.Path, n.Aside)
+	n.Defaults = o.moveEntries(n.Path, n.Defaults)
+	n.Lines = mapSlice(n.Lines, o.moveLine)
+	n.Derived = o.moveEntries(n.Path, n.Derived)
+	n.Ephemeral = o.moveEntry(n.Path, n.Ephemeral)
+	n.Replicas = o.moveField(n.Replicas)
+	n.Volumes = mapSlice(n.Volumes, o.moveVolume)
 	if n.MisplacedData != nil {
 		n.MisplacedData = new(*n.MisplacedData)
-		_, n.MisplacedData.Position = o.of(n.MisplacedData.File, n.MisplacedData.Line)
+		_, n.MisplacedData.Position = o.locate(n.MisplacedData.File, n.MisplacedData.Line)
 	}
 	if n.Managed != nil {
 		n.Managed = new(*n.Managed)
 		if network := n.Managed.Network; network != nil {
-			n.Managed.Network = &nodeconfig.Network{Listeners: each(network.Listeners, o.moveListener), Unknown: network.Unknown}
+			listeners := mapSlice(network.Listeners, o.moveListener)
+			n.Managed.Network = &nodeconfig.Network{Listeners: listeners, Unknown: network.Unknown}
 		}
 	}
 	n.Path, n.Start = o.start(n.Path, n.Line())
 	return n
 }
 
-func (o *origins) moveClientConfig(config ClientConfig) ClientConfig {
-	if config.Clients = each(config.Clients, o.moveClient); len(config.Clients) > 0 {
+func (o *originMapper) moveClientConfig(config ClientConfig) ClientConfig {
+	config.Clients = mapSlice(config.Clients, o.moveClient)
+	if len(config.Clients) > 0 {
 		config.File = config.Clients[0].File
 	}
 	return config
 }
 
-func (o *origins) moveClient(c cluster.Client) cluster.Client {
+func (o *originMapper) moveClient(c cluster.Client) cluster.Client {
 	c.Origins = maps.Clone(c.Origins)
 	for key, origin := range c.Origins {
 		if origin.Line > 0 {
-			_, at := o.of(origin.File, origin.Line)
+			_, at := o.locate(origin.File, origin.Line)
 			origin.File, origin.Line = at.File, at.Line
 			c.Origins[key] = origin
 		}
 	}
-	c.Secrets = each(c.Secrets, func(secret cluster.Secret) cluster.Secret {
-		_, secret.Position = o.of(secret.File, secret.Line)
+	c.Secrets = mapSlice(c.Secrets, func(secret cluster.Secret) cluster.Secret {
+		_, secret.Position = o.locate(secret.File, secret.Line)
 		return secret
 	})
 	c.File, c.Line = o.start(c.File, c.Line)
 	return c
 }
 
-func (o *origins) moveListener(l cluster.Listener) cluster.Listener {
+func (o *originMapper) moveListener(l cluster.Listener) cluster.Listener {
 	l.File, l.Line = o.start(l.File, l.Line)
 	return l
 }
 
-func (o *origins) moveTopic(t Topic) Topic {
-	t.Partitions, t.Replicas = o.moveOptional(t.File, t.Partitions), o.moveOptional(t.File, t.Replicas)
-	t.Entries, t.Lines = o.moveEntries(t.File, t.Entries), each(t.Lines, o.moveLine)
+func (o *originMapper) moveTopic(t Topic) Topic {
+	t.Partitions, t.Replicas = o.moveEntry(t.File, t.Partitions), o.moveEntry(t.File, t.Replicas)
+	t.Entries = o.moveEntries(t.File, t.Entries)
+	t.Lines = mapSlice(t.Lines, o.moveLine)
 	t.File, t.Line = o.start(t.File, t.Line)
 	return t
 }
 
-func (o *origins) moveAccess(a Access) Access {
-	a.ACLs = each(a.ACLs, func(acl cluster.ACL) cluster.ACL {
-		_, acl.Declared = o.of(acl.Declared.File, acl.Declared.Line)
+func (o *originMapper) moveAccess(a Access) Access {
+	a.ACLs = mapSlice(a.ACLs, func(acl cluster.ACL) cluster.ACL {
+		_, acl.Declared = o.locate(acl.Declared.File, acl.Declared.Line)
 		return acl
 	})
-	a.Quotas = each(a.Quotas, func(quota cluster.Quota) cluster.Quota {
-		_, quota.Declared = o.of(quota.Declared.File, quota.Declared.Line)
+	a.Quotas = mapSlice(a.Quotas, func(quota cluster.Quota) cluster.Quota {
+		_, quota.Declared = o.locate(quota.Declared.File, quota.Declared.Line)
 		return quota
 	})
 	a.File, a.Line = o.start(a.File, a.Line)
 	return a
 }
 
-func (o *origins) moveDeployment(d cluster.Deployment) cluster.Deployment {
-	d.Release, d.Immutable = o.moveField(d.Release), maps.Clone(d.Immutable)
+func (o *originMapper) moveDeployment(d cluster.Deployment) cluster.Deployment {
+	d.Release = o.moveField(d.Release)
+	d.Immutable = maps.Clone(d.Immutable)
 	for name, field := range d.Immutable {
 		d.Immutable[name] = *o.moveField(&field)
 	}
@@ -141,41 +151,41 @@ func (o *origins) moveDeployment(d cluster.Deployment) cluster.Deployment {
 	return d
 }
 
-func (o *origins) moveVolume(v cluster.Volume) cluster.Volume {
+func (o *originMapper) moveVolume(v cluster.Volume) cluster.Volume {
 	v.Size, v.DeleteClaim = o.moveField(v.Size), o.moveField(v.DeleteClaim)
 	v.File, v.Line = o.start(v.File, v.Line)
 	return v
 }
 
-func (o *origins) moveField(field *cluster.Field) *cluster.Field {
+func (o *originMapper) moveField(field *cluster.Field) *cluster.Field {
 	if field == nil {
 		return nil
 	}
 	moved := *field
-	_, moved.Position = o.of(field.File, field.Line)
+	_, moved.Position = o.locate(field.File, field.Line)
 	return &moved
 }
 
-func (o *origins) moveEntries(owner string, entries []nodeconfig.Entry) []nodeconfig.Entry {
-	return each(entries, func(e nodeconfig.Entry) nodeconfig.Entry { return *o.moveOptional(owner, &e) })
+func (o *originMapper) moveEntries(defaultFile string, entries []nodeconfig.Entry) []nodeconfig.Entry {
+	return mapSlice(entries, func(e nodeconfig.Entry) nodeconfig.Entry { return *o.moveEntry(defaultFile, &e) })
 }
 
-func (o *origins) moveOptional(owner string, e *nodeconfig.Entry) *nodeconfig.Entry {
+func (o *originMapper) moveEntry(defaultFile string, e *nodeconfig.Entry) *nodeconfig.Entry {
 	if e == nil || e.Line == 0 {
 		return e
 	}
 	moved := *e
-	key, value := o.of(cmp.Or(e.File, owner), e.Line)
+	key, value := o.locate(cmp.Or(e.File, defaultFile), e.Line)
 	if e.KeyAt.Line > 0 {
-		key, _ = o.of(e.KeyAt.File, e.KeyAt.Line)
+		key, _ = o.locate(e.KeyAt.File, e.KeyAt.Line)
 	}
 	moved.File, moved.Line, moved.KeyAt = value.File, value.Line, key
 	return &moved
 }
 
-// moveLine puts a value that is refused at the value's line, and any other problem at the key's.
-func (o *origins) moveLine(line cluster.Line) cluster.Line {
-	at, value := o.of(line.File, line.Line)
+// moveLine reports an invalid value at the line of the value, and any other problem at the line of the key.
+func (o *originMapper) moveLine(line cluster.Line) cluster.Line {
+	at, value := o.locate(line.File, line.Line)
 	if line.Problem == cluster.Invalid {
 		at = value
 	}
@@ -183,7 +193,7 @@ func (o *origins) moveLine(line cluster.Line) cluster.Line {
 	return line
 }
 
-func (o *origins) moveUnread(unread Unread) Unread {
+func (o *originMapper) moveUnread(unread Unread) Unread {
 	if unread.Text == nil {
 		unread.Text = o.rendered[unread.File].Text
 	}
@@ -191,18 +201,18 @@ func (o *origins) moveUnread(unread Unread) Unread {
 	return unread
 }
 
-func (o *origins) moveError(err error) error {
-	fault, ok := errors.AsType[*textfile.Error](err)
+func (o *originMapper) moveError(err error) error {
+	fileErr, ok := errors.AsType[*textfile.Error](err)
 	if !ok {
 		return err
 	}
-	moved := &textfile.Error{Err: fault.Err}
-	moved.File, moved.Line = o.start(fault.File, fault.Line)
+	moved := &textfile.Error{Err: fileErr.Err}
+	moved.File, moved.Line = o.start(fileErr.File, fileErr.Line)
 	return moved
 }
 
-// each returns a copy of a list in which every item is changed. Nil stays nil.
-func each[T any](items []T, change func(T) T) []T {
+// mapSlice returns a copy of a slice with change applied to every item. Nil stays nil.
+func mapSlice[T any](items []T, change func(T) T) []T {
 	changed := slices.Clone(items)
 	for i, item := range changed {
 		changed[i] = change(item)

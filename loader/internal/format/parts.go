@@ -8,14 +8,14 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// Parts are the pieces of clusters that files hold. Each stands in one file.
+// Parts are the pieces of clusters that files hold. Each part belongs to one file.
 type Parts struct {
 	// Nodes are the nodes that have a file to themselves.
 	Nodes    []*nodeconfig.File
 	Clusters []Cluster
 	Topics   []Topic
 	Access   []Access
-	// Before holds topics as they were, where the files are themselves a change, as a Terraform plan is.
+	// Before holds the earlier state of topics, if the files describe a change, as a Terraform plan does.
 	Before     []Topic
 	Outputs    []*clioutput.Output
 	Clients    []ClientConfig
@@ -28,11 +28,11 @@ type ClientConfig struct {
 	File    string
 	Clients []cluster.Client
 	Gaps    []cluster.Gap
-	// IsWorker means that it joins only a cluster that its bootstrap address names.
+	// IsWorker means that it is a Connect worker, which joins only a cluster that its bootstrap address points to.
 	IsWorker bool
-	// Refs are the values of [Cluster.Ref] that the address may mean, where the worker's platform tells.
+	// Refs are the values of [Cluster.Ref] that the bootstrap address may stand for, if the worker's platform shows them.
 	Refs []string
-	// InContainer means that the worker's localhost and short host names are not those of the files around it.
+	// InContainer means that localhost and short host names mean something else to the worker than to the files near it.
 	InContainer bool
 }
 
@@ -61,8 +61,8 @@ func (p *Parts) Add(other Parts) {
 	p.Snapshots = append(p.Snapshots, other.Snapshots...)
 }
 
-// Plan returns the file that holds a state before a change as well as the state after it, or "" if none does.
-func (p *Parts) Plan() string {
+// PlanFile returns the file that holds the states before and after a change, as a Terraform plan does, or "".
+func (p *Parts) PlanFile() string {
 	if len(p.Before) > 0 {
 		return p.Before[0].File
 	}
@@ -77,22 +77,22 @@ func (p *Parts) Described() []Cluster {
 	return slices.DeleteFunc(slices.Clone(p.Clusters), func(c Cluster) bool { return c.Bare })
 }
 
-// In returns the parts that stand in some files.
+// In returns the parts whose files are wanted.
 func (p *Parts) In(wanted func(file string) bool) Parts {
 	return Parts{
-		Nodes:      in(p.Nodes, wanted, func(n *nodeconfig.File) string { return n.Path }),
-		Clusters:   in(p.Clusters, wanted, func(c Cluster) string { return c.File }),
-		Topics:     in(p.Topics, wanted, func(t Topic) string { return t.File }),
-		Access:     in(p.Access, wanted, func(a Access) string { return a.File }),
-		Before:     in(p.Before, wanted, func(t Topic) string { return t.File }),
-		Outputs:    in(p.Outputs, wanted, func(o *clioutput.Output) string { return o.Path }),
-		Clients:    in(p.Clients, wanted, func(c ClientConfig) string { return c.File }),
-		LogConfigs: in(p.LogConfigs, wanted, func(l LogConfig) string { return l.File }),
-		Snapshots:  in(p.Snapshots, wanted, func(s Snapshot) string { return s.File }),
+		Nodes:      filterByFile(p.Nodes, wanted, func(n *nodeconfig.File) string { return n.Path }),
+		Clusters:   filterByFile(p.Clusters, wanted, func(c Cluster) string { return c.File }),
+		Topics:     filterByFile(p.Topics, wanted, func(t Topic) string { return t.File }),
+		Access:     filterByFile(p.Access, wanted, func(a Access) string { return a.File }),
+		Before:     filterByFile(p.Before, wanted, func(t Topic) string { return t.File }),
+		Outputs:    filterByFile(p.Outputs, wanted, func(o *clioutput.Output) string { return o.Path }),
+		Clients:    filterByFile(p.Clients, wanted, func(c ClientConfig) string { return c.File }),
+		LogConfigs: filterByFile(p.LogConfigs, wanted, func(l LogConfig) string { return l.File }),
+		Snapshots:  filterByFile(p.Snapshots, wanted, func(s Snapshot) string { return s.File }),
 	}
 }
 
-func in[T any](parts []T, wanted func(file string) bool, fileOf func(T) string) (kept []T) {
+func filterByFile[T any](parts []T, wanted func(file string) bool, fileOf func(T) string) (kept []T) {
 	for _, part := range parts {
 		if wanted(fileOf(part)) {
 			kept = append(kept, part)
@@ -101,7 +101,7 @@ func in[T any](parts []T, wanted func(file string) bool, fileOf func(T) string) 
 	return kept
 }
 
-// Files returns the files in which the parts stand, sorted.
+// Files returns the files that hold the parts, sorted.
 func (p *Parts) Files() []string {
 	var files []string
 	p.In(func(file string) bool {

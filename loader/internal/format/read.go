@@ -14,24 +14,24 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Options say which formats there are.
+// Options say which formats to use, and how.
 type Options struct {
 	// Formats are asked in order, and the first that claims a file reads it.
 	Formats []Format
-	// Skip are those of the formats whose files have no bearing on the run. They end as Excluded.
+	// Skip lists the formats whose files do not matter to this run. Those files end up Excluded.
 	Skip []Format
-	// ReadRendered are those of the formats that read a renderer's output. The others read templates as they are written.
+	// ReadRendered lists the formats that read a renderer's output. The others read templates as they are written.
 	ReadRendered []Format
-	// Excludes reports whether the config leaves out a file, which a renderer may have come to all the same.
+	// Excludes reports whether the config excludes a file. A renderer may have reached such a file anyway.
 	Excludes func(path string) bool
 }
 
-// Reading is all that some files hold.
+// Reading is everything that the formats found in a set of files.
 type Reading struct {
 	// Parts are those that need no rendering, and Environments have the rest.
 	Parts
 	Environments []Environment
-	// Lifecycles holds those of Terraform's modules, by folder.
+	// Lifecycles holds the lifecycle of each Terraform module, by folder.
 	Lifecycles map[string]*Lifecycle
 	// Inputs has a record, by path, of each file that configures Kafka.
 	Inputs map[string]*Input
@@ -60,8 +60,8 @@ type batch struct {
 	parts  Parts
 }
 
-// Without returns the parts as they would be if some files were not there for the others to refer to.
-func (r *Reading) Without(hidden func(file string) bool) (parts Parts) {
+// PartsWithout returns the parts that the formats would find if the hidden files had not been given to them.
+func (r *Reading) PartsWithout(hidden func(file string) bool) (parts Parts) {
 	for _, b := range r.batches {
 		files := slices.DeleteFunc(slices.Clone(b.files), func(f source.File) bool { return hidden(f.Path) })
 		if len(files) < len(b.files) {
@@ -77,12 +77,13 @@ func (r *Reading) SortedInputs() []*Input {
 	return slices.SortedFunc(maps.Values(r.Inputs), func(a, b *Input) int { return cmp.Compare(a.Path, b.Path) })
 }
 
-// Read has the formats read some files, and what was rendered from them. Every file that configures Kafka ends with one record.
+// Read runs the formats on the entries and on what was rendered from them. Every file that configures Kafka ends up
+// with one record in Inputs.
 func Read(ctx context.Context, entries []source.Entry, rendered render.Result, tree Tree, opts Options) *Reading {
 	isExcluded := func(e source.Entry) bool { return e.Excluded != "" }
 	reading := read(ctx, slices.DeleteFunc(slices.Clone(entries), isExcluded), rendered, tree, opts)
 
-	// Only reading them tells which of the excluded files are Kafka's.
+	// The only way to tell which of the excluded files are Kafka input is to read them.
 	excluded := slices.DeleteFunc(slices.Clone(entries), func(e source.Entry) bool { return !isExcluded(e) })
 	for path, input := range read(ctx, excluded, render.Result{}, tree, opts).Inputs {
 		if isExcluded(input.Entry) && reading.Inputs[path] == nil {
@@ -112,8 +113,8 @@ func read(ctx context.Context, entries []source.Entry, rendered render.Result, t
 	for _, format := range r.Formats {
 		r.readClaimed(format)
 	}
-	r.settleUnclaimed()
-	r.settleUnopened()
+	r.recordUnclaimed()
+	r.recordUnopened()
 	return r.Reading
 }
 
@@ -122,11 +123,12 @@ type reader struct {
 	Options
 	entries map[string]source.Entry  // by path
 	claimed map[string][]source.File // by the format's name
-	// renderedBy holds the name of the renderer of each file that is only an input to it, by its target.
+	// renderedBy maps the target of each file that is only a renderer's input to the name of that renderer.
 	renderedBy map[string]string
-	// mayTake is that of the renderers' result.
-	mayTake []func(source.File) bool
-	// unclaimed are the files that configure Kafka or were named, and that no format has claimed. One may yet use them.
+	// valuesMatchers each report whether a file looks like values for a source that was rendered.
+	valuesMatchers []func(source.File) bool
+	// unclaimed are the files that configure Kafka or were named, but that no format has claimed. A format may still use
+	// them.
 	unclaimed []unclaimedFile
 	unopened  []source.Entry
 	reported  map[string]bool // the texts of the errors
@@ -147,7 +149,8 @@ func (r *reader) offer(entry source.Entry) {
 	}
 	file, err := r.load(entry)
 	if err != nil {
-		if entry.Err = err; !errors.Is(err, errNoSign) {
+		if !errors.Is(err, errNotKafka) {
+			entry.Err = err
 			r.unopened = append(r.unopened, entry)
 		}
 		return
@@ -159,9 +162,10 @@ func (r *reader) offer(entry source.Entry) {
 		r.setAside(file, renderer)
 		return
 	}
-	switch format := r.claimant(file); {
+	switch format := r.formatOf(file); {
 	case format == nil:
-		if f := (unclaimedFile{file, r.isUndecodable(file), r.whyUnclaimed(file)}); f.Named || f.undecodable || f.unread != nil {
+		f := unclaimedFile{File: file, undecodable: r.isUndecodable(file), unread: r.whyUnclaimed(file)}
+		if f.Named || f.undecodable || f.unread != nil {
 			r.unclaimed = append(r.unclaimed, f)
 		}
 	case slices.Contains(r.Skip, format):
@@ -171,8 +175,8 @@ func (r *reader) offer(entry source.Entry) {
 	}
 }
 
-// claimant returns the format of a file, or nil.
-func (r *reader) claimant(file source.File) Format {
+// formatOf returns the first format that claims a file, or nil.
+func (r *reader) formatOf(file source.File) Format {
 	if textfile.IsBinary(file.Text) {
 		return nil
 	}
@@ -183,24 +187,25 @@ func (r *reader) claimant(file source.File) Format {
 	return r.Formats[at]
 }
 
-// isUndecodable reports whether a file is Kafka's, and is no text only because of the zeros in it.
+// isUndecodable reports whether a file looks binary, but a format would claim it if its NUL bytes were removed.
 func (r *reader) isUndecodable(file source.File) bool {
 	if !textfile.IsBinary(file.Text) {
 		return false
 	}
 	file.Text = bytes.ReplaceAll(file.Text, []byte{0}, nil)
-	return r.claimant(file) != nil
+	return r.formatOf(file) != nil
 }
 
-// readClaimed has a format read its files, less those that an earlier format has used.
+// readClaimed runs a format on the files that it claimed, except for those that an earlier format has used.
 func (r *reader) readClaimed(format Format) {
 	files := slices.DeleteFunc(r.claimed[format.Name()], func(f source.File) bool { return r.isUsed(f.Path) })
-	if files = sortedByPath(files); len(files) == 0 {
+	files = sortedByPath(files)
+	if len(files) == 0 {
 		return
 	}
-	watched := &watchedTree{Tree: r.tree}
-	result := format.Read(files, watched)
-	result.Errors = slices.Concat(slices.DeleteFunc(result.Errors, textfile.Refused), watched.refusals)
+	recorder := &refusalRecorder{Tree: r.tree}
+	result := format.Read(files, recorder)
+	result.Errors = slices.Concat(slices.DeleteFunc(result.Errors, textfile.Refused), recorder.refusals)
 	r.recordResult(format, files, result)
 
 	if _, isListing := format.(Listing); isListing {
@@ -217,7 +222,8 @@ func (r *reader) readClaimed(format Format) {
 	r.batches = append(r.batches, batch{format, files, result.Parts})
 }
 
-// isUsed reports whether a format or a renderer has taken a file. One that a renderer gave up on is still to be read.
+// isUsed reports whether a format or a renderer has taken a file. If a renderer gave up on a file, it is still to be
+// read.
 func (r *reader) isUsed(path string) bool {
 	return r.Inputs[path] != nil && r.Inputs[path].Format != ""
 }
@@ -250,8 +256,8 @@ func (r *reader) recordResult(format Format, files []source.File, result Result)
 		texts[file.Path] = file.Text
 	}
 	for _, unread := range result.Unread {
-		// A format may come to an excluded file by way of another.
-		if _, isMet := r.entries[unread.File]; isMet || r.Excludes == nil || !r.Excludes(unread.File) {
+		// A format may reach an excluded file through a reference in another file.
+		if _, wasWalked := r.entries[unread.File]; wasWalked || r.Excludes == nil || !r.Excludes(unread.File) {
 			r.noteUnread(unread, texts[unread.File], format)
 		}
 	}
@@ -283,15 +289,15 @@ func (r *reader) noteUnread(unread Unread, wholeFile []byte, format Format) {
 	input.addUnjudged(unread.Text)
 }
 
-// settleUnclaimed accounts for the files that no format has claimed or used.
-func (r *reader) settleUnclaimed() {
+// recordUnclaimed records the files that no format has claimed or used.
+func (r *reader) recordUnclaimed() {
 	for _, file := range r.unclaimed {
 		switch {
 		case r.Inputs[file.Path] != nil:
 		case file.undecodable:
 			r.fail(textfile.Errorf(file.Path, 0, textfile.NotText), nil)
 		case file.unread == nil:
-			r.Errors = append(r.Errors, notKafka(file.File))
+			r.Errors = append(r.Errors, notKafkaError(file.File))
 		default:
 			r.noteUnread(*file.unread, file.Text, nil)
 			if file.Named {
@@ -301,7 +307,7 @@ func (r *reader) settleUnclaimed() {
 	}
 }
 
-func notKafka(file source.File) error {
+func notKafkaError(file source.File) error {
 	why := "kafvet reads nodes' properties, Compose, Kubernetes, Terraform and topic files, " +
 		"clients' and loggers' configs, what Kafka's tools describe, and its own snapshots"
 	switch {
@@ -318,13 +324,14 @@ func (r *reader) fail(err error, format Format) {
 	if r.reported[err.Error()] {
 		return
 	}
-	r.reported[err.Error()], r.Errors = true, append(r.Errors, err)
-	if fault, ok := errors.AsType[*textfile.Error](err); ok {
-		r.record(fault.File, format).mark(Broken, fault.Line, fault.Err.Error())
+	r.reported[err.Error()] = true
+	r.Errors = append(r.Errors, err)
+	if fileErr, ok := errors.AsType[*textfile.Error](err); ok {
+		r.record(fileErr.File, format).mark(Broken, fileErr.Line, fileErr.Err.Error())
 	}
 }
 
-// record returns a file's record, which it starts if there is none. The format may be nil.
+// record returns a file's record, and creates it if there is none. The format may be nil.
 func (r *reader) record(path string, format Format) *Input {
 	input := r.Inputs[path]
 	if input == nil {
@@ -341,14 +348,14 @@ func (r *reader) record(path string, format Format) *Input {
 	return input
 }
 
-// watchedTree keeps the errors of files that were refused for their size or kind. A format may take a file that
-// it cannot open for one that exists only where the cluster runs, and these do exist.
-type watchedTree struct {
+// refusalRecorder is a Tree that keeps the errors of files refused for their size or kind. A format may assume that a
+// file it cannot open exists only where the cluster runs. These files do exist, so their errors must be reported.
+type refusalRecorder struct {
 	Tree
 	refusals []error
 }
 
-func (w *watchedTree) ReadFile(path string) (source.File, error) {
+func (w *refusalRecorder) ReadFile(path string) (source.File, error) {
 	file, err := w.Tree.ReadFile(path)
 	if textfile.Refused(err) {
 		w.refusals = append(w.refusals, textfile.ReadError(err))

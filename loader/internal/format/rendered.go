@@ -19,7 +19,7 @@ func (o Options) Wants(file source.File) bool {
 
 // readRendered reads what the renderers have made, and records what they could not make.
 func (r *reader) readRendered(rendered render.Result) {
-	r.mayTake = rendered.MayTake
+	r.valuesMatchers = rendered.MayTake
 	for _, output := range rendered.Outputs {
 		r.readOutput(output)
 	}
@@ -44,7 +44,8 @@ func (r *reader) readRendered(rendered render.Result) {
 // whyUnclaimed returns why a file that no format claims is unread, or nil if it does not configure Kafka.
 func (r *reader) whyUnclaimed(file source.File) *Unread {
 	unread := r.sniff(file)
-	if unread != nil && slices.ContainsFunc(r.mayTake, func(mayTake func(source.File) bool) bool { return mayTake(file) }) {
+	matchesFile := func(matches func(source.File) bool) bool { return matches(file) }
+	if unread != nil && slices.ContainsFunc(r.valuesMatchers, matchesFile) {
 		unread.Reason = "it looks like a chart's values, but is in no environment; give it with --values or clusters[].values"
 	}
 	return unread
@@ -54,11 +55,12 @@ func declaresTopicOrBroker(file source.File) bool {
 	return sniff.DeclaresTopicOrBroker(file.Path, file.Text)
 }
 
-// readOutput reads the files of one environment. Its parts stand at the lines from which they were rendered.
+// readOutput reads the files of one environment, and moves their parts to the source lines that they were rendered
+// from.
 func (r *reader) readOutput(output render.Output) {
 	files := slices.DeleteFunc(slices.Clone(output.Files), func(f source.File) bool { return r.Excludes(f.Path) })
 	result, asWritten := r.readRenderedFiles(files)
-	origins := newOrigins(files)
+	origins := newOriginMapper(files)
 	env := Environment{Environment: output.Environment, Parts: origins.moveParts(result.Parts)}
 
 	inputs := slices.DeleteFunc(slices.Clone(output.Inputs), func(file string) bool { return asWritten[file] })
@@ -79,20 +81,21 @@ func (r *reader) readOutput(output render.Output) {
 		r.fail(origins.moveError(err), nil)
 	}
 	for _, unread := range result.Unread {
-		// A file that is only copied into the output, as into a ConfigMap, is accounted for as it is written.
+		// A file that is only copied into the output, as into a ConfigMap, gets its record when it is read as written.
 		moved := origins.moveUnread(unread)
-		if _, isMet := r.entries[moved.File]; !isMet || r.renderedBy[r.tree.Target(moved.File)] != "" {
+		if _, wasWalked := r.entries[moved.File]; !wasWalked || r.renderedBy[r.tree.Target(moved.File)] != "" {
 			r.noteUnread(moved, nil, nil)
 		}
 	}
 }
 
-// readRenderedFiles has the formats read some rendered files. AsWritten holds those whose format reads the template itself.
+// readRenderedFiles runs the formats on rendered files. asWritten holds the files whose format reads the template and
+// not its output.
 func (r *reader) readRenderedFiles(files []source.File) (all Result, asWritten map[string]bool) {
 	asWritten = map[string]bool{}
 	claimed := map[Format][]source.File{}
 	for _, file := range files {
-		format := r.claimant(file)
+		format := r.formatOf(file)
 		claimed[format] = append(claimed[format], file)
 		asWritten[file.Path] = format != nil && !slices.Contains(r.ReadRendered, format)
 	}
@@ -100,11 +103,12 @@ func (r *reader) readRenderedFiles(files []source.File) (all Result, asWritten m
 		if len(claimed[format]) > 0 {
 			result := format.Read(claimed[format], r.tree)
 			all.Add(result.Parts)
-			all.Used, all.Unread = append(all.Used, result.Used...), append(all.Unread, result.Unread...)
+			all.Used = append(all.Used, result.Used...)
+			all.Unread = append(all.Unread, result.Unread...)
 			all.Errors = append(all.Errors, result.Errors...)
 		}
 	}
-	mentioned := all.mentioned()
+	mentioned := all.mentionedFiles()
 	for _, file := range files {
 		if mentioned[file.Path] || asWritten[file.Path] {
 			continue
@@ -116,10 +120,11 @@ func (r *reader) readRenderedFiles(files []source.File) (all Result, asWritten m
 	return all, asWritten
 }
 
-// recordRendered records that a file had a say in what was rendered.
+// recordRendered records that a file contributed to a renderer's output.
 func (r *reader) recordRendered(path, renderer string) {
 	input := r.record(path, nil)
-	if input.mark(Rendered, 0, ""); input.Format != "" {
+	input.mark(Rendered, 0, "")
+	if input.Format != "" {
 		return
 	}
 	input.Format = renderer
@@ -128,9 +133,10 @@ func (r *reader) recordRendered(path, renderer string) {
 	}
 }
 
-// setAside keeps a renderer's input from the formats. It is listed if it configures Kafka.
+// setAside keeps a renderer's input away from the formats. The file still gets a record if it configures Kafka or was
+// named.
 func (r *reader) setAside(file source.File, renderer string) {
-	format := r.claimant(file)
+	format := r.formatOf(file)
 	if format != nil || file.Named || r.sniff(file) != nil {
 		r.recordRendered(file.Path, renderer)
 	}
@@ -139,8 +145,9 @@ func (r *reader) setAside(file source.File, renderer string) {
 	}
 }
 
-// Unrendered returns the parts as the files would give them if nothing were rendered, or false if that is no different.
-func (r *Reading) Unrendered() (parts Parts, differs bool) {
+// UnrenderedParts returns the parts that the files would give if nothing were rendered, and whether those can differ
+// from the real ones.
+func (r *Reading) UnrenderedParts() (parts Parts, differs bool) {
 	for _, b := range r.batches {
 		if r.templates[b.format] == nil {
 			parts.Add(b.parts)

@@ -13,7 +13,8 @@ func (b *builder) addAccess() {
 		return
 	}
 	b.Observe(cluster.ACLs)
-	b.ACLs, b.Quotas = append([]cluster.ACL{}, b.ACLs...), slices.Clone(b.Quotas)
+	b.ACLs = append([]cluster.ACL{}, b.ACLs...)
+	b.Quotas = slices.Clone(b.Quotas)
 	indexes := map[cluster.ACL]int{}
 	for i, acl := range b.ACLs {
 		indexes[acl] = i
@@ -32,7 +33,8 @@ func (b *builder) addAccess() {
 	b.Gaps = slices.Compact(b.Gaps)
 }
 
-// addACL adds an ACL once. Indexes holds the place in the document of each that it has, without its declaration.
+// addACL adds an ACL unless the document has it already. indexes maps each ACL in the document, with Declared cleared,
+// to its index.
 func (b *builder) addACL(acl cluster.ACL, indexes map[cluster.ACL]int) {
 	declared := acl.Declared
 	acl.Declared = cluster.Position{}
@@ -41,14 +43,16 @@ func (b *builder) addACL(acl cluster.ACL, indexes map[cluster.ACL]int) {
 		if acl.Permission == "DENY" && b.reached != nil {
 			return // it is not in force, so it must not hide an ACL that is
 		}
-		at, indexes[acl], b.ACLs = len(b.ACLs), len(b.ACLs), append(b.ACLs, acl)
+		at = len(b.ACLs)
+		indexes[acl] = at
+		b.ACLs = append(b.ACLs, acl)
 	}
 	if b.ACLs[at].Declared.File == "" {
 		b.ACLs[at].Declared = declared
 	}
 }
 
-// addQuota adds a quota, unless its entity has one already or the cluster speaks for itself.
+// addQuota adds a declared quota, unless its entity has one already or the cluster's own state was read.
 func (b *builder) addQuota(quota cluster.Quota) {
 	sameEntity := func(other cluster.Quota) bool { return reflect.DeepEqual(other.Entity, quota.Entity) }
 	if b.reached == nil && !slices.ContainsFunc(b.Quotas, sameEntity) {

@@ -21,30 +21,31 @@ type builder struct {
 	spec         format.Cluster
 	files        []*nodeconfig.File
 	duplicateIDs []*nodeconfig.File
-	// nodeFiles holds the file of each node that has been added with one, by its name.
+	// nodeFiles maps the name of each node that has been added to its file, if it has one.
 	nodeFiles map[string]*nodeconfig.File
 	topics    []format.Topic
 	access    []format.Access
 	// hasTopicFiles is also true of a plan that deletes every topic.
 	hasTopicFiles bool
-	stated        []nodeconfig.Entry
+	// statedDefaults are the topic defaults that the user's config gives.
+	statedDefaults []nodeconfig.Entry
 
-	// live is the cluster's state, if it was asked for it or there is saved output.
+	// live is the cluster's state. It is nil unless kafvet tried to connect or has saved output.
 	live *state.Cluster
-	// reached is live, if that holds anything.
+	// reached is the same as live, but is nil if nothing at all could be read.
 	reached *state.Cluster
-	// saved means that live is what Kafka's tools printed, which may leave out any node.
-	saved bool
+	// fromSavedOutput means that live comes from what Kafka's tools printed, which may leave out any node.
+	fromSavedOutput bool
 
 	platform string          // "" unless the user or a platform's file gave it
 	version  catalog.Version // zero until it is given, shown or guessed
 	release  *catalog.Release
 	// fileReleases holds the release that the user or a platform's file gives for each node's file.
 	fileReleases map[*nodeconfig.File]catalog.Version
-	// imageFloats means that some node's image follows the newest release.
-	imageFloats bool
-	// refusedLater are the objections of a newer release than the assumed one.
-	refusedLater []cluster.Line
+	// hasFloatingImage means that the image of some node follows the newest release.
+	hasFloatingImage bool
+	// invalidLater are the lines that a release newer than the assumed one would refuse.
+	invalidLater []cluster.Line
 }
 
 func newBuilder(c *assign.Cluster, opts Options) *builder {
@@ -52,27 +53,36 @@ func newBuilder(c *assign.Cluster, opts Options) *builder {
 		Document: &cluster.Document{
 			Name: c.Name, Environment: c.Environment, Waivers: c.Waivers, Observed: []cluster.Section{}, Gaps: []cluster.Gap{},
 		},
-		spec: mergeSpecs(c), files: c.AllNodes(), duplicateIDs: c.DuplicateIDs, stated: c.Defaults,
-		topics: c.Topics, hasTopicFiles: len(c.Topics)+len(c.Before) > 0,
-		access: slices.DeleteFunc(slices.Clone(c.Access), func(a format.Access) bool { return a.Before }),
-		live:   c.Live, saved: c.Outputs != nil, nodeFiles: map[string]*nodeconfig.File{}, imageFloats: floatingImage(c) != nil,
+		spec:             mergeSpecs(c),
+		files:            c.AllNodes(),
+		duplicateIDs:     c.DuplicateIDs,
+		nodeFiles:        map[string]*nodeconfig.File{},
+		topics:           c.Topics,
+		access:           slices.DeleteFunc(slices.Clone(c.Access), func(a format.Access) bool { return a.Before }),
+		hasTopicFiles:    len(c.Topics)+len(c.Before) > 0,
+		statedDefaults:   c.Defaults,
+		live:             c.Live,
+		fromSavedOutput:  c.Outputs != nil,
+		hasFloatingImage: floatingImage(c) != nil,
 	}
 	for _, declared := range c.Clusters {
 		b.Deployments = append(b.Deployments, declared.Deployments...)
 	}
 	config := cmp.Or(c.Config, &assign.Configured{})
-	b.platform = cmp.Or(opts.Platform, config.Platform, b.spec.Platform, agreed(c.Topics, func(t format.Topic) string { return t.Platform }))
+	topicsPlatform := agreedValue(c.Topics, func(t format.Topic) string { return t.Platform })
+	b.platform = cmp.Or(opts.Platform, config.Platform, b.spec.Platform, topicsPlatform)
 	b.takeStatedReleases(c, cmp.Or(opts.KafkaVersion, config.KafkaVersion), opts.DefaultKafkaVersion)
-	if b.saved {
+	if b.fromSavedOutput {
 		b.live = clioutput.Combine(c.Outputs, b.declaredMode(), b.version)
 	}
-	if b.live != nil { // the cluster speaks for itself
+	if b.live != nil { // the cluster's own state replaces what was assumed from its files
 		b.spec.Profile, b.spec.Assumed = "", nil
 	}
 	return b
 }
 
-// declaredMode returns the mode that the files give, or "". A cluster is on ZooKeeper until its last broker has left it.
+// declaredMode returns the mode that the files give, or "". A cluster counts as on ZooKeeper until its last broker has
+// migrated.
 func (b *builder) declaredMode() cluster.Mode {
 	mode := b.spec.Mode
 	for _, file := range b.files {
@@ -93,12 +103,13 @@ func (b *builder) build() *cluster.Document {
 		b.Observe(cluster.Lines)
 		b.Lines = []cluster.Line{}
 	}
-	b.Profile, b.Assumed = b.spec.Profile, append(b.Assumed, b.spec.Assumed...)
+	b.Profile = b.spec.Profile
+	b.Assumed = append(b.Assumed, b.spec.Assumed...)
 	switch {
 	case b.reached != nil || len(b.files) > 0:
-		b.identify()
+		b.settleReleaseAndMode()
 		b.addNodes()
-		b.leaveToProvider()
+		b.applyHosting()
 		b.observeReleases()
 		b.noteDuplicateIDs()
 		b.countBrokers()
@@ -108,7 +119,7 @@ func (b *builder) build() *cluster.Document {
 	case b.spec.Bare && b.spec.TopicDefaults == nil:
 		b.Kafka.Platform = b.platform
 	case b.live == nil && (b.hasTopicFiles || b.spec.File != ""):
-		b.withoutNodes()
+		b.describeWithoutNodes()
 	}
 	b.addStatedDefaults()
 	b.addTopics()
@@ -119,11 +130,19 @@ func (b *builder) build() *cluster.Document {
 }
 
 func (b *builder) takeLive() {
-	b.Kafka, b.Topics, b.Quorum, b.Assumed = b.live.Kafka, b.live.Topics, b.live.Quorum, b.live.Assumed
-	b.Observed, b.ActiveController = append(b.Observed, b.live.Observed...), b.live.ActiveController
-	b.ACLs, b.Groups, b.Logging = b.live.ACLs, b.live.Groups, b.live.Logging
-	b.SCRAMUsers, b.Quotas = b.live.SCRAMUsers, b.live.Quotas
-	if b.Features = b.live.Features; b.Features != nil {
+	b.Kafka = b.live.Kafka
+	b.Observed = append(b.Observed, b.live.Observed...)
+	b.Assumed = b.live.Assumed
+	b.Topics = b.live.Topics
+	b.Quorum = b.live.Quorum
+	b.ActiveController = b.live.ActiveController
+	b.ACLs = b.live.ACLs
+	b.SCRAMUsers = b.live.SCRAMUsers
+	b.Quotas = b.live.Quotas
+	b.Groups = b.live.Groups
+	b.Logging = b.live.Logging
+	b.Features = b.live.Features
+	if b.Features != nil {
 		b.Observe(cluster.Features)
 	}
 	addGaps(b.Document, b.live.Gaps)

@@ -12,7 +12,8 @@ import (
 // beforePlan returns a cluster's parts as they were before its Terraform plan.
 func beforePlan(c *assign.Cluster) *assign.Cluster {
 	before := *c
-	before.Topics, before.Before, before.Clusters, before.Access = c.Before, c.Topics, nil, nil
+	before.Topics, before.Before = c.Before, c.Topics
+	before.Clusters, before.Access = nil, nil
 	for _, declared := range c.Clusters {
 		before.Clusters = append(before.Clusters, *cmp.Or(declared.Before, &declared))
 	}
@@ -23,14 +24,15 @@ func beforePlan(c *assign.Cluster) *assign.Cluster {
 	return &before
 }
 
-// ApplyChangedDefaults gives a running cluster the topic defaults that the files change,
-// so that its own topics show the change's reach.
+// ApplyChangedDefaults applies to a running cluster the topic defaults that the files change, so that a review can show
+// which of its topics the change affects.
 func ApplyChangedDefaults(running *cluster.Document, files []*cluster.Document) {
 	running.Previous = cmp.Or(running.Previous, new(*running))
 	if running.TopicDefaults == nil {
 		return
 	}
-	running.TopicDefaults, running.TopicDefaultOrigins = maps.Clone(running.TopicDefaults), maps.Clone(running.TopicDefaultOrigins)
+	running.TopicDefaults = maps.Clone(running.TopicDefaults)
+	running.TopicDefaultOrigins = maps.Clone(running.TopicDefaultOrigins)
 	running.Topics, running.Nodes = slices.Clone(running.Topics), slices.Clone(running.Nodes)
 	for _, doc := range files {
 		for key, value := range doc.TopicDefaults {

@@ -12,7 +12,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/state"
 )
 
-// addTopicDefaults works out what topics inherit, each key from the nodes that act on it.
+// addTopicDefaults works out what topics inherit. It takes each key from the nodes that act on that key.
 func (b *builder) addTopicDefaults() {
 	b.TopicDefaults, b.TopicDefaultOrigins = cluster.Config{}, cluster.Origins{}
 	if len(b.nodesWithRole(cluster.Controller)) == 0 && b.Kafka.Mode == cluster.KRaft && !b.Kafka.Hosted {
@@ -20,13 +20,13 @@ func (b *builder) addTopicDefaults() {
 	}
 	for _, name := range b.release.Names(catalog.Topic) {
 		key := b.release.Key(catalog.Topic, name)
-		inherited := cluster.Setting{Value: key.DefaultValue(), Origin: cluster.Origin{Place: cluster.Place{Source: cluster.FromDefault}}}
-		if len(key.Synonyms) > 0 && !b.shownToBeStock(name, b.brokerKey(key)) {
+		inherited := defaultSetting(key.DefaultValue())
+		if len(key.Synonyms) > 0 && !b.usesKafkaDefault(name, b.brokerKey(key)) {
 			var gap cluster.Gap
-			inherited, gap = b.inherit(name, b.brokerKey(key))
+			inherited, gap = b.inheritedSetting(name, b.brokerKey(key))
 			if shown, ok := b.shownOnTopics(name); ok && gap.Reason != "" {
 				inherited = shown
-			} else if given := b.platformDefault(name); !given.Value.IsZero() && b.leftToPlatform(key) {
+			} else if given := b.platformDefault(name); !given.Value.IsZero() && b.isLeftToPlatform(key) {
 				inherited = cluster.Setting{Value: given.Value, Origin: cluster.Origin{Place: given.Place}}
 			} else if gap.Reason != "" {
 				gap.Key = name
@@ -37,6 +37,10 @@ func (b *builder) addTopicDefaults() {
 			b.TopicDefaults[name], b.TopicDefaultOrigins[name] = inherited.Value, inherited.Origin
 		}
 	}
+}
+
+func defaultSetting(value cluster.Value) cluster.Setting {
+	return cluster.Setting{Value: value, Origin: cluster.Origin{Place: cluster.Place{Source: cluster.FromDefault}}}
 }
 
 // platformDefault returns what a platform's file says that topics inherit.
@@ -53,30 +57,36 @@ func (b *builder) platformDefault(name string) setting.Given {
 	return e.Given(b.release.Key(catalog.Topic, name), place)
 }
 
-// leftToPlatform reports whether the nodes are known only from files, none of which sets a topic key's default.
-func (b *builder) leftToPlatform(topicKey *catalog.Key) bool {
+// isLeftToPlatform reports whether the nodes are known only from files, and none of them has a value for the broker key
+// behind a topic key.
+func (b *builder) isLeftToPlatform(topicKey *catalog.Key) bool {
 	brokerKey := b.brokerKey(topicKey)
-	return b.reached == nil && !slices.ContainsFunc(b.Nodes, func(n cluster.Node) bool { return n.Origins[brokerKey].Source != "" })
+	hasValue := func(n cluster.Node) bool { return n.Origins[brokerKey].Source != "" }
+	return b.reached == nil && !slices.ContainsFunc(b.Nodes, hasValue)
 }
 
-// shownToBeStock reports whether topics show that a default is Kafka's own, and no running node has more to say.
-func (b *builder) shownToBeStock(topicKey, brokerKey string) bool {
-	return b.reached != nil && slices.Contains(b.reached.Stock, topicKey) && !b.controllerDecides(brokerKey) &&
-		!slices.ContainsFunc(b.reached.Nodes(), func(n *state.Node) bool { return n.Described != nil })
+// usesKafkaDefault reports whether the topics show that a key has Kafka's own default. That evidence counts only if the
+// brokers decide the key, and no node's config was read.
+func (b *builder) usesKafkaDefault(topicKey, brokerKey string) bool {
+	if b.reached == nil || !slices.Contains(b.reached.Stock, topicKey) || b.controllerDecides(brokerKey) {
+		return false
+	}
+	return !slices.ContainsFunc(b.reached.Nodes(), func(n *state.Node) bool { return n.Described != nil })
 }
 
 // brokerKey returns the broker key from which topics inherit a key.
 func (b *builder) brokerKey(topicKey *catalog.Key) string {
 	name := topicKey.Synonyms[0].Name
-	written := func(key string) bool {
+	isWritten := func(key string) bool {
 		return slices.ContainsFunc(b.Nodes, func(n cluster.Node) bool {
 			return n.Origins[key].Source != "" && n.Origins[key].Source != cluster.FromDefault
 		})
 	}
 	// In Kafka 3 one deprecated key stands in for these two.
-	const both = "log.message.timestamp.difference.max.ms"
-	if (name == "log.message.timestamp.before.max.ms" || name == "log.message.timestamp.after.max.ms") && written(both) && !written(name) {
-		return both
+	const deprecated = "log.message.timestamp.difference.max.ms"
+	isTimestampLimit := name == "log.message.timestamp.before.max.ms" || name == "log.message.timestamp.after.max.ms"
+	if isTimestampLimit && isWritten(deprecated) && !isWritten(name) {
+		return deprecated
 	}
 	return name
 }
@@ -94,28 +104,32 @@ func (b *builder) nodesWithRole(role cluster.Role) []*cluster.Node {
 // controllerDecides reports whether the controllers' value of a broker key is the one in force.
 // With ELR the controller publishes its min ISR as the cluster default, which running brokers then show.
 func (b *builder) controllerDecides(key string) bool {
-	return b.Kafka.Mode == cluster.KRaft && !b.Kafka.Hosted && catalog.ControllerDecides(key, b.Kafka.ELR && b.reached == nil)
+	if b.Kafka.Mode != cluster.KRaft || b.Kafka.Hosted {
+		return false
+	}
+	return catalog.ControllerDecides(key, b.Kafka.ELR && b.reached == nil)
 }
 
-// deciders returns the nodes whose value of a broker key is, or may at any moment be, in force.
-func (b *builder) deciders(key string) []*cluster.Node {
-	if b.controllerDecides(key) {
-		controllers := b.nodesWithRole(cluster.Controller)
-		// A cluster default binds a controller that was not seen, and brokers show it.
-		if brokers := b.answeringBrokers(key); len(controllers) == 0 && len(brokers) > 0 && brokers[0].Origins[key].Source == cluster.FromDynamicDefault {
+// decidingNodes returns the nodes whose value of a broker key is in force, or may come into force at any moment.
+func (b *builder) decidingNodes(key string) []*cluster.Node {
+	brokers, controllers := b.answeringBrokers(key), b.nodesWithRole(cluster.Controller)
+	switch {
+	case b.controllerDecides(key):
+		// A cluster-wide default also applies to a controller that was not seen, and brokers show that default.
+		if len(controllers) == 0 && len(brokers) > 0 && brokers[0].Origins[key].Source == cluster.FromDynamicDefault {
 			return brokers[:1]
 		}
 		return controllers
+	case b.isMigrating() && catalog.ControllerDecides(key, false):
+		// A broker acts as the controller until the KRaft controllers take over.
+		return append(brokers, controllers...)
 	}
-	if b.isMigrating() && catalog.ControllerDecides(key, false) { // a broker is the controller until the new ones take over
-		return append(b.answeringBrokers(key), b.nodesWithRole(cluster.Controller)...)
-	}
-	return b.answeringBrokers(key)
+	return brokers
 }
 
-// answeringBrokers returns the brokers, but in a running cluster only those whose
-// config was read: one that is down enforces nothing, and one that failed has
-// its own gap. If none was read, it returns those whose value is known anyway.
+// answeringBrokers returns the brokers whose value of a key counts. In a running cluster, those are the ones whose
+// config was read: a broker that is down enforces nothing, and one that could not be read has its own gap. If no config
+// was read, it returns the brokers whose value is known from another source.
 func (b *builder) answeringBrokers(key string) []*cluster.Node {
 	brokers := b.nodesWithRole(cluster.Broker)
 	if b.reached == nil {
@@ -132,8 +146,10 @@ func (b *builder) answeringBrokers(key string) []*cluster.Node {
 	})
 }
 
-func (b *builder) inherit(topicKey, brokerKey string) (cluster.Setting, cluster.Gap) {
-	deciders := b.deciders(brokerKey)
+// inheritedSetting returns what topics inherit for a key, or a gap that says why that is unknown. If the deciding nodes
+// disagree, it takes the least safe value, for the keys that have one.
+func (b *builder) inheritedSetting(topicKey, brokerKey string) (cluster.Setting, cluster.Gap) {
+	deciders := b.decidingNodes(brokerKey)
 	if len(deciders) == 0 {
 		if b.controllerDecides(brokerKey) {
 			return cluster.Setting{}, cluster.Gap{Cause: cluster.ControllerUnseen, Reason: controllerUnseen}
@@ -146,7 +162,7 @@ func (b *builder) inherit(topicKey, brokerKey string) (cluster.Setting, cluster.
 		value, ok := node.Config[brokerKey]
 		switch {
 		case !ok:
-			gap = b.gapAt(node, brokerKey)
+			gap = b.gapFor(node, brokerKey)
 		case chosen == nil, lessSafe(topicKey, value, chosen.Config[brokerKey]):
 			chosen = node
 		case value.Equal(chosen.Config[brokerKey]):
@@ -154,37 +170,45 @@ func (b *builder) inherit(topicKey, brokerKey string) (cluster.Setting, cluster.
 				chosen = node
 			}
 		case !lessSafe(topicKey, chosen.Config[brokerKey], value):
-			gap = cluster.Gap{Cause: cluster.Unknowable, Reason: fmt.Sprintf("brokers %s and %s disagree on %s", chosen.Name, node.Name, brokerKey)}
+			reason := fmt.Sprintf("brokers %s and %s disagree on %s", chosen.Name, node.Name, brokerKey)
+			gap = cluster.Gap{Cause: cluster.Unknowable, Reason: reason}
 		}
 	}
-	if chosen == nil || gap.Reason != "" && !leastSafe(topicKey, chosen.Config[brokerKey]) {
+	if chosen == nil || gap.Reason != "" && !isLeastSafe(topicKey, chosen.Config[brokerKey]) {
 		return cluster.Setting{}, gap
 	}
 	return b.inheritedFrom(chosen, topicKey, brokerKey), cluster.Gap{}
 }
 
-// lessSafe orders the values of the two settings for which, where nodes
-// disagree, the weakest is the one to judge. For other keys it is false.
+// lessSafe reports whether a is weaker than b. Only min ISR and unclean election have such an order, and where nodes
+// disagree on them, the weakest value is judged. For other keys it is false.
 func lessSafe(key string, a, b cluster.Value) bool {
-	x, _ := a.Int()
-	y, _ := b.Int()
-	return key == cluster.MinISRKey && x < y || key == cluster.UncleanElectionKey && leastSafe(key, a) && !leastSafe(key, b)
+	switch key {
+	case cluster.MinISRKey:
+		x, _ := a.Int()
+		y, _ := b.Int()
+		return x < y
+	case cluster.UncleanElectionKey:
+		return isLeastSafe(key, a) && !isLeastSafe(key, b)
+	}
+	return false
 }
 
-// leastSafe reports whether no other node's value could be weaker than this one.
-func leastSafe(key string, value cluster.Value) bool {
-	return key == cluster.MinISRKey && value.String() == "1" || key == cluster.UncleanElectionKey && value.String() == "true"
+// isLeastSafe reports whether no other node's value could be weaker than this one.
+func isLeastSafe(key string, value cluster.Value) bool {
+	return key == cluster.MinISRKey && value.String() == "1" ||
+		key == cluster.UncleanElectionKey && value.String() == "true"
 }
 
-func (b *builder) gapAt(node *cluster.Node, key string) cluster.Gap {
+func (b *builder) gapFor(node *cluster.Node, key string) cluster.Gap {
 	if gap, ok := b.GapIndex().Behind(node.Resource(), key); ok {
 		return gap
 	}
 	return cluster.Gap{Cause: cluster.Unknowable, Reason: fmt.Sprintf("node %s does not show %s", node.Name, key)}
 }
 
-// inheritedFrom returns a node's setting as a topic sees it. Where the
-// controller decides, what the brokers' files say is among what it overrides.
+// inheritedFrom returns a node's setting as a topic sees it. If the controller decides the key, the brokers' static
+// values are listed among those that it overrides.
 func (b *builder) inheritedFrom(node *cluster.Node, topicKey, brokerKey string) cluster.Setting {
 	layers := layersOf(node, topicKey, brokerKey)
 	if b.controllerDecides(brokerKey) && !node.Is(cluster.Broker) {
@@ -197,7 +221,8 @@ func (b *builder) inheritedFrom(node *cluster.Node, topicKey, brokerKey string) 
 		}
 	}
 	inherited := node.Setting(brokerKey)
-	inherited.Origin.Place, inherited.Origin.Overrides = layers[0].Place, append([]cluster.Layer(nil), layers[1:]...)
+	inherited.Origin.Place = layers[0].Place
+	inherited.Origin.Overrides = append([]cluster.Layer(nil), layers[1:]...)
 	return inherited
 }
 
@@ -205,7 +230,8 @@ func layersOf(node *cluster.Node, topicKey, brokerKey string) []cluster.Layer {
 	layers := node.Setting(brokerKey).Layers()
 	for i := range layers {
 		layer := &layers[i]
-		if layer.Key = cmp.Or(layer.Key, brokerKey); layer.Key == topicKey {
+		layer.Key = cmp.Or(layer.Key, brokerKey)
+		if layer.Key == topicKey {
 			layer.Key = ""
 		}
 		if layer.Source != cluster.FromDynamicDefault {

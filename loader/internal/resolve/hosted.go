@@ -7,8 +7,9 @@ import (
 	"github.com/kafvet/kafvet/internal/platforms"
 )
 
-// leaveToProvider takes out of a hosted cluster what is the provider's business, and says what it keeps to itself.
-func (b *builder) leaveToProvider() {
+// applyHosting removes the nodes that are only controllers from a hosted cluster, as they are the provider's business.
+// If the provider hides broker settings, it adds a gap for each broker.
+func (b *builder) applyHosting() {
 	if !b.Kafka.Hosted {
 		return
 	}
@@ -18,7 +19,8 @@ func (b *builder) leaveToProvider() {
 			b.Gaps = slices.DeleteFunc(b.Gaps, func(g cluster.Gap) bool { return g.Resource == node.Resource() })
 		case !platforms.Of(b.Kafka.Platform).HidesSettings:
 		case !slices.ContainsFunc(b.Gaps, func(g cluster.Gap) bool { return g.Resource == node.Resource() && g.Key == "" }):
-			b.addGap(node.Resource(), cluster.Gap{Cause: cluster.Unknowable, Reason: b.Kafka.Platform + " does not show this setting of its brokers"})
+			reason := b.Kafka.Platform + " does not show this setting of its brokers"
+			b.addGap(node.Resource(), cluster.Gap{Cause: cluster.Unknowable, Reason: reason})
 		}
 	}
 	b.Nodes = slices.DeleteFunc(b.Nodes, func(n cluster.Node) bool { return !n.Is(cluster.Broker) })
@@ -27,15 +29,17 @@ func (b *builder) leaveToProvider() {
 	}
 }
 
-// shownOnTopics returns what a hosted cluster's topics say that they inherit. Some platforms show it nowhere else.
+// shownOnTopics returns the default that a hosted cluster's topics report for a key. Some platforms show it nowhere
+// else.
 func (b *builder) shownOnTopics(key string) (cluster.Setting, bool) {
 	if !b.Kafka.Hosted || b.reached.Inherited[key].IsZero() {
 		return cluster.Setting{}, false
 	}
-	return cluster.Setting{Value: b.reached.Inherited[key], Origin: cluster.Origin{Place: cluster.Place{Source: cluster.FromDefault}}}, true
+	return defaultSetting(b.reached.Inherited[key]), true
 }
 
-// noteUnconfirmed keeps the rules from passing on settings that may not be in force, unless the cluster was seen.
+// noteUnconfirmed adds gaps so that rules cannot pass on settings that may not be in force. They are not needed if the
+// cluster's own state was read.
 func (b *builder) noteUnconfirmed() {
 	if b.spec.Unconfirmed == "" || b.reached != nil {
 		return

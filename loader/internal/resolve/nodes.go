@@ -13,11 +13,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/state"
 )
 
-// controllerUnseen is the one reason for every setting that only a controller could show.
+// controllerUnseen is the reason given for every setting that only a controller could show.
 const controllerUnseen = "the controller's config was not seen, and on KRaft it decides this, not the brokers'; " +
 	"add its file, or use -b with --bootstrap-controller or --probe-controller"
 
-const brokerUnseen = "a broker's config was not seen; add its file, or what kafka-configs.sh --describe --all prints for it"
+const brokerUnseen = "a broker's config was not seen; " +
+	"add its file, or what kafka-configs.sh --describe --all prints for it"
 
 func (b *builder) addNodes() {
 	used := map[*nodeconfig.File]bool{}
@@ -44,22 +45,24 @@ func (b *builder) addNodes() {
 // fileOf returns a running node's file: the one with its id or, failing that,
 // the only one of its roles that has no id, such as a template.
 func (b *builder) fileOf(node *state.Node) *nodeconfig.File {
-	var shared []*nodeconfig.File
+	var candidates []*nodeconfig.File
 	for _, f := range b.files {
 		id, ok := f.ID()
 		if ok && id == *node.ID {
 			return f
 		}
 		// Saved output that has no quorum does not show that a broker is a controller too.
-		mayBeIt := !f.StatesRoles() || b.saved && b.Quorum == nil && f.Managed != nil && slices.Contains(f.Roles(), cluster.Broker)
-		if !ok && (slices.Equal(f.Roles(), node.Roles) || mayBeIt && node.Is(cluster.Broker)) {
-			shared = append(shared, f)
+		mayBeCombined := b.fromSavedOutput && b.Quorum == nil &&
+			f.Managed != nil && slices.Contains(f.Roles(), cluster.Broker)
+		fitsBroker := !f.StatesRoles() || mayBeCombined
+		if !ok && (slices.Equal(f.Roles(), node.Roles) || fitsBroker && node.Is(cluster.Broker)) {
+			candidates = append(candidates, f)
 		}
 	}
-	if len(shared) != 1 {
+	if len(candidates) != 1 {
 		return nil
 	}
-	return shared[0]
+	return candidates[0]
 }
 
 // addNode adds a node that is running, or has a file, or both.
@@ -67,20 +70,21 @@ func (b *builder) addNode(running *state.Node, file *nodeconfig.File) {
 	var node cluster.Node
 	var given []setting.Given
 	var lines []cluster.Line
-	var rest cluster.Gap // why the keys that nothing gives are unknown
+	var configGap cluster.Gap // why the keys that have no value are unknown
 	if running != nil {
 		node = running.Node
 	}
 	if file != nil {
-		b.declare(&node, file)
+		b.fillFromFile(&node, file)
 		b.nodeFiles[node.Name] = file
-		version := b.settleRelease(&node, file)
+		version := b.settleNodeRelease(&node, file)
 		reading := file.Read(catalog.For(version))
-		b.manage(&node, file)
+		b.fillFromPlatform(&node, file)
 		b.addStorage(&node, file)
-		given, lines = reading.Given, slices.DeleteFunc(reading.Lines, func(l cluster.Line) bool { return hasKeyOf(version, l) })
-		rest = cluster.Gap{Cause: cluster.Unknowable, Reason: reading.Partial}
-		for _, line := range b.refusedLater {
+		given = reading.Given
+		lines = slices.DeleteFunc(reading.Lines, func(l cluster.Line) bool { return keyRemovedAfter(l, version) })
+		configGap = cluster.Gap{Cause: cluster.Unknowable, Reason: reading.Partial}
+		for _, line := range b.invalidLater {
 			if line.File == file.Path {
 				lines = append(lines, line)
 			}
@@ -90,21 +94,22 @@ func (b *builder) addNode(running *state.Node, file *nodeconfig.File) {
 	case b.reached == nil:
 	case running == nil:
 		given = append(given, b.reached.Defaults...)
-		if node.ID != nil && !b.saved && (node.Is(cluster.Broker) || b.Quorum != nil) {
+		if node.ID != nil && !b.fromSavedOutput && (node.Is(cluster.Broker) || b.Quorum != nil) {
 			lines = append(lines, cluster.Line{File: node.File, Line: node.Line, Problem: cluster.Absent})
 		}
 	case running.Described != nil:
 		var drift []cluster.Line
-		given, drift = overlay(&node, running, given, rest.Reason == "" && !node.Managed)
-		lines, rest = append(lines, drift...), cluster.Gap{}
+		given, drift = overlayNode(&node, running, given, configGap.Reason == "" && !node.Managed)
+		lines = append(lines, drift...)
+		configGap = cluster.Gap{}
 	default:
-		unseen := b.whyUnseen(running)
+		unseen := b.unreadConfigGap(running)
 		given = slices.Concat(given, running.Given, b.reached.Defaults)
 		if running.Is(cluster.Controller) {
-			given = overrule(given, b.reached.Probed)
+			given = applyProbed(given, b.reached.Probed)
 		}
 		if file == nil || unseen.Cause == cluster.Unreadable {
-			rest = unseen
+			configGap = unseen
 		}
 		if file != nil {
 			lines = append(lines, cluster.Line{File: node.File, Line: node.Line, Problem: cluster.Uncompared})
@@ -113,38 +118,44 @@ func (b *builder) addNode(running *state.Node, file *nodeconfig.File) {
 
 	resolved := setting.Resolve(given)
 	node.Config, node.Origins = resolved.Config, resolved.Origins
-	if running == nil || b.saved || node.State != cluster.Up {
+	if running == nil || b.fromSavedOutput || node.State != cluster.Up {
 		node.Rack = cmp.Or(node.Rack, node.Config["broker.rack"].String())
 	}
-	if rest.Reason != "" {
-		b.addGap(node.Resource(), rest)
+	if configGap.Reason != "" {
+		b.addGap(node.Resource(), configGap)
 	}
 	for _, gap := range resolved.Gaps {
 		b.addGap(node.Resource(), gap)
 	}
-	for _, line := range append(lines, outrankedLines(&node)...) {
-		// A platform hands one config to all its pools.
-		told := func(l cluster.Line) bool {
-			return l.File == line.File && l.Line == line.Line && l.Key == line.Key && l.Problem == line.Problem
-		}
-		if line.Node = node.Name; !node.Managed || !slices.ContainsFunc(b.Lines, told) {
-			b.Lines = append(b.Lines, line)
-		}
-	}
+	b.addNodeLines(&node, append(lines, outrankedLines(&node)...))
 	b.Nodes = append(b.Nodes, node)
 }
 
-// stillHasKey reports whether a key that the nearest catalogued release has lost is still in the older one that is in use.
-func (b *builder) stillHasKey(line cluster.Line) bool { return hasKeyOf(b.version, line) }
+// addNodeLines adds a node's lines. A platform gives one config to all its pools, so a managed node does not repeat a
+// line that the document has already.
+func (b *builder) addNodeLines(node *cluster.Node, lines []cluster.Line) {
+	for _, line := range lines {
+		line.Node = node.Name
+		isSame := func(l cluster.Line) bool {
+			return l.File == line.File && l.Line == line.Line && l.Key == line.Key && l.Problem == line.Problem
+		}
+		if !node.Managed || !slices.ContainsFunc(b.Lines, isSame) {
+			b.Lines = append(b.Lines, line)
+		}
+	}
+}
 
-func hasKeyOf(version catalog.Version, line cluster.Line) bool {
+// keyRemovedAfter reports whether a line is about a key that was removed only after a version, which therefore still
+// has it. That happens when the version is older than the catalogued release that stands in for it.
+func keyRemovedAfter(line cluster.Line, version catalog.Version) bool {
 	removed, _ := catalog.ParseVersion(line.Detail)
 	return line.Problem == cluster.Removed && version.Before(removed)
 }
 
-// declare fills in what a node's file says of it, and the cluster has not.
-func (b *builder) declare(node *cluster.Node, file *nodeconfig.File) {
-	node.File, node.Line, node.EnvPrefix, node.Secrets = file.Path, file.Line(), file.EnvPrefix, file.Secrets()
+// fillFromFile fills in what a node's file says about it, where the running cluster has not said so already.
+func (b *builder) fillFromFile(node *cluster.Node, file *nodeconfig.File) {
+	node.File, node.Line = file.Path, file.Line()
+	node.EnvPrefix, node.Secrets = file.EnvPrefix, file.Secrets()
 	node.Network, node.MisplacedData = file.Network, file.MisplacedData
 	if node.Name != "" {
 		// With the quorum unread, only a file shows that a node is a controller.
@@ -153,7 +164,8 @@ func (b *builder) declare(node *cluster.Node, file *nodeconfig.File) {
 		}
 		return
 	}
-	node.Roles, node.Name = file.Roles(), cmp.Or(file.Name, path.Base(file.Path))
+	node.Roles = file.Roles()
+	node.Name = cmp.Or(file.Name, path.Base(file.Path))
 	node.Count, node.Replicas, node.Volumes = file.Count, file.Replicas, file.Volumes
 	switch id, ok := file.ID(); {
 	case ok && b.Node(fmt.Sprint(id)) == nil:
@@ -167,9 +179,10 @@ func (b *builder) declare(node *cluster.Node, file *nodeconfig.File) {
 	}
 }
 
-// manage fills in what a platform says of a node's listeners and read-only keys.
-func (b *builder) manage(node *cluster.Node, file *nodeconfig.File) {
-	if node.Managed = file.Managed != nil; !node.Managed {
+// fillFromPlatform fills in what a platform says of a node's listeners and read-only keys.
+func (b *builder) fillFromPlatform(node *cluster.Node, file *nodeconfig.File) {
+	node.Managed = file.Managed != nil
+	if !node.Managed {
 		return
 	}
 	node.ReadOnly = file.Managed.ReadOnly
@@ -181,7 +194,7 @@ func (b *builder) manage(node *cluster.Node, file *nodeconfig.File) {
 	}
 }
 
-// addStorage notes storage that does not last, or may not.
+// addStorage records that a node's storage is ephemeral, or adds a gap if that is unknown.
 func (b *builder) addStorage(node *cluster.Node, file *nodeconfig.File) {
 	switch storage := file.Ephemeral; {
 	case storage == nil:
@@ -192,23 +205,27 @@ func (b *builder) addStorage(node *cluster.Node, file *nodeconfig.File) {
 	}
 }
 
-// whyUnseen says why the config of a node that the cluster has was not read.
-func (b *builder) whyUnseen(running *state.Node) cluster.Gap {
+// unreadConfigGap returns a gap that says why the config of one of the cluster's nodes was not read.
+func (b *builder) unreadConfigGap(running *state.Node) cluster.Gap {
 	switch {
 	case running.Failure != "":
 		return cluster.Gap{Cause: cluster.Unreadable, Reason: running.Failure}
-	case running.Is(cluster.Broker) && b.saved:
+	case running.Is(cluster.Broker) && b.fromSavedOutput:
 		return cluster.Gap{Cause: cluster.Unknowable, Reason: brokerUnseen}
 	case running.Is(cluster.Broker):
-		return cluster.Gap{Cause: cluster.Unknowable, Reason: "broker " + running.Name + " is down, so its config cannot be read"}
+		reason := "broker " + running.Name + " is down, so its config cannot be read"
+		return cluster.Gap{Cause: cluster.Unknowable, Reason: reason}
 	case b.reached.Probed != nil:
-		return cluster.Gap{Cause: cluster.ControllerUnseen, Reason: "--probe-controller does not show this setting of the controller; add its file, or use --bootstrap-controller"}
+		reason := "--probe-controller does not show this setting of the controller; " +
+			"add its file, or use --bootstrap-controller"
+		return cluster.Gap{Cause: cluster.ControllerUnseen, Reason: reason}
 	}
 	return cluster.Gap{Cause: cluster.ControllerUnseen, Reason: controllerUnseen}
 }
 
-// overrule marks the lines of a file that differ from what the node is known to run with.
-func overrule(given, running []setting.Given) []setting.Given {
+// applyProbed adds the values that a controller is known to run with, and marks the lines of its file that differ from
+// them as stale.
+func applyProbed(given, running []setting.Given) []setting.Given {
 	for _, r := range running {
 		at := slices.IndexFunc(given, func(g setting.Given) bool { return g.Key == r.Key && !g.Source.Dynamic() })
 		if at >= 0 && given[at].Value.Equal(r.Value) {
@@ -231,7 +248,7 @@ func outrankedLines(node *cluster.Node) []cluster.Line {
 			if written == "log.flush.scheduler.interval.ms" && key != written {
 				continue // besides standing in for the flush interval, it says how often the flusher runs
 			}
-			// A line under a coarser spelling is judged once, where the finest is settled.
+			// A line that uses a coarser synonym is judged only once, under the most precise key.
 			if loser.Source != cluster.FromFile || loser.Value.IsZero() || catalog.Finest(written) != key {
 				continue
 			}
@@ -247,4 +264,31 @@ func outrankedLines(node *cluster.Node) []cluster.Line {
 		}
 	}
 	return lines
+}
+
+// noteDuplicateIDs records which files are alternatives because they share a node id. If their hosts differ, a mistake
+// is more likely, so the node also gets a line.
+func (b *builder) noteDuplicateIDs() {
+	for _, file := range b.files {
+		id, ok := file.ID()
+		at := slices.IndexFunc(b.Nodes, func(n cluster.Node) bool { return n.File == file.Path })
+		if !ok || at < 0 {
+			continue
+		}
+		for _, other := range b.duplicateIDs {
+			if otherID, _ := other.ID(); other == file || otherID != id {
+				continue
+			}
+			if len(b.files) == 1 {
+				b.Assumed = append(b.Assumed, fmt.Sprintf("an alternative to %s, which is node %d too", other.Path, id))
+			}
+			if node := b.Nodes[at]; file.Host() != "" && other.Host() != "" && file.Host() != other.Host() {
+				b.Lines = append(b.Lines, cluster.Line{
+					Node: node.Name, File: node.File, Line: node.Line, Key: "node.id", Problem: cluster.Unresolved,
+					Detail: "two files give one node id to different hosts; " +
+						"if they are not alternatives, Kafka will refuse the second to start",
+				})
+			}
+		}
+	}
 }

@@ -10,11 +10,14 @@ import (
 
 // addQuorum adds the voters that the files give, unless the cluster has shown its own.
 func (b *builder) addQuorum() {
+	if len(b.files) == 0 || b.Kafka.Mode != cluster.KRaft && !b.isMigrating() {
+		return
+	}
+	knowsVoterCount := b.spec.Voters != nil && b.spec.Voters.Unknown == ""
 	switch {
-	case len(b.files) == 0, b.Kafka.Mode != cluster.KRaft && !b.isMigrating():
 	case b.reached == nil && b.files[0].Managed == nil:
 		b.addQuorumFromFiles()
-	case b.reached == nil, b.saved && b.Quorum == nil && b.spec.Voters != nil && b.spec.Voters.Unknown == "":
+	case b.reached == nil, b.fromSavedOutput && b.Quorum == nil && knowsVoterCount:
 		b.addDeclaredQuorum()
 	}
 }
@@ -36,7 +39,8 @@ func (b *builder) addQuorumFromFiles() {
 	})
 }
 
-// addDeclaredQuorum adds nothing on a platform that runs the quorum as it sees fit.
+// addDeclaredQuorum adds as many voters as the platform's file declares. It adds nothing if the platform manages the
+// quorum itself.
 func (b *builder) addDeclaredQuorum() {
 	voters := b.spec.Voters
 	if voters == nil {
@@ -45,7 +49,8 @@ func (b *builder) addDeclaredQuorum() {
 	count, err := strconv.ParseUint(voters.Value, 10, 10)
 	if err != nil || voters.Unknown != "" {
 		b.addGap(b.Resource(), cluster.Gap{
-			Section: cluster.QuorumState, Cause: cluster.Unknowable, Reason: cmp.Or(voters.Unknown, "the files do not give the number of controllers"),
+			Section: cluster.QuorumState, Cause: cluster.Unknowable,
+			Reason: cmp.Or(voters.Unknown, "the files do not give the number of controllers"),
 		})
 		return
 	}

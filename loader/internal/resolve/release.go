@@ -12,8 +12,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// takeStatedReleases notes the release of each node's file, and of the cluster: that of its oldest node.
-// An override beats what platforms' files say, and a fallback counts only where they say nothing.
+// takeStatedReleases records the release of each node's file. The cluster's release is that of its oldest node. The
+// override beats what platforms' files say, and the fallback applies only where they say nothing.
 func (b *builder) takeStatedReleases(c *assign.Cluster, override, fallback string) {
 	own := map[*nodeconfig.File]string{}
 	for _, declared := range c.Clusters {
@@ -33,9 +33,10 @@ func (b *builder) takeStatedReleases(c *assign.Cluster, override, fallback strin
 	}
 }
 
-// settleRelease returns the release that reads a node's file. Of a cluster that was asked, only its answers count.
-func (b *builder) settleRelease(node *cluster.Node, file *nodeconfig.File) catalog.Version {
-	if stated, ok := b.fileReleases[file]; ok && (b.reached == nil || b.saved) {
+// settleNodeRelease sets a node's release, and returns the release by which its file is read. If kafvet reached the
+// cluster over the network, a stated release is ignored.
+func (b *builder) settleNodeRelease(node *cluster.Node, file *nodeconfig.File) catalog.Version {
+	if stated, ok := b.fileReleases[file]; ok && (b.reached == nil || b.fromSavedOutput) {
 		node.Release = stated.String()
 	}
 	own, _ := catalog.ParseVersion(node.Release) // zero if it is not known
@@ -48,38 +49,43 @@ func (b *builder) observeReleases() {
 	}
 }
 
-// identify settles the release and the mode, and says what it had to assume.
-func (b *builder) identify() {
+// settleReleaseAndMode works out the cluster's platform, release and mode, and records what it had to assume.
+func (b *builder) settleReleaseAndMode() {
 	b.Kafka.Platform = cmp.Or(b.Kafka.Platform, b.platform, cluster.Apache)
 	if b.reached != nil {
 		b.Kafka.SetPlatform(b.Kafka.Platform)
 		b.version, _ = catalog.ParseVersion(b.Kafka.Version) // the live reader wrote it
 	} else {
-		b.identifyByFiles()
+		b.settleFromFiles()
 	}
-	if b.release = catalog.For(b.version); b.release.Version != b.version {
-		b.Assumed = append(b.Assumed, fmt.Sprintf("the keys of Kafka %s, the nearest release that kafvet knows", b.release.Version))
+	b.release = catalog.For(b.version)
+	if b.release.Version != b.version {
+		note := fmt.Sprintf("the keys of Kafka %s, the nearest release that kafvet knows", b.release.Version)
+		b.Assumed = append(b.Assumed, note)
 	}
 }
 
-func (b *builder) identifyByFiles() {
+func (b *builder) settleFromFiles() {
 	if b.version.IsZero() {
 		b.guessRelease()
 	}
-	b.Kafka.Version, b.Kafka.Mode = b.version.String(), cmp.Or(b.declaredMode(), cluster.KRaft)
+	b.Kafka.Version = b.version.String()
+	b.Kafka.Mode = cmp.Or(b.declaredMode(), cluster.KRaft)
 	if stated := b.spec.MetadataVersion; stated != nil {
 		b.Features = map[string]cluster.Feature{cluster.MetadataVersion: *stated}
 		b.Observe(cluster.Features)
 	}
 	b.Kafka.ELR = b.Kafka.Mode == cluster.KRaft && b.version.AtLeast(4, 1)
-	dedicated := func(f *nodeconfig.File) bool { return slices.Equal(f.Roles(), []cluster.Role{cluster.Controller}) }
-	if b.Kafka.ELR && slices.ContainsFunc(b.files, dedicated) {
+	isDedicatedController := func(f *nodeconfig.File) bool {
+		return slices.Equal(f.Roles(), []cluster.Role{cluster.Controller})
+	}
+	if b.Kafka.ELR && slices.ContainsFunc(b.files, isDedicatedController) {
 		b.Assumed = append(b.Assumed, "eligible leader replicas on, as in a cluster created on 4.1 or later")
 	}
 }
 
-// isMigrating reports whether the cluster is on its way from ZooKeeper to KRaft: it has brokers on the one, and
-// controllers for the other.
+// isMigrating reports whether the cluster is migrating from ZooKeeper to KRaft: it has brokers on ZooKeeper, and KRaft
+// controllers too.
 func (b *builder) isMigrating() bool {
 	return b.Kafka.Mode == cluster.ZooKeeper && len(b.nodesWithRole(cluster.Controller)) > 0
 }
@@ -87,12 +93,14 @@ func (b *builder) isMigrating() bool {
 func (b *builder) guessRelease() {
 	guess := nodeconfig.Fit(b.files)
 	b.version = guess.Release.Version
-	if !b.imageFloats { // otherwise the document's Upgrade has them
-		b.refusedLater = guess.Refused
+	if !b.hasFloatingImage { // otherwise the document's Upgrade reports these lines
+		b.invalidLater = guess.Refused
 	}
 	fits := "the files"
 	if line := guess.HeldBack; line != nil {
-		b.Kafka.MayBeNewer, fits = true, fmt.Sprintf("%s at %s:%d", line.Key, line.File, line.Line)
+		b.Kafka.MayBeNewer = true
+		fits = fmt.Sprintf("%s at %s:%d", line.Key, line.File, line.Line)
 	}
-	b.Assumed = append(b.Assumed, fmt.Sprintf("Kafka %s, the newest release that fits %s (--kafka-version)", b.version, fits))
+	note := fmt.Sprintf("Kafka %s, the newest release that fits %s (--kafka-version)", b.version, fits)
+	b.Assumed = append(b.Assumed, note)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/serverlog"
 )
 
-// Options are what the user has said of all the clusters.
+// Options are the user's settings that apply to all clusters.
 type Options struct {
 	// KafkaVersion overrides what files show, and Platform what any input shows.
 	KafkaVersion, Platform string
@@ -25,9 +25,9 @@ type Options struct {
 	DefaultKafkaVersion string
 	// UpgradeTo, if set, is the release to which the user wants to upgrade.
 	UpgradeTo catalog.Version
-	// LostLogs are the paths of server logs that could not be read. Any cluster's logs may have been among them.
+	// LostLogs has an error for each path of server logs that could not be read. Any cluster's logs may have been there.
 	LostLogs []error
-	// LogWindow is the time for which the server logs are read.
+	// LogWindow is the period of the server logs to read.
 	LogWindow serverlog.Window
 }
 
@@ -35,11 +35,12 @@ type Options struct {
 func Documents(ctx context.Context, clusters []*assign.Cluster, opts Options) (docs []*cluster.Document, errs []error) {
 	now := time.Now().UTC().Truncate(time.Second)
 	for _, c := range clusters {
-		doc, nodeFiles := document(c, opts)
+		doc, nodeFiles := buildDocument(c, opts)
 		if err := addUpgrade(doc, c, nodeFiles, opts.UpgradeTo); err != nil {
 			errs = append(errs, err)
 		}
-		doc.Profile, doc.CollectedAt = cmp.Or(doc.Profile, cluster.Production), cmp.Or(doc.CollectedAt, now)
+		doc.Profile = cmp.Or(doc.Profile, cluster.Production)
+		doc.CollectedAt = cmp.Or(doc.CollectedAt, now)
 		for _, former := range c.FormerNames {
 			if !slices.ContainsFunc(doc.FormerNames, func(known cluster.FormerName) bool { return known.Name == former.Name }) {
 				doc.FormerNames = append(doc.FormerNames, former)
@@ -61,22 +62,24 @@ func Documents(ctx context.Context, clusters []*assign.Cluster, opts Options) (d
 	return docs, errs
 }
 
-// document returns a cluster's document, and the files of its nodes by their names.
-func document(c *assign.Cluster, opts Options) (*cluster.Document, map[string]*nodeconfig.File) {
+// buildDocument returns a cluster's document, and the files of its nodes by their names.
+func buildDocument(c *assign.Cluster, opts Options) (*cluster.Document, map[string]*nodeconfig.File) {
 	if doc := c.Snapshot; doc != nil {
-		if doc.Rename(c.Name); opts.Platform != "" {
+		doc.Rename(c.Name)
+		if opts.Platform != "" {
 			doc.Kafka.SetPlatform(opts.Platform)
 		}
 		return doc, nil
 	}
 	b := newBuilder(c, opts)
 	doc := b.build()
-	if c.Plan() != "" {
+	if c.PlanFile() != "" {
 		doc.Previous = newBuilder(beforePlan(c), opts).build()
 		doc.Previous.Derive()
 	}
 	for _, config := range c.LogConfigs {
-		if doc.Logging = append(doc.Logging, config.Logging); config.Kind == cluster.Logrotate {
+		doc.Logging = append(doc.Logging, config.Logging)
+		if config.Kind == cluster.Logrotate {
 			doc.Observe(cluster.LogRotation)
 		} else {
 			doc.Observe(cluster.LogConfigs)
@@ -84,12 +87,14 @@ func document(c *assign.Cluster, opts Options) (*cluster.Document, map[string]*n
 		addGaps(doc, config.Gaps)
 	}
 	for _, config := range c.Clients {
-		if doc.Clients = append(doc.Clients, config.Clients...); len(config.Clients) > 0 {
+		doc.Clients = append(doc.Clients, config.Clients...)
+		if len(config.Clients) > 0 {
 			doc.Observe(cluster.Clients)
 		}
 		addGaps(doc, config.Gaps)
 	}
-	if len(doc.Observed) == 0 && len(c.Clusters) > 0 && c.Live == nil { // else it would pass for one that did not answer
+	// With no section observed, a declared cluster would look like one that did not answer.
+	if len(doc.Observed) == 0 && len(c.Clusters) > 0 && c.Live == nil {
 		doc.Observe(cluster.Deployments)
 	}
 	return doc, b.nodeFiles
@@ -112,7 +117,8 @@ func addEnvironments(doc *cluster.Document, envs []format.Environment) {
 	}
 }
 
-// addLogEvents makes a gap of each path that was lost, so that no rule passes on the rest.
+// addLogEvents adds the events of the server logs. Each path that could not be read becomes a gap, so that no rule
+// passes on incomplete logs.
 func addLogEvents(doc *cluster.Document, logs serverlog.Result, lost []error) {
 	if logs.Events != nil {
 		doc.LogEvents = logs.Events
@@ -126,7 +132,7 @@ func addLogEvents(doc *cluster.Document, logs serverlog.Result, lost []error) {
 	doc.Assumed = append(doc.Assumed, logs.Assumed...)
 }
 
-// addGaps takes a gap that names no resource for the cluster's own.
+// addGaps adds gaps to a document. A gap with no resource becomes the cluster's own.
 func addGaps(doc *cluster.Document, gaps []cluster.Gap) {
 	for _, gap := range gaps {
 		gap.Resource = cmp.Or(gap.Resource, doc.Resource())

@@ -23,8 +23,10 @@ func (b *builder) noteLinesOfOtherRoles() {
 			if origin.Source != cluster.FromFile || origin.Key != "" {
 				continue
 			}
-			line := cluster.Line{Node: node.Name, File: origin.File, Line: origin.Line, Key: key, Value: value, Problem: cluster.Unread}
-			if b.ignores(node, &line) {
+			line := cluster.Line{
+				Node: node.Name, File: origin.File, Line: origin.Line, Key: key, Value: value, Problem: cluster.Unread,
+			}
+			if b.explainIgnored(node, &line) {
 				b.Lines = append(b.Lines, line)
 			}
 		}
@@ -32,16 +34,19 @@ func (b *builder) noteLinesOfOtherRoles() {
 	}
 }
 
-// ignores reports whether a node ignores a line, and if so says who decides in its place.
-func (b *builder) ignores(node *cluster.Node, line *cluster.Line) bool {
+// explainIgnored reports whether a node ignores a line. If it does, it fills in the line with who reads the key
+// instead, and with which value.
+func (b *builder) explainIgnored(node *cluster.Node, line *cluster.Line) bool {
 	var readers []*cluster.Node
 	switch {
 	case catalog.ZooKeeperOnly(line.Key):
 		line.Reader, line.Detail = cluster.ReadOnZooKeeper, "a cluster on ZooKeeper"
 	case !node.Is(cluster.Controller) && b.controllerDecides(line.Key):
-		line.Reader, line.Detail, readers = cluster.ReadByController, "the controller", b.nodesWithRole(cluster.Controller)
+		line.Reader, line.Detail = cluster.ReadByController, "the controller"
+		readers = b.nodesWithRole(cluster.Controller)
 	case !node.Is(cluster.Broker) && b.onlyBrokersRead(line.Key):
-		line.Reader, line.Detail, readers = cluster.ReadByBroker, "a broker", b.nodesWithRole(cluster.Broker)
+		line.Reader, line.Detail = cluster.ReadByBroker, "a broker"
+		readers = b.nodesWithRole(cluster.Broker)
 	default:
 		return false
 	}
@@ -53,10 +58,11 @@ func (b *builder) ignores(node *cluster.Node, line *cluster.Line) bool {
 	}
 	switch {
 	case line.Winner != nil:
-		// Brokers that have a line of their own show that no one relies on the controller's.
-		line.Harmless = line.Winner.Value.Equal(line.Value) || !node.Is(cluster.Broker) && line.Winner.Source != cluster.FromDefault
+		// If the brokers set the key themselves, no one relies on the controller's line.
+		brokersSetIt := !node.Is(cluster.Broker) && line.Winner.Source != cluster.FromDefault
+		line.Harmless = line.Winner.Value.Equal(line.Value) || brokersSetIt
 	case line.Key == cluster.MinISRKey || !node.Is(cluster.Broker):
-		return false // the unseen node may well agree
+		return false // the node that reads the key was not seen, and may well agree
 	default:
 		key := b.release.Key(catalog.Broker, line.Key)
 		line.Harmless = key != nil && key.DefaultValue().Equal(line.Value)
@@ -64,7 +70,8 @@ func (b *builder) ignores(node *cluster.Node, line *cluster.Line) bool {
 	return true
 }
 
-// onlyBrokersRead covers the keys that people mistake for cluster-wide, not every key that a controller ignores.
+// onlyBrokersRead reports whether a controller ignores a key. It covers only the keys that people mistake for
+// cluster-wide ones.
 func (b *builder) onlyBrokersRead(key string) bool {
 	if key == cluster.MinISRKey || key == cluster.UncleanElectionKey {
 		return false

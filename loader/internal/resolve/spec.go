@@ -12,12 +12,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// mergeSpecs returns what platforms' files say of a cluster as a whole. There are several only where the config lists
-// them together, as it may a resource and its patch. What they disagree on is then unknown.
+// mergeSpecs returns what platforms' files say about a cluster as a whole. A cluster has several such specs only if the
+// config lists them together, such as a resource and its patch. Anything that they disagree on is then unknown.
 func mergeSpecs(c *assign.Cluster) format.Cluster {
 	specs := c.Described()
 	if len(c.Clusters) == 1 && len(c.Nodes)+len(c.Topics)+len(c.Outputs) == 0 && c.Live == nil {
-		specs = c.Clusters // it may be bare, as nothing else describes the cluster
+		specs = c.Clusters // even a bare spec counts, as nothing else describes the cluster
 	}
 	if len(specs) == 0 {
 		return format.Cluster{}
@@ -27,12 +27,12 @@ func mergeSpecs(c *assign.Cluster) format.Cluster {
 		return merged
 	}
 	merged.Profile, merged.Assumed = "", nil
-	merged.Version = agreed(specs, func(spec format.Cluster) string { return spec.Version })
+	merged.Version = agreedValue(specs, func(spec format.Cluster) string { return spec.Version })
 	if len(specs) > 1 { // each resource is a cluster of its own to the operator
 		merged.MetadataVersion = nil
 	}
-	merged.Mode = agreed(specs, func(spec format.Cluster) cluster.Mode { return spec.Mode })
-	merged.BrokerCount = agreed(specs, func(spec format.Cluster) int { return spec.BrokerCount })
+	merged.Mode = agreedValue(specs, func(spec format.Cluster) cluster.Mode { return spec.Mode })
+	merged.BrokerCount = agreedValue(specs, func(spec format.Cluster) int { return spec.BrokerCount })
 	if len(c.Nodes) > 0 {
 		merged.BrokerCount = 0
 	}
@@ -55,8 +55,8 @@ func mergeSpecs(c *assign.Cluster) format.Cluster {
 	return merged
 }
 
-// agreed returns the value that all the specs which give one agree on, or else the zero value.
-func agreed[S any, T comparable](specs []S, field func(S) T) T {
+// agreedValue returns the value of a field if all the specs that set it agree, and otherwise the zero value.
+func agreedValue[S any, T comparable](specs []S, field func(S) T) T {
 	var value, none T
 	for _, spec := range specs {
 		given := field(spec)
@@ -68,7 +68,7 @@ func agreed[S any, T comparable](specs []S, field func(S) T) T {
 	return value
 }
 
-// agreedVoters returns the number of controllers, as an entry that says where it stands.
+// agreedVoters returns the number of controllers that the specs agree on, as an entry that has its file and line.
 func agreedVoters(specs []format.Cluster) (voters *nodeconfig.Entry) {
 	for _, spec := range specs {
 		switch given := spec.Voters; {

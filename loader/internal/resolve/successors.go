@@ -13,20 +13,20 @@ import (
 // The functions in this file say how to carry the value of a removed key over to the next release.
 
 // nodeSets reports whether a node has a value of its own for a key, even for one that its release does not know yet.
-func (u upgrade) nodeSets(node *cluster.Node, key string) bool {
+func (u upgradeBuilder) nodeSets(node *cluster.Node, key string) bool {
 	return isSet(node.Origins[key]) || slices.ContainsFunc(u.Lines, func(line cluster.Line) bool {
 		return line.Problem == cluster.TooNew && line.Node == node.Name && line.Key == key
 	})
 }
 
-// isSet is also true for a default that an image derives from some line.
+// isSet reports whether a value is set somewhere. That includes a default that an image derives from a line in a file.
 func isSet(origin cluster.Origin) bool {
 	return origin.Source != "" && (origin.Source != cluster.FromDefault || origin.File != "")
 }
 
 // removedJMXAliases returns a line for each old key of JmxReporter's in a node's file, if the upgrade reaches Kafka 4.
 // The catalogue lacks them, as they are not in the broker's ConfigDef.
-func (u upgrade) removedJMXAliases(node *cluster.Node) (lines []cluster.Line) {
+func (u upgradeBuilder) removedJMXAliases(node *cluster.Node) (lines []cluster.Line) {
 	if u.from.Version.AtLeast(4, 0) || !u.to.Version.AtLeast(4, 0) {
 		return nil
 	}
@@ -40,7 +40,7 @@ func (u upgrade) removedJMXAliases(node *cluster.Node) (lines []cluster.Line) {
 
 // successorFix returns what to do for a removed key in a node's file before the restart, or "" if there is nothing.
 func successorFix(node *cluster.Node, s cluster.UpgradeSetting) string {
-	// value returns that of the first key that the node has, as Kafka 2.8 does.
+	// value returns the value of the first of the keys that the node has, which is the one that Kafka 2.8 uses.
 	value := func(ifUnknown string, keys ...string) string {
 		for _, key := range keys {
 			if given, isKnown := node.Config[key]; isKnown {
@@ -71,15 +71,16 @@ func successorFix(node *cluster.Node, s cluster.UpgradeSetting) string {
 	return fmt.Sprintf("set %s in %s", setting, cmp.Or(s.File, "the node's properties file"))
 }
 
-// replaceDynamic names the successors of a removed key in the cluster's metadata, where only a key that the running
-// release knows can be set. Siblings are the origins of the owner's other settings.
-func (u upgrade) replaceDynamic(s *cluster.UpgradeSetting, scope catalog.Scope, siblings cluster.Origins) {
+// addDynamicSuccessors fills in the keys that replace a removed dynamic setting. Only keys that the running release
+// knows can be set dynamically, so the fix may need an intermediate release. siblings are the origins of the other
+// settings of the same node or topic.
+func (u upgradeBuilder) addDynamicSuccessors(s *cluster.UpgradeSetting, scope catalog.Scope, siblings cluster.Origins) {
 	successors := catalog.Replacements(s.Key)
 	for _, name := range successors {
 		if u.from.Key(scope, name) == nil {
 			added, _ := catalog.Lifetime(scope, name)
-			s.Fix = fmt.Sprintf("go by way of Kafka %s, or a later release that still has it, and there set %s to the same value",
-				added, strings.Join(successors, " and "))
+			s.Fix = fmt.Sprintf("go by way of Kafka %s, or a later release that still has it, "+
+				"and there set %s to the same value", added, strings.Join(successors, " and "))
 			return
 		}
 		if source := siblings[name].Source; source == "" || source == cluster.FromDefault {

@@ -12,17 +12,19 @@ const (
 	tieredTopicKey = "remote.storage.enable"
 )
 
-// tiering returns whether a node has tiered storage on, and whether that is known.
-func tiering(node *cluster.Node) (on, known bool) { return node.Config[tieringKey].Bool() }
+// tieringEnabled returns whether a node has tiered storage on, and whether that is known.
+func tieringEnabled(node *cluster.Node) (on, known bool) { return node.Config[tieringKey].Bool() }
 
 // noteUntieredController finds a controller that would refuse the tiered topics for which the brokers are set up.
 func (b *builder) noteUntieredController(node *cluster.Node) {
-	on, known := tiering(node)
-	if on || !known || node.Is(cluster.Broker) || node.File == "" || node.Managed || !b.version.AtLeast(3, 6) {
+	if node.Is(cluster.Broker) || node.File == "" || node.Managed {
+		return
+	}
+	if on, known := tieringEnabled(node); on || !known || !b.version.AtLeast(3, 6) {
 		return
 	}
 	isTiered := func(broker *cluster.Node) bool {
-		on, _ := tiering(broker)
+		on, _ := tieringEnabled(broker)
 		return on
 	}
 	if slices.ContainsFunc(b.nodesWithRole(cluster.Broker), isTiered) {
@@ -37,15 +39,15 @@ func (b *builder) noteUntieredController(node *cluster.Node) {
 	}
 }
 
-// noteUntieredCluster finds a tiered topic on a cluster that has tiered storage off. A provider turns it on by a
-// field of its own.
+// noteUntieredCluster finds a tiered topic on a cluster that has tiered storage off. It skips clusters that a provider
+// runs, because providers enable tiering through fields of their own.
 func (b *builder) noteUntieredCluster(topic *declaredTopic) {
 	tiered, _ := topic.Config[tieredTopicKey].Bool()
-	if !tiered || !b.isSelfRun() || !b.version.AtLeast(3, 6) || len(b.nodesWithRole(cluster.Broker)) == 0 {
+	if !tiered || !b.isSelfManaged() || !b.version.AtLeast(3, 6) || len(b.nodesWithRole(cluster.Broker)) == 0 {
 		return
 	}
 	for i := range b.Nodes {
-		if on, known := tiering(&b.Nodes[i]); on || !known && b.Nodes[i].Is(cluster.Broker) {
+		if on, known := tieringEnabled(&b.Nodes[i]); on || !known && b.Nodes[i].Is(cluster.Broker) {
 			return
 		}
 	}
@@ -55,7 +57,7 @@ func (b *builder) noteUntieredCluster(topic *declaredTopic) {
 	topic.lines = append(topic.lines, line)
 }
 
-// isSelfRun reports whether no provider runs the cluster.
-func (b *builder) isSelfRun() bool {
+// isSelfManaged reports whether no provider runs the cluster.
+func (b *builder) isSelfManaged() bool {
 	return slices.Contains([]string{"", cluster.Apache, cluster.Strimzi, cluster.Confluent}, b.Kafka.Platform)
 }

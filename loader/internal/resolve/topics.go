@@ -20,8 +20,8 @@ const cleanupKey = "cleanup.policy"
 const clusterUnseen = "the topic leaves this to its cluster, whose config is not among the files; " +
 	"set it on the topic, add them, or state the cluster's defaults in the config"
 
-// withoutNodes describes a cluster of which the files show no node: at most what a platform has its topics inherit.
-func (b *builder) withoutNodes() {
+// describeWithoutNodes fills in a cluster whose files show no nodes. At most they show the platform's topic defaults.
+func (b *builder) describeWithoutNodes() {
 	b.release = catalog.Newest()
 	if !b.version.IsZero() {
 		b.release, b.Kafka.Version = catalog.For(b.version), b.version.String()
@@ -46,21 +46,23 @@ func (b *builder) addTopics() {
 	}
 	b.Observe(cluster.Topics)
 	b.Observe(cluster.Lines)
-	b.Topics, b.Lines = append([]cluster.Topic{}, b.Topics...), append([]cluster.Line{}, b.Lines...)
-	b.release = cmp.Or(b.release, catalog.Newest()) // a cluster that did not answer shows none
+	b.Topics = append([]cluster.Topic{}, b.Topics...)
+	b.Lines = append([]cluster.Line{}, b.Lines...)
+	b.release = cmp.Or(b.release, catalog.Newest()) // it is nil if the cluster did not answer
 	running := map[string]int{}
 	for i, topic := range b.Topics {
 		running[topic.Name] = i
 	}
-	isPartial := b.saved && slices.ContainsFunc(b.Gaps, func(g cluster.Gap) bool { return g.Section == cluster.Topics })
+	isPartial := b.fromSavedOutput &&
+		slices.ContainsFunc(b.Gaps, func(g cluster.Gap) bool { return g.Section == cluster.Topics })
 	b.Topics = slices.Grow(b.Topics, len(b.topics))
 	for declared := range b.readTopics() {
 		topic := declared.Topic
 		at, isRunning := running[topic.Name]
 		if _, ownPolicy := topic.Origins[cleanupKey]; isRunning && !ownPolicy {
-			declared.noteIdleRetention(b.TopicSetting(&b.Topics[at], cleanupKey).Value)
+			declared.noteIgnoredRetention(b.TopicSetting(&b.Topics[at], cleanupKey).Value)
 		} else {
-			declared.noteIdleRetention(b.TopicSetting(&topic, cleanupKey).Value)
+			declared.noteIgnoredRetention(b.TopicSetting(&topic, cleanupKey).Value)
 		}
 		b.noteUntieredCluster(declared)
 		b.Lines = append(b.Lines, declared.lines...)
@@ -68,7 +70,8 @@ func (b *builder) addTopics() {
 			b.Lines = append(b.Lines, overlayTopic(&b.Topics[at], &topic, b.TopicDefaults)...)
 			continue
 		}
-		b.Topics, b.Gaps = append(b.Topics, topic), append(b.Gaps, declared.gaps...)
+		b.Topics = append(b.Topics, topic)
+		b.Gaps = append(b.Gaps, declared.gaps...)
 		if b.Has(cluster.Partitions) && !isPartial {
 			at := topic.Declared
 			b.Lines = append(b.Lines, cluster.Line{Topic: topic.Name, File: at.File, Line: at.Line, Problem: cluster.Absent})
@@ -80,9 +83,14 @@ func (b *builder) addTopics() {
 // declaredTopic is a topic as one declaration gives it.
 type declaredTopic struct {
 	cluster.Topic
-	// gaps count only if no running topic fills them.
+	// gaps apply only if the topic is not running. A running topic supplies the missing values.
 	gaps  []cluster.Gap
 	lines []cluster.Line
+}
+
+// addUnknown adds a gap for a key or, if key is "", for the whole topic.
+func (t *declaredTopic) addUnknown(key, reason string) {
+	t.gaps = append(t.gaps, cluster.Gap{Resource: t.Resource(), Key: key, Cause: cluster.Unknowable, Reason: reason})
 }
 
 // lineOf returns the line that sets one of the topic's keys.
@@ -94,8 +102,9 @@ func (t *declaredTopic) lineOf(key string, problem cluster.Problem) cluster.Line
 	}
 }
 
-// noteIdleRetention finds limits of retention on a topic that only compacts. A line that sets no limit misleads no one.
-func (t *declaredTopic) noteIdleRetention(cleanupPolicy cluster.Value) {
+// noteIgnoredRetention finds retention limits on a topic that only compacts, where they have no effect. It skips a line
+// that sets no limit, as that misleads no one.
+func (t *declaredTopic) noteIgnoredRetention(cleanupPolicy cluster.Value) {
 	if !slices.Equal(cleanupPolicy.List(), []string{"compact"}) {
 		return
 	}
@@ -106,7 +115,8 @@ func (t *declaredTopic) noteIdleRetention(cleanupPolicy cluster.Value) {
 	}
 }
 
-// readTopics returns each declared topic once. Of several declarations any may take effect, so it keeps the least safe.
+// readTopics yields each declared topic once. If a topic has several declarations, any of them may take effect, so it
+// keeps the least safe.
 func (b *builder) readTopics() iter.Seq[*declaredTopic] {
 	var names []string
 	byName := map[string][]*format.Topic{}
@@ -118,15 +128,15 @@ func (b *builder) readTopics() iter.Seq[*declaredTopic] {
 	}
 	return func(yield func(*declaredTopic) bool) {
 		for _, name := range names {
-			if !yield(b.leastSafe(byName[name])) {
+			if !yield(b.readLeastSafe(byName[name])) {
 				return
 			}
 		}
 	}
 }
 
-// leastSafe reads the declarations of one topic, and returns the least safe with a line for each of the others.
-func (b *builder) leastSafe(declarations []*format.Topic) *declaredTopic {
+// readLeastSafe reads the declarations of one topic, and returns the least safe with a line for each of the others.
+func (b *builder) readLeastSafe(declarations []*format.Topic) *declaredTopic {
 	var topics []*declaredTopic
 	for _, given := range declarations {
 		topics = append(topics, b.readTopic(given))
@@ -162,7 +172,7 @@ func (b *builder) compareSafety(x, y *declaredTopic) int {
 	return 0
 }
 
-// readTopic types a declared topic, and notes its faulty lines.
+// readTopic parses a declared topic, and notes its faulty lines.
 func (b *builder) readTopic(given *format.Topic) *declaredTopic {
 	at := cluster.Position{File: given.File, Line: given.Line}
 	topic := &declaredTopic{Topic: cluster.Topic{
@@ -182,7 +192,7 @@ func (b *builder) readTopic(given *format.Topic) *declaredTopic {
 		topic.gaps = append(topic.gaps, setting.SetOn(&topic.Topic, own)...)
 	}
 	if given.Partial != "" {
-		topic.gaps = append(topic.gaps, cluster.Gap{Resource: topic.Resource(), Cause: cluster.Unknowable, Reason: given.Partial})
+		topic.addUnknown("", given.Partial)
 		for _, key := range b.release.Names(catalog.Topic) {
 			if _, set := topic.Origins[key]; !set {
 				topic.Origins[key] = cluster.Origin{Place: cluster.Place{Source: cluster.FromTopic}}
@@ -193,20 +203,25 @@ func (b *builder) readTopic(given *format.Topic) *declaredTopic {
 		line.Topic = topic.Name
 		topic.lines = append(topic.lines, line)
 	}
-	topic.ReplicationFactor, topic.Declared.Replicas = b.count(topic, given.Replicas, "replication_factor", "default.replication.factor")
-	topic.PartitionCount, topic.Declared.Partitions = b.count(topic, given.Partitions, "partition_count", "num.partitions")
+	topic.ReplicationFactor, topic.Declared.Replicas = b.readCount(topic, given.Replicas,
+		"replication_factor", "default.replication.factor")
+	topic.PartitionCount, topic.Declared.Partitions = b.readCount(topic, given.Partitions,
+		"partition_count", "num.partitions")
 	return topic
 }
 
-// mayHaveKey reports whether a topic's key that the nearest catalogued release lacks may be in the one that is in use.
+// mayHaveKey reports whether the release in use may have a topic key, although the nearest catalogued release does not.
 func (b *builder) mayHaveKey(line cluster.Line) bool {
 	// Providers add tiered storage to older releases, as in MSK's 2.8.2.tiered.
-	backported := line.Problem == cluster.TooNew && !b.isSelfRun() && !b.version.AtLeast(3, 9)
-	return backported || b.stillHasKey(line) || b.version.IsZero() && line.Problem == cluster.Removed
+	backported := line.Problem == cluster.TooNew && !b.isSelfManaged() && !b.version.AtLeast(3, 9)
+	return backported || keyRemovedAfter(line, b.version) || b.version.IsZero() && line.Problem == cluster.Removed
 }
 
-// count returns a topic's number of replicas or partitions, or 0 with a gap, and the line to change for it.
-func (b *builder) count(topic *declaredTopic, e *nodeconfig.Entry, field, defaultKey string) (int, cluster.Position) {
+// readCount returns a topic's number of replicas or partitions, and the position at which to change it. If the number
+// is unknown, it returns 0 and adds a gap.
+func (b *builder) readCount(
+	topic *declaredTopic, e *nodeconfig.Entry, field, defaultKey string,
+) (int, cluster.Position) {
 	at, reason := topic.Declared.Position, clusterUnseen
 	if e != nil && e.Line > 0 {
 		at = e.At(at.File)
@@ -229,7 +244,7 @@ func (b *builder) count(topic *declaredTopic, e *nodeconfig.Entry, field, defaul
 			Detail: fmt.Sprintf("%s must be a whole number above 0", e.Key),
 		})
 	}
-	topic.gaps = append(topic.gaps, cluster.Gap{Resource: topic.Resource(), Key: field, Cause: cluster.Unknowable, Reason: reason})
+	topic.addUnknown(field, reason)
 	return 0, at
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// addUpgrade adds what a newer release would make of a cluster: the one that the user asks about, or else the one
-// that a floating image tag brings. Files holds the file of each node that has one, by the node's name.
+// addUpgrade adds how a newer release would treat a cluster. That release is the one that the user asks about, or else
+// the one that a floating image tag would bring. files holds the nodes' files by node name.
 func addUpgrade(doc *cluster.Document, c *assign.Cluster, files map[string]*nodeconfig.File, to catalog.Version) error {
 	image := floatingImage(c)
 	switch {
@@ -24,12 +24,12 @@ func addUpgrade(doc *cluster.Document, c *assign.Cluster, files map[string]*node
 	case image != nil:
 		to = catalog.Newest().Version
 	default:
-		if doc.Upgrade != nil && doc.Upgrade.Asked { // the question of the run that saved the snapshot
+		if doc.Upgrade != nil && doc.Upgrade.Asked { // left over from the run that saved the snapshot
 			removeUpgrade(doc)
 		}
 		return nil
 	}
-	u := upgrade{Document: doc, from: catalog.Newest(), to: catalog.For(to)}
+	u := upgradeBuilder{Document: doc, from: catalog.Newest(), to: catalog.For(to)}
 	doc.Upgrade = &cluster.Upgrade{
 		To: to.String(), Asked: image == nil, FloatingImage: image,
 		MinMetadataVersion: catalog.MinMetadataVersion(to), Settings: []cluster.UpgradeSetting{},
@@ -49,7 +49,7 @@ func addUpgrade(doc *cluster.Document, c *assign.Cluster, files map[string]*node
 		u.addNode(&doc.Nodes[i], files[doc.Nodes[i].Name])
 	}
 	declared := map[string]format.Topic{}
-	if doc.Upgrade.From == "" && image == nil { // a guessed release may have left out just the settings in question
+	if doc.Upgrade.From == "" && image == nil { // a guessed release may have dropped the very settings that matter
 		for _, topic := range c.Topics {
 			declared[topic.Name] = topic
 		}
@@ -95,18 +95,19 @@ func knowsRelease(doc *cluster.Document) bool {
 		!slices.ContainsFunc(doc.Nodes, func(n cluster.Node) bool { return n.Release == "" })
 }
 
-// upgrade fills in a document's Upgrade.
-type upgrade struct {
+// upgradeBuilder fills in a document's Upgrade.
+type upgradeBuilder struct {
 	*cluster.Document
 	from, to *catalog.Release
 }
 
-// addNode reads a node's config as the new release would at its start, and then the dynamic values that it would load.
-func (u upgrade) addNode(node *cluster.Node, file *nodeconfig.File) {
+// addNode checks a node's static config as the new release would at start-up, and then the dynamic values that it would
+// load.
+func (u upgradeBuilder) addNode(node *cluster.Node, file *nodeconfig.File) {
 	if file == nil {
 		file = u.staticConfig(node)
 	}
-	lines := slices.DeleteFunc(file.Read(u.to).Lines, func(line cluster.Line) bool { return !u.bearsOnUpgrade(line) })
+	lines := slices.DeleteFunc(file.Read(u.to).Lines, func(line cluster.Line) bool { return !u.affectsUpgrade(line) })
 	for _, line := range append(lines, u.removedJMXAliases(node)...) {
 		s := cluster.UpgradeSetting{
 			Resource: node.Resource(), Place: cluster.Place{Source: cluster.FromStatic, Key: line.Key},
@@ -139,12 +140,12 @@ func (u upgrade) addNode(node *cluster.Node, file *nodeconfig.File) {
 	}
 }
 
-// bearsOnUpgrade picks, of the new release's objections to a file, those that the upgrade has a part in.
-func (u upgrade) bearsOnUpgrade(line cluster.Line) bool {
+// affectsUpgrade reports whether a problem that the new release finds in a file has to do with the upgrade.
+func (u upgradeBuilder) affectsUpgrade(line cluster.Line) bool {
 	oldKey := u.from.Key(catalog.Broker, line.Key)
 	switch line.Problem {
 	case cluster.Invalid:
-		// A line that is invalid already blocks an upgrade too, but is no fault of a floating tag.
+		// A line that is already invalid blocks a requested upgrade too, but a floating tag is not to blame for it.
 		return u.Upgrade.Asked || !slices.ContainsFunc(u.Lines, func(known cluster.Line) bool {
 			return known.Problem == cluster.Invalid && known.File == line.File && known.Line == line.Line
 		})
@@ -158,7 +159,7 @@ func (u upgrade) bearsOnUpgrade(line cluster.Line) bool {
 }
 
 // staticConfig rebuilds the file of a node that is running, or in a snapshot.
-func (u upgrade) staticConfig(node *cluster.Node) *nodeconfig.File {
+func (u upgradeBuilder) staticConfig(node *cluster.Node) *nodeconfig.File {
 	file := &nodeconfig.File{Path: node.File, Name: node.Name, Start: node.Line}
 	_, hasGap := u.GapIndex().Behind(node.Resource(), "")
 	if hasGap || node.File != "" || u.Kafka.Hosted { // an image or a platform may supply the rest
@@ -197,14 +198,14 @@ func staticLayer(node *cluster.Node, key string) (cluster.Layer, bool) {
 	return cluster.Layer{}, false
 }
 
-func (u upgrade) hasClusterSetting(key string) bool {
+func (u upgradeBuilder) hasClusterSetting(key string) bool {
 	return slices.ContainsFunc(u.Upgrade.Settings, func(s cluster.UpgradeSetting) bool {
 		return s.Resource == u.Resource() && s.Key == key
 	})
 }
 
 // addTopic checks a topic's own settings: those in the document, and those of its declaration, which may be zero.
-func (u upgrade) addTopic(topic *cluster.Topic, declared format.Topic) {
+func (u upgradeBuilder) addTopic(topic *cluster.Topic, declared format.Topic) {
 	own := map[string]cluster.Layer{}
 	for key, origin := range topic.Origins {
 		if origin.File != "" || topic.Declared == nil { // a declaration that is only partly known has an origin for any key
@@ -227,8 +228,8 @@ func (u upgrade) addTopic(topic *cluster.Topic, declared format.Topic) {
 	}
 }
 
-// addDynamic holds a value that is kept in the cluster's metadata to the new release's definition of its key.
-func (u upgrade) addDynamic(
+// addDynamic checks a value that is stored in the cluster's metadata against the new release's definition of its key.
+func (u upgradeBuilder) addDynamic(
 	owner cluster.Resource, scope catalog.Scope, name string, layer cluster.Layer, siblings cluster.Origins,
 ) {
 	s := cluster.UpgradeSetting{Resource: owner, Place: layer.Place, Value: layer.Value}
@@ -237,10 +238,10 @@ func (u upgrade) addDynamic(
 	case key == nil:
 		_, removed := catalog.Lifetime(scope, name)
 		if removed.IsZero() || u.to.Version.Before(removed) {
-			return // a vendor's or a plug-in's
+			return // the key is a vendor's or a plug-in's
 		}
 		s.Problem, s.Detail = cluster.Removed, removed.String()
-		u.replaceDynamic(&s, scope, siblings)
+		u.addDynamicSuccessors(&s, scope, siblings)
 	case key == u.from.Key(scope, name) && (u.Upgrade.From != "" || layer.Value.IsZero()):
 		return
 	case layer.Value.IsZero():
@@ -258,8 +259,8 @@ func (u upgrade) addDynamic(
 	u.add(s, scope)
 }
 
-// add adds a setting, with its minimum if it is below that.
-func (u upgrade) add(s cluster.UpgradeSetting, scope catalog.Scope) {
+// add adds a setting to the upgrade. If its value is below the key's minimum, it records that minimum too.
+func (u upgradeBuilder) add(s cluster.UpgradeSetting, scope catalog.Scope) {
 	if key := u.to.Key(scope, s.Key); key != nil && s.Problem == cluster.Invalid {
 		minimum, _ := key.Parse(key.Min) // zero if it has none
 		least, hasMinimum := minimum.Int()
@@ -270,8 +271,8 @@ func (u upgrade) add(s cluster.UpgradeSetting, scope catalog.Scope) {
 	u.Upgrade.Settings = append(u.Upgrade.Settings, s)
 }
 
-// addDefaults adds each default that changes under some broker.
-func (u upgrade) addDefaults() {
+// addDefaults adds each default that the new release changes, if some broker relies on it.
+func (u upgradeBuilder) addDefaults() {
 	for _, name := range u.to.Names(catalog.Broker) {
 		oldKey, newKey := u.from.KeyOrPredecessor(catalog.Broker, name), u.to.Key(catalog.Broker, name)
 		if oldKey == nil || newKey.Internal {
@@ -282,28 +283,29 @@ func (u upgrade) addDefaults() {
 			continue
 		}
 		for _, node := range u.Nodes {
-			// A default of another value is the image's or the platform's.
+			// A default that differs from Kafka's comes from the image or the platform.
 			isDefault := node.Origins[oldKey.Name].Source == cluster.FromDefault && node.Config[oldKey.Name].Equal(change.Old)
 			isSettled := u.nodeSets(&node, name) || u.replacesSetting(name, node.Resource())
 			if isDefault && !isSettled && u.brokerReads(&node, name) {
 				change.Nodes = append(change.Nodes, node.Name)
 			}
 		}
-		if change.OldRefused = newKey.Check(change.Old) != nil; change.Nodes != nil {
+		change.OldRefused = newKey.Check(change.Old) != nil
+		if change.Nodes != nil {
 			u.Upgrade.Defaults = append(u.Upgrade.Defaults, change)
 		}
 	}
 }
 
-// brokerReads reports whether a node is a broker that goes by a key. On KRaft, metadata.version sets the protocol.
-func (u upgrade) brokerReads(node *cluster.Node, key string) bool {
+// brokerReads reports whether a node is a broker that uses a key. On KRaft, metadata.version sets the protocol.
+func (u upgradeBuilder) brokerReads(node *cluster.Node, key string) bool {
 	onKRaft := u.Kafka.Mode == cluster.KRaft || len(node.Config["process.roles"].List()) > 0
 	return node.Is(cluster.Broker) && (key != "inter.broker.protocol.version" || !onKRaft)
 }
 
 // replacesSetting reports whether a key takes over from a removed one that a node has. The node then relies on that
 // value, and not on the key's default.
-func (u upgrade) replacesSetting(key string, node cluster.Resource) bool {
+func (u upgradeBuilder) replacesSetting(key string, node cluster.Resource) bool {
 	return slices.ContainsFunc(u.Upgrade.Settings, func(s cluster.UpgradeSetting) bool {
 		return (s.Resource == node || s.Resource == u.Resource()) && slices.Contains(s.ReplacedBy, key)
 	})

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// Disk returns the files of this machine, seen from the process's working folder.
+// Disk returns the tree of this machine's files. Relative paths start from the process's working folder.
 func Disk(ctx context.Context) (*Tree, error) {
 	wd, err := os.Getwd()
 	if err == nil {
@@ -19,8 +19,8 @@ func Disk(ctx context.Context) (*Tree, error) {
 	t := &Tree{fsys: diskFS{}, wd: wd}
 	t.repo = t.repoRoot(wd)
 
-	indexes := map[string]index{} // by repository, each read when it is first needed
-	indexOf := func(root string) index {
+	indexes := map[string]gitIndex{} // by repository, each read when it is first needed
+	indexOf := func(root string) gitIndex {
 		if _, ok := indexes[root]; !ok && root != "" {
 			indexes[root] = readIndex(ctx, root)
 		}
@@ -29,7 +29,7 @@ func Disk(ctx context.Context) (*Tree, error) {
 	t.tracked = func(path string) bool { return indexOf(t.repoRoot(filepath.Dir(path))).paths[path] }
 	t.submodule = func(path string) string {
 		root := t.repoRoot(path)
-		if root == "" || !t.exists(filepath.Join(root, ".gitmodules")) { // most empty folders are only that
+		if root == "" || !t.exists(filepath.Join(root, ".gitmodules")) { // most empty folders are no submodules
 			return ""
 		}
 		return indexOf(root).submodules[path]
@@ -37,7 +37,7 @@ func Disk(ctx context.Context) (*Tree, error) {
 	return t, nil
 }
 
-// diskFS is like os.DirFS("/"), but spans Windows's volumes, and takes names that are not UTF-8.
+// diskFS is like os.DirFS("/"), but it covers all Windows volumes and accepts names that are not UTF-8.
 type diskFS struct{}
 
 func (diskFS) path(name string) string {

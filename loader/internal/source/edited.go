@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-// WithEdits returns the tree with new content for some of its files. Every path that leads to such a file gives that.
+// WithEdits returns a tree in which some files have new content, whichever path or link they are opened by.
 func (t *Tree) WithEdits(files map[string][]byte) *Tree {
 	if len(files) == 0 {
 		return t
@@ -20,7 +20,8 @@ func (t *Tree) WithEdits(files map[string][]byte) *Tree {
 	return &edited
 }
 
-// editedFS changes only what is read from a file. Its size stays that on the disk, which readers take as a hint.
+// editedFS replaces only the content of a file. Stat still gives the size on the disk, which readers use only as a
+// hint.
 type editedFS struct {
 	base  fs.FS
 	files map[string][]byte

@@ -16,22 +16,22 @@ const (
 	StdinName = "stdin"
 )
 
-// Entry is a file that a walk has met. It has not been read yet.
+// Entry is a file that a walk has found, but that has not been read yet.
 type Entry struct {
 	// Path is how reports name the file. It has forward slashes.
 	Path string
-	// Target is Path without the links in it. It is the same for all the ways to one file.
+	// Target is Path with its links resolved. All paths to one file have the same target.
 	Target string
-	// Named means that the user gave this very file, and not a folder above it.
+	// Named means that the user gave the path of this file itself, and not of a folder above it.
 	Named bool
-	// InLinkedFolder means that the walk came to it through a link to a folder.
+	// InLinkedFolder means that the walk reached the file through a link to a folder.
 	InLinkedFolder bool
 	// Excluded is set if the file is left out.
 	Excluded Exclusion
 	// Err is set if the file, or the folder at Path, cannot be opened.
 	Err      error
 	IsFolder bool
-	// Listed, on a folder with an error, means that it is itself one of [Selection.Listed].
+	// Listed is set only on a folder with an error. It means that the folder itself is in [Selection.Listed].
 	Listed bool
 
 	size int64
@@ -43,10 +43,10 @@ type File struct {
 	Entry
 	// Text is the file without its byte order mark, and in UTF-8 if it was in UTF-16.
 	Text []byte
-	// IsCut means that Text is only the start. [Entry.Open] gives it all.
-	IsCut bool
-	Mark  textfile.Mark
-	// Origins has an item for each line of a rendered text. It is nil for a file as it is written.
+	// IsTruncated means that Text is only the start of the file. Use [Entry.Open] to read all of it.
+	IsTruncated bool
+	Mark        textfile.Mark
+	// Origins has an item for each line of a rendered text. It is nil if the file was not rendered.
 	Origins []Origin
 }
 
@@ -74,7 +74,7 @@ func (e Entry) Open() (*Reader, error) {
 		return nil, pathError(e.Path, err)
 	}
 	buffered := bufio.NewReader(file)
-	start, _ := buffered.Peek(len("\ufeff")) // an error comes again with the next read
+	start, _ := buffered.Peek(len("\ufeff")) // the next read repeats any error
 	return &Reader{File{Entry: e, Mark: textfile.MarkOf(start)}, textfile.NewReader(buffered), file}, nil
 }
 
@@ -84,14 +84,14 @@ func (r *Reader) ReadHead(n int64) (whole bool, err error) {
 	return int64(len(r.Text)) <= n, pathError(r.Path, err)
 }
 
-// CutAt keeps only the first n bytes of the text. It reports false, and does nothing, unless the file is within a limit
-// and can be opened again.
-func (r *Reader) CutAt(n int, limit int64) bool {
-	r.IsCut = r.size > 0 && r.size <= limit
-	if r.IsCut {
+// Truncate keeps only the first n bytes of the text, so that the file can be streamed later. It does nothing, and
+// reports false, if the file is over the limit or cannot be opened a second time.
+func (r *Reader) Truncate(n int, limit int64) bool {
+	r.IsTruncated = r.size > 0 && r.size <= limit
+	if r.IsTruncated {
 		r.Text = bytes.Clone(r.Text[:n])
 	}
-	return r.IsCut
+	return r.IsTruncated
 }
 
 // ReadUpTo reads the rest of the text. If the file is over the limit, the error is [textfile.Refused].
@@ -120,12 +120,12 @@ func (e Entry) ReadAll(limit int64) (File, error) {
 func (t *Tree) entry(path string, named bool) Entry {
 	e := Entry{Path: path, Target: t.Target(path), Named: named}
 	info, err := t.Stat(path)
-	e.describe(info, err)
+	e.setInfo(info, err)
 	e.open = func() (io.ReadCloser, error) { return t.Open(path) }
 	return e
 }
 
-func (e *Entry) describe(info fs.FileInfo, err error) {
+func (e *Entry) setInfo(info fs.FileInfo, err error) {
 	switch {
 	case err != nil:
 		e.Err = err

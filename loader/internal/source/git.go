@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// MergeBase returns the commit at which HEAD left a ref.
+// MergeBase returns the commit at which HEAD branched off from a ref.
 func MergeBase(ctx context.Context, ref string) (string, error) {
 	shallow, err := git(ctx, ".", "rev-parse", "--is-shallow-repository")
 	if err != nil {
@@ -35,22 +35,23 @@ type Commit struct{ ID, Message string }
 // CommitsSince returns the commits that HEAD has and another commit lacks, the oldest first.
 func CommitsSince(ctx context.Context, commit string) (commits []Commit, err error) {
 	listing, err := git(ctx, ".", "log", "-z", "--reverse", "--no-show-signature", "--format=%h %B", commit+"..HEAD", "--")
-	for _, record := range records(listing) {
+	for _, record := range splitNUL(listing) {
 		id, message, _ := strings.Cut(record, " ")
 		commits = append(commits, Commit{id, message})
 	}
 	return commits, err
 }
 
-// EditedSince returns the tracked files that differ between a commit and the working tree, as reports show them.
+// EditedSince returns the tracked files that differ between a commit and the working tree. The paths are spelt as in
+// reports.
 func (t *Tree) EditedSince(ctx context.Context, commit string) (files []string, err error) {
 	root, err := t.gitRoot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	listing, err := git(ctx, root, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", commit, "--")
-	for _, name := range records(listing) {
-		files = append(files, t.shown(filepath.Join(root, name)))
+	for _, name := range splitNUL(listing) {
+		files = append(files, t.displayPath(filepath.Join(root, name)))
 	}
 	return files, err
 }
@@ -67,21 +68,22 @@ func (t *Tree) AtCommit(ctx context.Context, commit string) (*Tree, error) {
 		return nil, err
 	}
 	files.add(t.wd, &gitFile{mode: fs.ModeDir})
-	return &Tree{fsys: files, wd: t.wd, repo: t.repo, outer: t, submodule: files.submodule, close: files.close}, nil
+	return &Tree{fsys: files, wd: t.wd, repo: t.repo, disk: t, submodule: files.submodule, close: files.close}, nil
 }
 
 // addCommit adds a commit's files, and those of its submodules that are checked out.
 func (t *Tree) addCommit(ctx context.Context, files *gitFS, root, commit string) error {
 	listing, err := git(ctx, root, "ls-tree", "-r", "-z", "--full-tree", commit)
-	for _, record := range records(listing) {
-		about, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(about) // mode, type, id
+	for _, record := range splitNUL(listing) {
+		meta, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(meta) // mode, type, id
 		path := filepath.Join(root, name)
 		switch {
 		case fields[0] != submoduleMode:
 			files.addBlob(root, path, fields[0], fields[2])
 		case !t.isRepoRoot(path) || t.addCommit(ctx, files, path, fields[2]) != nil:
-			files.add(path, &gitFile{mode: fs.ModeDir, id: fields[2]}) // empty, as it is on the disk before a checkout
+			// The submodule is not checked out, or git cannot list it. On the disk it would be an empty folder too.
+			files.add(path, &gitFile{mode: fs.ModeDir, id: fields[2]})
 		}
 	}
 	return err
@@ -98,50 +100,52 @@ func (t *Tree) WithSparseFiles(ctx context.Context) (*Tree, error) {
 		return nil, err
 	}
 	files := newGitFS(ctx)
-	for _, record := range records(listing) {
-		about, name, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(about); fields[0] == "S" && fields[1] != submoduleMode { // tag, mode, id, stage
+	for _, record := range splitNUL(listing) {
+		meta, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(meta); fields[0] == "S" && fields[1] != submoduleMode { // tag, mode, id, stage
 			files.addBlob(root, filepath.Join(root, name), fields[1], fields[2])
 		}
 	}
-	whole := *t
-	whole.fsys, whole.close = overlayFS{upper: t.fsys, lower: files}, files.close
-	return &whole, nil
+	complete := *t
+	complete.fsys, complete.close = overlayFS{upper: t.fsys, lower: files}, files.close
+	return &complete, nil
 }
 
-// gitRoot asks git for the root of the working tree, as the environment may set another than the one that has .git.
+// gitRoot asks git for the root of the working tree. Environment variables can make that a different folder from the
+// one that holds .git.
 func (t *Tree) gitRoot(ctx context.Context) (string, error) {
 	up, err := git(ctx, ".", "rev-parse", "--show-cdup")
 	return t.abs(up), err
 }
 
-// index is what a repository tracks, by absolute path.
-type index struct {
-	// paths holds its files and their folders.
+// gitIndex is what a repository tracks, by absolute path.
+type gitIndex struct {
+	// paths holds the tracked files and the folders above them.
 	paths map[string]bool
-	// submodules holds the commit of each.
+	// submodules holds the commit of each submodule.
 	submodules map[string]string
 }
 
-// readIndex does not have git read any .gitignore, as git would wait on a pipe of that name.
-func readIndex(ctx context.Context, root string) index {
+// readIndex lists what a repository tracks. It avoids the git options that read .gitignore, because git would hang if
+// that file were a pipe.
+func readIndex(ctx context.Context, root string) gitIndex {
 	listing, _ := git(ctx, root, "ls-files", "-z", "--stage") // without git, the .gitignore files alone decide
-	x := index{map[string]bool{root: true}, map[string]string{}}
-	for _, record := range records(listing) {
-		about, name, _ := strings.Cut(record, "\t")
+	index := gitIndex{map[string]bool{root: true}, map[string]string{}}
+	for _, record := range splitNUL(listing) {
+		meta, name, _ := strings.Cut(record, "\t")
 		path := filepath.Join(root, name)
-		if fields := strings.Fields(about); fields[0] == submoduleMode { // mode, id, stage
-			x.submodules[path] = fields[1]
+		if fields := strings.Fields(meta); fields[0] == submoduleMode { // mode, id, stage
+			index.submodules[path] = fields[1]
 		}
-		for ; !x.paths[path]; path = filepath.Dir(path) {
-			x.paths[path] = true
+		for ; !index.paths[path]; path = filepath.Dir(path) {
+			index.paths[path] = true
 		}
 	}
-	return x
+	return index
 }
 
-// records splits what git prints under -z.
-func records(listing string) []string {
+// splitNUL splits the output of a git command that was run with -z.
+func splitNUL(listing string) []string {
 	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })
 }
 

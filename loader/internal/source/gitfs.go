@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// The modes that git gives to what is not a regular file.
+// Git's modes for links and submodules.
 const (
 	linkMode      = "120000"
 	submoduleMode = "160000"
@@ -24,10 +24,10 @@ const (
 // gitFS is a file system of git's blobs, each read when it is opened. It leaves following links to the [Tree].
 type gitFS struct {
 	files map[string]*gitFile
-	// readers holds a running git for each repository, which start starts.
+	// readers holds a running git process for each repository. start launches one when it is first needed.
 	readers map[string]*blobReader
 	start   func(repo string) (*blobReader, error)
-	// err is the first failure of git. A file that git cannot read must not pass for one that was not there.
+	// err is git's first failure. It is kept so that a file which git cannot read is not mistaken for a missing one.
 	err error
 }
 
@@ -52,7 +52,8 @@ func (g *gitFS) add(path string, file *gitFile) {
 	if g.files[fsName(path)] != nil {
 		return
 	}
-	file.name, g.files[fsName(path)] = filepath.Base(path), file
+	file.name = filepath.Base(path)
+	g.files[fsName(path)] = file
 	if parent := filepath.Dir(path); parent != path {
 		g.add(parent, &gitFile{mode: fs.ModeDir})
 		folder := g.files[fsName(parent)]
@@ -78,7 +79,7 @@ func (g *gitFS) Lstat(name string) (fs.FileInfo, error) {
 func (g *gitFS) Stat(name string) (fs.FileInfo, error) {
 	info, err := g.Lstat(name)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return nil, fs.ErrNotExist // the Tree would have followed a link that leads anywhere
+		return nil, fs.ErrNotExist // the link is dangling, or the Tree would have followed it
 	}
 	return info, err
 }
@@ -131,7 +132,8 @@ func (g *gitFS) close() error {
 
 func compareNames(a, b fs.DirEntry) int { return cmp.Compare(a.Name(), b.Name()) }
 
-// gitFile is a blob or a folder, and its [fs.FileInfo]. It has no size, as a partial clone must fetch a blob to tell that.
+// gitFile is a blob or a folder, and is its own [fs.FileInfo]. Its size is always 0, because a partial clone would have
+// to fetch the blob to learn the size.
 type gitFile struct {
 	name     string
 	mode     fs.FileMode

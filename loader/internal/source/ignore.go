@@ -11,7 +11,7 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-// Exclude is patterns in the syntax of a .gitignore that stands in Folder.
+// Exclude holds patterns to leave out. They work as if they were in a .gitignore file in Folder.
 type Exclude struct {
 	Folder   string
 	Patterns []string
@@ -53,7 +53,7 @@ type ignoreRules struct {
 func (t *Tree) newIgnoreRules(root string, selection Selection) ignoreRules {
 	r := ignoreRules{tree: t, root: t.abs(root), listed: selection.Listed}
 	for _, exclude := range selection.Exclude {
-		// A folder that the user names is read, whatever is said of it further up.
+		// A folder that the user names is read even if these patterns exclude it.
 		if patterns := t.parseExclude(exclude); !patterns.match(r.root, true) {
 			r.excluded = append(r.excluded, patterns...)
 		}
@@ -72,9 +72,9 @@ func (t *Tree) parseExcludes(excludes []Exclude) (patterns gitignorePatterns) {
 	return patterns
 }
 
-// Excluder returns a test for whether the selection's patterns leave out a file that the walk may not have met.
-// They do not apply to what the user has named, or to what is in a folder that is both named and excluded.
-func (t *Tree) Excluder(selection Selection) func(path string) bool {
+// ExcludeMatcher returns a function that reports whether the selection's patterns exclude a file, even one that the
+// walk did not visit. If the user names an excluded file or folder, nothing in it counts as excluded.
+func (t *Tree) ExcludeMatcher(selection Selection) func(path string) bool {
 	patterns := t.parseExcludes(selection.Exclude)
 	named := t.NewPathSet(slices.DeleteFunc(slices.Clone(selection.Paths), func(path string) bool {
 		return !patterns.match(t.abs(path), t.IsFolder(path))
@@ -95,7 +95,7 @@ func (r ignoreRules) inherited() (patterns gitignorePatterns) {
 	return patterns
 }
 
-// enter returns the patterns that apply within a folder, given those that apply around it.
+// enter returns the patterns that apply inside a folder, given those that apply in its parent.
 func (r ignoreRules) enter(folder string, children []fs.DirEntry, patterns gitignorePatterns) gitignorePatterns {
 	has := func(name string) bool {
 		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
@@ -113,7 +113,7 @@ func (r ignoreRules) readGitignore(folder string) gitignorePatterns {
 	if r.tree.tracked == nil {
 		return nil
 	}
-	file, _ := r.tree.ReadFile(filepath.Join(folder, ".gitignore")) // without it, more is read and nothing lost
+	file, _ := r.tree.ReadFile(filepath.Join(folder, ".gitignore")) // a failure only means that more is read
 	return parsePatterns(folder, textfile.Lines(file.Text))
 }
 
@@ -123,10 +123,15 @@ func (r ignoreRules) exclusion(e Entry, ignored gitignorePatterns) Exclusion {
 	switch {
 	case r.excluded.match(path, e.IsFolder):
 		return ExcludedByConfig
-	case ignored.match(path, e.IsFolder) && !r.listed.Holds(path) && !r.listed.HasBelow(path) && !r.isTracked(e):
+	case ignored.match(path, e.IsFolder) && !r.isListed(path) && !r.isTracked(e):
 		return IgnoredByGit
 	}
 	return ""
+}
+
+// isListed reports whether a path is listed, or lies above or below one that is.
+func (r ignoreRules) isListed(path string) bool {
+	return r.listed.Holds(path) || r.listed.HasBelow(path)
 }
 
 // isTracked reports whether git tracks a file, in which case no .gitignore applies to it.

@@ -5,15 +5,15 @@ import (
 	"path/filepath"
 )
 
-// Mount is a file or folder that stands in the place of another.
+// Mount makes a file or folder appear at the path of another.
 type Mount struct {
 	tree *Tree
-	// from is where it is, and at where it stands. Both are absolute and have no links.
+	// from is the real path, and at is the path where it appears. Both are absolute and have no links.
 	from, at string
 }
 
-// NewMount puts one path in the place of another. It returns nil unless both are folders, or both regular files with
-// the same extension.
+// NewMount makes from appear at the path at. It returns nil unless both are folders, or both are regular files with the
+// same extension.
 func (t *Tree) NewMount(from, at string) *Mount {
 	fromInfo, fromErr := t.Stat(from)
 	atInfo, atErr := t.Stat(at)
@@ -25,7 +25,7 @@ func (t *Tree) NewMount(from, at string) *Mount {
 		return nil
 	}
 	m := &Mount{tree: t, from: t.abs(t.Target(from)), at: t.abs(t.Target(at))}
-	// Where the paths end alike, their parents are two copies of one tree.
+	// If the paths end in the same name, their parents are two copies of one tree, so the whole parent is mounted.
 	for m.from != m.at && filepath.Base(m.from) == filepath.Base(m.at) {
 		m.from, m.at = filepath.Dir(m.from), filepath.Dir(m.at)
 	}
@@ -39,10 +39,11 @@ func (m *Mount) Tree() *Tree {
 	return &mounted
 }
 
-// Source returns where a path of the mounted tree really is, as reports show it.
-func (m *Mount) Source(path string) string { return m.tree.shown(m.source(m.tree.abs(path))) }
+// Source returns the real path behind a path of the mounted tree, spelt as in reports.
+func (m *Mount) Source(path string) string { return m.tree.displayPath(m.source(m.tree.abs(path))) }
 
-// source also gives the mount its own neighbours, such as ../base, where it has them.
+// source is Source for absolute paths. A path outside the mount point, such as ../base, is redirected too if it exists
+// beside the real folder.
 func (m *Mount) source(abs string) string {
 	moved := filepath.Join(m.from, relative(m.at, abs))
 	if within(m.at, abs) {

@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// overlayFS has the files of one file system, and those of a second that the first lacks.
+// overlayFS has all the files of upper, and those of lower that upper lacks.
 type overlayFS struct{ upper, lower fs.FS }
 
-// holder returns the file system that has a name.
-func (o overlayFS) holder(name string) fs.FS {
+// layerFor returns the file system from which a name is read.
+func (o overlayFS) layerFor(name string) fs.FS {
 	if _, err := fs.Lstat(o.lower, name); err != nil {
 		return o.upper
 	}
@@ -20,14 +20,14 @@ func (o overlayFS) holder(name string) fs.FS {
 	return o.upper
 }
 
-func (o overlayFS) Open(name string) (fs.File, error)      { return o.holder(name).Open(name) }
-func (o overlayFS) Stat(name string) (fs.FileInfo, error)  { return fs.Stat(o.holder(name), name) }
-func (o overlayFS) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(o.holder(name), name) }
-func (o overlayFS) ReadLink(name string) (string, error)   { return fs.ReadLink(o.holder(name), name) }
+func (o overlayFS) Open(name string) (fs.File, error)      { return o.layerFor(name).Open(name) }
+func (o overlayFS) Stat(name string) (fs.FileInfo, error)  { return fs.Stat(o.layerFor(name), name) }
+func (o overlayFS) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(o.layerFor(name), name) }
+func (o overlayFS) ReadLink(name string) (string, error)   { return fs.ReadLink(o.layerFor(name), name) }
 
 func (o overlayFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(o.holder(name), name)
-	more, _ := fs.ReadDir(o.lower, name) // it need not have the folder
+	entries, err := fs.ReadDir(o.layerFor(name), name)
+	more, _ := fs.ReadDir(o.lower, name) // lower may not have the folder
 	entries = append(entries, more...)
 	slices.SortStableFunc(entries, compareNames)
 	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), err

@@ -18,58 +18,58 @@ func (t *Tree) abs(path string) string {
 	return filepath.Join(t.wd, path)
 }
 
-// isNearby reports whether an absolute path is in the working folder or its repository.
-func (t *Tree) isNearby(abs string) bool { return within(cmp.Or(t.repo, t.wd), abs) }
+// inProject reports whether an absolute path is in the working folder or its repository.
+func (t *Tree) inProject(abs string) bool { return within(cmp.Or(t.repo, t.wd), abs) }
 
-// shown returns an absolute path as reports show it: from the working folder, if it is nearby.
-func (t *Tree) shown(abs string) string {
-	if t.isNearby(abs) {
+// displayPath returns an absolute path as reports show it: relative to the working folder, if it is in the project.
+func (t *Tree) displayPath(abs string) string {
+	if t.inProject(abs) {
 		return relative(t.wd, abs)
 	}
 	return filepath.ToSlash(abs)
 }
 
-// Clean returns the one spelling of a path that reports show. It takes out the links that lead to the working folder
-// or its repository, and leaves those within. A path that leads elsewhere stays as it is written.
+// Clean returns a path as reports spell it. It resolves the links that lead into the working folder or its repository,
+// and keeps the links inside them. A path that leads elsewhere stays as it is written.
 func (t *Tree) Clean(name string) string {
 	if name == StdinPath {
 		return name
 	}
-	if t.outer != nil {
-		return t.outer.Clean(name)
+	if t.disk != nil {
+		return t.disk.Clean(name)
 	}
 	folder, steps := splitPath(t.wd, name)
-	for len(steps) > 0 && (!t.isNearby(folder) || steps[0] == "..") {
-		next, err := t.resolve(filepath.Join(folder, steps[0]))
+	for len(steps) > 0 && (!t.inProject(folder) || steps[0] == "..") {
+		next, err := t.evalSymlinks(filepath.Join(folder, steps[0]))
 		if err != nil {
 			break
 		}
 		folder, steps = next, steps[1:]
 	}
-	if abs := filepath.Join(folder, filepath.Join(steps...)); t.isNearby(abs) {
-		return t.shown(abs)
+	if abs := filepath.Join(folder, filepath.Join(steps...)); t.inProject(abs) {
+		return t.displayPath(abs)
 	}
 	return path.Clean(filepath.ToSlash(name))
 }
 
-// Canonical is [Tree.Clean], and takes out links to nearby folders too. A link to a file stays, because a file's
-// neighbours can decide what it means.
+// Canonical is like [Tree.Clean], but also resolves links to folders within the working folder or its repository. It
+// keeps a link to a file, because a file's neighbours can decide what it means.
 func (t *Tree) Canonical(name string) string {
 	name = t.Clean(name)
 	folder, file := name, ""
 	if !t.IsFolder(name) {
 		folder, file = path.Split(name)
 	}
-	if target, err := t.resolve(folder); err == nil && t.isNearby(target) && name != StdinPath {
-		return t.shown(filepath.Join(target, file))
+	if target, err := t.evalSymlinks(folder); err == nil && t.inProject(target) && name != StdinPath {
+		return t.displayPath(filepath.Join(target, file))
 	}
 	return name
 }
 
 // Target returns the file that a path leads to, as reports show it. Two paths to one file have the same target.
 func (t *Tree) Target(name string) string {
-	if target, err := t.resolve(name); err == nil {
-		return t.shown(target)
+	if target, err := t.evalSymlinks(name); err == nil {
+		return t.displayPath(target)
 	}
 	return name
 }
@@ -95,19 +95,19 @@ func (t *Tree) Abs(path string) string { return filepath.ToSlash(t.abs(path)) }
 // Within reports whether a path is a folder or lies below it. It follows no links.
 func (t *Tree) Within(folder, path string) bool { return within(t.abs(folder), t.abs(path)) }
 
-// InRepository reports whether a path leads to a file in the same repository as another does. Outside git, that is
-// the working folder or, if the other is not in it, the other's own folder's parent.
-func (t *Tree) InRepository(path, of string) bool {
-	home := t.abs(t.Target(of))
-	root := t.repoRoot(home)
+// InRepository reports whether path leads to a file in the same repository as the file other. Outside git, the working
+// folder counts as the repository or, if other is not in it, the parent of other's folder does.
+func (t *Tree) InRepository(path, other string) bool {
+	target := t.abs(t.Target(other))
+	root := t.repoRoot(target)
 	switch {
-	case t.repo != "" && within(t.repo, home): // a submodule may use the files around it
+	case t.repo != "" && within(t.repo, target): // a submodule may use the files around it
 		root = t.repo
 	case root != "":
-	case within(t.wd, home):
+	case within(t.wd, target):
 		root = t.wd
 	default:
-		root = filepath.Dir(filepath.Dir(home))
+		root = filepath.Dir(filepath.Dir(target))
 	}
 	return within(root, t.abs(t.Target(path)))
 }
@@ -128,7 +128,7 @@ func (t *Tree) Glob(pattern string) ([]string, error) {
 		options = append(options, doublestar.WithNoFollow()) // links may loop
 	}
 	fromBase := *t
-	fromBase.wd, _ = t.resolve(base)
+	fromBase.wd, _ = t.evalSymlinks(base)
 	matches, err := doublestar.Glob(&fromBase, rest, options...)
 	for i, match := range matches {
 		matches[i] = path.Join(base, match)
@@ -136,7 +136,8 @@ func (t *Tree) Glob(pattern string) ([]string, error) {
 	return matches, err
 }
 
-// exists is also true of a path that cannot be looked at, so that reading it gives the error.
+// exists reports whether a path exists. It is also true if permission is denied, so that the attempt to read the path
+// reports the error.
 func (t *Tree) exists(path string) bool {
 	_, err := t.Stat(path)
 	return err == nil || errors.Is(err, fs.ErrPermission)
@@ -164,7 +165,7 @@ func within(folder, path string) bool {
 	return ok && (rest == "" || strings.HasPrefix(rest, separator) || strings.HasSuffix(folder, separator))
 }
 
-// relative returns the way from one absolute path to another on the same volume.
+// relative returns the relative path from one absolute path to another on the same volume.
 func relative(from, to string) string {
 	rel, _ := filepath.Rel(from, to)
 	return filepath.ToSlash(rel)

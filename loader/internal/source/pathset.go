@@ -2,11 +2,11 @@ package source
 
 import "path/filepath"
 
-// PathSet is some files and folders of a tree. Asking it costs the same however many there are.
+// PathSet is a set of files and folders in a tree. A look-up takes the same time however large the set is.
 type PathSet struct {
 	tree *Tree
-	// members and the folders above them are absolute paths.
-	members, above map[string]bool
+	// ancestors holds the folders above the members. Both maps have absolute paths.
+	members, ancestors map[string]bool
 }
 
 // NewPathSet returns the set of some paths.
@@ -15,14 +15,14 @@ func (t *Tree) NewPathSet(paths ...string) PathSet {
 	for _, path := range paths {
 		abs := t.abs(path)
 		set.members[abs] = true
-		for folder := filepath.Dir(abs); !set.above[folder]; folder = filepath.Dir(folder) {
-			set.above[folder] = true
+		for folder := filepath.Dir(abs); !set.ancestors[folder]; folder = filepath.Dir(folder) {
+			set.ancestors[folder] = true
 		}
 	}
 	return set
 }
 
-// IsEmpty is also true of the zero PathSet.
+// IsEmpty reports whether the set has no paths. It works on the zero PathSet.
 func (s PathSet) IsEmpty() bool { return len(s.members) == 0 }
 
 // Has reports whether a path is itself in the set.
@@ -41,4 +41,4 @@ func (s PathSet) Holds(path string) bool {
 }
 
 // HasBelow reports whether something in the set lies below a folder.
-func (s PathSet) HasBelow(folder string) bool { return !s.IsEmpty() && s.above[s.tree.abs(folder)] }
+func (s PathSet) HasBelow(folder string) bool { return !s.IsEmpty() && s.ancestors[s.tree.abs(folder)] }

@@ -9,9 +9,9 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-// Contains reports whether the text has one of some words, or cannot be read far enough to tell.
-// It holds only a little of the text at a time.
-func Contains(text io.Reader, words ...string) bool {
+// ContainsAny reports whether the text contains any of the words. It also reports true if a read fails, as the rest
+// might contain one. It keeps only a small window of the text in memory.
+func ContainsAny(text io.Reader, words ...string) bool {
 	overlap := len(slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }))
 	window := make([]byte, overlap+64<<10)
 	for kept := 0; ; kept = copy(window, window[len(window)-overlap:]) {
@@ -25,8 +25,8 @@ func Contains(text io.Reader, words ...string) bool {
 	}
 }
 
-// Lacks reports whether a large file is sure not to have a word. It searches no small file, and none that is too large
-// to be read.
+// Lacks reports whether a large file certainly does not contain a word. For a small file, or one too large to be read,
+// it reports false without searching.
 func (e Entry) Lacks(word string) bool {
 	if e.size < 1<<20 || e.size > textfile.MaxSize {
 		return false
@@ -36,5 +36,5 @@ func (e Entry) Lacks(word string) bool {
 		return false
 	}
 	defer r.Close() //nolint:errcheck // it was only read
-	return !Contains(r, word)
+	return !ContainsAny(r, word)
 }

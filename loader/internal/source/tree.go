@@ -14,8 +14,8 @@ const maxLinks = 40
 
 var errLinkLoop = errors.New("too many levels of symbolic links")
 
-// Tree is a file system, seen from a working folder. It is an [fs.FS] that also takes the paths which reports show:
-// those that are absolute or start with "..".
+// Tree is a file system with a working folder. It is an [fs.FS], but also accepts paths that are absolute or start with
+// "..", since reports show such paths.
 type Tree struct {
 	// fsys holds the whole file system. Its names are absolute paths without the first slash.
 	fsys fs.FS
@@ -25,8 +25,8 @@ type Tree struct {
 	tracked func(path string) bool
 	// submodule returns the commit of the submodule at an absolute path, or "". It is nil in memory.
 	submodule func(path string) string
-	// outer, in the tree of a commit, is the disk. The links that lead to a repository are not in its commits.
-	outer *Tree
+	// disk is set only in the tree of a commit. It resolves the links outside the repository, which no commit holds.
+	disk  *Tree
 	close func() error
 }
 
@@ -52,9 +52,9 @@ func (t *Tree) ReadDir(path string) ([]fs.DirEntry, error) { return follow(t, pa
 
 // follow applies an operation to the file that a path leads to. An error names the path as it was given.
 func follow[T any](t *Tree, path string, operation func(fs.FS, string) (T, error)) (result T, err error) {
-	target, err := t.resolve(path)
+	target, err := t.evalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		target, err = t.abs(path), nil // the system can open links such as /dev/fd/3, whose target is no path
+		target, err = t.abs(path), nil // the OS can open a link such as /dev/fd/3, whose target is not a path
 	}
 	if err == nil {
 		result, err = operation(t.fsys, fsName(target))
@@ -62,8 +62,8 @@ func follow[T any](t *Tree, path string, operation func(fs.FS, string) (T, error
 	return result, pathError(path, err)
 }
 
-// resolve returns a path as an absolute one with no links in it.
-func (t *Tree) resolve(path string) (string, error) {
+// evalSymlinks returns a path as an absolute one with no links in it.
+func (t *Tree) evalSymlinks(path string) (string, error) {
 	resolved, rest := splitPath(t.wd, path)
 	for links := 0; len(rest) > 0; {
 		next := filepath.Join(resolved, rest[0])
@@ -76,7 +76,8 @@ func (t *Tree) resolve(path string) (string, error) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", errLinkLoop
 		}
 		target, err := fs.ReadLink(t.fsys, fsName(next))

@@ -17,29 +17,29 @@ const maxLinkedFolders = 10_000
 
 var errTooManyLinks = errors.New("it is past the limit of 10,000 links to folders")
 
-// NotEntered is the error of a folder whose files are elsewhere: a link out of the repository, or a submodule that is
-// not checked out.
-type NotEntered struct {
+// ExternalFolderError says that a walk did not enter a folder because its files are elsewhere: it is a link out of the
+// repository, or a submodule that is not checked out.
+type ExternalFolderError struct {
 	Reason string
 	// Destination is the link's target or the submodule's commit. It changes when the folder does.
 	Destination string
 }
 
-func (e *NotEntered) Error() string { return e.Reason }
+func (e *ExternalFolderError) Error() string { return e.Reason }
 
-// toolFolders hold what tools keep or fetch.
+// toolFolders hold the state and downloads of other tools. A walk does not descend into them.
 var toolFolders = []string{".git", ".hg", ".svn", ".terraform", "node_modules"}
 
-// Selection says which files a walk meets.
+// Selection says which files a walk visits.
 type Selection struct {
 	// Paths are files and folders, as [Tree.Clean] spells them, or [StdinPath].
 	Paths []string
 	Stdin io.Reader
-	// Matched are more files and folders. They count as met in a folder, and not as named by the user.
+	// Matched are more files and folders. They count as found in a folder, and not as named by the user.
 	Matched []string
 	// Exclude is what to leave out of folders, besides what git ignores.
 	Exclude []Exclude
-	// Skipped are files and folders that are passed over in folders, as they are the other side of a comparison.
+	// Skipped are files and folders to pass over when walking a folder, because they are the other side of a comparison.
 	Skipped []string
 	// Listed are files and folders to which no .gitignore applies.
 	Listed PathSet
@@ -47,8 +47,8 @@ type Selection struct {
 	ListExcluded bool
 }
 
-// Walk returns the selected files, each path once. The order in which the paths were given does not show.
-// A link to a folder in the repository is followed, so a file is met once for each place that links to it.
+// Walk returns the selected files, each path once. The result does not depend on the order of the given paths. It
+// follows links to folders in the repository, so a file appears once for each place that links to it.
 func (t *Tree) Walk(ctx context.Context, selection Selection) []Entry {
 	w := &walker{tree: t, Selection: selection, index: map[string]int{}}
 	var folders []Entry
@@ -75,8 +75,9 @@ func (t *Tree) Walk(ctx context.Context, selection Selection) []Entry {
 	}
 	for _, folder := range folders {
 		target := t.abs(folder.Target)
-		w.rules, w.boundary = t.newIgnoreRules(folder.Path, selection), cmp.Or(t.repoRoot(target), target)
-		if t.isNearby(target) {
+		w.rules = t.newIgnoreRules(folder.Path, selection)
+		w.boundary = cmp.Or(t.repoRoot(target), target)
+		if t.inProject(target) {
 			w.boundary = cmp.Or(t.repo, t.wd)
 		}
 		w.walk(ctx, folder, w.rules.inherited(), nil)
@@ -89,9 +90,10 @@ type walker struct {
 	tree    *Tree
 	entries []Entry
 	index   map[string]int // into entries, by absolute path
-	links   int            // to folders, followed so far
+	links   int            // how many links to folders have been followed
 
-	// rules and boundary are those of the folder that is being walked. No link is followed to a folder past the boundary.
+	// rules and boundary belong to the selected folder that is being walked. Links to folders outside the boundary are not
+	// followed.
 	rules    ignoreRules
 	boundary string
 }
@@ -107,18 +109,22 @@ func (w *walker) namedEntry(name string) Entry {
 func (w *walker) add(e Entry) {
 	abs := w.tree.abs(e.Path)
 	if at, seen := w.index[abs]; !seen {
-		w.index[abs], w.entries = len(w.entries), append(w.entries, e)
-	} else if w.entries[at].Excluded != "" { // the user has named a folder that is excluded from one above it
+		w.index[abs] = len(w.entries)
+		w.entries = append(w.entries, e)
+	} else if w.entries[at].Excluded != "" { // the walk of an outer folder excluded it, but the user named an inner one
 		w.entries[at] = e
 	}
 }
 
-// walk adds what is below a folder. Above holds the targets of the folders that led to it.
-func (w *walker) walk(ctx context.Context, folder Entry, ignored gitignorePatterns, above []string) {
+// walk adds everything below a folder. ancestors holds the targets of the folders that led to it.
+func (w *walker) walk(ctx context.Context, folder Entry, ignored gitignorePatterns, ancestors []string) {
 	children, err := w.tree.ReadDir(folder.Path)
 	if len(children) == 0 && w.tree.submodule != nil {
 		if commit := w.tree.submodule(w.tree.abs(folder.Target)); commit != "" {
-			err = &NotEntered{"it is a submodule that is not checked out; run git submodule update --init", commit}
+			err = &ExternalFolderError{
+				Reason:      "it is a submodule that is not checked out; run git submodule update --init",
+				Destination: commit,
+			}
 		}
 	}
 	if err != nil {
@@ -127,14 +133,10 @@ func (w *walker) walk(ctx context.Context, folder Entry, ignored gitignorePatter
 		return
 	}
 	ignored = w.rules.enter(folder.Path, children, ignored)
-	above = append(above, w.tree.abs(folder.Target))
+	ancestors = append(ancestors, w.tree.abs(folder.Target))
 	for _, child := range children {
 		e := w.childEntry(folder, child)
-		// Kubernetes keeps a mounted ConfigMap's files in ..data and the like, and links to them.
-		if ctx.Err() != nil || e.IsFolder && (slices.Contains(toolFolders, child.Name()) || strings.HasPrefix(child.Name(), "..")) {
-			continue
-		}
-		if slices.ContainsFunc(w.Skipped, func(name string) bool { return w.tree.abs(name) == w.tree.abs(e.Path) }) {
+		if ctx.Err() != nil || e.IsFolder && isToolFolder(child.Name()) || w.isSkipped(e.Path) {
 			continue
 		}
 		e.Excluded = cmp.Or(folder.Excluded, w.rules.exclusion(e, ignored))
@@ -143,26 +145,38 @@ func (w *walker) walk(ctx context.Context, folder Entry, ignored gitignorePatter
 		case !e.IsFolder:
 			w.add(e)
 		case child.IsDir():
-			w.walk(ctx, e, ignored, above)
+			w.walk(ctx, e, ignored, ancestors)
 		default:
-			w.followLink(ctx, e, ignored, above)
+			w.followLink(ctx, e, ignored, ancestors)
 		}
 	}
 }
 
-func (w *walker) followLink(ctx context.Context, link Entry, ignored gitignorePatterns, above []string) {
+func isToolFolder(name string) bool {
+	// Kubernetes keeps a mounted ConfigMap's files in ..data and the like, and links to them.
+	return slices.Contains(toolFolders, name) || strings.HasPrefix(name, "..")
+}
+
+func (w *walker) isSkipped(name string) bool {
+	return slices.ContainsFunc(w.Skipped, func(skipped string) bool { return w.tree.abs(skipped) == w.tree.abs(name) })
+}
+
+func (w *walker) followLink(ctx context.Context, link Entry, ignored gitignorePatterns, ancestors []string) {
 	target := w.tree.abs(link.Target)
 	switch {
-	case slices.ContainsFunc(above, func(folder string) bool { return within(target, folder) }):
+	case slices.ContainsFunc(ancestors, func(folder string) bool { return within(target, folder) }):
 		return // it leads back up
 	case !within(w.boundary, target):
-		link.Err = &NotEntered{"it is a link to a folder outside the repository, which kafvet reads only if you name it", link.Target}
+		link.Err = &ExternalFolderError{
+			Reason:      "it is a link to a folder outside the repository, which kafvet reads only if you name it",
+			Destination: link.Target,
+		}
 	case w.links == maxLinkedFolders:
 		link.Err = errTooManyLinks
 	default:
 		w.links++
 		link.InLinkedFolder = true
-		w.walk(ctx, link, ignored, above)
+		w.walk(ctx, link, ignored, ancestors)
 		return
 	}
 	link.Listed = w.Listed.Has(link.Path)
@@ -173,14 +187,15 @@ func (w *walker) followLink(ctx context.Context, link Entry, ignored gitignorePa
 // a link that leaves it leads to a folder. The two sides of a review then agree on that link.
 func (t *Tree) linkEntry(name string, folder Entry) Entry {
 	e := t.entry(name, false)
-	if e.Err == nil || t.outer == nil {
+	if e.Err == nil || t.disk == nil {
 		return e
 	}
 	target, err := fs.ReadLink(t.fsys, fsName(filepath.Join(t.abs(folder.Target), path.Base(name))))
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(t.abs(folder.Target), target)
 	}
-	if target = t.outer.Target(target); err == nil && !t.isNearby(t.abs(target)) && t.outer.IsFolder(target) {
+	target = t.disk.Target(target)
+	if err == nil && !t.inProject(t.abs(target)) && t.disk.IsFolder(target) {
 		e.Target, e.IsFolder, e.Err = target, true, nil
 	}
 	return e
@@ -188,16 +203,17 @@ func (t *Tree) linkEntry(name string, folder Entry) Entry {
 
 func (w *walker) childEntry(folder Entry, child fs.DirEntry) Entry {
 	t, name := w.tree, path.Join(folder.Path, child.Name())
-	if abs := t.abs(name); !filepath.IsLocal(name) && t.isNearby(abs) {
-		name = t.shown(abs) // the walk has come down into the working folder
+	if abs := t.abs(name); !filepath.IsLocal(name) && t.inProject(abs) {
+		name = t.displayPath(abs) // the walk has come down into the working folder
 	}
 	var e Entry
 	if child.Type()&fs.ModeSymlink != 0 {
 		e = t.linkEntry(name, folder)
-	} else { // its folder's target is known, which saves a look at every name in its path
+	} else { // the folder's target is known, so there is no need to resolve the whole path again
 		target := filepath.Join(t.abs(folder.Target), child.Name())
-		e = Entry{Path: name, Target: t.shown(target), open: func() (io.ReadCloser, error) { return t.fsys.Open(fsName(target)) }}
-		e.describe(child.Info())
+		open := func() (io.ReadCloser, error) { return t.fsys.Open(fsName(target)) }
+		e = Entry{Path: name, Target: t.displayPath(target), open: open}
+		e.setInfo(child.Info())
 	}
 	e.InLinkedFolder = folder.InLinkedFolder
 	return e

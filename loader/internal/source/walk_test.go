@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// memory returns a tree of empty files, and of links written as "name -> target".
-func memory(paths ...string) *Tree {
+// memoryTree returns a tree of empty files, and of links written as "name -> target".
+func memoryTree(paths ...string) *Tree {
 	fsys := fstest.MapFS{}
 	for _, path := range paths {
 		if name, target, isLink := strings.Cut(path, " -> "); isLink {
@@ -51,7 +51,11 @@ func TestWalk(t *testing.T) {
 		},
 		"exclusions": {
 			[]string{"a/f", "a/test/f", "b/test/f", "c/f.tmp"},
-			Selection{Paths: []string{".", "b/test"}, Matched: []string{"c/f.tmp"}, Exclude: []Exclude{{".", []string{"test/", "*.tmp"}}}},
+			Selection{
+				Paths:   []string{".", "b/test"},
+				Matched: []string{"c/f.tmp"},
+				Exclude: []Exclude{{".", []string{"test/", "*.tmp"}}},
+			},
 			[]string{"a/f", "b/test/f"},
 		},
 		"exclusions that are listed": {
@@ -62,7 +66,7 @@ func TestWalk(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, e := range memory(c.files...).Walk(t.Context(), c.selection) {
+			for _, e := range memoryTree(c.files...).Walk(t.Context(), c.selection) {
 				got = append(got, describe(e))
 			}
 			if diff := cmp.Diff(c.want, got); diff != "" {
@@ -86,19 +90,19 @@ func describe(e Entry) string {
 	return e.Path
 }
 
-func TestLinksThatMultiplyEnd(t *testing.T) {
+func TestWalkLimitsLinksToFolders(t *testing.T) {
 	files := []string{"p/f"}
 	for folder := 'a'; folder < 'p'; folder++ {
 		files = append(files, string(folder)+"/x -> ../"+string(folder+1), string(folder)+"/y -> ../"+string(folder+1))
 	}
-	entries := memory(files...).Walk(t.Context(), Selection{Paths: []string{"a"}})
+	entries := memoryTree(files...).Walk(t.Context(), Selection{Paths: []string{"a"}})
 	if last := entries[len(entries)-1]; !errors.Is(last.Err, errTooManyLinks) {
 		t.Errorf("the last of %d entries is %+v", len(entries), last)
 	}
 }
 
 func TestGlob(t *testing.T) {
-	tree := memory("teams/a/topics/f", "teams/b/deep/topics/f", "teams/c -> a", "[x]/f", "[x]/g", "loop -> .")
+	tree := memoryTree("teams/a/topics/f", "teams/b/deep/topics/f", "teams/c -> a", "[x]/f", "[x]/g", "loop -> .")
 	for pattern, want := range map[string]string{
 		"teams/*/topics":   "teams/a/topics teams/c/topics",
 		"**/topics":        "teams/a/topics teams/b/deep/topics",
@@ -117,11 +121,15 @@ func TestGlob(t *testing.T) {
 	}
 }
 
-func TestSpellings(t *testing.T) {
-	tree := memory("home/repo/prod/f", "home/repo/current -> prod", "home/repo/g -> prod/f", "link -> home/repo", "etc/kafka -> ../opt", "opt/f")
+func TestCanonical(t *testing.T) {
+	tree := memoryTree(
+		"home/repo/prod/f", "home/repo/current -> prod", "home/repo/g -> prod/f", "link -> home/repo",
+		"etc/kafka -> ../opt", "opt/f",
+	)
 	tree.repo, tree.wd = "/home/repo", "/home/repo/prod"
 	for written, want := range map[string]string{
-		"./f": "f", "../prod/": ".", "/home/repo/prod/f": "f", "/link/prod": ".", "../../repo/prod": ".", "../../../link": "..",
+		"./f": "f", "../prod/": ".", "/home/repo/prod/f": "f", "/link/prod": ".",
+		"../../repo/prod": ".", "../../../link": "..",
 		"../current": ".", "../current/f": "f", "gone/../f": "f", "gone/f": "gone/f",
 		"../g":       "../g",
 		"/etc/kafka": "/etc/kafka",

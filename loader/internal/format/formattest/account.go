@@ -2,19 +2,18 @@ package formattest
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// Account holds the comment of each archive in testdata/account to what becomes of its files: which are claimed, used,
-// unread or broken, and the parts that they give. With UPDATE set, it rewrites the comments.
+// Account runs a format on each archive in testdata/account, and checks the archive's comment against a summary of the
+// result: which files are unclaimed, used, unread or broken, and the parts that they give. With UPDATE set, it rewrites
+// the comments.
 func Account(t *testing.T, f format.Format) {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/account/*.txtar")
@@ -27,21 +26,12 @@ func Account(t *testing.T, f format.Format) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := account(Read(f, archive.Files))
-			if os.Getenv("UPDATE") != "" {
-				archive.Comment = []byte(got)
-				if err := os.WriteFile(path, txtar.Format(archive), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(archive.Comment), got); diff != "" {
-				t.Errorf("(-want +got):\n%s", diff)
-			}
+			checkComment(t, path, archive, summarize(Read(f, archive.Files)))
 		})
 	}
 }
 
-func account(result format.Result, unclaimed []string) string {
+func summarize(result format.Result, unclaimed []string) string {
 	var out strings.Builder
 	for _, name := range unclaimed {
 		fmt.Fprintln(&out, "unclaimed", name)

@@ -32,8 +32,8 @@ func Archives(tb testing.TB) map[string]*txtar.Archive {
 	return all
 }
 
-// Compare holds each archive's comment to the files that a format leaves unclaimed, and to what describe says of the rest.
-// With UPDATE set, it rewrites the comments.
+// Compare runs a format on each archive in testdata. The archive's comment must list the unclaimed files, followed by
+// what describe writes about the result. With UPDATE set, it rewrites the comments.
 func Compare(t *testing.T, f format.Format, describe func(*strings.Builder, format.Result)) {
 	t.Helper()
 	for name, archive := range Archives(t) {
@@ -44,16 +44,22 @@ func Compare(t *testing.T, f format.Format, describe func(*strings.Builder, form
 				fmt.Fprintln(&out, "unclaimed", name)
 			}
 			describe(&out, result)
-			if os.Getenv("UPDATE") != "" {
-				archive.Comment = []byte(out.String())
-				if err := os.WriteFile(filepath.Join("testdata", name), txtar.Format(archive), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(archive.Comment), out.String()); diff != "" {
-				t.Errorf("(-want +got):\n%s", diff)
-			}
+			checkComment(t, filepath.Join("testdata", name), archive, out.String())
 		})
+	}
+}
+
+// checkComment compares an archive's comment with got. With UPDATE set, it first saves got as the comment.
+func checkComment(t *testing.T, path string, archive *txtar.Archive, got string) {
+	t.Helper()
+	if os.Getenv("UPDATE") != "" {
+		archive.Comment = []byte(got)
+		if err := os.WriteFile(path, txtar.Format(archive), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(string(archive.Comment), got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

@@ -14,10 +14,10 @@ type Format struct{}
 func (Format) Name() string { return "saved-output" }
 
 // Claims reports whether a file holds such output.
-func (f Format) Claims(file source.File) bool { return !format.OnlyQuotes(file) && f.Starts(file) }
+func (f Format) Claims(file source.File) bool { return !format.OnlyQuotes(file) && f.ClaimsHead(file) }
 
-// Starts reports whether such output begins within a text.
-func (Format) Starts(head source.File) bool { return clioutput.Holds(head.Text) }
+// ClaimsHead reports whether such output begins somewhere in head.
+func (Format) ClaimsHead(head source.File) bool { return clioutput.Holds(head.Text) }
 
 // Read returns each file's output. What is cut short or garbled becomes a gap in its cluster.
 func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {

@@ -12,8 +12,8 @@ import (
 	"github.com/kafvet/kafvet/internal/sections"
 )
 
-// check refuses a document that has lost something which a rule could take for good news.
-// Where an absent field has a meaning of its own, what was derived from it may still show the loss.
+// check rejects a document with a missing field that a rule could mistake for good news. Where a missing field is valid
+// by itself, the fields derived from it may still show that it was lost.
 func check(doc *cluster.Document) error {
 	if doc == nil || doc.Name == "" || doc.CollectedAt.IsZero() {
 		return errors.New("a cluster has no name or no collected_at")
@@ -24,7 +24,8 @@ func check(doc *cluster.Document) error {
 	if _, err := catalog.ParseVersion(doc.Kafka.Version); err != nil && doc.Has(cluster.Nodes) {
 		return fmt.Errorf("kafka.version of cluster %s: %w", doc.Name, err)
 	}
-	if doc.Kafka.Mode == "" && slices.ContainsFunc(doc.Nodes, func(n cluster.Node) bool { return len(n.Config["process.roles"].List()) > 0 }) {
+	setsRoles := func(n cluster.Node) bool { return len(n.Config["process.roles"].List()) > 0 }
+	if doc.Kafka.Mode == "" && slices.ContainsFunc(doc.Nodes, setsRoles) {
 		return fmt.Errorf("cluster %s needs a kafka.mode, as its nodes set process.roles", doc.Name)
 	}
 	c := checker{Document: doc, gaps: doc.GapIndex()}
@@ -54,7 +55,7 @@ func checkSections(doc *cluster.Document) error {
 	return nil
 }
 
-// checker keeps the first thing that a document lacks.
+// checker checks a document's sections, and keeps the error for the first thing that is missing.
 type checker struct {
 	*cluster.Document
 	gaps cluster.GapIndex
@@ -72,7 +73,7 @@ func (c *checker) hasGap(resource cluster.Resource, key string) bool {
 	return ok
 }
 
-func filled(fields ...string) bool { return !slices.Contains(fields, "") }
+func allSet(fields ...string) bool { return !slices.Contains(fields, "") }
 
 func (c *checker) nodes() {
 	for _, n := range c.Nodes {
@@ -82,14 +83,20 @@ func (c *checker) nodes() {
 		c.need(n.ID != nil || n.State == "" && n.Load == nil, "node", n.Name, "an id")
 		c.need(n.State != "" || n.Load == nil || n.Load.Replicas == 0, "node", n.Name, "a state, as it holds replicas")
 	}
-	if q := c.Quorum; q != nil && q.Leader != nil {
-		// An id that is absent reads as 0, which then repeats, or is the one voter that is no node.
-		others := slices.DeleteFunc(slices.Clone(q.Voters), func(v cluster.Voter) bool { return v.ID == 0 })
-		unlisted := func(v cluster.Voter) bool { return c.Node(strconv.Itoa(int(v.ID))) == nil }
-		zeros := len(q.Voters) - len(others)
-		stray := zeros == 1 && len(others) > 0 && unlisted(cluster.Voter{}) && !slices.ContainsFunc(others, unlisted)
-		c.need(zeros <= 1 && !stray, "the quorum", c.Name, "an id for each voter")
+	if c.Quorum != nil && c.Quorum.Leader != nil {
+		c.need(!c.voterLacksID(), "the quorum", c.Name, "an id for each voter")
 	}
+}
+
+// voterLacksID detects a missing id, which decodes as 0. Then either several voters have id 0, or voter 0 is the only
+// one that is not among the nodes.
+func (c *checker) voterLacksID() bool {
+	others := slices.DeleteFunc(slices.Clone(c.Quorum.Voters), func(v cluster.Voter) bool { return v.ID == 0 })
+	hasNoNode := func(v cluster.Voter) bool { return c.Node(strconv.Itoa(int(v.ID))) == nil }
+	if zeros := len(c.Quorum.Voters) - len(others); zeros != 1 {
+		return zeros > 1
+	}
+	return len(others) > 0 && hasNoNode(cluster.Voter{ID: 0}) && !slices.ContainsFunc(others, hasNoNode)
 }
 
 func (c *checker) releases() {
@@ -112,32 +119,44 @@ func (c *checker) upgrade() {
 	c.need(err == nil && u.Settings != nil, "the upgrade", u.To, "a release such as 4.1, and settings")
 	c.need(u.Asked == (u.FloatingImage == nil), "the upgrade", u.To, "either asked or a floating_image")
 	for _, s := range u.Settings {
-		c.need(filled(s.Resource.Name, string(s.Resource.Kind), string(s.Source), string(s.Problem), s.Detail),
+		c.need(allSet(s.Resource.Name, string(s.Resource.Kind), string(s.Source), string(s.Problem), s.Detail),
 			"the upgrade's setting", s.Key, "a resource, a source, a problem and a detail")
 	}
 }
 
 func (c *checker) topics() {
-	racked := slices.ContainsFunc(c.Nodes, func(n cluster.Node) bool { return n.Rack != "" })
-	partial := slices.ContainsFunc(c.Gaps, func(g cluster.Gap) bool {
+	hasRacks := slices.ContainsFunc(c.Nodes, func(n cluster.Node) bool { return n.Rack != "" })
+	isPartial := slices.ContainsFunc(c.Gaps, func(g cluster.Gap) bool {
 		return g.Cause == cluster.Unknowable && (g.Section == cluster.Partitions || g.Section == cluster.Topics)
 	})
+	lacksReplicas := func(p cluster.Partition) bool { return len(p.Replicas) == 0 }
+	lacksISR := func(p cluster.Partition) bool { return p.ISR == nil && p.Leader != cluster.NoLeader }
+	isMoving := func(p cluster.Partition) bool { return p.Moving() }
 	for i := range c.Topics {
 		t := &c.Topics[i]
-		onlyCounted := partial && t.Partitions == nil && t.PartitionCount > 0 && t.Offline == nil
-		unplaced := slices.ContainsFunc(t.Partitions, func(p cluster.Partition) bool { return len(p.Replicas) == 0 })
-		c.need(t.Name != "" && !unplaced && (t.OnlyDeclared() || onlyCounted || c.Has(cluster.Partitions) == (len(t.Partitions) > 0)),
-			"topic", t.Name, "a name, and partitions with replicas if and only if observed lists partitions")
-		// A leader that is absent reads as broker 0.
-		c.need(!slices.ContainsFunc(t.Partitions, func(p cluster.Partition) bool {
-			return p.Leader == 0 && (!slices.Contains(p.Replicas, 0) || slices.Contains(t.Offline, p.ID) || p.Replicas[0] == 0 && slices.Contains(t.NotPreferred, p.ID))
-		}), "topic", t.Name, "a leader for each partition, or -1")
-		c.need(!slices.ContainsFunc(t.Partitions, func(p cluster.Partition) bool { return p.ISR == nil && p.Leader != cluster.NoLeader }),
-			"topic", t.Name, "an isr for each partition that has a leader")
-		c.need(len(t.Reassigning) == 0 || slices.ContainsFunc(t.Partitions, func(p cluster.Partition) bool { return p.Moving() }),
-			"topic", t.Name, "adding or removing, as it lists partitions under reassigning")
-		c.need(len(t.RackExposed) == 0 || racked, "topic", t.Name, "nodes with racks, as it lists partitions under rack_exposed")
+		need := func(has bool, what string) { c.need(has, "topic", t.Name, what) }
+		onlyCounted := isPartial && t.Partitions == nil && t.PartitionCount > 0 && t.Offline == nil
+		matchesObserved := t.OnlyDeclared() || onlyCounted || c.Has(cluster.Partitions) == (len(t.Partitions) > 0)
+		need(t.Name != "" && matchesObserved && !slices.ContainsFunc(t.Partitions, lacksReplicas),
+			"a name, and partitions with replicas if and only if observed lists partitions")
+		need(!slices.ContainsFunc(t.Partitions, func(p cluster.Partition) bool { return lacksLeader(t, p) }),
+			"a leader for each partition, or -1")
+		need(!slices.ContainsFunc(t.Partitions, lacksISR), "an isr for each partition that has a leader")
+		need(len(t.Reassigning) == 0 || slices.ContainsFunc(t.Partitions, isMoving),
+			"adding or removing, as it lists partitions under reassigning")
+		need(len(t.RackExposed) == 0 || hasRacks, "nodes with racks, as it lists partitions under rack_exposed")
 	}
+}
+
+// lacksLeader detects a missing leader, which decodes as broker 0, from the other fields that then contradict it.
+func lacksLeader(t *cluster.Topic, p cluster.Partition) bool {
+	if p.Leader != 0 {
+		return false
+	}
+	if !slices.Contains(p.Replicas, 0) || slices.Contains(t.Offline, p.ID) {
+		return true
+	}
+	return p.Replicas[0] == 0 && slices.Contains(t.NotPreferred, p.ID)
 }
 
 func (c *checker) lines() {
@@ -150,7 +169,7 @@ func (c *checker) lines() {
 		case cluster.Invalid, cluster.InvalidLater, cluster.Unresolved, cluster.Garbled, cluster.Overruled:
 			need(l.Detail != "", "a detail")
 		case cluster.Misspelt, cluster.Removed, cluster.TooNew, cluster.Unread:
-			need(filled(l.Key, l.Detail), "a key and a detail")
+			need(allSet(l.Key, l.Detail), "a key and a detail")
 		case cluster.TopicKey, cluster.Drifted:
 			need(l.Key != "", "a key")
 		case cluster.Repeated, cluster.Outranked:
@@ -164,7 +183,7 @@ func (c *checker) lines() {
 
 func (c *checker) acls() {
 	for _, a := range c.ACLs {
-		c.need(filled(a.Principal, a.Permission, a.Operation, a.ResourceType, a.PatternType),
+		c.need(allSet(a.Principal, a.Permission, a.Operation, a.ResourceType, a.PatternType),
 			"an ACL on", a.ResourceName, "a principal, a permission, an operation, a resource_type and a pattern_type")
 		c.need(a.ResourceName != "" || a.ResourceType != "TOPIC" || a.PatternType != "LITERAL",
 			"an ACL for", a.Principal, "a resource_name")
@@ -173,7 +192,7 @@ func (c *checker) acls() {
 
 func (c *checker) scramUsers() {
 	for _, u := range c.SCRAMUsers {
-		c.need(filled(u.Name, u.Mechanism) && u.Iterations > 0, "SCRAM user", u.Name, "a name, a mechanism and iterations")
+		c.need(allSet(u.Name, u.Mechanism) && u.Iterations > 0, "SCRAM user", u.Name, "a name, a mechanism and iterations")
 	}
 }
 
@@ -189,33 +208,39 @@ func (c *checker) groups() {
 	derived := cluster.Document{Groups: slices.Clone(c.Groups)}
 	derived.Derive()
 	for i, g := range c.Groups {
-		now := &derived.Groups[i]
-		c.need((g.Lag == nil || now.Lag != nil) && (g.Oldest == nil || now.Oldest != nil) && (g.Still == nil || now.Still != nil) && (g.Lost == nil || now.Lost != nil),
-			"group", g.Name, "the partitions and offsets from which its figures come")
-		c.need(g.State != cluster.GroupStable || g.Members != nil || g.Incomplete || c.hasGap(g.Resource(), cluster.MembersKey), "group", g.Name, "members, or a gap for them")
-		c.need(g.State != "" || g.Members == nil, "group", g.Name, "a state")
-		c.need(!slices.ContainsFunc(g.Partitions, func(p cluster.GroupPartition) bool { return p.Topic == "" }),
-			"group", g.Name, "a topic for each partition")
+		need := func(has bool, what string) { c.need(has, "group", g.Name, what) }
+		fresh := &derived.Groups[i]
+		lostFigure := g.Lag != nil && fresh.Lag == nil || g.Oldest != nil && fresh.Oldest == nil ||
+			g.Still != nil && fresh.Still == nil || g.Lost != nil && fresh.Lost == nil
+		need(!lostFigure, "the partitions and offsets from which its figures come")
+		lacksMembers := g.State == cluster.GroupStable && g.Members == nil && !g.Incomplete
+		need(!lacksMembers || c.hasGap(g.Resource(), cluster.MembersKey), "members, or a gap for them")
+		need(g.State != "" || g.Members == nil, "a state")
+		need(!slices.ContainsFunc(g.Partitions, func(p cluster.GroupPartition) bool { return p.Topic == "" }),
+			"a topic for each partition")
 	}
 }
 
 func (c *checker) clients() {
 	for _, client := range c.Clients {
-		c.need(filled(client.Name, string(client.Kind)) && client.Config != nil, "client", client.Name, "a name, a kind and a config")
+		need := func(has bool, what string) { c.need(has, "client", client.Name, what) }
+		need(allSet(client.Name, string(client.Kind)) && client.Config != nil, "a name, a kind and a config")
 		for _, key := range slices.Sorted(maps.Keys(client.Origins)) {
-			c.need(!client.Config[key].IsZero() || c.hasGap(client.Resource(), key), "client", client.Name, "a value or a gap for "+key)
+			need(!client.Config[key].IsZero() || c.hasGap(client.Resource(), key), "a value or a gap for "+key)
 		}
 	}
 }
 
 func (c *checker) logging() {
 	for _, l := range c.Logging {
-		file, live := cluster.Resource{Kind: cluster.KindFile, Name: l.File}, l.Kind == cluster.LiveLoggers
+		file := cluster.Resource{Kind: cluster.KindFile, Name: l.File}
+		live := l.Kind == cluster.LiveLoggers
 		need := func(has bool, what string) { c.need(has, "the logging", l.File+l.Node, what) }
 		need(l.Kind != "" && l.File+l.Node != "", "a kind, and a file or a node")
 		need(len(l.Loggers)+len(l.Stanzas) > 0 || l.Kind == cluster.Logrotate || c.hasGap(file, ""), "loggers, or a gap")
 		for _, stanza := range l.Stanzas {
-			need(len(stanza.Paths) > 0 && (stanza.Method != "" || c.hasGap(file, "method")), "paths for each stanza, and a method or a gap")
+			need(len(stanza.Paths) > 0 && (stanza.Method != "" || c.hasGap(file, "method")),
+				"paths for each stanza, and a method or a gap")
 		}
 		for _, logger := range l.Loggers {
 			need(logger.Name != "" && (live || logger.Line > 0), "a name for each logger, and in a file a line")
@@ -227,6 +252,7 @@ func (c *checker) logging() {
 
 func (c *checker) logEvents() {
 	for _, e := range c.LogEvents {
-		c.need(e.Kind != "" && e.Count > 0 && (e.BusiestHour > 0 || e.Others), "log event", string(e.Kind), "a kind, a count and a busiest_hour")
+		c.need(e.Kind != "" && e.Count > 0 && (e.BusiestHour > 0 || e.Others),
+			"log event", string(e.Kind), "a kind, a count and a busiest_hour")
 	}
 }

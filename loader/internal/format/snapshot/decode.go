@@ -18,16 +18,21 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// lenient has the second version of the JSON package, which is the quicker, take names as the first does.
-var lenient = jsonv2.JoinOptions(jsonv2.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
+// v1Names makes version 2 of the JSON package, which is faster, match field names as version 1 does.
+var v1Names = jsonv2.JoinOptions(
+	jsonv2.MatchCaseInsensitiveNames(true),
+	jsonv1.MatchCaseSensitiveDelimiter(true),
+	jsontext.AllowDuplicateNames(true),
+)
 
-// decodeFile leaves a file that the quick way cannot take to the standard library, which words the error.
+// decodeFile tries the fast decoder first. If that fails, the standard library decodes the file, so any error is in its
+// words.
 func decodeFile(file source.File) (cluster.Snapshot, error) {
-	snapshot, err := decodeQuickly(file)
+	snapshot, err := decodeFast(file)
 	if err == nil {
 		return snapshot, nil
 	}
-	if file.IsCut {
+	if file.IsTruncated {
 		if file, err = file.ReadAll(textfile.MaxListingSize); err != nil {
 			return cluster.Snapshot{}, textfile.ReadError(err)
 		}
@@ -37,9 +42,9 @@ func decodeFile(file source.File) (cluster.Snapshot, error) {
 	return snapshot, textfile.JSONError(file.Path, file.Text, err)
 }
 
-func decodeQuickly(file source.File) (snapshot cluster.Snapshot, err error) {
+func decodeFast(file source.File) (snapshot cluster.Snapshot, err error) {
 	var text io.Reader = bytes.NewBuffer(file.Text)
-	if file.IsCut {
+	if file.IsTruncated {
 		whole, err := file.Open()
 		if err != nil {
 			return snapshot, err
@@ -48,17 +53,17 @@ func decodeQuickly(file source.File) (snapshot cluster.Snapshot, err error) {
 		text = whole
 	}
 	lists := jsonv2.JoinUnmarshalers(inParallel[cluster.Topic](256), inParallel[cluster.Node](4))
-	err = jsonv2.UnmarshalRead(text, &snapshot, lenient, jsonv2.WithUnmarshalers(lists))
+	err = jsonv2.UnmarshalRead(text, &snapshot, v1Names, jsonv2.WithUnmarshalers(lists))
 	return snapshot, err
 }
 
-// inParallel decodes the members of a long list on all cores, so many at a time.
+// inParallel decodes the members of a long list on all cores, in batches.
 func inParallel[T any](batchSize int) *jsonv2.Unmarshalers {
 	return jsonv2.UnmarshalFromFunc(func(decoder *jsontext.Decoder, list *[]T) error {
 		if decoder.PeekKind() != '[' {
 			return errors.ErrUnsupported
 		}
-		// Each worker takes a buffer for its batch's text, so their number bounds that of the workers.
+		// Each worker needs a buffer for its batch's text, so the number of buffers limits the number of workers.
 		buffers := make(chan *bytes.Buffer, 2*runtime.GOMAXPROCS(0))
 		for range cap(buffers) {
 			buffers <- new(bytes.Buffer)
@@ -67,8 +72,10 @@ func inParallel[T any](batchSize int) *jsonv2.Unmarshalers {
 		var batches [][]T
 		_, err := decoder.ReadToken()
 		for err == nil && decoder.PeekKind() != ']' {
-			text, count := <-buffers, 0
-			for text.Reset(); count < batchSize && err == nil && decoder.PeekKind() != ']'; count++ {
+			text := <-buffers
+			text.Reset()
+			count := 0
+			for ; count < batchSize && err == nil && decoder.PeekKind() != ']'; count++ {
 				var member jsontext.Value
 				member, err = decoder.ReadValue()
 				text.Write(member)
@@ -85,7 +92,8 @@ func inParallel[T any](batchSize int) *jsonv2.Unmarshalers {
 			_, err = decoder.ReadToken()
 		}
 		err = errors.Join(err, workers.Wait())
-		if *list = slices.Concat(batches...); *list == nil {
+		*list = slices.Concat(batches...)
+		if *list == nil {
 			*list = []T{}
 		}
 		return err
@@ -94,25 +102,27 @@ func inParallel[T any](batchSize int) *jsonv2.Unmarshalers {
 
 // decodeEach fills a batch from values that follow one another in a text.
 func decodeEach[T any](text []byte, batch []T) (err error) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), shortCuts())
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), workerOptions())
 	for i := 0; i < len(batch) && err == nil; i++ {
 		err = jsonv2.UnmarshalDecode(decoder, &batch[i])
 	}
 	return err
 }
 
-// shortCuts returns the options for one worker. Most topics have the same origins, and then share one map, which nothing changes.
-func shortCuts() jsonv2.Options {
+// workerOptions returns the decoding options for one worker. Most topics have identical origins, so they share one map.
+// That is safe because nothing modifies it.
+func workerOptions() jsonv2.Options {
 	seen := map[string]cluster.Origins{}
 	decodeOrigins := func(decoder *jsontext.Decoder, origins *cluster.Origins) error {
 		text, err := decoder.ReadValue()
-		if *origins = seen[string(text)]; err == nil && *origins == nil {
-			err = jsonv2.Unmarshal(text, origins, lenient)
+		*origins = seen[string(text)]
+		if err == nil && *origins == nil {
+			err = jsonv2.Unmarshal(text, origins, v1Names)
 			seen[string(text)] = *origins
 		}
 		return err
 	}
-	return jsonv2.JoinOptions(lenient, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
+	return jsonv2.JoinOptions(v1Names, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
 		jsonv2.UnmarshalFromFunc(decodePartitions), jsonv2.UnmarshalFromFunc(decodeOrigins),
 	)))
 }

@@ -14,31 +14,35 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// The quick decoding must give just what the standard library does.
+// The fast decoder must give exactly what the standard library does.
 func FuzzDecode(f *testing.F) {
 	for _, partitions := range []string{
-		`[{"id": 0,"leader": -1,"replicas": [1,2],"isr": []}, {"id":1,"leader":2,"replicas":[2],"isr":[2],"bytes":9007199254740993}]`,
+		`[{"id": 0,"leader": -1,"replicas": [1,2],"isr": []}, ` +
+			`{"id":1,"leader":2,"replicas":[2],"isr":[2],"bytes":9007199254740993}]`,
 		`[{"leader": 1, "id": 0, "replicas": [1], "isr": null, "adding": [1]}]`,
 		`[{"id": 1.5, "leader": 1, "replicas": [1], "isr": [1]}]`,
 		`[{"id": 0, "leader": 1, "replicas": [1e2], "isr": [4294967297]}]`,
 		`[{"id": 0, "leader": 1, "replicas": [1], "isr": [4294967297]}]`,
 		`[]`, `null`, `[null]`, `{}`, `[{"id": 0,`,
 	} {
-		f.Add(`{"schema_version": 1, "clusters": [{"Name": "c", "nodes": [], "topics": [null, {"config": {"a": 1}, "partitions": ` + partitions + `}]}]}`)
+		f.Add(`{"schema_version": 1, "clusters": [{"Name": "c", "nodes": [], ` +
+			`"topics": [null, {"config": {"a": 1}, "partitions": ` + partitions + `}]}]}`)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var want cluster.Snapshot
 		wantErr := json.Unmarshal([]byte(text), &want)
 		repeatsName := json.Valid([]byte(text)) && !jsontext.Value(text).IsValid() // JSON leaves open what that means
 		file := source.NewFile("snapshot.json", []byte(text))
-		if got, err := decodeFile(source.File{Text: []byte(text)}); !repeatsName && ((err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want)) {
+		got, err := decodeFile(source.File{Text: []byte(text)})
+		agrees := (err == nil) == (wantErr == nil) && reflect.DeepEqual(got, want)
+		if !agrees && !repeatsName {
 			t.Errorf("got %+v and %v, want %+v and %v", got, err, want, wantErr)
 		}
 		_, _ = read(file) // it must not panic
 	})
 }
 
-// BenchmarkDecode weighs this package's own decoding against the libraries'.
+// BenchmarkDecode compares this package's own decoding with the libraries'.
 func BenchmarkDecode(b *testing.B) {
 	doc := &cluster.Document{Topics: make([]cluster.Topic, 20_000)}
 	for i := range doc.Topics {
@@ -64,9 +68,9 @@ func BenchmarkDecode(b *testing.B) {
 		})
 	}
 	run("encoding-json", func() error { return json.Unmarshal(text, new(cluster.Snapshot)) })
-	run("json-v2", func() error { return jsonv2.Unmarshal(text, new(cluster.Snapshot), lenient) })
+	run("json-v2", func() error { return jsonv2.Unmarshal(text, new(cluster.Snapshot), v1Names) })
 	run("kafvet", func() error {
-		_, err := decodeQuickly(source.File{Text: text})
+		_, err := decodeFast(source.File{Text: text})
 		return err
 	})
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func TestOldLinesGetAReader(t *testing.T) {
-	const text = `{"schema_version": 1, "clusters": [{"name": "a", "collected_at": "2026-01-01T00:00:00Z", "observed": ["lines"],
+	const text = `{"schema_version": 1, "clusters": [{"name": "a", ` +
+		`"collected_at": "2026-01-01T00:00:00Z", "observed": ["lines"],
 		"lines": [{"file": "f", "line": 1, "key": "k", "problem": %q, "detail": %q}]}]}`
 	for _, c := range []struct {
 		problem cluster.Problem

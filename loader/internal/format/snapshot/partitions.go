@@ -9,52 +9,57 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// decodePartitions reads a topic's partitions, which are most of a snapshot.
-// It is a short cut for the plain ones that kafvet writes, and leaves any other list to the library.
+// decodePartitions reads a topic's partitions, which make up most of a snapshot. It has a fast path for the plain form
+// that kafvet writes, and leaves any other list to the library.
 func decodePartitions(decoder *jsontext.Decoder, list *[]cluster.Partition) error {
 	text, err := decoder.ReadValue()
 	if err != nil {
 		return err
 	}
 	s := scanner{rest: text}
-	if *list = s.partitions(); s.lost {
+	*list = s.partitions()
+	if s.failed {
 		*list = nil
-		return jsonv2.Unmarshal(text, list, lenient)
+		return jsonv2.Unmarshal(text, list, v1Names)
 	}
 	return nil
 }
 
-// scanner walks JSON that is known to be valid, so it need not mind commas and colons.
+// scanner reads JSON that is known to be valid, so it can skip commas and colons. At the first token that it does not
+// expect, it sets failed.
 type scanner struct {
-	rest []byte
-	ids  []int32 // all the lists are cut from it
-	lost bool
+	rest   []byte
+	ids    []int32 // backs all the lists of replicas, to save allocations
+	failed bool
 }
 
 func (s *scanner) partitions() []cluster.Partition {
 	list := make([]cluster.Partition, 0, bytes.Count(s.rest, []byte("{")))
 	s.ids = make([]int32, 0, 6*cap(list))
-	for s.want("["); !s.lost && !s.take("]"); s.want("}") {
+	s.expect("[")
+	for !s.failed && !s.accept("]") {
 		var p cluster.Partition
-		s.want("{", `"id"`)
+		s.expect("{", `"id"`)
 		p.ID = s.id()
-		s.want(`"leader"`)
+		s.expect(`"leader"`)
 		p.Leader = s.id()
-		s.want(`"replicas"`)
-		p.Replicas = s.list()
-		s.want(`"isr"`)
-		p.ISR = s.list()
-		if s.take(`"bytes"`) {
+		s.expect(`"replicas"`)
+		p.Replicas = s.idList()
+		s.expect(`"isr"`)
+		p.ISR = s.idList()
+		if s.accept(`"bytes"`) {
 			p.Bytes = new(s.number())
 		}
+		s.expect("}")
 		list = append(list, p)
 	}
 	return list
 }
 
-func (s *scanner) list() []int32 {
+func (s *scanner) idList() []int32 {
 	start := len(s.ids)
-	for s.want("["); !s.lost && !s.take("]"); {
+	s.expect("[")
+	for !s.failed && !s.accept("]") {
 		s.ids = append(s.ids, s.id())
 	}
 	return s.ids[start:len(s.ids):len(s.ids)]
@@ -62,38 +67,41 @@ func (s *scanner) list() []int32 {
 
 func (s *scanner) id() int32 {
 	n := s.number()
-	s.lost = s.lost || int64(int32(n)) != n
+	s.failed = s.failed || int64(int32(n)) != n
 	return int32(n)
 }
 
-// number reads an integer. What follows the digits of any other number is no token, and so loses the scanner.
+// number reads an integer. A fraction or an exponent is left unread, which makes the scanner fail at the next token.
 func (s *scanner) number() (n int64) {
-	negative, digits := s.take("-"), 0
+	negative := s.accept("-")
+	digits := 0
 	for ; digits < len(s.rest) && s.rest[digits]-'0' <= 9; digits++ {
 		n = n*10 + int64(s.rest[digits]-'0')
 	}
-	s.rest, s.lost = s.rest[digits:], s.lost || digits == 0 || digits > 18
+	s.rest = s.rest[digits:]
+	s.failed = s.failed || digits == 0 || digits > 18
 	if negative {
 		return -n
 	}
 	return n
 }
 
-func (s *scanner) want(tokens ...string) {
+func (s *scanner) expect(tokens ...string) {
 	for _, token := range tokens {
-		s.lost = s.lost || !s.take(token)
+		s.failed = s.failed || !s.accept(token)
 	}
 }
 
-// take moves past a token, if it is the next.
-func (s *scanner) take(token string) bool {
+// accept moves past a token if it comes next, and reports whether it did.
+func (s *scanner) accept(token string) bool {
 	rest := s.rest
 	for len(rest) > 0 && (rest[0] <= ' ' || rest[0] == ',' || rest[0] == ':') {
 		rest = rest[1:]
 	}
 	found := len(rest) >= len(token) && string(rest[:len(token)]) == token
-	if s.rest = rest; found {
-		s.rest = rest[len(token):]
+	if found {
+		rest = rest[len(token):]
 	}
+	s.rest = rest
 	return found
 }

@@ -16,23 +16,26 @@ import (
 )
 
 var (
-	object = regexp.MustCompile(`^\s*\{`)
-	native = regexp.MustCompile(`^\s*\{\s*"schema_version"\s*:\s*\d+\s*,\s*"clusters"`) // as kafvet writes it
-	start  = regexp.MustCompile(`^\s*\{\s*("schema_version"\s*:\s*[\d.]+\s*,\s*"clusters"|"clusters"\s*:\s*\[\s*\{\s*"(acls|active_controller|assumed|broker_count|clients|collected_at|name)")`)
+	objectStart = regexp.MustCompile(`^\s*\{`)
+	// nativeStart matches the start of a snapshot as kafvet writes it.
+	nativeStart = regexp.MustCompile(`^\s*\{\s*"schema_version"\s*:\s*\d+\s*,\s*"clusters"`)
+	// likelyStart also matches a snapshot whose keys another tool has reordered.
+	likelyStart = regexp.MustCompile(`^\s*\{\s*("schema_version"\s*:\s*[\d.]+\s*,\s*"clusters"|` +
+		`"clusters"\s*:\s*\[\s*\{\s*"(acls|active_controller|assumed|broker_count|clients|collected_at|name)")`)
 )
 
-// is tells a snapshot from other JSON, kafvet's reports included, whatever the order of its keys.
-func is(text []byte) bool {
-	if native.Match(text[:min(len(text), 256)]) {
+// isSnapshot tells a snapshot from other JSON, kafvet's reports included, whatever the order of its keys.
+func isSnapshot(text []byte) bool {
+	if nativeStart.Match(text[:min(len(text), 256)]) {
 		return true
 	}
-	if !object.Match(text) || !bytes.Contains(text, []byte(`"schema_version"`)) {
+	if !objectStart.Match(text) || !bytes.Contains(text, []byte(`"schema_version"`)) {
 		return false
 	}
 	var top struct {
 		Clusters, Findings json.RawMessage
 	}
-	if bytes.Contains(text, []byte(`"findings"`)) || !start.Match(text) {
+	if bytes.Contains(text, []byte(`"findings"`)) || !likelyStart.Match(text) {
 		return json.Unmarshal(text, &top) == nil && top.Clusters != nil && top.Findings == nil
 	}
 	return true
@@ -45,17 +48,18 @@ type Format struct{}
 func (Format) Name() string { return "snapshot" }
 
 // Claims reports whether a file is a snapshot.
-func (Format) Claims(file source.File) bool { return is(file.Text) }
+func (Format) Claims(file source.File) bool { return isSnapshot(file.Text) }
 
-// Starts reports whether a file that begins in this way may be a snapshot, even a broken one.
-func (Format) Starts(head source.File) bool { return start.Match(head.Text) }
+// ClaimsHead reports whether a file that starts with head may be a snapshot, even a broken one.
+func (Format) ClaimsHead(head source.File) bool { return likelyStart.Match(head.Text) }
 
-// Streams reports whether a file begins as kafvet writes one.
-func (Format) Streams(head source.File) bool {
-	return path.Ext(head.Path) == ".json" && native.Match(head.Text) // /dev/stdin may not start again when it is reopened
+// CanStream reports whether a file starts the way kafvet writes a snapshot.
+func (Format) CanStream(head source.File) bool {
+	// The extension rules out /dev/stdin, which may not start from the beginning when it is reopened.
+	return path.Ext(head.Path) == ".json" && nativeStart.Match(head.Text)
 }
 
-// Read returns the snapshots. One that says that it is not whole gives an error too.
+// Read returns the snapshots. A snapshot that recorded errors when it was taken is returned along with an error.
 func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {
 	for _, file := range files {
 		snapshot, err := read(file)
@@ -75,7 +79,8 @@ func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {
 func read(file source.File) (cluster.Snapshot, error) {
 	snapshot, err := decodeFile(file)
 	if snapshot.SchemaVersion > cluster.SchemaVersion {
-		return snapshot, textfile.Errorf(file.Path, 0, "the snapshot has schema_version %d, and this kafvet reads up to %d: upgrade kafvet",
+		return snapshot, textfile.Errorf(file.Path, 0,
+			"the snapshot has schema_version %d, and this kafvet reads up to %d: upgrade kafvet",
 			snapshot.SchemaVersion, cluster.SchemaVersion)
 	}
 	if err != nil {

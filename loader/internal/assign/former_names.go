@@ -12,8 +12,9 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// Baselines and waivers go by a cluster's name. Those that the first release wrote must still match, though it split
-// some clusters that are one, and followed no links to folders. This file works out the names that it gave.
+// Baselines and waivers identify a cluster by its name, and those written for kafvet's first release must still match.
+// That release split some clusters that are now one, and did not follow links to folders. This file works out the names
+// that it would have given.
 
 // addFormerNames gives each cluster the other names that its parts had.
 func (a *assigner) addFormerNames() {
@@ -26,7 +27,7 @@ func (a *assigner) addFormerNames() {
 			a.noteMigrationHalves(c)
 		}
 		a.noteListings(c)
-		a.noteSpellings(c)
+		a.noteWrittenPaths(c)
 	}
 	a.noteFormerRefs()
 	if a.hasLinks() {
@@ -38,8 +39,8 @@ func (a *assigner) addFormerNames() {
 	}
 }
 
-// wasNamed notes a former name of the cluster or, given files, of the part of it in those.
-func (c *Cluster) wasNamed(name string, files ...string) {
+// noteFormerName records a former name of the cluster. If files are given, the name applied only to the parts in them.
+func (c *Cluster) noteFormerName(name string, files ...string) {
 	at := slices.IndexFunc(c.FormerNames, func(former cluster.FormerName) bool { return former.Name == name })
 	switch {
 	case at < 0:
@@ -47,17 +48,17 @@ func (c *Cluster) wasNamed(name string, files ...string) {
 	case c.FormerNames[at].Files == nil || files == nil:
 		c.FormerNames[at].Files = nil
 	default:
-		c.FormerNames[at].Files = slices.Compact(slices.Sorted(slices.Values(append(c.FormerNames[at].Files, files...))))
+		c.FormerNames[at].Files = sortedSet(append(c.FormerNames[at].Files, files...))
 	}
 }
 
-// noteConfiguredPieces notes the pieces into which a configured cluster was cut.
+// noteConfiguredPieces notes the names of the pieces into which the first release split a configured cluster.
 func (a *assigner) noteConfiguredPieces(c *Cluster) {
-	var pieces [][]string // those that had the cluster's name, and so were numbered
+	var pieces [][]string // the files of each piece that had the cluster's name, and so was numbered
 	if c.DuplicateIDs != nil {
 		for _, alternative := range separateAlternatives(c.Nodes) {
 			if files := pathsOf(alternative.Nodes); len(files) == 1 {
-				c.wasNamed(c.Name+"/"+path.Base(files[0]), files...)
+				c.noteFormerName(c.Name+"/"+path.Base(files[0]), files...)
 			}
 		}
 	}
@@ -71,8 +72,10 @@ func (a *assigner) noteConfiguredPieces(c *Cluster) {
 		}
 		pieces = append(pieces, slices.Compact(files))
 	}
-	// Topics joined the one piece that had nodes' files and no saved output, or else were a piece themselves.
-	topics, joinable := (&format.Parts{Topics: c.Topics}).Files(), len(pieces)
+	// If just one piece had node files and no saved output, the topics joined it. Otherwise they were a piece of their
+	// own.
+	topics := (&format.Parts{Topics: c.Topics}).Files()
+	joinable := len(pieces)
 	if c.Outputs != nil {
 		joinable--
 	}
@@ -82,36 +85,38 @@ func (a *assigner) noteConfiguredPieces(c *Cluster) {
 		pieces = append(pieces, topics)
 	}
 	for i := 1; i < len(pieces); i++ {
-		c.wasNamed(numbered(c.Name, i+1), pieces[i]...)
+		c.noteFormerName(numbered(c.Name, i+1), pieces[i]...)
 	}
-	a.noteRivalFolders(c)
+	a.noteConflictingFolders(c)
 }
 
-// noteRivalFolders notes the folders that were taken for environments, as they declare the same resource.
-func (a *assigner) noteRivalFolders(c *Cluster) {
-	rivals := map[string]bool{}
-	for _, folders := range a.rivalFolders(c.topicMembers()) {
+// noteConflictingFolders notes the folders that the first release took for separate environments, because they declare
+// the same resource.
+func (a *assigner) noteConflictingFolders(c *Cluster) {
+	conflicting := map[string]bool{}
+	for _, folders := range a.conflictingFolders(c.topicMembers()) {
 		for _, folder := range a.withoutOwnFolder(c, folders) {
-			rivals[folder] = true
+			conflicting[folder] = true
 		}
 	}
 	files := map[string][]string{} // by name
 	for _, topic := range c.Topics {
-		if rivals[a.folder(topic.File)] {
-			files[a.nameWithFolder(topicMember(topic))] = append(files[a.nameWithFolder(topicMember(topic))], topic.File)
+		if conflicting[a.folder(topic.File)] {
+			name := a.nameWithFolder(topicMember(topic))
+			files[name] = append(files[name], topic.File)
 		}
 	}
-	c.wereNamed(files)
+	c.noteFormerNames(files)
 }
 
-// wereNamed notes several former names, each with its files.
-func (c *Cluster) wereNamed(files map[string][]string) {
+// noteFormerNames records several former names, each with the files that it applied to.
+func (c *Cluster) noteFormerNames(files map[string][]string) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		c.wasNamed(name, slices.Compact(slices.Sorted(slices.Values(files[name])))...)
+		c.noteFormerName(name, sortedSet(files[name])...)
 	}
 }
 
-// noteFormerRefs notes the clusters that topics were put in when Terraform's providers were not told apart.
+// noteFormerRefs notes the clusters that topics were in before kafvet told Terraform's providers apart.
 func (a *assigner) noteFormerRefs() {
 	finder := a.newClusterFinder()
 	for _, c := range filter(a.clusters, func(c *Cluster) bool { return c.Config == nil && c.Live == nil }) {
@@ -120,26 +125,26 @@ func (a *assigner) noteFormerRefs() {
 			if topic.FormerRef == nil {
 				continue
 			}
-			// The cluster that had the Ref may now have another, and was named after the folder.
+			// The cluster that had this Ref may have another now. It was named after the folder, so note that name too.
 			topic.Ref = *topic.FormerRef
 			for _, name := range []string{finder.clusterOf(topicMember(topic)).Name, a.folderName(topic.File)} {
 				files[name] = append(files[name], topic.File)
 			}
 		}
-		c.wereNamed(files)
+		c.noteFormerNames(files)
 	}
 }
 
-// noteMigrationHalves notes the nodes on ZooKeeper and those on KRaft, which were two clusters.
+// noteMigrationHalves notes the names of the nodes on ZooKeeper and of those on KRaft, which used to be two clusters.
 func (a *assigner) noteMigrationHalves(c *Cluster) {
 	if halves := a.groupNodes(c.Nodes, a.relations((*nodeconfig.File).Coordinators)); len(halves) > 1 {
 		for _, half := range halves {
-			c.wasNamed(half.Name, pathsOf(half.Nodes)...)
+			c.noteFormerName(half.Name, pathsOf(half.Nodes)...)
 		}
 	}
 }
 
-// noteListings notes the files that list the same consumer groups, each of which was a cluster.
+// noteListings notes the files that list the same consumer groups. Each of them used to be a cluster.
 func (a *assigner) noteListings(c *Cluster) {
 	count := map[cluster.Resource]int{}
 	for _, o := range c.Outputs {
@@ -149,61 +154,62 @@ func (a *assigner) noteListings(c *Cluster) {
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(count)), func(n int) bool { return n > 1 }) {
 		for _, o := range filter(c.Outputs, func(o *clioutput.Output) bool { return len(o.Listed()) > 0 }) {
-			c.wasNamed(a.Tree.Name(o.Path))
+			c.noteFormerName(a.Tree.Name(o.Path))
 		}
 	}
 }
 
-// noteJoin notes the names of saved output and of what is declared beside it, before the two become one cluster.
+// noteJoin notes the names of a cluster of saved output and of the cluster declared beside it, before they are joined.
 func (a *assigner) noteJoin(output, declared *Cluster) {
-	output.wasNamed(output.Name)
+	output.noteFormerName(output.Name)
 	switch {
 	case declared.Name != output.Name:
-		output.wasNamed(declared.Name)
+		output.noteFormerName(declared.Name)
 	case len(declared.Clusters) > 0:
-		output.wasNamed(a.nameWithFile(declared.Clusters[0]))
+		output.noteFormerName(a.nameWithFile(declared.Clusters[0]))
 	default:
-		output.wasNamed(numbered(declared.Name, 2))
+		output.noteFormerName(numbered(declared.Name, 2))
 	}
 }
 
-// noteTopicsBesideNodes notes the topics of a cluster that has nodes' files and saved output. They were left out of it.
+// noteTopicsBesideNodes notes the names that topics had beside node files and saved output. The first release left such
+// topics out of the cluster.
 func (a *assigner) noteTopicsBesideNodes(c *Cluster) {
 	files := map[string][]string{} // by name
 	for _, topic := range c.Topics {
-		name := a.ownName(topicMember(topic))
+		name := a.fallbackName(topicMember(topic))
 		if name == c.Name {
 			name = numbered(name, 2)
 		}
 		files[name] = append(files[name], topic.File)
 	}
-	c.wereNamed(files)
+	c.noteFormerNames(files)
 }
 
-// noteSpellings notes the names that a cluster had from a path which the user gives through a link.
-func (a *assigner) noteSpellings(c *Cluster) {
+// noteWrittenPaths notes the names that came from a path as the user wrote it, if that path goes through a link.
+func (a *assigner) noteWrittenPaths(c *Cluster) {
 	if c.Config != nil || c.Live != nil || c.Snapshot != nil {
 		return
 	}
 	for _, known := range append(slices.Clone(c.FormerNames), cluster.FormerName{Name: c.Name}) {
-		for _, target := range slices.Sorted(maps.Keys(a.Spellings)) {
-			name, written := a.Tree.Name(target), a.Tree.Name(a.Spellings[target])
+		for _, target := range slices.Sorted(maps.Keys(a.WrittenPaths)) {
+			name, written := a.Tree.Name(target), a.Tree.Name(a.WrittenPaths[target])
 			switch rest, ok := strings.CutPrefix(known.Name, name); {
 			case ok && (rest == "" || rest[0] == '/' || rest[0] == ' '):
-				c.wasNamed(written+rest, known.Files...)
+				c.noteFormerName(written+rest, known.Files...)
 			case name == ".":
-				c.wasNamed(path.Join(written, known.Name), known.Files...)
+				c.noteFormerName(path.Join(written, known.Name), known.Files...)
 			case known.Name == path.Dir(name): // the path is a file
-				c.wasNamed(path.Dir(written), known.Files...)
+				c.noteFormerName(path.Dir(written), known.Files...)
 			}
 		}
 	}
 }
 
-// noteNamesWithoutRendering notes the names that come of reading each file as it is written, in no environment.
+// noteNamesWithoutRendering notes the names that result from reading each file as it is written, with no environments.
 func (a *assigner) noteNamesWithoutRendering() {
 	names := map[string]string{} // by file
-	if parts, differs := a.Reading.Unrendered(); differs {
+	if parts, differs := a.Reading.UnrenderedParts(); differs {
 		for _, c := range filter(a.assign(parts, nil).clusters, func(c *Cluster) bool { return c.Snapshot == nil }) {
 			for _, file := range c.Files() {
 				names[file] = c.Name
@@ -212,23 +218,25 @@ func (a *assigner) noteNamesWithoutRendering() {
 	}
 	for _, c := range filter(a.clusters, func(c *Cluster) bool { return c.Environments != nil && c.Live == nil }) {
 		if c.Config != nil {
-			c.wasNamed(c.Config.Name)
+			c.noteFormerName(c.Config.Name)
 			continue
 		}
-		former := map[string]bool{c.plainName: true}
-		for _, file := range append(c.Files(), c.Uses()...) {
+		former := map[string]bool{c.baseName: true}
+		for _, file := range append(c.Files(), c.RenderSources()...) {
 			former[names[file]] = true
 		}
 		for _, name := range slices.Sorted(maps.Keys(former)) {
-			// A name that another cluster still has stays that one's.
-			if entry := a.configuredCluster(name); name != "" && a.clusterNamed(name) == nil && (entry == nil || entry.Paths.IsEmpty()) {
-				c.wasNamed(name)
+			// A name that another cluster still has belongs to that cluster.
+			entry := a.configEntry(name)
+			isTaken := a.clusterNamed(name) != nil || entry != nil && !entry.Paths.IsEmpty()
+			if name != "" && !isTaken {
+				c.noteFormerName(name)
 			}
 		}
 	}
 }
 
-// noteNamesWithoutLinks notes the names that come of reading each file once, and nothing in a linked folder.
+// noteNamesWithoutLinks notes the names that result from reading each file once, and nothing in a linked folder.
 func (a *assigner) noteNamesWithoutLinks() {
 	first := map[string]string{} // paths by target
 	for _, file := range slices.SortedFunc(slices.Values(a.Reading.Files()), a.compareCopies) {
@@ -237,21 +245,25 @@ func (a *assigner) noteNamesWithoutLinks() {
 		}
 	}
 	names := map[string][]string{} // by target
-	unlinked := a.assign(a.Reading.In(func(file string) bool { return first[a.Reading.Inputs[file].Target] == file }), nil)
+	isFirst := func(file string) bool { return first[a.Reading.Inputs[file].Target] == file }
+	unlinked := a.assign(a.Reading.In(isFirst), nil)
 	for _, c := range filter(unlinked.clusters, func(c *Cluster) bool { return c.Config == nil && c.Snapshot == nil }) {
 		for _, file := range c.Files() {
 			target := a.Reading.Inputs[file].Target
 			names[target] = append(names[target], c.Name)
 		}
 	}
+	// A name that another cluster still has belongs to that cluster.
+	isFree := func(name string) bool { return a.clusterNamed(name) == nil }
 	for _, c := range a.clusters {
 		files := map[string][]string{} // by name
 		for _, file := range c.Files() {
-			// A name that another cluster still has stays that one's.
-			for _, name := range filter(names[a.Reading.Inputs[file].Target], func(name string) bool { return a.clusterNamed(name) == nil }) {
+			for _, name := range filter(names[a.Reading.Inputs[file].Target], isFree) {
 				files[name] = append(files[name], file)
 			}
 		}
-		c.wereNamed(files)
+		c.noteFormerNames(files)
 	}
 }
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

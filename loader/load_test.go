@@ -70,13 +70,14 @@ func TestFileThatKafkaMisreads(t *testing.T) {
 		{"num.io.threads=4\u00a0\n" + clean, 1, cluster.Invalid, "no-break space"},
 	} {
 		lines := loadText(t, c.text).Lines
-		if len(lines) != 1 || lines[0].Line != c.line || lines[0].Problem != c.problem || !strings.Contains(lines[0].Detail, c.detail) {
+		if len(lines) != 1 || lines[0].Line != c.line || lines[0].Problem != c.problem ||
+			!strings.Contains(lines[0].Detail, c.detail) {
 			t.Errorf("want %s at line %d for %q, got %+v", c.problem, c.line, c.detail, lines)
 		}
 	}
 }
 
-func TestTemplateLeavesNoGuess(t *testing.T) {
+func TestTemplatedValuesAreUnknown(t *testing.T) {
 	clean := string(readFile(t, "testdata/good/combined.properties"))
 	for _, c := range []struct{ lines, unknown string }{
 		{"num.partitions={{ n }}", "num.partitions"},
@@ -93,7 +94,8 @@ func TestTemplateLeavesNoGuess(t *testing.T) {
 		if _, ok := doc.GapIndex().Behind(node.Resource(), c.unknown); !ok || !node.Config[c.unknown].IsZero() {
 			t.Errorf("%q: %s is %q, and should be absent with a gap", c.lines, c.unknown, node.Config[c.unknown])
 		}
-		if node.Config[cluster.MinISRKey].String() != "2" || slices.ContainsFunc(doc.Lines, func(l cluster.Line) bool { return l.Problem == cluster.Invalid }) {
+		isInvalid := slices.ContainsFunc(doc.Lines, func(l cluster.Line) bool { return l.Problem == cluster.Invalid })
+		if node.Config[cluster.MinISRKey].String() != "2" || isInvalid {
 			t.Errorf("%q: the literal lines were lost, or it was called invalid: %+v", c.lines, doc.Lines)
 		}
 	}
@@ -102,11 +104,13 @@ func TestTemplateLeavesNoGuess(t *testing.T) {
 // PowerShell saves what it redirects as UTF-16.
 func TestSnapshotAsPeopleSaveIt(t *testing.T) {
 	want := loadText(t, string(readFile(t, "testdata/good/zookeeper.properties")))
-	text, err := json.MarshalIndent(cluster.Snapshot{SchemaVersion: cluster.SchemaVersion, Clusters: []*cluster.Document{want}}, "", " ")
+	snapshot := cluster.Snapshot{SchemaVersion: cluster.SchemaVersion, Clusters: []*cluster.Document{want}}
+	text, err := json.MarshalIndent(snapshot, "", " ")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, saved := range []string{string(text), "\ufeff" + string(text), utf16(strings.ReplaceAll(string(text), "\n", "\r\n"))} {
+	fromPowerShell := utf16(strings.ReplaceAll(string(text), "\n", "\r\n"))
+	for _, saved := range []string{string(text), "\ufeff" + string(text), fromPowerShell} {
 		if diff := cmp.Diff(want, loadText(t, saved)); diff != "" {
 			t.Errorf("(-source +snapshot):\n%s", diff)
 		}
@@ -121,8 +125,10 @@ func FuzzLoad(f *testing.F) {
 		}
 		f.Add(data)
 	}
-	f.Add([]byte("Topic: t PartitionCount: 1 ReplicationFactor: 1 Configs: a.b=c\n Topic: t Partition: 0 Leader: 1 Replicas: 1 Isr: 1\n" +
-		"All configs for broker 1 are:\n a.b=c sensitive=false synonyms={DEFAULT_CONFIG:a.b=c}\nLeaderId: 1\nLeaderEpoch: 1\nCurrentVoters: [1]\n"))
+	f.Add([]byte("Topic: t PartitionCount: 1 ReplicationFactor: 1 Configs: a.b=c\n" +
+		" Topic: t Partition: 0 Leader: 1 Replicas: 1 Isr: 1\n" +
+		"All configs for broker 1 are:\n a.b=c sensitive=false synonyms={DEFAULT_CONFIG:a.b=c}\n" +
+		"LeaderId: 1\nLeaderEpoch: 1\nCurrentVoters: [1]\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		docs, errs := Load(t.Context(), Options{Paths: []string{"-"}, Stdin: bytes.NewReader(data)})
 		if len(docs)+len(errs) == 0 {
@@ -132,7 +138,8 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, lost := Load(t.Context(), Options{Paths: []string{"-"}, Stdin: bytes.NewReader(text)}); len(docs) > 0 && len(lost) > 0 {
+		_, lost := Load(t.Context(), Options{Paths: []string{"-"}, Stdin: bytes.NewReader(text)})
+		if len(docs) > 0 && len(lost) > 0 {
 			t.Errorf("its own snapshot is refused: %v", lost)
 		}
 	})

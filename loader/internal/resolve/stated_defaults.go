@@ -9,23 +9,24 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// addStatedDefaults fills in what the config says that topics inherit, where no input shows it.
-// Where a running cluster shows something else, it wins, and the config's line has drifted.
+// addStatedDefaults fills in the topic defaults that the config states, where no input shows them. If a running cluster
+// shows a different value, that value wins, and the config's line is reported as drift.
 func (b *builder) addStatedDefaults() {
-	if b.TopicDefaults == nil { // there is no cluster to speak of, or it did not answer
+	if b.TopicDefaults == nil { // the inputs describe no cluster, or it did not answer
 		return
 	}
-	for _, e := range b.stated {
+	for _, e := range b.statedDefaults {
 		place := cluster.Place{Source: cluster.FromStated, File: e.File, Line: e.Line}
 		key, shown := b.release.Key(catalog.Topic, e.Key), b.TopicDefault(e.Key)
-		isCount := key == nil // of replicas or partitions, which no topic key stands for
+		isCount := key == nil // the numbers of replicas and partitions have only broker keys
 		if isCount {
 			key, shown = b.release.Key(catalog.Broker, e.Key), b.lowestOnNodes(e.Key)
 		}
 		stated := e.Given(key, place).Value
 		switch {
 		case key == nil || stated.IsZero(): // this release has no such setting
-		case shown.Value.IsZero() && (isCount || b.contradicts(key, stated)): // statedCount gives topics their counts
+		case shown.Value.IsZero() && isCount: // statedCount gives it to the topics
+		case shown.Value.IsZero() && b.contradicts(key, stated):
 		case shown.Value.IsZero():
 			b.TopicDefaults[e.Key], b.TopicDefaultOrigins[e.Key] = stated, cluster.Origin{Place: place}
 			b.Gaps = slices.DeleteFunc(b.Gaps, func(gap cluster.Gap) bool {
@@ -48,21 +49,23 @@ func (b *builder) contradicts(topicKey *catalog.Key, stated cluster.Value) bool 
 		return false
 	}
 	brokerKey := b.brokerKey(topicKey)
-	return anyDiffers(b.deciders(brokerKey), brokerKey, stated)
+	return anyDiffers(b.decidingNodes(brokerKey), brokerKey, stated)
 }
 
 func anyDiffers(nodes []*cluster.Node, key string, value cluster.Value) bool {
-	return slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return !n.Config[key].IsZero() && !n.Config[key].Equal(value) })
+	return slices.ContainsFunc(nodes, func(n *cluster.Node) bool {
+		return !n.Config[key].IsZero() && !n.Config[key].Equal(value)
+	})
 }
 
 // statedCount returns the number of replicas or partitions that the config says topics are created with.
 // It is 0 if the config does not say, or if a node shows another.
 func (b *builder) statedCount(key string) int {
-	at := slices.IndexFunc(b.stated, func(e nodeconfig.Entry) bool { return e.Key == key })
+	at := slices.IndexFunc(b.statedDefaults, func(e nodeconfig.Entry) bool { return e.Key == key })
 	if at < 0 {
 		return 0
 	}
-	n, _ := strconv.Atoi(b.stated[at].Value) // the config has checked it
+	n, _ := strconv.Atoi(b.statedDefaults[at].Value) // the config has checked it
 	if anyDiffers(b.topicCreators(), key, cluster.ValueOf(int64(n))) {
 		return 0
 	}

@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	// Documents quote configs, sometimes at length, and are not configs. Nor is a backup, which would be taken for
-	// an alternative to its original. The rest are not text.
+	// Documentation quotes configs, sometimes at length, but is not a config. A backup would be mistaken for an
+	// alternative to its original. The rest are not text.
 	skippedExtensions = strings.Fields(`.adoc .htm .html .ipynb .markdown .md .mdx .rst .txtar
 		.bak .dpkg-dist .dpkg-old .old .orig .rej .rpmnew .rpmsave .swp
 		.class .deb .gif .gz .index .jar .jpeg .jpg .pdf .png .rpm .svg .tar .tgz .timeindex .war .whl .zip`)
@@ -33,31 +33,33 @@ func isCandidate(file string) bool {
 	return !hasExtension(name, skippedExtensions...) && !sniff.IsSourceCode(name) && !strings.HasSuffix(name, "~")
 }
 
-// settleUnopened accounts for the files and folders that could not be read, and that may be Kafka's.
-func (r *reader) settleUnopened() {
+// recordUnopened records the files and folders that could not be read, if they may be Kafka input.
+func (r *reader) recordUnopened() {
 	kafkaFolders := map[string]bool{}
 	for file := range r.Inputs {
 		kafkaFolders[path.Dir(file)] = true
 	}
 	for _, e := range r.unopened {
-		switch elsewhere, isElsewhere := errors.AsType[*source.NotEntered](e.Err); {
-		case r.Inputs[e.Path] != nil || !mayBeKafkas(e, kafkaFolders[path.Dir(e.Path)]):
-		case isElsewhere:
-			r.noteUnread(Unread{File: e.Path, Reason: elsewhere.Reason}, []byte(elsewhere.Destination), nil)
-		default:
+		if r.Inputs[e.Path] != nil || !mayBeKafkaInput(e, kafkaFolders[path.Dir(e.Path)]) {
+			continue
+		}
+		if external, ok := errors.AsType[*source.ExternalFolderError](e.Err); ok {
+			r.noteUnread(Unread{File: e.Path, Reason: external.Reason}, []byte(external.Destination), nil)
+		} else {
 			r.fail(textfile.ReadError(e.Err), nil)
 		}
 	}
 }
 
-// mayBeKafkas judges what cannot be read by all that is left: its name, its neighbours and the failure.
-func mayBeKafkas(e source.Entry, besideKafka bool) bool {
+// mayBeKafkaInput guesses whether an unreadable entry matters, from its name, its neighbours and the kind of error.
+func mayBeKafkaInput(e source.Entry, besideKafka bool) bool {
 	name := strings.ToLower(path.Base(e.Path))
 	isConfig := hasExtension(name, configExtensions...)
-	switch _, isElsewhere := errors.AsType[*source.NotEntered](e.Err); {
+	_, isExternal := errors.AsType[*source.ExternalFolderError](e.Err)
+	switch {
 	case e.Named, e.Listed:
 		return true
-	case isElsewhere:
+	case isExternal:
 		return besideKafka || kafkaWord.MatchString(name) || kafkaWord.MatchString(path.Base(e.Target))
 	case errors.Is(e.Err, textfile.ErrIrregular):
 		return path.Ext(name) == ".properties"
@@ -66,10 +68,11 @@ func mayBeKafkas(e source.Entry, besideKafka bool) bool {
 	case errors.Is(e.Err, fs.ErrPermission):
 		return isConfig
 	}
-	return isConfig && besideKafka // a link to nothing
+	return isConfig && besideKafka // a dangling link
 }
 
-// OnlyQuotes reports whether a file's name shows that a config or a tool's output in it could only be a quotation.
+// OnlyQuotes reports whether a file is YAML, a script or Terraform, in which properties or a tool's output can only be
+// quoted text. It is false for a file that the user named.
 func OnlyQuotes(file source.File) bool {
 	return !file.Named && (isYAML(file.Path) || hasExtension(file.Path, ".sh", ".tf", ".tofu"))
 }

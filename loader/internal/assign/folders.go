@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// folder returns the absolute path of a file's folder, so that folders compare wherever kafvet runs.
+// folder returns the absolute path of a file's folder, so that comparisons do not depend on where kafvet runs.
 func (in Input) folder(file string) string { return path.Dir(in.Tree.Abs(file)) }
 
-// isNamed reports whether the user gave a file outright.
+// isNamed reports whether the user gave the path of a file itself, and not of a folder above it.
 func (in Input) isNamed(file string) bool {
 	input := in.Reading.Inputs[file]
 	return input != nil && input.Named
@@ -24,7 +24,7 @@ func enclosing(folder string) iter.Seq[string] {
 	}
 }
 
-// folderIndex holds, by folder, the clusters that something there or below may join.
+// folderIndex maps a folder to the clusters that a part in or below that folder may join.
 type folderIndex map[string][]*Cluster
 
 func (x folderIndex) add(folder string, c *Cluster) {
