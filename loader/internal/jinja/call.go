@@ -14,10 +14,10 @@ var mutators = []string{
 	"__setitem__",
 }
 
-// evalCall calls a method, a macro or one of Jinja's functions. Any other function, such as lookup, is unknown.
-func (e *Engine) evalCall(n *nodes.Call, in *scope) Value {
+// evalCall calls a method, a macro or one of Jinja's functions. Any other function, such as lookup, gives unknown.
+func (e *Engine) evalCall(n *nodes.Call, sc *scope) Value {
 	if method, ok := n.Func.(*nodes.GetAttribute); ok {
-		return e.callMethod(e.eval(method.Node, in), method.Attribute, e.evalArguments(n.Args, n.Kwargs, in))
+		return e.callMethod(e.eval(method.Node, sc), method.Attribute, e.evalArguments(n.Args, n.Kwargs, sc))
 	}
 	function, ok := n.Func.(*nodes.Name)
 	if !ok {
@@ -25,19 +25,19 @@ func (e *Engine) evalCall(n *nodes.Call, in *scope) Value {
 	}
 	name := function.Name.Val
 	if name == conditionalFunction {
-		return e.evalConditional(n.Args, in)
+		return e.evalConditional(n.Args, sc)
 	}
-	args := e.evalArguments(n.Args, n.Kwargs, in)
-	for home := in; home != nil; home = home.outer {
-		if macro := home.macros[name]; macro != nil {
-			return e.callMacro(macro, home, args)
+	args := e.evalArguments(n.Args, n.Kwargs, sc)
+	for definedIn := sc; definedIn != nil; definedIn = definedIn.outer {
+		if macro := definedIn.macros[name]; macro != nil {
+			return e.callMacro(macro, definedIn, args)
 		}
 	}
 	switch {
 	case name == groupFunction:
 		return args.get(0, "", unknown)
 	case name == "range":
-		return e.numbers(args.positional)
+		return e.rangeList(args.positional)
 	case name == "namespace" && len(args.positional) == 0:
 		dict := &Dict{}
 		for _, key := range slices.Sorted(maps.Keys(args.named)) {
@@ -48,26 +48,26 @@ func (e *Engine) evalCall(n *nodes.Call, in *scope) Value {
 	return unknown
 }
 
-// evalConditional evaluates "a if b else c", which comes as a, b and perhaps c.
-func (e *Engine) evalConditional(parts []nodes.Expression, in *scope) Value {
+// evalConditional evaluates "a if b else c". The parts are a, b and, if there is an else, c.
+func (e *Engine) evalConditional(parts []nodes.Expression, sc *scope) Value {
 	if len(parts) < 2 || len(parts) > 3 {
 		return unknown
 	}
-	switch condition := e.eval(parts[1], in); {
+	switch condition := e.eval(parts[1], sc); {
 	case !condition.IsKnown():
-		e.maybe(parts[0], in)
-		e.maybe(parts[len(parts)-1], in)
+		e.evalUncertain(parts[0], sc)
+		e.evalUncertain(parts[len(parts)-1], sc)
 		return unknown
 	case condition.isTrue():
-		return e.eval(parts[0], in)
+		return e.eval(parts[0], sc)
 	case len(parts) == 3:
-		return e.eval(parts[2], in)
+		return e.eval(parts[2], sc)
 	}
-	return unknown // Jinja's own undefined value, which only some uses accept
+	return unknown // Jinja gives its own undefined value here, which only some operations accept
 }
 
-// numbers is Python's range, with no step.
-func (e *Engine) numbers(bounds []Value) Value {
+// rangeList is Python's range, without a step.
+func (e *Engine) rangeList(bounds []Value) Value {
 	if len(bounds) == 1 {
 		bounds = []Value{{Data: 0}, bounds[0]}
 	}
@@ -76,7 +76,7 @@ func (e *Engine) numbers(bounds []Value) Value {
 	}
 	from, okFrom := bounds[0].Data.(int)
 	to, okTo := bounds[1].Data.(int)
-	if !okFrom || !okTo || from <= -maxExact || !e.allocate(min(to, maxExact)-from, stepCost) {
+	if !okFrom || !okTo || from <= -maxExactInt || !e.allocate(min(to, maxExactInt)-from, stepCost) {
 		return unknown
 	}
 	var items []Value
@@ -86,24 +86,24 @@ func (e *Engine) numbers(bounds []Value) Value {
 	return list(items...)
 }
 
-func (e *Engine) callMethod(of Value, name string, args arguments) Value {
+func (e *Engine) callMethod(receiver Value, name string, args arguments) Value {
 	if slices.Contains(mutators, name) {
-		return e.mutate(of, name, args)
+		return e.mutate(receiver, name, args)
 	}
-	if dict, ok := of.Data.(*Dict); ok && of.IsKnown() && e.allocate(len(dict.Pairs), 4*stepCost) {
+	if dict, ok := receiver.Data.(*Dict); ok && receiver.IsKnown() && e.allocate(len(dict.Pairs), 4*stepCost) {
 		return dictMethod(dict, name, args)
 	}
-	text, isText := of.Data.(string)
+	text, isText := receiver.Data.(string)
 	if isText && name == "join" && len(args.positional) == 1 {
-		return e.filter("join", args.positional[0], arguments{positional: []Value{of}})
+		return e.applyFilter("join", args.positional[0], arguments{positional: []Value{receiver}})
 	}
 	texts, ok := args.texts()
 	switch {
 	case !isText || !ok:
 	case name == "lower", name == "upper", name == "replace", name == "split":
-		return e.filter(name, of, args)
+		return e.applyFilter(name, receiver, args)
 	case name == "strip":
-		return e.filter("trim", of, args)
+		return e.applyFilter("trim", receiver, args)
 	case name == "startswith" && len(texts) == 1:
 		return Value{Data: strings.HasPrefix(text, texts[0])}
 	case name == "endswith" && len(texts) == 1:
@@ -119,27 +119,29 @@ func dictMethod(dict *Dict, name string, args arguments) Value {
 		}
 		return args.get(1, "", Value{})
 	}
+	var itemOf func(Pair) Value
+	switch name {
+	case "items":
+		itemOf = func(p Pair) Value { return tuple(p.Key, p.Value) }
+	case "keys":
+		itemOf = func(p Pair) Value { return p.Key }
+	case "values":
+		itemOf = func(p Pair) Value { return p.Value }
+	default:
+		return unknown
+	}
 	items := make([]Value, len(dict.Pairs))
 	for i, pair := range dict.Pairs {
-		switch name {
-		case "items":
-			items[i] = tuple(pair.Key, pair.Value)
-		case "keys":
-			items[i] = pair.Key
-		default:
-			items[i] = pair.Value
-		}
-	}
-	if name != "items" && name != "keys" && name != "values" {
-		return unknown
+		items[i] = itemOf(pair)
 	}
 	return list(items...)
 }
 
-// mutate calls a method that changes a list or a dictionary. If the change is not known, the whole of it is unknown.
-func (e *Engine) mutate(of Value, name string, args arguments) Value {
-	arg, certain := args.get(0, "", unknown), e.uncertain == 0 && args.count() == 1
-	switch data := of.Data.(type) {
+// mutate calls a method that changes a list or a dictionary. If the change is unknown, so is the whole collection.
+func (e *Engine) mutate(receiver Value, name string, args arguments) Value {
+	arg := args.get(0, "", unknown)
+	certain := e.uncertainDepth == 0 && args.count() == 1
+	switch data := receiver.Data.(type) {
 	case *List:
 		items, isList := arg.items()
 		switch {
@@ -148,19 +150,20 @@ func (e *Engine) mutate(of Value, name string, args arguments) Value {
 		case certain && name == "extend" && isList && e.allocate(len(data.Items)+len(items), stepCost):
 			data.Items = append(data.Items, items...)
 		default:
-			data.changed = true
+			data.hasUnknownChange = true
 		}
 	case *Dict:
 		other, isDict := arg.Data.(*Dict)
-		if !certain || name != "update" || !isDict || !arg.IsKnown() || !e.allocate(len(other.Pairs), stepCost) {
-			data.changed = true
+		isKnownUpdate := certain && name == "update" && isDict && arg.IsKnown()
+		if !isKnownUpdate || !e.allocate(len(other.Pairs), stepCost) {
+			data.hasUnknownChange = true
 			break
 		}
 		for _, pair := range other.Pairs {
 			data.Set(pair.Key, pair.Value)
 		}
 	}
-	if of.IsKnown() && !of.isScalar() {
+	if receiver.IsKnown() && !receiver.isScalar() {
 		return Value{}
 	}
 	return unknown

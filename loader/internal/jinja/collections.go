@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// filterCollection applies a filter to a list or a dictionary, of which some members may be unknown.
+// filterCollection applies a filter to a list or a dictionary. Some of its members may be unknown.
 func (e *Engine) filterCollection(name string, v Value, args arguments) Value {
 	items, _ := v.items()
 	dict, isDict := v.Data.(*Dict)
@@ -45,14 +45,15 @@ func (e *Engine) filterCollection(name string, v Value, args arguments) Value {
 	case name == "sort":
 		return sorted(items)
 	case (name == "min" || name == "max") && len(items) > 0:
-		return extreme(items, name == "max")
+		return minOrMax(items, name == "max")
 	}
 	return unknown
 }
 
 func (e *Engine) combine(v Value, args arguments) Value {
 	recursive, isSet := args.named["recursive"]
-	if len(args.named) > 1 || len(args.named) == 1 && !isSet || !recursive.IsKnown() {
+	hasOtherOptions := len(args.named) > 1 || len(args.named) == 1 && !isSet
+	if hasOtherOptions || !recursive.IsKnown() {
 		return unknown
 	}
 	for _, other := range args.positional {
@@ -60,7 +61,7 @@ func (e *Engine) combine(v Value, args arguments) Value {
 		if !ok || !other.IsKnown() || !e.allocate(len(dict.Pairs), stepCost) {
 			return unknown
 		}
-		if recursive.isTrue() && !e.fitsMerge(v, other) {
+		if recursive.isTrue() && !e.canMerge(v, other) {
 			return unknown
 		}
 		v = Combine(v, other, recursive.isTrue())
@@ -68,12 +69,13 @@ func (e *Engine) combine(v Value, args arguments) Value {
 	return v
 }
 
-// fitsMerge reports whether the dictionaries within some values are small enough to merge, and have no unknown change.
-func (e *Engine) fitsMerge(values ...Value) bool {
+// canMerge reports whether some values can be merged recursively: their dictionaries, at any depth, must have no
+// unknown change and stay within the engine's limits.
+func (e *Engine) canMerge(values ...Value) bool {
 	defer e.descend()()
 	for _, v := range values {
 		dict, ok := v.Data.(*Dict)
-		if ok && (!v.IsKnown() || slices.ContainsFunc(dict.Pairs, func(p Pair) bool { return !e.fitsMerge(p.Value) })) {
+		if ok && (!v.IsKnown() || slices.ContainsFunc(dict.Pairs, func(p Pair) bool { return !e.canMerge(p.Value) })) {
 			return false
 		}
 	}
@@ -82,15 +84,16 @@ func (e *Engine) fitsMerge(values ...Value) bool {
 
 func (e *Engine) join(items []Value, args arguments) Value {
 	separator, ok := args.get(0, "d", Value{Data: ""}).Data.(string)
-	if !ok || args.count() > 1 || args.named["attribute"].Data != nil || !e.allKnown(items...) ||
-		!e.allocate(len(items), len(separator)) {
+	isSupported := ok && args.count() <= 1 && args.named["attribute"].Data == nil
+	if !isSupported || !e.allKnown(items...) || !e.allocate(len(items), len(separator)) {
 		return unknown
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		if texts[i] = item.str(); item.Data == nil {
+		if item.Data == nil {
 			return unknown
 		}
+		texts[i] = item.str()
 	}
 	result := Value{Data: strings.Join(texts, separator)}
 	if len(items) > 0 {
@@ -106,9 +109,9 @@ func (e *Engine) mapItems(items []Value, args arguments) Value {
 	for i := range items {
 		switch {
 		case byAttribute && args.count() == 1 && !strings.Contains(attribute, "."):
-			items[i] = item(items[i], Value{Data: attribute})
+			items[i] = getItem(items[i], Value{Data: attribute})
 		case byFilter:
-			items[i] = e.filter(name, items[i], arguments{args.positional[1:], args.named})
+			items[i] = e.applyFilter(name, items[i], arguments{args.positional[1:], args.named})
 		default:
 			return unknown
 		}
@@ -116,7 +119,7 @@ func (e *Engine) mapItems(items []Value, args arguments) Value {
 	return list(items...)
 }
 
-// sorted sorts scalars, or pairs by their first item. Like Jinja, it ignores the case of a text.
+// sorted sorts scalars, or pairs by their first item. Like Jinja, it ignores case.
 func sorted(items []Value) Value {
 	key := func(v Value) Value {
 		if pair, ok := v.Data.(*List); ok && pair.tuple && len(pair.Items) > 0 {
@@ -139,8 +142,8 @@ func sorted(items []Value) Value {
 	return list(items...)
 }
 
-// extreme returns the least or the greatest of some numbers.
-func extreme(items []Value, greatest bool) Value {
+// minOrMax returns the least or the greatest of some numbers.
+func minOrMax(items []Value, greatest bool) Value {
 	if slices.ContainsFunc(items, func(v Value) bool { _, ok := v.number(); return !ok }) {
 		return unknown
 	}

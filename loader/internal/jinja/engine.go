@@ -10,7 +10,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// The limits of one engine. Work is counted roughly in the bytes that it allocates.
+// The limits of one engine. Work is measured roughly in bytes allocated.
 const (
 	maxDepth  = 100
 	maxOutput = 4 << 20
@@ -18,33 +18,33 @@ const (
 	stepCost  = 64
 )
 
-// ErrEndless is in the error for a template that goes past a limit.
+// ErrEndless is wrapped by the error for a template that exceeds a limit.
 var ErrEndless = errors.New("the template does not end")
 
 var (
-	errTooDeep  = fmt.Errorf("%w within the limit of %d levels", ErrEndless, maxDepth)
-	errTooLarge = fmt.Errorf("%w within the limit of %d MiB for a value or for its output", ErrEndless, maxOutput>>20)
-	errTooLong  = fmt.Errorf("%w before its loops pass the limit of %d MiB of values", ErrEndless, maxWork>>20)
+	errTooDeep     = fmt.Errorf("%w within the limit of %d levels", ErrEndless, maxDepth)
+	errTooLarge    = fmt.Errorf("%w within the limit of %d MiB for a value or for its output", ErrEndless, maxOutput>>20)
+	errTooMuchWork = fmt.Errorf("%w before its loops pass the limit of %d MiB of values", ErrEndless, maxWork>>20)
 )
 
 // Engine evaluates templates with one set of variables.
 type Engine struct {
 	// Variable returns a variable as it is written. The engine evaluates the templates in it.
 	Variable func(name string) Value
-	// Include returns a template that another includes. If it is nil or returns false, the text is unknown.
+	// Include returns an included template by name. If it is nil or returns false, the included text is unknown.
 	Include func(name string) (source.File, bool)
-	// Used are the variables that have had a part in something known, with repeats.
+	// Used lists the variables that have contributed to a known value. A name may repeat.
 	Used []string
 
 	ctx         context.Context //nolint:containedctx // every step of the evaluation checks it
 	err         error
 	work, depth int
 	variables   map[string]Value
-	// uncertain counts the blocks around the current statement that may or may not be run.
-	uncertain int
+	// uncertainDepth counts the enclosing blocks that may or may not run.
+	uncertainDepth int
 }
 
-// Verbatim is the Data of a variable's text that is not to be taken for a template.
+// Verbatim is the Data of a string variable that must not be rendered as a template.
 type Verbatim string
 
 // scope holds the names that a template has set.
@@ -74,11 +74,11 @@ func (e *Engine) Render(ctx context.Context, file source.File) ([]Piece, error) 
 // Evaluate returns a value with the templates in it rendered. Its error is [ErrEndless].
 func (e *Engine) Evaluate(ctx context.Context, written Value) (Value, error) {
 	e.ctx = ctx
-	value := e.evaluate(written)
+	value := e.expand(written)
 	return value, e.err
 }
 
-// Text returns a value as a template prints it, if it is known throughout.
+// Text returns a value as a template would print it. It returns false if any part of the value is unknown.
 func (e *Engine) Text(v Value) (string, bool) {
 	switch {
 	case !e.allKnown(v):
@@ -91,9 +91,10 @@ func (e *Engine) Text(v Value) (string, bool) {
 
 // spend counts some work, and reports whether the engine may go on.
 func (e *Engine) spend(cost int) bool {
-	switch e.work += min(cost, maxWork); {
+	e.work += min(cost, maxWork)
+	switch {
 	case e.work >= maxWork:
-		e.fail(errTooLong)
+		e.fail(errTooMuchWork)
 	case e.depth > maxDepth:
 		e.fail(errTooDeep)
 	case e.ctx.Err() != nil:
@@ -116,13 +117,13 @@ func (e *Engine) fail(err error) {
 	}
 }
 
-// descend counts a level of recursion until the function that it returns is called.
+// descend enters a level of recursion, and returns the function that leaves it.
 func (e *Engine) descend() func() {
 	e.depth++
 	return func() { e.depth-- }
 }
 
-// allKnown reports whether values and all that is in them are known. If so, they are also small enough to print.
+// allKnown reports whether some values, and everything in them, are known. If so, they are also small enough to print.
 func (e *Engine) allKnown(values ...Value) bool {
 	defer e.descend()()
 	for _, v := range values {
@@ -145,9 +146,9 @@ func (e *Engine) allKnown(values ...Value) bool {
 	return e.err == nil
 }
 
-func (e *Engine) lookUp(name string, in *scope) Value {
-	for ; in != nil; in = in.outer {
-		if v, ok := in.names[name]; ok {
+func (e *Engine) lookUp(name string, sc *scope) Value {
+	for ; sc != nil; sc = sc.outer {
+		if v, ok := sc.names[name]; ok {
 			return v
 		}
 	}
@@ -158,16 +159,16 @@ func (e *Engine) lookUp(name string, in *scope) Value {
 	if e.variables == nil {
 		e.variables = map[string]Value{}
 	}
-	e.variables[name] = unknown // for a variable that refers to itself
-	uncertain := e.uncertain
-	e.uncertain = 0
-	e.variables[name] = e.evaluate(e.Variable(name))
-	e.uncertain = uncertain
+	e.variables[name] = unknown // in case the variable refers to itself
+	outerDepth := e.uncertainDepth
+	e.uncertainDepth = 0
+	e.variables[name] = e.expand(e.Variable(name))
+	e.uncertainDepth = outerDepth
 	return e.variables[name]
 }
 
-// evaluate returns a copy of a variable's value, with the templates in it rendered.
-func (e *Engine) evaluate(v Value) Value {
+// expand returns a copy of a variable's value, with the templates in it rendered.
+func (e *Engine) expand(v Value) Value {
 	defer e.descend()()
 	if !e.spend(stepCost) {
 		return unknown
@@ -177,36 +178,39 @@ func (e *Engine) evaluate(v Value) Value {
 		v.Data = string(data)
 	case string:
 		if strings.Contains(data, "{{") || strings.Contains(data, "{%") || strings.Contains(data, "{#") {
-			return e.evaluateText(data, v.At)
+			return e.expandText(data, v.At)
 		}
 	case *List:
 		items := make([]Value, len(data.Items))
 		for i, item := range data.Items {
-			items[i] = e.evaluate(item)
+			items[i] = e.expand(item)
 		}
 		v.Data = &List{Items: items}
 	case *Dict:
 		dict := &Dict{}
 		for _, pair := range data.Pairs {
-			dict.Set(pair.Key, e.evaluate(pair.Value))
+			dict.Set(pair.Key, e.expand(pair.Value))
 		}
 		v.Data = dict
 	}
 	return v
 }
 
-// evaluateText renders a variable's text. If that prints one value and nothing else, the value keeps its type and line.
-func (e *Engine) evaluateText(text string, at source.Position) Value {
+// expandText renders the template in a variable. If it prints a single value and nothing else, that value keeps
+// its type and line.
+func (e *Engine) expandText(text string, at source.Position) Value {
 	result := unknown
 	if body, err := parse(text); err == nil && e.spend(len(text)*stepCost) {
 		var out output
 		e.run(body, newScope(at.File, nil), &out)
-		if result = out.value(); out.prints == 1 && len(out.pieces) == 1 {
-			result = out.printed
+		result = out.value()
+		if out.printCount == 1 && len(out.pieces) == 1 {
+			result = out.lastPrinted
 		}
 	}
 	if errors.Is(e.err, ErrUnsupported) {
-		e.err, result = nil, unknown
+		e.err = nil
+		result = unknown
 	}
 	if result.Data == (Undefined{}) {
 		result = unknown

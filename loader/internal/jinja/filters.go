@@ -9,10 +9,11 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// filter applies one of Jinja's or Ansible's filters. What it makes of a value stands at that value's line.
-func (e *Engine) filter(name string, v Value, args arguments) Value {
+// applyFilter applies one of Jinja's or Ansible's filters. A result with no line of its own gets the line of the input.
+func (e *Engine) applyFilter(name string, v Value, args arguments) Value {
+	name = strings.TrimPrefix(name, "ansible.builtin.")
 	result := unknown
-	switch name = strings.TrimPrefix(name, "ansible.builtin."); {
+	switch {
 	case name == "default" || name == "d":
 		return withDefault(v, args)
 	case !v.IsKnown():
@@ -30,7 +31,8 @@ func (e *Engine) filter(name string, v Value, args arguments) Value {
 	case !v.isScalar():
 		result = e.filterCollection(name, v, args)
 	case v.Data != nil && e.allKnown(v) && e.allKnown(args.positional...):
-		if result = filterNumber(name, v, args); !result.IsKnown() {
+		result = filterNumber(name, v, args)
+		if !result.IsKnown() {
 			result = e.filterText(name, v, args)
 		}
 	}
@@ -41,13 +43,14 @@ func (e *Engine) filter(name string, v Value, args arguments) Value {
 }
 
 func withDefault(v Value, args arguments) Value {
-	fallback, orFalse := args.get(0, "default_value", Value{Data: ""}), args.get(1, "boolean", Value{Data: false})
+	fallback := args.get(0, "default_value", Value{Data: ""})
+	replacesFalse := args.get(1, "boolean", Value{Data: false})
 	switch {
 	case v.Data == (Undefined{}):
 		return fallback
-	case !v.IsKnown() || !orFalse.IsKnown():
+	case !v.IsKnown() || !replacesFalse.IsKnown():
 		return unknown
-	case orFalse.isTrue() && !v.isTrue():
+	case replacesFalse.isTrue() && !v.isTrue():
 		return fallback
 	}
 	return v
@@ -74,7 +77,7 @@ func filterNumber(name string, v Value, args arguments) Value {
 	switch {
 	case name == "int" && isInt:
 		return v
-	case !isNumber || math.Abs(x) >= maxExact:
+	case !isNumber || math.Abs(x) >= maxExactInt:
 	case name == "int" && args.count() < 2 && len(args.named) == 0:
 		return Value{Data: int(x)}
 	case name == "float":

@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// render shows an unknown piece as ?, and starts an uncertain one with ~.
+// render renders a template. It shows an unknown piece as ?, and puts ~ before an uncertain one.
 func render(t *testing.T, template string) (string, error) {
 	t.Helper()
 	variables := map[string]any{
@@ -41,7 +41,10 @@ func TestRender(t *testing.T) {
 		{"{{ 7 / 2 }} {{ -7 // 2 }} {{ -7 % 3 }} {{ 2 ** 10 }} {{ next * 2 }} {{ n ~ 'x' }}", "3.5 -4 2 1024 8 3x"},
 		{"{{ ('a' if n > 5 else 'b' if n is odd else 'c') | upper }} {{ (n + 1) is even }}", "B True"},
 		{"{{ absent.a | default(1) }} {{ '' | d(2, true) }} {{ u | default(1) }} {{ missing | d(1) }}", "1 2 ? ?"},
-		{"{{ absent }} {{ circle }} {{ raw }} {{ lookup('pipe', 'id') }} {{ n | custom }} {{ 1 / 0 }}", "? ? {{ n }} ? ? ?"},
+		{
+			"{{ absent }} {{ circle }} {{ raw }} {{ lookup('pipe', 'id') }} {{ n | custom }} {{ 1 / 0 }}",
+			"? ? {{ n }} ? ? ?",
+		},
 		{"{{ 1 < n < 2 }} {{ n + 1 is even }} {{ n is }}", "? ? ?"},
 		{"{{ false and u }} {{ u and false }} {{ [n, u] | length }} {{ [n, u] | join }}", "False ? 2 ?"},
 		{"{{ '3.10' is version('3.9', '>=') }} {{ n in [3] }} {{ 'a' not in 'abc' }}", "True True False"},
@@ -70,19 +73,22 @@ func TestLimits(t *testing.T) {
 		template string
 		want     error
 	}{
-		"long range":     {"{% for i in range(10**12) %}{% endfor %}", ErrEndless},
-		"nested loops":   {strings.Repeat("{% for i in range(999) %}", 5) + strings.Repeat("{% endfor %}", 5), ErrEndless},
-		"unknown blocks": {"{% for i in range(9999) %}{% for j in range(9999) %}a{% if u %}{% endif %}{% endfor %}{% endfor %}", ErrEndless},
-		"recursion":      {"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", ErrEndless},
-		"long string":    {"{{ 'x' * 10**12 }}", ErrEndless},
-		"long output":    {"{% for i in range(9999) %}{{ 'x' * 9999 }}{% endfor %}", ErrEndless},
-		"doubled text":   {repeat("{% set a = a ~ a %}"), ErrEndless},
-		"doubled list":   {repeat("{% set a = a + a %}"), ErrEndless},
-		"shared list":    {repeat("{% set a = [a, a] %}"), ErrEndless},
-		"list in self":   {repeat("{% set _ = a.append(a) %}"), ErrEndless},
-		"deep brackets":  {"{{ " + strings.Repeat("(", 100_000) + " }}", ErrUnsupported},
-		"deep blocks":    {strings.Repeat("{% if n %}", 50_000), ErrUnsupported},
-		"unclosed":       {"{% if n %}", ErrUnsupported},
+		"long range":   {"{% for i in range(10**12) %}{% endfor %}", ErrEndless},
+		"nested loops": {strings.Repeat("{% for i in range(999) %}", 5) + strings.Repeat("{% endfor %}", 5), ErrEndless},
+		"unknown blocks": {
+			"{% for i in range(9999) %}{% for j in range(9999) %}a{% if u %}{% endif %}{% endfor %}{% endfor %}",
+			ErrEndless,
+		},
+		"recursion":     {"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", ErrEndless},
+		"long string":   {"{{ 'x' * 10**12 }}", ErrEndless},
+		"long output":   {"{% for i in range(9999) %}{{ 'x' * 9999 }}{% endfor %}", ErrEndless},
+		"doubled text":  {repeat("{% set a = a ~ a %}"), ErrEndless},
+		"doubled list":  {repeat("{% set a = a + a %}"), ErrEndless},
+		"shared list":   {repeat("{% set a = [a, a] %}"), ErrEndless},
+		"list in self":  {repeat("{% set _ = a.append(a) %}"), ErrEndless},
+		"deep brackets": {"{{ " + strings.Repeat("(", 100_000) + " }}", ErrUnsupported},
+		"deep blocks":   {strings.Repeat("{% if n %}", 50_000), ErrUnsupported},
+		"unclosed":      {"{% if n %}", ErrUnsupported},
 	} {
 		if _, err := render(t, tt.template); !errors.Is(err, tt.want) {
 			t.Errorf("%s: the error is %v, want %v", name, err, tt.want)

@@ -7,7 +7,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Piece is some rendered text. It has no line end, unless as its last character.
+// Piece is a run of rendered text. Only its last character may be a newline.
 type Piece struct {
 	Text string
 	// Unknown means that the piece stands for a text that is not known.
@@ -21,14 +21,16 @@ type Piece struct {
 type output struct {
 	pieces []Piece
 	size   int
-	// printed is the value of the last print tag, and prints the number of those.
-	printed Value
-	prints  int
+	// lastPrinted is the value of the last print tag, and printCount the number of print tags that have run.
+	lastPrinted Value
+	printCount  int
 }
 
-// write adds a text. Its next lines come from the next lines of the template if it is literal, or of a block's file.
+// write adds a text, one piece per line. The lines of a literal text come from consecutive lines of the template, and
+// those of a block value from consecutive lines of its file.
 func (e *Engine) write(out *output, text string, template source.Position, from Value, literal bool) {
-	if out.size += len(text); out.size > maxOutput {
+	out.size += len(text)
+	if out.size > maxOutput {
 		e.fail(errTooLarge)
 	}
 	at := from.At
@@ -70,10 +72,10 @@ func (out *output) value() Value {
 	return Value{Data: text.String()}
 }
 
-func (p Piece) endsLine() bool { return strings.HasSuffix(p.Text, "\n") }
-func (p Piece) isText() bool   { return p.Unknown || strings.TrimSpace(p.Text) != "" }
+func (p Piece) endsLine() bool   { return strings.HasSuffix(p.Text, "\n") }
+func (p Piece) hasContent() bool { return p.Unknown || strings.TrimSpace(p.Text) != "" }
 
-// lastLine returns the pieces after the last line end.
+// lastLine returns the pieces after the last newline.
 func lastLine(pieces []Piece) []Piece {
 	start := len(pieces)
 	for start > 0 && !pieces[start-1].endsLine() {
@@ -85,30 +87,33 @@ func lastLine(pieces []Piece) []Piece {
 // atLineStart reports whether the last line has nothing but blanks so far.
 func (out *output) atLineStart() bool {
 	for _, piece := range slices.Backward(out.pieces) {
-		if piece.endsLine() || piece.isText() {
+		if piece.endsLine() || piece.hasContent() {
 			return piece.endsLine()
 		}
 	}
 	return true
 }
 
-// writeOneOf adds what is known of some alternatives, of which an unknown value picks one.
+// writeOneOf adds what is known of some alternative outputs, when an unknown value decides which one is printed.
 func (out *output) writeOneOf(alternatives []output, at source.Position) {
 	atStart := out.atLineStart()
-	var lines []Piece
-	anyEnds, allEnd, unfinished := false, true, false
+	var lines []Piece // the complete lines of all the alternatives
+	anyEndsLine, allEndLine, unfinished := false, true, false
 	for _, alternative := range alternatives {
 		pieces := alternative.pieces
 		out.size += alternative.size
-		first, last := slices.IndexFunc(pieces, Piece.endsLine), lastLine(pieces)
-		anyEnds, allEnd = anyEnds || first >= 0, allEnd && first >= 0
-		unfinished = unfinished || slices.ContainsFunc(last, Piece.isText)
-		if pieces = pieces[:len(pieces)-len(last)]; !atStart {
-			pieces = pieces[first+1:]
+		firstEnd := slices.IndexFunc(pieces, Piece.endsLine)
+		tail := lastLine(pieces)
+		anyEndsLine = anyEndsLine || firstEnd >= 0
+		allEndLine = allEndLine && firstEnd >= 0
+		unfinished = unfinished || slices.ContainsFunc(tail, Piece.hasContent)
+		pieces = pieces[:len(pieces)-len(tail)]
+		if !atStart {
+			pieces = pieces[firstEnd+1:]
 		}
 		lines = append(lines, pieces...)
 	}
-	if !anyEnds {
+	if !anyEndsLine {
 		if unfinished || !atStart {
 			out.writeUnknown(at)
 		}
@@ -122,7 +127,7 @@ func (out *output) writeOneOf(alternatives []output, at source.Position) {
 		piece.Uncertain = true
 		out.pieces = append(out.pieces, piece)
 	}
-	if unfinished || !atStart && !allEnd { // what follows may or may not start a line
+	if unfinished || !atStart && !allEndLine { // what follows may or may not start a line
 		out.writeUnknown(at)
 	}
 }

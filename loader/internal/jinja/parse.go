@@ -26,7 +26,7 @@ const (
 	printTag    = "<print>"
 )
 
-// statement is some text, a tag, or a block with all that is in it.
+// statement is a literal text, a tag, or a block with everything in it.
 type statement struct {
 	kind string
 	line int
@@ -51,7 +51,7 @@ func parse(text string) ([]*statement, error) {
 		if !applyHeader(header, options) {
 			return nil, ErrUnsupported
 		}
-		text = "{#\n#}" + body // keeps the lines' numbers
+		text = "{#\n#}" + body // a comment replaces the header, to keep the line numbers
 		if options.TrimBlocks {
 			text = "{##}\n" + body
 		}
@@ -67,7 +67,8 @@ func parse(text string) ([]*statement, error) {
 	return body, err
 }
 
-// applyHeader takes the options of a first line such as "#jinja2: lstrip_blocks: True".
+// applyHeader sets the options from a first line such as "#jinja2: lstrip_blocks: True". It returns false if one
+// is not supported.
 func applyHeader(header string, options *config.Config) bool {
 	for option := range strings.SplitSeq(header, ",") {
 		name, value, _ := strings.Cut(option, ":")
@@ -85,7 +86,7 @@ func applyHeader(header string, options *config.Config) bool {
 	return true
 }
 
-// scan returns a template's texts and tags in order. It applies the tags' control of white space.
+// scan returns a template's texts and tags in order, with the tags' whitespace control applied.
 func scan(text string, options *config.Config) (flat []*statement, err error) {
 	const space = " \t\n"
 	stream, trimNext := tokens.LexAll(text, options), false
@@ -135,7 +136,8 @@ func isTagEnd(t *tokens.Token) bool {
 	return t.Type == tokens.VariableEnd || t.Type == tokens.BlockEnd || t.Type == tokens.CommentEnd
 }
 
-// nest puts statements into their blocks. It stops at a tag that ends a body, which is the first of the rest.
+// nest groups a flat list of statements into blocks. It stops at a tag that ends a body, and returns that tag as
+// the first of rest.
 func nest(flat []*statement, depth int) (body, rest []*statement, err error) {
 	for len(flat) > 0 {
 		s := flat[0]
@@ -143,11 +145,12 @@ func nest(flat []*statement, depth int) (body, rest []*statement, err error) {
 		case s.kind == "elif" || s.kind == "else" || strings.HasPrefix(s.kind, "end"):
 			return body, flat, nil
 		case s.kind == literalText || s.kind == printTag || s.kind == "include",
-			s.kind == "set" && indexOutside(s.args, isType(tokens.Assign)) >= 0:
+			s.kind == "set" && indexTopLevel(s.args, isType(tokens.Assign)) >= 0:
 			flat = flat[1:]
 		case depth < maxDepth && slices.Contains([]string{"if", "for", "set", "macro", "raw"}, s.kind):
 			for part := s; part != nil; part = part.next {
-				if part.body, flat, err = nest(flat[1:], depth+1); err != nil || len(flat) == 0 {
+				part.body, flat, err = nest(flat[1:], depth+1)
+				if err != nil || len(flat) == 0 {
 					return nil, nil, ErrUnsupported
 				}
 				if flat[0].kind == "elif" || flat[0].kind == "else" {
@@ -174,7 +177,7 @@ func (s *statement) expression(args []*tokens.Token) nodes.Expression {
 	if expr, ok := s.parsed[args[0]]; ok {
 		return expr
 	}
-	p := parser.NewParser("", tokens.NewStream(slices.Clip(callConditionals(args))), config.New(), nil, nil)
+	p := parser.NewParser("", tokens.NewStream(slices.Clip(rewriteAsCalls(args))), config.New(), nil, nil)
 	expr := parseAll(p)
 	if s.parsed == nil {
 		s.parsed = map[*tokens.Token]nodes.Expression{}
@@ -196,61 +199,62 @@ func parseAll(p *parser.Parser) (expr nodes.Expression) {
 	return expr
 }
 
-// These functions stand for syntax that gonja's tree lacks. No template can name them.
+// These made-up functions represent syntax that gonja's tree lacks. No template can call them by name.
 const (
 	conditionalFunction = "<if>"
 	groupFunction       = "<group>"
 )
 
-// callConditionals rewrites each "a if b else c" as a call, since gonja takes one only as the whole of a tag.
-// It does the same for parentheses, of which gonja keeps no trace.
-func callConditionals(args []*tokens.Token) []*tokens.Token {
-	if at := indexOutside(args, isType(tokens.Comma, tokens.Colon, tokens.Assign)); at >= 0 {
-		return slices.Concat(callConditionals(args[:at]), args[at:at+1], callConditionals(args[at+1:]))
+// rewriteAsCalls rewrites each "a if b else c" as a call, because gonja accepts a conditional only as a whole tag. It
+// does the same for grouping parentheses, which gonja's tree does not record.
+func rewriteAsCalls(args []*tokens.Token) []*tokens.Token {
+	if at := indexTopLevel(args, isType(tokens.Comma, tokens.Colon, tokens.Assign)); at >= 0 {
+		return slices.Concat(rewriteAsCalls(args[:at]), args[at:at+1], rewriteAsCalls(args[at+1:]))
 	}
-	if at := indexOutside(args, isWord("if")); at > 0 {
+	if at := indexTopLevel(args, isWord("if")); at > 0 {
 		comma := []*tokens.Token{{Type: tokens.Comma}}
 		rest := slices.Clone(args[at+1:])
-		if otherwise := indexOutside(rest, isWord("else")); otherwise >= 0 {
+		if otherwise := indexTopLevel(rest, isWord("else")); otherwise >= 0 {
 			rest[otherwise] = comma[0]
 		}
 		return slices.Concat(
 			[]*tokens.Token{{Type: tokens.Name, Val: conditionalFunction}, {Type: tokens.LeftParenthesis}},
-			callConditionals(slices.Concat(args[:at], comma, rest)), []*tokens.Token{{Type: tokens.RightParenthesis}},
+			rewriteAsCalls(slices.Concat(args[:at], comma, rest)), []*tokens.Token{{Type: tokens.RightParenthesis}},
 		)
 	}
-	open := slices.IndexFunc(args, opens)
+	open := slices.IndexFunc(args, isOpeningBracket)
 	if open < 0 {
 		return args
 	}
-	length := indexOutside(args[open+1:], closes)
+	length := indexTopLevel(args[open+1:], isClosingBracket)
 	if length < 0 {
 		return args
 	}
-	head, inner, end := args[:open+1], args[open+1:open+1+length], open+1+length
-	isCall := open > 0 && (args[open-1].Type == tokens.Name || closes(args[open-1]))
+	end := open + 1 + length
+	head, inner := args[:open+1], args[open+1:end]
+	isCall := open > 0 && (args[open-1].Type == tokens.Name || isClosingBracket(args[open-1]))
 	isGroup := args[open].Type == tokens.LeftParenthesis && !isCall && len(inner) > 0
-	if isGroup && indexOutside(inner, isType(tokens.Comma)) < 0 {
+	if isGroup && indexTopLevel(inner, isType(tokens.Comma)) < 0 {
 		head = slices.Insert(slices.Clone(head), open, &tokens.Token{Type: tokens.Name, Val: groupFunction})
 	}
-	return slices.Concat(head, callConditionals(inner), callConditionals(args[end:]))
+	return slices.Concat(head, rewriteAsCalls(inner), rewriteAsCalls(args[end:]))
 }
 
 var (
-	opens  = isType(tokens.LeftParenthesis, tokens.LeftBracket, tokens.LeftBrace)
-	closes = isType(tokens.RightParenthesis, tokens.RightBracket, tokens.RightBrace)
+	isOpeningBracket = isType(tokens.LeftParenthesis, tokens.LeftBracket, tokens.LeftBrace)
+	isClosingBracket = isType(tokens.RightParenthesis, tokens.RightBracket, tokens.RightBrace)
 )
 
-// indexOutside returns the index of the first wanted token that is in no brackets, or -1.
-func indexOutside(args []*tokens.Token, wanted func(*tokens.Token) bool) int {
+// indexTopLevel returns the index of the first wanted token that is outside all brackets, or -1.
+func indexTopLevel(args []*tokens.Token, wanted func(*tokens.Token) bool) int {
 	depth := 0
 	for i, token := range args {
 		switch {
 		case depth == 0 && wanted(token):
 			return i
-		case opens(token):
+		case isOpeningBracket(token):
 			depth++
-		case closes(token) && depth > 0:
+		case isClosingBracket(token) && depth > 0:
 			depth--
 		}
 	}

@@ -9,54 +9,57 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-func (e *Engine) run(body []*statement, in *scope, out *output) {
+func (e *Engine) run(body []*statement, sc *scope, out *output) {
 	defer e.descend()()
 	for _, s := range body {
 		if !e.spend(stepCost) {
 			return
 		}
-		at := source.Position{File: in.file, Line: s.line}
+		at := source.Position{File: sc.file, Line: s.line}
 		switch s.kind {
 		case literalText:
 			e.write(out, s.text, at, Value{}, true)
 		case printTag:
-			e.runPrint(s, in, out, at)
+			e.runPrint(s, sc, out, at)
 		case "raw":
-			e.run(s.body, in, out)
+			e.run(s.body, sc, out)
 		case "if":
-			e.runIf(s, in, out, at)
+			e.runIf(s, sc, out, at)
 		case "for":
-			e.runFor(s, in, out, at)
+			e.runFor(s, sc, out, at)
 		case "set":
-			e.runSet(s, in)
+			e.runSet(s, sc)
 		case "include":
-			e.runInclude(s, in, out, at)
+			e.runInclude(s, sc, out, at)
 		case "macro":
-			if len(s.args) == 0 || e.uncertain > 0 {
+			if len(s.args) == 0 || e.uncertainDepth > 0 {
 				e.fail(ErrUnsupported)
 				return
 			}
-			in.macros[s.args[0].Val] = s
+			sc.macros[s.args[0].Val] = s
 		}
 	}
 }
 
-// evalArgs evaluates some of a statement's tokens.
-func (e *Engine) evalArgs(s *statement, args []*tokens.Token, in *scope) Value {
-	used, expr := len(e.Used), s.expression(args)
-	if expr == nil && slices.ContainsFunc(args, func(t *tokens.Token) bool { return slices.Contains(mutators, t.Val) }) {
-		e.fail(ErrUnsupported) // it may change any list
+// evalTokens evaluates some of a statement's tokens as an expression.
+func (e *Engine) evalTokens(s *statement, args []*tokens.Token, sc *scope) Value {
+	used := len(e.Used)
+	expr := s.expression(args)
+	isMutator := func(t *tokens.Token) bool { return slices.Contains(mutators, t.Val) }
+	if expr == nil && slices.ContainsFunc(args, isMutator) {
+		e.fail(ErrUnsupported) // the expression cannot be parsed, and may change any list
 	}
-	v := e.eval(expr, in)
-	if !v.IsKnown() || e.uncertain > 0 {
+	v := e.eval(expr, sc)
+	if !v.IsKnown() || e.uncertainDepth > 0 {
 		e.Used = e.Used[:used]
 	}
 	return v
 }
 
-func (e *Engine) runPrint(s *statement, in *scope, out *output, at source.Position) {
-	v := e.evalArgs(s, s.args, in)
-	out.printed, out.prints = v, out.prints+1
+func (e *Engine) runPrint(s *statement, sc *scope, out *output, at source.Position) {
+	v := e.evalTokens(s, s.args, sc)
+	out.lastPrinted = v
+	out.printCount++
 	switch text, ok := e.Text(v); {
 	case !ok:
 		out.writeUnknown(at)
@@ -67,78 +70,83 @@ func (e *Engine) runPrint(s *statement, in *scope, out *output, at source.Positi
 	}
 }
 
-func (e *Engine) runIf(s *statement, in *scope, out *output, at source.Position) {
+func (e *Engine) runIf(s *statement, sc *scope, out *output, at source.Position) {
 	for ; s != nil; s = s.next {
 		condition := Value{Data: true}
 		if s.kind != "else" {
-			condition = e.evalArgs(s, s.args, in)
+			condition = e.evalTokens(s, s.args, sc)
 		}
 		if !condition.IsKnown() {
 			var taken, other output
-			e.uncertain++
-			e.run(s.body, in, &taken)
-			e.runElse(s.next, in, &other, at)
-			e.uncertain--
+			e.uncertainDepth++
+			e.run(s.body, sc, &taken)
+			e.runElse(s.next, sc, &other, at)
+			e.uncertainDepth--
 			out.writeOneOf([]output{taken, other}, at)
 			return
 		}
 		if condition.isTrue() {
-			e.run(s.body, in, out)
+			e.run(s.body, sc, out)
 			return
 		}
 	}
 }
 
-// runElse runs the branches that follow another. There may be none.
-func (e *Engine) runElse(s *statement, in *scope, out *output, at source.Position) {
+// runElse runs the elif and else branches from s on. s may be nil.
+func (e *Engine) runElse(s *statement, sc *scope, out *output, at source.Position) {
 	defer e.descend()()
 	if e.spend(stepCost) {
-		e.runIf(s, in, out, at)
+		e.runIf(s, sc, out, at)
 	}
 }
 
-func (e *Engine) runFor(s *statement, in *scope, out *output, at source.Position) {
+func (e *Engine) runFor(s *statement, sc *scope, out *output, at source.Position) {
 	split := slices.IndexFunc(s.args, isType(tokens.In))
 	if split < 0 {
 		e.fail(ErrUnsupported)
 		return
 	}
-	targets, over, filter := s.args[:split], s.args[split+1:], []*tokens.Token(nil)
-	if i := indexOutside(over, isWord("if")); i >= 0 {
-		over, filter = over[:i], over[i+1:]
+	targets, iterable := s.args[:split], s.args[split+1:]
+	var filter []*tokens.Token
+	if i := indexTopLevel(iterable, isWord("if")); i >= 0 {
+		iterable, filter = iterable[:i], iterable[i+1:]
 	}
-	items, known := e.evalArgs(s, over, in).items()
+	items, known := e.evalTokens(s, iterable, sc).items()
 	if !known {
 		items = []Value{unknown}
 	}
-	var passes []*scope
+	var iterations []*scope
 	for _, item := range items {
-		pass, keep := newScope(in.file, in), Value{Data: true}
-		if assign(pass, targets, item); filter != nil {
-			keep = e.evalArgs(s, filter, pass)
+		iteration := newScope(sc.file, sc)
+		assign(iteration, targets, item)
+		keep := Value{Data: true}
+		if filter != nil {
+			keep = e.evalTokens(s, filter, iteration)
 		}
-		if known = known && keep.IsKnown(); e.spend(8*stepCost) && (!keep.IsKnown() || keep.isTrue()) {
-			passes = append(passes, pass)
+		known = known && keep.IsKnown()
+		if e.spend(8*stepCost) && (!keep.IsKnown() || keep.isTrue()) {
+			iterations = append(iterations, iteration)
 		}
 	}
 	if known {
-		for i, pass := range passes {
-			pass.names["loop"], passes[i] = loopVariable(i, len(passes)), nil
-			e.run(s.body, pass, out)
+		for i, iteration := range iterations {
+			iteration.names["loop"] = loopVariable(i, len(iterations))
+			iterations[i] = nil // so that its memory is freed after this iteration
+			e.run(s.body, iteration, out)
 		}
-		if len(passes) == 0 {
-			e.runElse(s.next, newScope(in.file, in), out, at)
+		if len(iterations) == 0 {
+			e.runElse(s.next, newScope(sc.file, sc), out, at)
 		}
 		return
 	}
-	alternatives := make([]output, len(passes)+1)
-	e.uncertain++
-	for i, pass := range passes {
-		pass.names["loop"] = unknown
-		e.run(s.body, pass, &alternatives[i])
+	alternatives := make([]output, len(iterations)+1)
+	e.uncertainDepth++
+	for i, iteration := range iterations {
+		iteration.names["loop"] = unknown
+		e.run(s.body, iteration, &alternatives[i])
 	}
-	e.runElse(s.next, newScope(in.file, in), &alternatives[len(passes)], at)
-	e.uncertain--
+	e.runElse(s.next, newScope(sc.file, sc), &alternatives[len(iterations)], at)
+	e.uncertainDepth--
 	out.writeOneOf(alternatives, at)
 }
 
@@ -154,45 +162,48 @@ func loopVariable(i, length int) Value {
 	return Value{Data: loop}
 }
 
-// assign sets one name to a value, or several to its items.
-func assign(in *scope, targets []*tokens.Token, v Value) {
+// assign sets one name to a value, or unpacks the value's items into several names.
+func assign(sc *scope, targets []*tokens.Token, v Value) {
 	names := slices.DeleteFunc(slices.Clone(targets), func(t *tokens.Token) bool { return t.Type != tokens.Name })
 	if len(names) == 1 {
-		in.names[names[0].Val] = v
+		sc.names[names[0].Val] = v
 		return
 	}
 	items, ok := v.items()
 	for i, name := range names {
-		if in.names[name.Val] = unknown; ok && len(items) == len(names) {
-			in.names[name.Val] = items[i]
+		if ok && len(items) == len(names) {
+			sc.names[name.Val] = items[i]
+		} else {
+			sc.names[name.Val] = unknown
 		}
 	}
 }
 
-func (e *Engine) runSet(s *statement, in *scope) {
+func (e *Engine) runSet(s *statement, sc *scope) {
 	targets, v := s.args, unknown
-	if split := indexOutside(s.args, isType(tokens.Assign)); split >= 0 {
-		targets, v = s.args[:split], e.evalArgs(s, s.args[split+1:], in)
+	if split := indexTopLevel(s.args, isType(tokens.Assign)); split >= 0 {
+		targets = s.args[:split]
+		v = e.evalTokens(s, s.args[split+1:], sc)
 	} else if len(s.args) == 1 {
 		var out output
-		e.run(s.body, newScope(in.file, in), &out)
+		e.run(s.body, newScope(sc.file, sc), &out)
 		v = out.value()
 	}
-	if e.uncertain > 0 {
+	if e.uncertainDepth > 0 {
 		v = unknown
 	}
 	if len(targets) != 3 || targets[1].Type != tokens.Dot {
-		assign(in, targets, v)
-	} else if namespace, ok := e.lookUp(targets[0].Val, in).Data.(*Dict); ok {
+		assign(sc, targets, v)
+	} else if namespace, ok := e.lookUp(targets[0].Val, sc).Data.(*Dict); ok {
 		namespace.Set(Value{Data: targets[2].Val}, v)
 	}
 }
 
-func (e *Engine) runInclude(s *statement, in *scope, out *output, at source.Position) {
-	if name, ok := e.evalArgs(s, s.args, in).Data.(string); ok && e.Include != nil {
+func (e *Engine) runInclude(s *statement, sc *scope, out *output, at source.Position) {
+	if name, ok := e.evalTokens(s, s.args, sc).Data.(string); ok && e.Include != nil {
 		if file, ok := e.Include(name); ok && e.spend(len(file.Text)*stepCost) {
 			if body, err := parse(string(file.Text)); err == nil {
-				e.run(body, newScope(file.Path, in), out)
+				e.run(body, newScope(file.Path, sc), out)
 				return
 			}
 		}
@@ -201,23 +212,23 @@ func (e *Engine) runInclude(s *statement, in *scope, out *output, at source.Posi
 	e.write(out, "\n", at, Value{}, true)
 }
 
-// callMacro returns what a macro prints. Home is the scope that defines it.
-func (e *Engine) callMacro(macro *statement, home *scope, args arguments) Value {
+// callMacro returns what a macro prints. definedIn is the scope that defines it.
+func (e *Engine) callMacro(macro *statement, definedIn *scope, args arguments) Value {
 	signature, ok := macro.expression(macro.args).(*nodes.Call)
 	if !ok || len(args.positional) > len(signature.Args) { // gonja loses the order of parameters with defaults
 		e.fail(ErrUnsupported)
 		return unknown
 	}
-	in := newScope(home.file, home)
+	sc := newScope(definedIn.file, definedIn)
 	for name, fallback := range signature.Kwargs {
-		in.names[name] = args.get(len(args.positional), name, e.eval(fallback, home))
+		sc.names[name] = args.get(len(args.positional), name, e.eval(fallback, definedIn))
 	}
 	for i, parameter := range signature.Args {
 		if name, ok := parameter.(*nodes.Name); ok {
-			in.names[name.Name.Val] = args.get(i, name.Name.Val, undefined)
+			sc.names[name.Name.Val] = args.get(i, name.Name.Val, undefined)
 		}
 	}
 	var out output
-	e.run(macro.body, in, &out)
+	e.run(macro.body, sc, &out)
 	return out.value()
 }

@@ -42,19 +42,21 @@ func (e *Engine) filterText(name string, v Value, args arguments) Value {
 
 var formatVerb = regexp.MustCompile(`%.?`)
 
-// format is Python's % for the verbs %s and %d. The values must be known throughout.
+// format is Python's % operator for the verbs %s and %d. The values must be fully known.
 func (e *Engine) format(pattern string, values []Value) Value {
 	ok := e.spend(len(pattern))
 	text := formatVerb.ReplaceAllStringFunc(pattern, func(verb string) string {
 		if verb == "%%" {
 			return "%"
 		}
-		if ok = ok && len(values) > 0; !ok {
+		if !ok || len(values) == 0 {
+			ok = false
 			return ""
 		}
 		v := values[0]
+		values = values[1:]
 		_, isInt := v.Data.(int)
-		ok, values = v.Data != nil && (verb == "%s" || verb == "%d" && isInt), values[1:]
+		ok = v.Data != nil && (verb == "%s" || verb == "%d" && isInt)
 		return v.str()
 	})
 	if !ok || len(values) > 0 {
@@ -63,16 +65,19 @@ func (e *Engine) format(pattern string, values []Value) Value {
 	return Value{Data: text}
 }
 
-// maxPatternText keeps the time that one replacement takes short.
+// maxPatternText limits the length of a pattern and its text together, so that one replacement is quick.
 const maxPatternText = 1000
 
-// replacePattern is regex_replace, where Go and Python are sure to agree: for one line of ASCII, a pattern that matches
-// no empty text, and a replacement with no references.
+// replacePattern is the filter regex_replace, limited to the cases where Go and Python are sure to agree: one line of
+// ASCII, a pattern that cannot match the empty string, and a replacement without group references.
 func (e *Engine) replacePattern(text, pattern, replacement string) Value {
-	isOdd := func(r rune) bool { return r < ' ' || r > '~' }
-	if len(text)+len(pattern) > maxPatternText || strings.ContainsFunc(text+pattern, isOdd) ||
-		strings.Contains(replacement, `\`) || strings.Contains(pattern, "[:") || strings.Contains(pattern, "{,") ||
-		!e.allocate(len(text), len(replacement)+len(pattern)*stepCost) {
+	isUnprintable := func(r rune) bool { return r < ' ' || r > '~' }
+	if len(text)+len(pattern) > maxPatternText || strings.ContainsFunc(text+pattern, isUnprintable) {
+		return unknown
+	}
+	differsInPython := strings.Contains(replacement, `\`) ||
+		strings.Contains(pattern, "[:") || strings.Contains(pattern, "{,")
+	if differsInPython || !e.allocate(len(text), len(replacement)+len(pattern)*stepCost) {
 		return unknown
 	}
 	re, err := regexp.Compile(pattern)

@@ -1,7 +1,8 @@
 // Package jinja renders Jinja templates as Ansible does, when only some of the variables are known.
 //
-// gonja parses the templates. They are evaluated here, because each value must carry the line that gave it, an unknown
-// value must spread to all that depends on it, and the work must be bounded. Nothing here opens a file or runs a program.
+// gonja parses the templates, but this package evaluates them, for three reasons: each value must carry the line that
+// gave it, an unknown value must spread to everything that depends on it, and the work must be bounded. Nothing here
+// opens a file or runs a program.
 package jinja
 
 import (
@@ -18,14 +19,14 @@ import (
 type Value struct {
 	// Data is nil, a bool, int, float64, string, *List, *Dict, Unknown or Undefined.
 	Data any
-	// At is the line to edit to change the value. It is zero if that is the template's.
+	// At is the line to edit to change the value. It is zero if that line is in the template.
 	At source.Position
-	// Block means that the value is a text whose lines stand one below the other, from the line after At.
+	// Block means that the value is a multi-line text, whose lines start on the line after At.
 	Block bool
 }
 
 type (
-	// Unknown is the Data of a value that the files do not tell.
+	// Unknown is the Data of a value that cannot be worked out from the files.
 	Unknown struct{}
 	// Undefined is the Data of a variable or key that does not exist.
 	Undefined struct{}
@@ -41,16 +42,16 @@ type List struct {
 	Items []Value
 
 	tuple bool
-	// changed means that the template has changed the list in a way that is not known.
-	changed bool
+	// hasUnknownChange means that the template has changed the list in a way that is not known.
+	hasUnknownChange bool
 }
 
 // Dict is a dictionary. It keeps the order of its keys.
 type Dict struct {
 	Pairs []Pair
 
-	index   map[any]int
-	changed bool
+	index            map[any]int
+	hasUnknownChange bool
 }
 
 // Pair is a key of a dictionary, which is a scalar, and its value.
@@ -64,7 +65,7 @@ func (d *Dict) Get(key any) Value {
 	return undefined
 }
 
-// Set gives a key a value. A key that is there already keeps its place.
+// Set sets the value of a key. An existing key keeps its position.
 func (d *Dict) Set(key, value Value) {
 	if at, ok := d.index[key.Data]; ok {
 		d.Pairs[at] = Pair{key, value}
@@ -73,10 +74,11 @@ func (d *Dict) Set(key, value Value) {
 	if d.index == nil {
 		d.index = map[any]int{}
 	}
-	d.index[key.Data], d.Pairs = len(d.Pairs), append(d.Pairs, Pair{key, value})
+	d.index[key.Data] = len(d.Pairs)
+	d.Pairs = append(d.Pairs, Pair{key, value})
 }
 
-// Combine lays one value over another. Two dictionaries are merged, and if recursive is set so are those within them.
+// Combine overrides one value with another. Two dictionaries are merged, as are nested ones if recursive is set.
 func Combine(under, over Value, recursive bool) Value {
 	a, isDict := under.Data.(*Dict)
 	b, overIsDict := over.Data.(*Dict)
@@ -102,15 +104,15 @@ func Combine(under, over Value, recursive bool) Value {
 func list(items ...Value) Value  { return Value{Data: &List{Items: items}} }
 func tuple(items ...Value) Value { return Value{Data: &List{Items: items, tuple: true}} }
 
-// IsKnown reports whether the value exists and is known. What it contains may not be.
+// IsKnown reports whether the value exists and is known. The values inside it may still be unknown.
 func (v Value) IsKnown() bool {
 	switch data := v.Data.(type) {
 	case Unknown, Undefined:
 		return false
 	case *List:
-		return !data.changed
+		return !data.hasUnknownChange
 	case *Dict:
-		return !data.changed
+		return !data.hasUnknownChange
 	}
 	return true
 }
@@ -123,7 +125,7 @@ func (v Value) isScalar() bool {
 	return false
 }
 
-// isTrue is Python's truth of a known value.
+// isTrue reports whether a known value is truthy in Python.
 func (v Value) isTrue() bool {
 	if x, ok := v.number(); ok {
 		return x != 0
@@ -155,21 +157,21 @@ func (v Value) number() (float64, bool) {
 	return x, ok
 }
 
-// items returns what a loop over a list or a dictionary meets.
+// items returns what a loop iterates over: a list's items or a dictionary's keys.
 func (v Value) items() (items []Value, ok bool) {
 	switch data := v.Data.(type) {
 	case *List:
-		return slices.Clone(data.Items), !data.changed
+		return slices.Clone(data.Items), !data.hasUnknownChange
 	case *Dict:
 		for _, pair := range data.Pairs {
 			items = append(items, pair.Key)
 		}
-		return items, !data.changed
+		return items, !data.hasUnknownChange
 	}
 	return nil, false
 }
 
-// str is Python's str of a value that is known throughout.
+// str is Python's str, for a value that is fully known.
 func (v Value) str() string {
 	if text, ok := v.Data.(string); ok {
 		return text
@@ -237,7 +239,7 @@ func compare(a, b Value) (order int, ok bool) {
 	return cmp.Compare(s, t), isString && ok
 }
 
-// equal is Python's == for values that are known throughout.
+// equal is Python's ==, for values that are fully known.
 func equal(a, b Value) bool {
 	if order, ok := compare(a, b); ok {
 		return order == 0

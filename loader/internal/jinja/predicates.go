@@ -10,7 +10,7 @@ import (
 	"github.com/nikolalohinski/gonja/v2/tokens"
 )
 
-// comparisons are the names of the tests that compare, and of the operators of Ansible's version test.
+// comparisons maps the names of comparison tests, and the operators of Ansible's version test, to gonja's operators.
 var comparisons = map[string]tokens.Type{
 	"==": tokens.Equals, "=": tokens.Equals, "eq": tokens.Equals, "equalto": tokens.Equals,
 	"!=": tokens.Ne, "<>": tokens.Ne, "ne": tokens.Ne,
@@ -18,16 +18,18 @@ var comparisons = map[string]tokens.Type{
 	">": tokens.GreaterThan, "gt": tokens.GreaterThan, ">=": tokens.GreaterThanOrEqual, "ge": tokens.GreaterThanOrEqual,
 }
 
-func (e *Engine) evalTest(n *nodes.TestExpression, in *scope) Value {
-	name, v, args := n.Test.Name, e.eval(n.Expression, in), e.evalAll(n.Test.Args, in)
+func (e *Engine) evalTest(n *nodes.TestExpression, sc *scope) Value {
+	name := n.Test.Name
+	v := e.eval(n.Expression, sc)
+	args := e.evalAll(n.Test.Args, sc)
 	if _, ok := n.Expression.(*nodes.BinaryExpression); ok && name != "in" {
-		return unknown // Jinja tests only the last term of "a + b is odd", and gonja the sum
+		return unknown // in "a + b is odd", Jinja tests only b, but gonja tests the sum
 	}
-	return e.test(name, v, args)
+	return e.applyTest(name, v, args)
 }
 
-// test applies one of Jinja's or Ansible's tests. Several arguments come as one tuple.
-func (e *Engine) test(name string, v Value, args []Value) Value {
+// applyTest applies one of Jinja's or Ansible's tests. Multiple arguments arrive as one tuple.
+func (e *Engine) applyTest(name string, v Value, args []Value) Value {
 	switch {
 	case name == "defined" && (v.IsKnown() || v.Data == Undefined{}):
 		return Value{Data: v.IsKnown()}
@@ -43,7 +45,7 @@ func (e *Engine) test(name string, v Value, args []Value) Value {
 		return e.testVersion(v, args[0])
 	}
 	if operator, ok := comparisons[name]; ok {
-		return e.operate(operator, v, args[0])
+		return e.applyOperator(operator, v, args[0])
 	}
 	return unknown
 }
@@ -74,7 +76,7 @@ func testType(name string, v Value) Value {
 	case name == "iterable", name == "sequence":
 		return Value{Data: isString || !v.isScalar()}
 	case isInt && (name == "even" || name == "odd"):
-		return Value{Data: n%2 == 0 == (name == "even")}
+		return Value{Data: (n%2 == 0) == (name == "even")}
 	}
 	return unknown
 }
@@ -95,10 +97,10 @@ var dottedNumbers = regexp.MustCompile(`^\d{1,9}(\.\d{1,9}){0,9}$`)
 
 // testVersion is "v is version(other, operator)", for versions that are only numbers and dots.
 func (e *Engine) testVersion(v, args Value) Value {
-	name, _ := item(args, Value{Data: 1}).Data.(string)
+	name, _ := getItem(args, Value{Data: 1}).Data.(string)
 	operator, ok := comparisons[name]
 	var versions [2][]int
-	for i, version := range []Value{v, item(args, Value{Data: 0})} {
+	for i, version := range []Value{v, getItem(args, Value{Data: 0})} {
 		if !ok || !version.isScalar() || !dottedNumbers.MatchString(version.str()) {
 			return unknown
 		}
@@ -107,10 +109,10 @@ func (e *Engine) testVersion(v, args Value) Value {
 			versions[i] = append(versions[i], n)
 		}
 	}
-	return e.operate(operator, Value{Data: slices.Compare(versions[0], versions[1])}, Value{Data: 0})
+	return e.applyOperator(operator, Value{Data: slices.Compare(versions[0], versions[1])}, Value{Data: 0})
 }
 
-// selectItems is the filters select, reject, selectattr and rejectattr.
+// selectItems implements the filters select, reject, selectattr and rejectattr.
 func (e *Engine) selectItems(filter string, items, args []Value) Value {
 	var kept []Value
 	for _, candidate := range items {
@@ -120,10 +122,10 @@ func (e *Engine) selectItems(filter string, items, args []Value) Value {
 			if !ok || strings.Contains(attribute, ".") {
 				return unknown
 			}
-			v, rest = item(v, args[0]), args[1:]
+			v, rest = getItem(v, args[0]), args[1:]
 		}
 		name, _ := arguments{positional: rest}.get(0, "", Value{Data: "truthy"}).Data.(string)
-		passes := e.test(name, v, rest[min(1, len(rest)):])
+		passes := e.applyTest(name, v, rest[min(1, len(rest)):])
 		if !passes.IsKnown() {
 			return unknown
 		}
