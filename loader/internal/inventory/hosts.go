@@ -15,7 +15,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxHosts stops ranges that multiply.
+// maxHosts limits an inventory's size, since a pattern with several ranges multiplies them.
 const maxHosts = 10_000
 
 // Inventory is a YAML file of hosts.
@@ -38,7 +38,7 @@ type group struct {
 	name     string
 	line     int
 	priority int
-	// depth is the length of the longest way down from the group "all".
+	// depth is the length of the longest path down from the group "all".
 	depth    int
 	children []*group
 	parents  []*group
@@ -53,9 +53,9 @@ func Read(file source.File) (*Inventory, error) {
 	}
 	inv := &Inventory{Path: file.Path, groups: map[string]*group{}, hosts: map[string]*Host{}}
 	all := inv.addGroup(yamlnode.Member{Key: "all"})
-	for _, member := range lastOfEach(root) {
+	for _, member := range uniqueMembers(root) {
 		if member.IsMapping() {
-			adopt(all, inv.addGroup(member))
+			addChild(all, inv.addGroup(member))
 		}
 	}
 	if len(inv.hosts) >= maxHosts {
@@ -67,8 +67,8 @@ func Read(file source.File) (*Inventory, error) {
 	return inv, nil
 }
 
-// lastOfEach returns a mapping's members. Of a key that is repeated, Ansible takes the last value.
-func lastOfEach(mapping yamlnode.Node) []yamlnode.Member {
+// uniqueMembers returns a mapping's members. If a key repeats, the last value wins, as it does in Ansible.
+func uniqueMembers(mapping yamlnode.Node) []yamlnode.Member {
 	members, last := mapping.Members(), map[string]yamlnode.Member{}
 	for _, member := range members {
 		last[member.Key] = member
@@ -86,39 +86,50 @@ func (inv *Inventory) addGroup(member yamlnode.Member) *group {
 	if priority, err := strconv.Atoi(member.Get("vars", "ansible_group_priority").Text()); err == nil {
 		g.priority = priority
 	}
-	for _, entry := range section(member.Get("hosts")) {
-		for _, name := range expand(entry.Key, maxHosts-len(inv.hosts)) {
+	for _, entry := range sectionMembers(member.Get("hosts")) {
+		for _, name := range expandHostPattern(entry.Key, maxHosts-len(inv.hosts)) {
 			host := cmp.Or(inv.hosts[name], &Host{Name: name, Line: entry.Line})
-			host.groups, host.vars, inv.hosts[name] = append(host.groups, g), append(host.vars, entry.Node), host
+			host.groups = append(host.groups, g)
+			host.vars = append(host.vars, entry.Node)
+			inv.hosts[name] = host
 		}
 	}
-	for _, child := range section(member.Get("children")) {
-		adopt(g, inv.addGroup(child))
+	for _, child := range sectionMembers(member.Get("children")) {
+		addChild(g, inv.addGroup(child))
 	}
 	return g
 }
 
-// section returns the members of hosts or children, which may also be one name.
-func section(n yamlnode.Node) []yamlnode.Member {
+// sectionMembers returns the members of a hosts or children section. The section may also be a single name.
+func sectionMembers(n yamlnode.Node) []yamlnode.Member {
 	if n.IsScalar() {
 		return []yamlnode.Member{{Key: n.Text(), Node: n}}
 	}
-	return lastOfEach(n)
+	return uniqueMembers(n)
 }
 
-func adopt(parent, child *group) {
+func addChild(parent, child *group) {
 	if child.name != "all" {
-		parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
+		parent.children = append(parent.children, child)
+		child.parents = append(child.parents, parent)
 	}
 }
 
-// setDepth returns false if the groups form a circle.
+// setDepth sets the depth of a group and its descendants. It returns false if the groups form a cycle.
 func (g *group) setDepth(depth, limit int) bool {
 	if depth <= g.depth {
 		return true
 	}
 	g.depth = depth
-	return depth <= limit && !slices.ContainsFunc(g.children, func(c *group) bool { return !c.setDepth(depth+1, limit) })
+	if depth > limit {
+		return false
+	}
+	for _, child := range g.children {
+		if !child.setDepth(depth+1, limit) {
+			return false
+		}
+	}
+	return true
 }
 
 var (
@@ -126,8 +137,8 @@ var (
 	hostPort  = regexp.MustCompile(`^([^:]+):\d+$`)
 )
 
-// expand returns the hosts of a pattern such as kafka[01:03].example.com, up to a limit.
-func expand(pattern string, limit int) (names []string) {
+// expandHostPattern returns the hosts of a pattern such as kafka[01:03].example.com, up to a limit.
+func expandHostPattern(pattern string, limit int) (names []string) {
 	m := hostRange.FindStringSubmatch(pattern)
 	if m == nil {
 		return []string{hostPort.ReplaceAllString(pattern, "$1")}
@@ -140,7 +151,7 @@ func expand(pattern string, limit int) (names []string) {
 		from, to, verb = int(m[3][0]), int(m[4][0]), "%c"
 	}
 	for i := from; i <= to && len(names) < limit; i += step {
-		more := expand(strings.Replace(pattern, m[0], fmt.Sprintf(verb, i), 1), limit-len(names))
+		more := expandHostPattern(strings.Replace(pattern, m[0], fmt.Sprintf(verb, i), 1), limit-len(names))
 		if len(more) == 0 {
 			break
 		}
@@ -149,8 +160,8 @@ func expand(pattern string, limit int) (names []string) {
 	return names
 }
 
-// Line returns the line at which a group first stands, or 0 if there is no such group.
-func (inv *Inventory) Line(name string) int { return cmp.Or(inv.groups[name], &group{}).line }
+// GroupLine returns the line at which a group first appears, or 0 if there is no such group.
+func (inv *Inventory) GroupLine(name string) int { return cmp.Or(inv.groups[name], &group{}).line }
 
 // Hosts returns the hosts of a group and of its children, sorted by name.
 func (inv *Inventory) Hosts(name string) (hosts []*Host) {
@@ -162,12 +173,14 @@ func (inv *Inventory) Hosts(name string) (hosts []*Host) {
 	return hosts
 }
 
-// allGroups returns the groups that a host is in, the weakest first.
+// allGroups returns the groups that a host is in, directly or not, from the lowest precedence to the highest.
 func (h *Host) allGroups() (groups []*group) {
 	seen := map[*group]bool{}
-	for next := slices.Clone(h.groups); len(next) > 0; next = next[1:] {
-		if g := next[0]; !seen[g] {
-			seen[g], groups, next = true, append(groups, g), append(next, g.parents...)
+	for queue := slices.Clone(h.groups); len(queue) > 0; queue = queue[1:] {
+		if g := queue[0]; !seen[g] {
+			seen[g] = true
+			groups = append(groups, g)
+			queue = append(queue, g.parents...)
 		}
 	}
 	slices.SortFunc(groups, func(a, b *group) int {
@@ -182,26 +195,27 @@ type Layer struct {
 	yamlnode.Node
 }
 
-// Layers returns a host's variables, the weakest first. Load reads the files for a name such as group_vars/all.
+// Layers returns a host's variables, from the lowest precedence to the highest. load reads the files for a name such
+// as group_vars/all.
 func (inv *Inventory) Layers(host *Host, load func(name string) []Layer) (layers []Layer) {
-	own := func(mappings []yamlnode.Node) {
+	addInline := func(mappings []yamlnode.Node) {
 		for _, mapping := range mappings {
 			layers = append(layers, Layer{inv.Path, mapping})
 		}
 	}
-	beside := func(folder, name string) {
-		if !strings.ContainsAny(name, `/\`) { // a name is no way out of the folder
+	addFromFolder := func(folder, name string) {
+		if !strings.ContainsAny(name, `/\`) { // a name must not lead out of the folder
 			layers = append(layers, load(path.Join(path.Dir(inv.Path), folder)+"/"+name)...)
 		}
 	}
 	groups := host.allGroups()
 	for _, g := range groups {
-		own(g.vars)
+		addInline(g.vars)
 	}
 	for _, g := range groups {
-		beside("group_vars", g.name)
+		addFromFolder("group_vars", g.name)
 	}
-	own(host.vars)
-	beside("host_vars", host.Name)
+	addInline(host.vars)
+	addFromFolder("host_vars", host.Name)
 	return layers
 }

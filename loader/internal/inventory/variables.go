@@ -4,9 +4,7 @@ package inventory
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"math"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,19 +16,13 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// Tree is the part of a [source.Tree] that is needed here.
-type Tree interface {
-	ReadFile(path string) (source.File, error)
-	ReadDir(path string) ([]fs.DirEntry, error)
-}
-
-// ErrEncrypted is the cause for a file that ansible-vault has encrypted.
+// ErrEncrypted is wrapped by the error for a file that ansible-vault has encrypted.
 var ErrEncrypted = errors.New("ansible-vault has encrypted it")
 
 // IsEncrypted reports whether ansible-vault has encrypted a whole file.
 func IsEncrypted(text []byte) bool { return bytes.HasPrefix(text, []byte("$ANSIBLE_VAULT;")) }
 
-// Variables are variables as they are written, by name.
+// Variables holds variables by name, as they are written: the templates in them are not yet rendered.
 type Variables map[string]jinja.Value
 
 // Parse reads a file of variables.
@@ -45,11 +37,12 @@ func Parse(file source.File) (yamlnode.Node, error) {
 	return root, err
 }
 
-// Add lays a mapping of variables over those that are there. Merge is Ansible's hash_behaviour=merge.
+// Add adds a mapping of variables, which override those already there. With merge, dictionaries are merged instead, as
+// under Ansible's hash_behaviour=merge.
 func (vars Variables) Add(file string, mapping yamlnode.Node, merge bool) {
-	own := Variables{} // of a repeated key, only the last counts
+	own := Variables{} // if a key repeats, only the last counts
 	for _, member := range mapping.Members() {
-		own[member.Key] = value(file, member.Node)
+		own[member.Key] = toValue(file, member.Node)
 	}
 	for name, v := range own {
 		if under, ok := vars[name]; ok && merge {
@@ -67,45 +60,7 @@ func (vars Variables) Get(name string) jinja.Value {
 	return jinja.Value{Data: jinja.Undefined{}}
 }
 
-var extensions = []string{"", ".yml", ".yaml", ".json"}
-
-// Files returns the files that Ansible reads for a name such as group_vars/all, in order: the first that exists of
-// the name with each extension. If that is a folder, they are the files in it.
-func Files(tree Tree, name string) []string { return firstOf(tree, name, extensions) }
-
-// RoleFiles is [Files] for a role's defaults/main or vars/main, where a name with no extension comes last.
-func RoleFiles(tree Tree, name string) []string {
-	return firstOf(tree, name, slices.Concat(extensions[1:], extensions[:1]))
-}
-
-func firstOf(tree Tree, name string, extensions []string) []string {
-	siblings, _ := tree.ReadDir(path.Dir(name)) // most such folders do not exist
-	for _, extension := range extensions {
-		if slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == path.Base(name)+extension }) {
-			return filesIn(tree, name+extension, 0)
-		}
-	}
-	return nil
-}
-
-// maxFolderDepth stops links that loop.
-const maxFolderDepth = 4
-
-func filesIn(tree Tree, name string, depth int) (files []string) {
-	entries, err := tree.ReadDir(name)
-	if err != nil || depth > maxFolderDepth {
-		return []string{name}
-	}
-	for _, e := range entries {
-		hidden := strings.HasPrefix(e.Name(), ".") || strings.HasSuffix(e.Name(), "~")
-		if !hidden && slices.Contains(extensions, path.Ext(e.Name())) {
-			files = append(files, filesIn(tree, path.Join(name, e.Name()), depth+1)...)
-		}
-	}
-	return files
-}
-
-func value(file string, n yamlnode.Node) jinja.Value {
+func toValue(file string, n yamlnode.Node) jinja.Value {
 	v := jinja.Value{At: source.Position{File: file, Line: n.Line}, Block: n.IsLiteralBlock()}
 	if n.IsScalar() {
 		v.At.Line = n.ValueLine()
@@ -118,18 +73,18 @@ func value(file string, n yamlnode.Node) jinja.Value {
 			if number, err := strconv.Atoi(member.Key); err == nil {
 				key.Data = number
 			}
-			dict.Set(key, value(file, member.Node))
+			dict.Set(key, toValue(file, member.Node))
 		}
 		v.Data = dict
 	case n.IsList():
 		list := &jinja.List{}
 		for _, item := range n.Items() {
-			list.Items = append(list.Items, value(file, item))
+			list.Items = append(list.Items, toValue(file, item))
 		}
 		v.Data = list
 	case !n.Exists():
 	case n.IsPlain():
-		v.Data = typed(n.Text())
+		v.Data = parsePlainScalar(n.Text())
 	case n.Tag() == "!unsafe":
 		v.Data = jinja.Verbatim(n.Text())
 	case n.Tag() == "!!str":
@@ -140,18 +95,19 @@ func value(file string, n yamlnode.Node) jinja.Value {
 	return v
 }
 
-// The spellings of YAML 1.1, as PyYAML takes them.
+// The spellings of YAML 1.1, as PyYAML reads them.
 var (
 	trueWords  = strings.Fields("yes Yes YES true True TRUE on On ON")
 	falseWords = strings.Fields("no No NO false False FALSE off Off OFF")
 	integer    = regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][\d_]*|0x[\da-fA-F_]+)$`)
 	float      = regexp.MustCompile(`^([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?$`)
-	// Numbers in base 60, infinities and times.
-	rare = regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$|^[-+]?\.(?i:inf|nan)$|^\d{4}-\d\d?-\d\d?([Tt ]|$)`)
+	// unsupported matches numbers in base 60, infinities, NaN and timestamps. Their values count as unknown.
+	unsupported = regexp.MustCompile(
+		`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$|^[-+]?\.(?i:inf|nan)$|^\d{4}-\d\d?-\d\d?([Tt ]|$)`)
 )
 
-// typed returns what Ansible makes of a scalar with no quotes.
-func typed(text string) any {
+// parsePlainScalar returns the value that Ansible reads from an unquoted scalar.
+func parsePlainScalar(text string) any {
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
 	case slices.Contains(trueWords, text):
@@ -166,7 +122,7 @@ func typed(text string) any {
 		if x, err := strconv.ParseFloat(digits, 64); err == nil && !math.IsInf(x, 0) {
 			return x
 		}
-	case !rare.MatchString(text):
+	case !unsupported.MatchString(text):
 		return text
 	}
 	return jinja.Unknown{}

@@ -33,13 +33,13 @@ type Format struct{}
 // Name returns "cp-ansible".
 func (Format) Name() string { return "cp-ansible" }
 
-// groupKey matches the start of such a group in block style, which tells an inventory that does not parse.
+// groupKey matches the start of either group in block style. It recognises an inventory that does not parse.
 var groupKey = regexp.MustCompile(`(?m)^kafka_(broker|controller):\s*\n\s+(hosts|children|vars):`)
 
 // Claims reports whether a file is an inventory with brokers or controllers.
 func (Format) Claims(file source.File) bool {
-	if !bytes.Contains(file.Text, []byte(brokerGroup)) && !bytes.Contains(file.Text, []byte(controllerGroup)) ||
-		!slices.Contains([]string{"", ".yml", ".yaml", ".json"}, path.Ext(file.Path)) {
+	namesGroup := bytes.Contains(file.Text, []byte(brokerGroup)) || bytes.Contains(file.Text, []byte(controllerGroup))
+	if !namesGroup || !slices.Contains([]string{"", ".yml", ".yaml", ".json"}, path.Ext(file.Path)) {
 		return false
 	}
 	inv, err := inventory.Read(file)
@@ -54,14 +54,15 @@ func (Format) Claims(file source.File) bool {
 func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	r := &reader{tree: tree, files: map[string]*variableFile{}, layers: map[string][]inventory.Layer{}}
 	for _, file := range files {
-		if inv, err := inventory.Read(file); err != nil {
+		inv, err := inventory.Read(file)
+		if err != nil {
 			r.result.Errors = append(r.result.Errors, err)
-		} else {
-			r.files[file.Path] = newVariableFile(file.Text)
-			r.readInventory(inv)
+			continue
 		}
+		r.files[file.Path] = newVariableFile(file.Text)
+		r.readInventory(inv)
 	}
-	r.leaveRest()
+	r.leaveUnusedVariables()
 	return r.result
 }
 
@@ -82,19 +83,22 @@ type host struct {
 }
 
 func (r *reader) readInventory(inv *inventory.Inventory) {
-	brokers, controllers := r.hosts(inv, brokerGroup, cluster.Broker), r.hosts(inv, controllerGroup, cluster.Controller)
+	brokers := r.hosts(inv, brokerGroup, cluster.Broker)
+	controllers := r.hosts(inv, controllerGroup, cluster.Controller)
 	hosts := slices.Concat(brokers, controllers)
-	if !isCollections(inv, hosts) {
+	if !usesCollection(inv, hosts) {
 		return
 	}
 	c := format.Cluster{
-		Ref: inv.Path, File: inv.Path, Line: inv.Line(groupOf(hosts[0].role)), Platform: "confluent",
+		Ref: inv.Path, File: inv.Path, Line: inv.GroupLine(groupOf(hosts[0].role)), Platform: "confluent",
 		BrokerCount: len(brokers), Version: hosts[0].version(),
 	}
 	switch hasZooKeeper := len(inv.Hosts("zookeeper")) > 0; {
 	case len(controllers) > 0 && !hasZooKeeper:
 		c.Mode = cluster.KRaft
-		c.Voters = &nodeconfig.Entry{Key: "hosts", Value: strconv.Itoa(len(controllers)), Line: inv.Line(controllerGroup)}
+		c.Voters = &nodeconfig.Entry{
+			Key: "hosts", Value: strconv.Itoa(len(controllers)), Line: inv.GroupLine(controllerGroup),
+		}
 	case len(controllers) == 0 && hasZooKeeper:
 		c.Mode = cluster.ZooKeeper
 	}
@@ -105,10 +109,11 @@ func (r *reader) readInventory(inv *inventory.Inventory) {
 			node.Name += " controller"
 		}
 		c.NodeVersions[node.Name] = h.version()
-		if c.Nodes = append(c.Nodes, node); h.version() != c.Version {
+		c.Nodes = append(c.Nodes, node)
+		if h.version() != c.Version {
 			c.Version = ""
 		}
-		r.account(inv.Path, h)
+		r.recordUse(inv.Path, h)
 	}
 	r.result.Clusters = append(r.result.Clusters, c)
 }
@@ -122,7 +127,7 @@ func groupOf(role cluster.Role) string {
 
 func (r *reader) hosts(inv *inventory.Inventory, group string, role cluster.Role) (hosts []host) {
 	for _, member := range inv.Hosts(group) {
-		h := host{Host: member, role: role, layers: inv.Layers(member, r.load), variables: inventory.Variables{}}
+		h := host{Host: member, role: role, layers: inv.Layers(member, r.loadLayers), variables: inventory.Variables{}}
 		for _, layer := range h.layers {
 			h.variables.Add(layer.File, layer.Node, true) // the collection refuses to run without hash_behaviour=merge
 		}
@@ -139,11 +144,11 @@ func (r *reader) hosts(inv *inventory.Inventory, group string, role cluster.Role
 
 var collectionVariable = regexp.MustCompile(`^confluent_|^kafka_(broker|controller)_custom_`)
 
-// isCollections reports whether an inventory is for cp-ansible. Other playbooks may have a group of the same name.
-func isCollections(inv *inventory.Inventory, hosts []host) bool {
+// usesCollection reports whether an inventory is for cp-ansible. Other playbooks may use the same group names.
+func usesCollection(inv *inventory.Inventory, hosts []host) bool {
 	for _, h := range hosts {
 		for name := range h.variables {
-			if collectionVariable.MatchString(name) || inv.Line("control_center") > 0 {
+			if collectionVariable.MatchString(name) || inv.GroupLine("control_center") > 0 {
 				return true
 			}
 		}
@@ -154,7 +159,7 @@ func isCollections(inv *inventory.Inventory, hosts []host) bool {
 // evaluate returns one of the host's variables.
 func (h host) evaluate(name string) (jinja.Value, error) {
 	h.engine.Used = append(h.engine.Used, name)
-	return h.engine.Evaluate(context.Background(), h.variables.Get(name)) // the engine's own limits end it
+	return h.engine.Evaluate(context.Background(), h.variables.Get(name)) // the engine's own limits bound the time
 }
 
 // version returns the release of Apache Kafka that the host gets, or "".
@@ -164,7 +169,8 @@ func (h host) version() string {
 	return image.ConfluentVersion(text)
 }
 
-// node is always partial, as the collection writes many settings from other variables.
+// node returns a host's settings. They are always partial, because the collection derives many more from
+// other variables.
 func (r *reader) node(inv *inventory.Inventory, h host) nodeconfig.File {
 	node := nodeconfig.File{
 		Path: inv.Path, Start: h.Line, Name: h.Name, Count: 1,
@@ -177,7 +183,7 @@ func (r *reader) node(inv *inventory.Inventory, h host) nodeconfig.File {
 	settings, ok := custom.Data.(*jinja.Dict)
 	switch {
 	case err != nil:
-		r.fail(textfile.Errorf(written.File, written.Line, "%w", err))
+		r.addError(textfile.Errorf(written.File, written.Line, "%w", err))
 	case ok:
 		for _, pair := range settings.Pairs {
 			node.Entries = append(node.Entries, h.entries(pair, written)...)
@@ -188,7 +194,7 @@ func (r *reader) node(inv *inventory.Inventory, h host) nodeconfig.File {
 	return node
 }
 
-// entries returns what Kafka reads in the line that the collection writes for a setting.
+// entries returns what Kafka reads from the line that the collection writes for one custom property.
 func (h host) entries(pair jinja.Pair, fallback source.Position) []nodeconfig.Entry {
 	key, _ := h.engine.Text(pair.Key)
 	value, known := h.engine.Text(pair.Value)
@@ -207,8 +213,8 @@ func (h host) entries(pair jinja.Pair, fallback source.Position) []nodeconfig.En
 	return entries
 }
 
-// fail records an error, once.
-func (r *reader) fail(err error) {
+// addError records an error, unless an identical one is already recorded.
+func (r *reader) addError(err error) {
 	if !slices.ContainsFunc(r.result.Errors, func(known error) bool { return known.Error() == err.Error() }) {
 		r.result.Errors = append(r.result.Errors, err)
 	}

@@ -15,7 +15,7 @@ import (
 // variableFile is an inventory, or a file of group_vars or host_vars.
 type variableFile struct {
 	text []byte
-	// names are its variables by their line, and judged the names of those that had a part in a node.
+	// names holds the file's variables by line, and judged the names of those that a node was read from.
 	names  map[int][]string
 	judged map[string]bool
 }
@@ -24,8 +24,8 @@ func newVariableFile(text []byte) *variableFile {
 	return &variableFile{text: text, names: map[int][]string{}, judged: map[string]bool{}}
 }
 
-// load reads the files for a name such as group_vars/all.
-func (r *reader) load(name string) []inventory.Layer {
+// loadLayers reads the files for a name such as group_vars/all.
+func (r *reader) loadLayers(name string) []inventory.Layer {
 	layers, loaded := r.layers[name]
 	if loaded {
 		return layers
@@ -33,24 +33,25 @@ func (r *reader) load(name string) []inventory.Layer {
 	for _, path := range inventory.Files(r.tree, name) {
 		file, err := r.tree.ReadFile(path)
 		if err != nil {
-			r.fail(textfile.ReadError(err))
+			r.addError(textfile.ReadError(err))
 			continue
 		}
 		layer := inventory.Layer{File: path}
 		if !inventory.IsEncrypted(file.Text) {
 			if layer.Node, err = inventory.Parse(file); err != nil {
-				r.fail(err)
+				r.addError(err)
 				continue
 			}
 		}
-		r.files[path], layers = newVariableFile(file.Text), append(layers, layer)
+		r.files[path] = newVariableFile(file.Text)
+		layers = append(layers, layer)
 	}
 	r.layers[name] = layers
 	return layers
 }
 
-// account records the files that a host's node was read from, and which of their variables had a part in it.
-func (r *reader) account(inventoryPath string, h host) {
+// recordUse records the files that a host's node was read from, and which of their variables it used.
+func (r *reader) recordUse(inventoryPath string, h host) {
 	for _, layer := range h.layers {
 		use, file := format.Use{File: layer.File, For: inventoryPath}, r.files[layer.File]
 		if layer.File != inventoryPath && !slices.Contains(r.result.Used, use) {
@@ -68,24 +69,26 @@ func (r *reader) account(inventoryPath string, h host) {
 }
 
 // nodeVariable matches the variables from which the collection writes a node's other settings.
-var nodeVariable = regexp.MustCompile(
-	`^(kafka_(broker|controller)(_|$)|ssl_|sasl_|rbac_|kraft_|zookeeper_(ssl|sasl|chroot)|default_internal_replication)`)
+var nodeVariable = regexp.MustCompile(`^(kafka_(broker|controller)(_|$)|ssl_|sasl_|rbac_|kraft_|` +
+	`zookeeper_(ssl|sasl|chroot)|default_internal_replication)`)
 
-// leaveRest lists as unread each file whose other variables configure Kafka too.
-func (r *reader) leaveRest() {
+// leaveUnusedVariables reports as unread each file with variables that configure Kafka but were not judged.
+func (r *reader) leaveUnusedVariables() {
 	for _, path := range slices.Sorted(maps.Keys(r.files)) {
 		file := r.files[path]
 		isUsed := slices.ContainsFunc(r.result.Used, func(use format.Use) bool { return use.File == path })
-		switch rest, first := file.rest(); {
+		switch rest, first := file.unjudgedText(); {
 		case isUsed && inventory.IsEncrypted(file.text):
 			r.result.Unread = append(r.result.Unread, format.Unread{
 				File: path, Line: 1, Text: file.text,
-				Reason: "ansible-vault has encrypted these variables of a Kafka node; check the running cluster with -b",
+				Reason: "ansible-vault has encrypted these variables of a Kafka node; " +
+					"check the running cluster with -b",
 			})
 		case first > 0:
 			r.result.Unread = append(r.result.Unread, format.Unread{
 				File: path, Line: first, Text: rest,
-				Reason: "of cp-ansible's variables only the custom properties are judged; check the running cluster with -b",
+				Reason: "of cp-ansible's variables only the custom properties are judged; " +
+					"check the running cluster with -b",
 			})
 		case len(bytes.TrimSpace(rest)) > 0:
 			r.result.Leave(path, rest)
@@ -93,25 +96,27 @@ func (r *reader) leaveRest() {
 	}
 }
 
-// rest returns the lines of the variables that were not judged, with the others blank.
-// First is the line of the first that configures a node, or 0.
-func (f *variableFile) rest() (rest []byte, first int) {
-	indent := -1 // of the variable that is being copied
+// unjudgedText returns the file with every line blanked, except those of the variables that were not judged. It also
+// returns the line of the first such variable that configures a node, or 0.
+func (f *variableFile) unjudgedText() (rest []byte, first int) {
+	copyIndent := -1 // the indent of the variable that is being copied, or -1 if none is
 	for i, line := range textfile.Lines(f.text) {
 		content := strings.TrimLeft(line, " ")
-		own := len(line) - len(content)
-		if content != "" && content[0] != '#' && (own < indent || own == indent && content[0] != '-') {
-			indent = -1
+		indent := len(line) - len(content)
+		hasContent := content != "" && content[0] != '#'
+		if hasContent && (indent < copyIndent || indent == copyIndent && content[0] != '-') {
+			copyIndent = -1
 		}
 		for _, name := range f.names[i+1] {
 			if f.judged[name] || strings.HasPrefix(name, "ansible_") {
 				continue
 			}
-			if indent = own; first == 0 && nodeVariable.MatchString(name) {
+			copyIndent = indent
+			if first == 0 && nodeVariable.MatchString(name) {
 				first = i + 1
 			}
 		}
-		if indent >= 0 {
+		if copyIndent >= 0 {
 			rest = append(rest, line...)
 		}
 		rest = append(rest, '\n')
