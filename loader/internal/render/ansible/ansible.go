@@ -20,7 +20,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// deadline is for all the templates of one role in one environment.
+// deadline limits the time to render all the templates of one role in one environment.
 const deadline = 20 * time.Second
 
 // Renderer renders roles' templates.
@@ -36,11 +36,11 @@ func (Renderer) Render(ctx context.Context, in render.Input) render.Result {
 	for _, folder := range slices.Sorted(maps.Keys(templates)) {
 		r.renderRole(ctx, folder, templates[folder])
 	}
-	r.leaveRest()
+	r.leaveUnusedVariables()
 	return r.result
 }
 
-// run is one call of Render.
+// run holds the state of one call to Render.
 type run struct {
 	render.Input
 	result       render.Result
@@ -49,12 +49,14 @@ type run struct {
 }
 
 var (
-	// propertyLine matches the start of a line with a dotted key, or of one whose key a template prints.
+	// propertyLine matches the start of a property in a template. Its key either has dots or is printed by a tag.
 	propertyLine = regexp.MustCompile(`(?m)^[ \t]*([\w-]+(\.[\w-]+)+|\{\{.*\}\})[ \t]*=`)
-	keyLine      = regexp.MustCompile(`(?m)^[ \t]*[\w-]+(\.[\w-]+)+[ \t]*[=:]`)
-	roleParts    = []string{"tasks", "defaults", "vars", "meta"}
-	// otherSyntax matches the names of templates that may have such lines, and are not properties.
+	// renderedProperty matches the start of a property in a template's output.
+	renderedProperty = regexp.MustCompile(`(?m)^[ \t]*[\w-]+(\.[\w-]+)+[ \t]*[=:]`)
+	// otherSyntax matches the names of templates that may have such lines, but are not properties files.
 	otherSyntax = regexp.MustCompile(`\.(ya?ml|json|xml|sh|py|service|env|ini|toml)(\.(j2|jinja2?))?$`)
+
+	roleSubfolders = []string{"tasks", "defaults", "vars", "meta"}
 )
 
 // findTemplates returns the templates that look like properties, by the folder of their role.
@@ -67,21 +69,25 @@ func (r *run) findTemplates() map[string][]source.File {
 		}
 		folder := path.Clean(entry.Path[:at])
 		if _, seen := isRole[folder]; !seen {
-			isRole[folder] = slices.ContainsFunc(roleParts, func(part string) bool {
+			isRole[folder] = slices.ContainsFunc(roleSubfolders, func(part string) bool {
 				return r.Tree.IsFolder(path.Join(folder, part))
 			})
 		}
-		if !isRole[folder] || !r.nearRole(entry.Path, folder) {
+		if !isRole[folder] || !r.inRoleRepository(entry.Path, folder) {
 			continue
 		}
 		file, err := r.Tree.ReadFile(entry.Path) // the format stage reports a file that cannot be read
-		hasTag := bytes.Contains(file.Text, []byte("{{")) || bytes.Contains(file.Text, []byte("{%"))
-		if err == nil && hasTag && (strings.Contains(path.Base(file.Path), ".properties") || propertyLine.Match(file.Text)) {
+		if err == nil && isPropertiesTemplate(file) {
 			file.Entry = entry
 			templates[folder] = append(templates[folder], file)
 		}
 	}
 	return templates
+}
+
+func isPropertiesTemplate(file source.File) bool {
+	hasTag := bytes.Contains(file.Text, []byte("{{")) || bytes.Contains(file.Text, []byte("{%"))
+	return hasTag && (strings.Contains(path.Base(file.Path), ".properties") || propertyLine.Match(file.Text))
 }
 
 func (r *run) renderRole(ctx context.Context, folder string, templates []source.File) {
@@ -96,7 +102,7 @@ func (r *run) renderRole(ctx context.Context, folder string, templates []source.
 	for _, env := range environments {
 		files := slices.Concat(defaults, env.Values, vars)
 		wanted := templates
-		if !slices.ContainsFunc(files, r.wantsVariables) {
+		if !slices.ContainsFunc(files, r.hasWantedVariables) {
 			wanted = slices.DeleteFunc(slices.Clone(templates), func(f source.File) bool { return !r.Wanted(f) })
 		}
 		if len(wanted) > 0 && ctx.Err() == nil {
@@ -105,12 +111,12 @@ func (r *run) renderRole(ctx context.Context, folder string, templates []source.
 	}
 }
 
-// isVariableFile also takes a name with no extension, such as group_vars/all.
+// isVariableFile reports whether a file may hold variables. In group_vars and host_vars it needs no extension.
 func isVariableFile(file string) bool {
-	return render.IsYAML(file) || hasFolder(file, "group_vars") || hasFolder(file, "host_vars")
+	return render.IsYAML(file) || isUnderFolder(file, "group_vars") || isUnderFolder(file, "host_vars")
 }
 
-func hasFolder(file, name string) bool { return strings.Contains("/"+file, "/"+name+"/") }
+func isUnderFolder(file, name string) bool { return strings.Contains("/"+file, "/"+name+"/") }
 
 // roleFiles returns the files of a role's defaults or vars.
 func (r *run) roleFiles(folder, part string) []string {
@@ -125,31 +131,32 @@ func (r *run) renderEnvironment(ctx context.Context, role *role, templates []sou
 	defer cancel()
 	output := render.Output{Environment: role.Environment}
 	for _, template := range templates {
-		role.included, role.overridden = nil, nil
+		role.included, role.overriders = nil, nil
 		engine := jinja.Engine{Variable: role.variable, Include: role.include}
 		pieces, err := engine.Render(ctx, template)
 		if errors.Is(err, jinja.ErrEndless) {
-			r.fail(textfile.Errorf(template.Path, 0, "%w", err))
+			r.addError(textfile.Errorf(template.Path, 0, "%w", err))
 		}
 		if err != nil {
 			continue
 		}
 		file := assemble(template, pieces)
-		if !keyLine.Match(file.Text) || !r.Wanted(file) {
+		if !renderedProperty.Match(file.Text) || !r.Wanted(file) {
 			continue
 		}
 		output.Files = append(output.Files, file)
-		output.Inputs = append(append(output.Inputs, template.Path), role.included...)
-		role.account(template.Path, engine.Used)
+		output.Inputs = append(output.Inputs, template.Path)
+		output.Inputs = append(output.Inputs, role.included...)
+		role.recordUse(template.Path, engine.Used)
 	}
 	if len(output.Files) > 0 {
-		output.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(output.Inputs, role.files()))))
+		output.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(output.Inputs, role.variablePaths()))))
 		r.result.Outputs = append(r.result.Outputs, output)
 	}
 }
 
-// fail records an error, once.
-func (r *run) fail(err error) {
+// addError records an error, unless an identical one is already recorded.
+func (r *run) addError(err error) {
 	if !slices.ContainsFunc(r.result.Errors, func(known error) bool { return known.Error() == err.Error() }) {
 		r.result.Errors = append(r.result.Errors, err)
 	}

@@ -15,12 +15,14 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// renderFiles renders some files. Those that have "picked" in their path are the values. A text with "wanted" is wanted.
+// renderFiles renders some files. A file is passed as values if its path contains "picked", and is wanted if its text
+// contains "wanted".
 func renderFiles(tb testing.TB, files []txtar.File) render.Result {
 	tb.Helper()
 	fsys, values := fstest.MapFS{}, &render.Values{}
 	for _, file := range files {
-		if fsys[file.Name] = (&fstest.MapFile{Data: file.Data}); strings.Contains(file.Name, "picked") {
+		fsys[file.Name] = &fstest.MapFile{Data: file.Data}
+		if strings.Contains(file.Name, "picked") {
 			values.Given = append(values.Given, file.Name)
 		}
 	}
@@ -31,7 +33,7 @@ func renderFiles(tb testing.TB, files []txtar.File) render.Result {
 	})
 }
 
-// TestRender holds the comment of each archive to what its files yield.
+// TestRender renders the files of each archive, and compares the result with the archive's comment.
 func TestRender(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txtar")
 	if len(paths) == 0 {
@@ -74,7 +76,10 @@ func describe(result render.Result) string {
 }
 
 func FuzzRender(f *testing.F) {
-	f.Add("wanted.a={{ a | default(1) }}\n{% for k, v in b | dictsort %}\n{{ k }}={{ v }}\n{% endfor %}", "b: {x.y: '{{ a }}'}")
+	f.Add(
+		"wanted.a={{ a | default(1) }}\n{% for k, v in b | dictsort %}\n{{ k }}={{ v }}\n{% endfor %}",
+		"b: {x.y: '{{ a }}'}",
+	)
 	f.Add("{% if a is %}\nwanted.b={{ (1 if a else [2])[0] }}\n{% else %}{% raw %}{{{% endraw %}{% endif %}", "a: &a [1]")
 	f.Fuzz(func(t *testing.T, template, defaults string) {
 		result := renderFiles(t, []txtar.File{

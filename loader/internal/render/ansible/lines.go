@@ -9,13 +9,13 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// These tags stay around a line that an unknown value may leave out, so that it is read as it would be in a template.
+// These tags wrap a line that an unknown value may leave out, so that the formats read it as they would in a template.
 const (
 	uncertainStart = "{% if unknown %}\n"
 	uncertainEnd   = "{% endif %}\n"
 )
 
-// assemble returns a rendered template as a file.
+// assemble joins the rendered pieces of a template into a file.
 func assemble(template source.File, pieces []jinja.Piece) source.File {
 	file := source.File{Entry: template.Entry, Mark: template.Mark, Origins: []source.Origin{}}
 	continued := false
@@ -41,7 +41,7 @@ func assemble(template source.File, pieces []jinja.Piece) source.File {
 	return file
 }
 
-// textOf returns one line, with its end.
+// textOf returns the text of one line, including its newline.
 func textOf(line []jinja.Piece) string {
 	var text strings.Builder
 	for _, piece := range line {
@@ -62,7 +62,8 @@ func originOf(line []jinja.Piece) source.Origin {
 		if inKey {
 			var found bool
 			before, after, found = strings.Cut(piece.Text, "=")
-			if inKey = !found; strings.TrimSpace(before) != "" || piece.Unknown {
+			inKey = !found
+			if strings.TrimSpace(before) != "" || piece.Unknown {
 				key = append(key, piece)
 			}
 		}
@@ -70,11 +71,12 @@ func originOf(line []jinja.Piece) source.Origin {
 			value = append(value, piece)
 		}
 	}
-	return source.Origin{Key: placeOf(key, line), Value: placeOf(value, line)}
+	return source.Origin{Key: positionOf(key, line), Value: positionOf(value, line)}
 }
 
-// placeOf returns the line that gave a part of a line, if one piece is all of it, and else the template's.
-func placeOf(part, line []jinja.Piece) source.Position {
+// positionOf returns where a line's key or value was written. If a single piece gave all of it, that is where the piece
+// came from. Otherwise it is the template's line.
+func positionOf(part, line []jinja.Piece) source.Position {
 	switch {
 	case len(part) == 0:
 		return line[0].Template

@@ -16,50 +16,52 @@ import (
 type role struct {
 	*run
 	render.Environment
-	// defaults and vars are the paths of the role's own variables.
+	// defaults and vars are the paths of the role's own variable files.
 	defaults, vars []string
 	repository     *repository
 	variables      inventory.Variables
 
 	// included are the files that the current template has included.
 	included []string
-	// overridden are the places that may set a variable of the current template, and that --values could settle.
-	overridden []setter
+	// overriders are the places that may override a variable of the current template, where --values could settle it.
+	overriders []setter
 }
 
-// files returns the files of variables, the weakest first.
-func (r *role) files() []string { return slices.Concat(r.defaults, r.Values, r.vars) }
+// variablePaths returns the paths of the variable files, from the lowest precedence to the highest.
+func (r *role) variablePaths() []string { return slices.Concat(r.defaults, r.Values, r.vars) }
 
 // load reads the variables. It returns false if some cannot be read.
 func (r *role) load(ctx context.Context) bool {
-	r.repository, r.variables = r.repositoryOf(ctx, r.Source), inventory.Variables{}
-	for _, name := range r.files() {
-		if !slices.Contains(r.Values, name) && !r.nearRole(name, r.Source) {
+	r.repository = r.repositoryOf(ctx, r.Source)
+	r.variables = inventory.Variables{}
+	for _, name := range r.variablePaths() {
+		if !slices.Contains(r.Values, name) && !r.inRoleRepository(name, r.Source) {
 			return false
 		}
 		file := r.variableFile(name)
 		if file.err != nil {
-			r.fail(file.err)
+			r.addError(file.err)
 			return false
 		}
-		r.variables.Add(name, file.root, r.repository.merges)
+		r.variables.Add(name, file.root, r.repository.mergesHashes)
 	}
 	return true
 }
 
-// magic are the variables that Ansible sets itself, besides those that start with "ansible_".
-var magic = strings.Fields(`groups group_names hostvars inventory_dir inventory_file inventory_hostname
+// magicVariables are the variables that Ansible sets itself, besides those that start with "ansible_".
+var magicVariables = strings.Fields(`groups group_names hostvars inventory_dir inventory_file inventory_hostname
 	inventory_hostname_short item omit play_hosts playbook_dir role_name role_names role_path vars environment
 	template_destpath template_fullpath template_host template_mtime template_path template_run_date template_uid`)
 
-// variable returns a variable as the role's files give it. It is unknown if anything else may give it instead.
+// variable returns the value that the role's files give a variable. It is unknown if anything else may override it.
 func (r *role) variable(name string) jinja.Value {
 	unknown := jinja.Value{Data: jinja.Unknown{}}
 	value, given := r.variables[name]
 	switch {
 	case name == "ansible_managed" && !given:
 		return jinja.Value{Data: "Ansible managed"}
-	case slices.Contains(magic, name), !given && (strings.HasPrefix(name, "ansible_") || r.repository.hasVault):
+	case slices.Contains(magicVariables, name),
+		!given && (strings.HasPrefix(name, "ansible_") || r.repository.hasVault):
 		return unknown
 	}
 	givenBy := value.At.File
@@ -68,9 +70,10 @@ func (r *role) variable(name string) jinja.Value {
 			continue
 		}
 		value, given = unknown, true
-		ofPlaybook := s.kind == roleVars && !hasFolder(s.file, "roles") && !r.Tree.Within(r.Source, s.file)
-		if (s.kind <= hostVars || ofPlaybook) && len(r.Values) == 0 {
-			r.overridden = append(r.overridden, s)
+		isPlaybookVars := s.kind == roleVars && !isUnderFolder(s.file, "roles") && !r.Tree.Within(r.Source, s.file)
+		canBePicked := s.kind <= hostVars || isPlaybookVars
+		if canBePicked && len(r.Values) == 0 {
+			r.overriders = append(r.overriders, s)
 		}
 	}
 	if !given {
@@ -79,36 +82,47 @@ func (r *role) variable(name string) jinja.Value {
 	return value
 }
 
-// mayOverride reports whether a place may set a variable that a file gives, or that none does.
+// mayOverride reports whether a setter may override the value that the file givenBy gives a variable. givenBy is "" if
+// no file gives it one.
 func (r *role) mayOverride(s setter, givenBy string) bool {
-	picked := r.Values
-	own := r.Tree.Within(r.Source, s.file)
+	inRole := r.Tree.Within(r.Source, s.file)
+	isLoaded := slices.ContainsFunc(r.variablePaths(), func(file string) bool {
+		return r.Tree.Target(file) == r.Tree.Target(s.file)
+	})
 	switch {
-	case slices.ContainsFunc(r.files(), func(file string) bool { return r.Tree.Target(file) == r.Tree.Target(s.file) }),
-		own && r.Tree.Within(path.Join(r.Source, "tests"), s.file):
+	case isLoaded, inRole && r.Tree.Within(path.Join(r.Source, "tests"), s.file):
 		return false
-	case s.kind == byTask, s.kind == roleVars && own:
+	case s.kind == byTask, s.kind == roleVars && inRole:
 		return true
-	case slices.Contains(r.vars, givenBy) && !r.repository.merges:
+	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes:
 		return false
-	case s.kind == roleDefaults && !own:
+	case s.kind == roleDefaults && !inRole:
 		return givenBy == ""
-	case len(picked) == 0, s.kind == playVars:
+	case len(r.Values) == 0, s.kind == playVars:
 		return true
 	}
-	// The user has picked an environment, so only the other files of its own inventory still count.
-	sameInventory := slices.ContainsFunc(picked, func(file string) bool { return inventoryOf(file) == inventoryOf(s.file) })
-	switch s.kind { //nolint:exhaustive // the rest are of no inventory
+	return r.mayOverridePicked(s, givenBy)
+}
+
+// mayOverridePicked is mayOverride for an environment that the user has picked. Other inventories no longer count.
+func (r *role) mayOverridePicked(s setter, givenBy string) bool {
+	picked, repo := r.Values, r.repository
+	folder := inventoryOf(s.file)
+	sameInventory := slices.ContainsFunc(picked, func(file string) bool { return inventoryOf(file) == folder })
+	givenByPicked := slices.Contains(picked, givenBy)
+	switch s.kind { //nolint:exhaustive // the other kinds are not part of an inventory
 	case allVars:
-		return (sameInventory || r.repository.playFolders[inventoryOf(s.file)]) && !slices.Contains(picked, givenBy)
+		return (sameInventory || repo.playFolders[folder]) && !givenByPicked
 	case hostVars:
-		return sameInventory && !slices.ContainsFunc(picked, func(file string) bool { return hasFolder(file, "host_vars") })
-	case groupVars: // several groups of one folder may be the environments, so only its hosts can tell
-		return sameInventory && !slices.Contains(picked, givenBy) && !r.repository.playFolders[inventoryOf(s.file)] &&
-			inventoryOf(s.file) != r.repository.root
+		hasPickedHost := slices.ContainsFunc(picked, func(file string) bool { return isUnderFolder(file, "host_vars") })
+		return sameInventory && !hasPickedHost
+	case groupVars:
+		// In a shared folder, the groups may themselves be the environments. Only the hosts could tell.
+		isSharedFolder := repo.playFolders[folder] || folder == repo.root
+		return sameInventory && !givenByPicked && !isSharedFolder
 	}
-	// What a play reads itself outranks the inventory. If the user has picked such a file, the others are alternatives.
-	return r.repository.isReadByPlay(s.file) && !slices.ContainsFunc(picked, r.repository.isReadByPlay)
+	// A file that a play reads itself outranks the inventory. If the user has picked one, the others are alternatives.
+	return repo.isReadByPlay(s.file) && !slices.ContainsFunc(picked, repo.isReadByPlay)
 }
 
 // inventoryOf returns the folder of the inventory to which a file belongs.
@@ -125,7 +139,7 @@ func inventoryOf(file string) string {
 func (r *role) include(name string) (source.File, bool) {
 	for _, folder := range []string{path.Join(r.Source, "templates"), r.Source} {
 		file := path.Join(folder, name)
-		if path.IsAbs(name) || !r.nearRole(file, r.Source) {
+		if path.IsAbs(name) || !r.inRoleRepository(file, r.Source) {
 			continue
 		}
 		if text, err := r.Tree.ReadFile(file); err == nil {
@@ -138,16 +152,17 @@ func (r *role) include(name string) (source.File, bool) {
 	return source.File{}, false
 }
 
-// account records which variables a rendered template has used, and lists the files that may override them.
-func (r *role) account(template string, used []string) {
-	for _, name := range r.files() {
+// recordUse records which variables a rendered template has used, and reports as unread the files that
+// may override them.
+func (r *role) recordUse(template string, used []string) {
+	for _, name := range r.variablePaths() {
 		file := r.variableFile(name)
 		file.isInput = true
 		for _, variable := range used {
 			file.used[variable] = true
 		}
 	}
-	for _, s := range r.overridden {
+	for _, s := range r.overriders {
 		r.leaveUnread(s.file, s.line, s.text, "it sets %s, which %s uses; to have that judged, "+
 			"pass one environment's files of variables with --values, or list them in a cluster's values", s.name, template)
 	}

@@ -11,12 +11,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// variableFile is a role's defaults or vars, or a file of values.
+// variableFile is a file of a role's defaults or vars, or a values file.
 type variableFile struct {
 	source.File
 	root yamlnode.Node
 	err  error
-	// isInput means that an output lists the file, and used holds the variables that had a part in one.
+	// isInput means that an output lists the file among its inputs. used holds the variables that the outputs used.
 	isInput bool
 	used    map[string]bool
 }
@@ -26,7 +26,8 @@ func (r *run) variableFile(path string) *variableFile {
 		return file
 	}
 	file := &variableFile{used: map[string]bool{}}
-	if file.File, file.err = r.Tree.ReadFile(path); file.err != nil {
+	file.File, file.err = r.Tree.ReadFile(path)
+	if file.err != nil {
 		file.err = textfile.ReadError(file.err)
 	} else {
 		file.root, file.err = inventory.Parse(file.File)
@@ -35,11 +36,12 @@ func (r *run) variableFile(path string) *variableFile {
 	return file
 }
 
-func (r *run) wantsVariables(path string) bool { return r.Wanted(r.variableFile(path).File) }
+func (r *run) hasWantedVariables(path string) bool { return r.Wanted(r.variableFile(path).File) }
 
-// leaveRest lists as unread the variables of each input that no template has used, if those are wanted too.
-func (r *run) leaveRest() {
-	wanted := func(text []byte) bool { return r.Wanted(source.NewFile("variables.yml", text)) } // the text must tell
+// leaveUnusedVariables reports as unread the wanted variables that an input sets and no template has used.
+func (r *run) leaveUnusedVariables() {
+	// The file's name is neutral, so that only the text decides.
+	wanted := func(text []byte) bool { return r.Wanted(source.NewFile("variables.yml", text)) }
 	for _, path := range slices.Sorted(maps.Keys(r.files)) {
 		file := r.files[path]
 		if !file.isInput {
@@ -58,12 +60,14 @@ func (r *run) leaveRest() {
 				continue
 			}
 			text := []byte(strings.Join(lines[member.Line-1:end], "\n") + "\n")
-			if rest = append(rest, text...); first == 0 && wanted(text) {
+			rest = append(rest, text...)
+			if first == 0 && wanted(text) {
 				first = member.Line
 			}
 		}
 		if first > 0 || len(rest) > 0 && wanted(rest) {
-			r.leaveUnread(path, first, rest, "it also has variables that decide no rendered line; check the running cluster with -b")
+			r.leaveUnread(path, first, rest,
+				"it also has variables that decide no rendered line; check the running cluster with -b")
 		}
 	}
 }

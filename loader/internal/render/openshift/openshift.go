@@ -14,7 +14,7 @@ import (
 
 var (
 	templateKind = regexp.MustCompile(`kind"?\s*:\s*["']?Template\b`)
-	// textParameter is replaced within a string. typedParameter is a whole value, and is read as JSON.
+	// textParameter is replaced inside a string. typedParameter must be the whole value, which is then read as JSON.
 	textParameter  = regexp.MustCompile(`\$\{(\w+)\}`)
 	typedParameter = regexp.MustCompile(`^\$\{\{(\w+)\}\}$`)
 )
@@ -25,8 +25,8 @@ type Renderer struct{}
 // Name returns "openshift".
 func (Renderer) Name() string { return "openshift" }
 
-// Render returns the objects of all the Templates as one environment, as they may refer to each other.
-// A file that is no valid YAML is left for the formats to report.
+// Render returns the objects of all the Templates as one environment, because they may refer to each other. Invalid
+// YAML is left for the formats to report.
 func (Renderer) Render(_ context.Context, in render.Input) render.Result {
 	output := render.Output{Environment: render.Environment{Source: "OpenShift Templates"}}
 	for _, entry := range in.Entries {
@@ -34,11 +34,12 @@ func (Renderer) Render(_ context.Context, in render.Input) render.Result {
 			continue
 		}
 		file, err := in.Tree.ReadFile(entry.Path)
-		if err != nil || !bytes.Contains(file.Text, []byte("objects")) || !templateKind.Match(file.Text) || !in.Wanted(file) {
+		if err != nil || !mayHoldTemplate(file.Text) || !in.Wanted(file) {
 			continue
 		}
 		if docs, _ := yamltree.Parse(file); slices.ContainsFunc(docs, IsTemplate) {
-			output.Files, output.Inputs = append(output.Files, yamltree.Files(Process(docs))...), append(output.Inputs, file.Path)
+			output.Files = append(output.Files, yamltree.Files(Process(docs))...)
+			output.Inputs = append(output.Inputs, file.Path)
 		}
 	}
 	if output.Inputs == nil {
@@ -47,14 +48,19 @@ func (Renderer) Render(_ context.Context, in render.Input) render.Result {
 	return render.Result{Outputs: []render.Output{output}}
 }
 
-// IsTemplate reports whether a document is a Template. Older ones have the core API's version.
-func IsTemplate(doc *yamltree.Node) bool {
-	version := doc.Get("apiVersion").Str()
-	return doc.Get("kind").Str() == "Template" && (version == "v1" || strings.HasPrefix(version, "template.openshift.io/")) &&
-		doc.Get("objects").Items() != nil
+// mayHoldTemplate is a quick test that saves parsing most files.
+func mayHoldTemplate(text []byte) bool {
+	return bytes.Contains(text, []byte("objects")) && templateKind.Match(text)
 }
 
-// Process returns some documents with the objects of each Template in its place.
+// IsTemplate reports whether a document is a Template. Older Templates use the core API's version, v1.
+func IsTemplate(doc *yamltree.Node) bool {
+	version := doc.Get("apiVersion").Str()
+	hasTemplateVersion := version == "v1" || strings.HasPrefix(version, "template.openshift.io/")
+	return doc.Get("kind").Str() == "Template" && hasTemplateVersion && doc.Get("objects").Items() != nil
+}
+
+// Process replaces each Template among the documents with its objects.
 func Process(docs []*yamltree.Node) (processed []*yamltree.Node) {
 	for _, doc := range docs {
 		if !IsTemplate(doc) {
@@ -78,7 +84,7 @@ func addLabels(object, labels *yamltree.Node) {
 	}
 }
 
-// parameters holds the defaults by name. One that the deployer gives, or that is generated, is [render.Unknown].
+// parameters holds the default values by name. A value that is generated or left to the deployer is [render.Unknown].
 type parameters map[string]*yamltree.Node
 
 func parametersOf(template *yamltree.Node) parameters {
@@ -94,7 +100,8 @@ func parametersOf(template *yamltree.Node) parameters {
 	return values
 }
 
-// substitute fills the parameters into a key and its scalar. A value with just one stands at that one's default.
+// substitute fills the parameters into a node's key and text. A value that uses exactly one parameter is traced to that
+// parameter's default.
 func (p parameters) substitute(n *yamltree.Node) {
 	n.Key, _ = p.fill(n.Key)
 	if m := typedParameter.FindStringSubmatch(n.Text); m != nil && p[m[1]] != nil {
@@ -102,15 +109,17 @@ func (p parameters) substitute(n *yamltree.Node) {
 		if err != nil || value == nil || value.Text == render.Unknown {
 			value = p[m[1]].Clone()
 		}
-		value.Key, value.Origin.Key = n.Key, n.Origin.Key
+		value.Key = n.Key
+		value.Origin.Key = n.Origin.Key
 		*n = *value
 		return
 	}
 	lines := strings.Split(n.Text, "\n")
 	n.Lines = slices.Clone(n.Lines)
 	for i := range lines {
-		var only *yamltree.Node
-		switch lines[i], only = p.fill(lines[i]); {
+		filled, only := p.fill(lines[i])
+		lines[i] = filled
+		switch {
 		case only == nil:
 		case i < len(n.Lines):
 			n.Lines[i].Value = only.Origin.Value
@@ -123,7 +132,7 @@ func (p parameters) substitute(n *yamltree.Node) {
 	}
 }
 
-// fill returns a text with its parameters filled in and, if it has just one, that one's default.
+// fill returns a text with its parameters filled in. If the text uses exactly one, it also returns that one's default.
 func (p parameters) fill(text string) (filled string, only *yamltree.Node) {
 	count := 0
 	filled = textParameter.ReplaceAllStringFunc(text, func(reference string) string {
@@ -131,7 +140,8 @@ func (p parameters) fill(text string) (filled string, only *yamltree.Node) {
 		if value == nil {
 			return reference
 		}
-		count, only = count+1, value
+		count++
+		only = value
 		return value.Text
 	})
 	if count != 1 {

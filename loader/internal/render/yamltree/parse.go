@@ -14,19 +14,21 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxAliased is how many values a text's aliases may stand for.
-const maxAliased = 2_000_000
+// maxAliasedValues limits how many values the aliases in one file may expand to.
+const maxAliasedValues = 2_000_000
 
-// Parse returns the documents of a file, with their aliases and merge keys written out. It leaves out empty ones.
+// Parse returns the documents of a file, with aliases and merge keys expanded. It skips empty documents.
 func Parse(file source.File) ([]*Node, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(file.Text))
-	p := &parser{file: file, open: map[*yaml.Node]bool{}}
+	p := &parser{file: file, expanding: map[*yaml.Node]bool{}}
 	var docs []*Node
 	for {
 		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) {
 			return docs, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			fault, _ := errors.AsType[*textfile.Error](yamlnode.Fault(file.Path, file.Text, err))
 			return nil, p.errorAt(fault.Line, fault.Err)
 		}
@@ -52,7 +54,8 @@ func ParseOne(file source.File) (*Node, error) {
 // AsFile returns a scalar's text as a file, such as a patch that is written inside a kustomization.
 func (n *Node) AsFile() source.File {
 	file := source.NewFile(n.Origin.Value.File, []byte(n.Text))
-	if file.Origins = n.Lines; n.Lines == nil {
+	file.Origins = n.Lines
+	if n.Lines == nil {
 		file.Origins = []source.Origin{n.Origin}
 	}
 	return file
@@ -69,10 +72,10 @@ func FromFile(key string, file source.File) *Node {
 
 type parser struct {
 	file source.File
-	// open holds the anchors that are being written out, and aliased counts the values that have been.
-	open    map[*yaml.Node]bool
-	aliased int
-	err     error
+	// expanding holds the anchors that are being expanded, and aliasedValues counts the values that came from aliases.
+	expanding     map[*yaml.Node]bool
+	aliasedValues int
+	err           error
 }
 
 func (p *parser) errorAt(line int, err error) error {
@@ -80,20 +83,20 @@ func (p *parser) errorAt(line int, err error) error {
 	return &textfile.Error{File: at.File, Line: at.Line, Err: err}
 }
 
-// convert returns a value whose key is on a line.
+// convert turns the library's node into a Node. keyLine is the line of its key.
 func (p *parser) convert(from *yaml.Node, keyLine int) *Node {
-	if len(p.open) > 0 {
-		p.aliased++
+	if len(p.expanding) > 0 {
+		p.aliasedValues++
 	}
-	if p.err == nil && (p.open[from.Alias] || p.aliased > maxAliased) {
+	if p.err == nil && (p.expanding[from.Alias] || p.aliasedValues > maxAliasedValues) {
 		p.err = p.errorAt(from.Line, yamlnode.ErrAliases)
 	}
 	n := &Node{Origin: source.Origin{Key: p.file.Origin(keyLine).Key, Value: p.file.Origin(from.Line).Value}}
 	switch {
 	case p.err != nil:
 	case from.Kind == yaml.AliasNode:
-		p.open[from.Alias] = true
-		defer delete(p.open, from.Alias)
+		p.expanding[from.Alias] = true
+		defer delete(p.expanding, from.Alias)
 		return p.convert(from.Alias, keyLine)
 	case from.Kind == yaml.MappingNode:
 		n.Kind, n.Children = Mapping, p.members(from)
@@ -113,13 +116,15 @@ func (p *parser) convert(from *yaml.Node, keyLine int) *Node {
 	return n
 }
 
-// members returns a mapping's own members, repeats too, and then those that it merges in and does not override.
+// members returns a mapping's own members, including repeated keys, followed by the merged members that it
+// does not override.
 func (p *parser) members(mapping *yaml.Node) []*Node {
 	var own, merged []*Node
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		key, value := pair[0], p.convert(pair[1], pair[0].Line)
 		if key.Tag != "!!merge" {
-			value.Key, own = key.Value, append(own, value)
+			value.Key = key.Value
+			own = append(own, value)
 			continue
 		}
 		for _, other := range append([]*Node{value}, value.Items()...) {

@@ -7,7 +7,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Release is a chart that is not at hand, with the values that it is given.
+// Release is a Helm chart whose files are not available, with the values that it is given.
 type Release struct {
 	Name, Chart, Version, Repository string
 	Values                           *Node

@@ -12,13 +12,13 @@ import (
 )
 
 var (
-	// word matches the strings that need no quotes, and typedWord those of them that YAML 1.1 reads as something else.
-	word      = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
+	// plainWord matches the strings that need no quotes, apart from typedWord, which YAML 1.1 reads as a boolean or null.
+	plainWord = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
 	typedWord = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|true|false|null)$`)
 )
 
-// Files writes documents into a file for each that they start in. Every value gets a line of its own, so that a line
-// has one origin. The library's encoder cannot promise that, nor say where it has put a value.
+// Files writes documents as YAML, grouped by the file that each starts in. Every value gets a line of its own, so that
+// each line has one origin. The library's encoder neither promises that nor reports where it put a value.
 func Files(docs []*Node) []source.File {
 	byPath := map[string][]*Node{}
 	for _, doc := range docs {
@@ -56,10 +56,12 @@ func write(docs []*Node) *writer {
 }
 
 func (w *writer) line(text string, origin source.Origin) {
-	w.text, w.origins = append(append(w.text, text...), '\n'), append(w.origins, origin)
+	w.text = append(w.text, text...)
+	w.text = append(w.text, '\n')
+	w.origins = append(w.origins, origin)
 }
 
-// value writes a value whose first line starts with lead, and whose others with indent.
+// value writes a value. Its first line starts with lead, and the other lines with indent.
 func (w *writer) value(n *Node, lead, indent string) {
 	if len(n.Children) == 0 {
 		w.leaf(n, lead, indent)
@@ -96,7 +98,7 @@ func (w *writer) leaf(n *Node, lead, indent string) {
 	}
 }
 
-// fitsBlock reports whether a text has several lines, and needs no escapes.
+// fitsBlock reports whether a text can be written as a literal block: it has several lines and needs no escapes.
 func fitsBlock(text string) bool {
 	needsEscape := func(r rune) bool {
 		return r != '\n' && r != '\t' && (!unicode.IsGraphic(r) || r == unicode.ReplacementChar)
@@ -126,9 +128,9 @@ func (w *writer) block(n *Node, text, lead, indent string) {
 	}
 }
 
-// quote returns a string as YAML. Go's escapes are all YAML's too.
+// quote returns a string as a YAML scalar. Every Go escape is valid in YAML too.
 func quote(text string) string {
-	if word.MatchString(text) && !typedWord.MatchString(text) {
+	if plainWord.MatchString(text) && !typedWord.MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)

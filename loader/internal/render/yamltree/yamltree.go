@@ -20,13 +20,13 @@ const (
 	List
 )
 
-// Node is a YAML value. A nil Node is one that is absent, and the methods that only read are safe on it.
+// Node is a YAML value. A nil *Node means that the value is absent, and is safe to use with every read-only method.
 type Node struct {
 	Kind Kind
 	// Key is set on a member of a mapping.
 	Key      string
 	Children []*Node
-	// Text is a scalar less its quotes. Quoted means that it is a string, whatever it looks like.
+	// Text is a scalar without its quotes. Quoted means that it is a string, even if it looks like another type.
 	Text   string
 	Quoted bool
 
@@ -40,13 +40,13 @@ func String(key, text string, origin source.Origin) *Node {
 	return &Node{Key: key, Text: text, Quoted: true, Origin: origin}
 }
 
-// Map returns a member that is a mapping. It leaves out the nil ones among its own members.
+// Map returns a member that is a mapping. It skips nil members.
 func Map(key string, origin source.Origin, members ...*Node) *Node {
 	members = slices.DeleteFunc(members, func(member *Node) bool { return member == nil })
 	return &Node{Kind: Mapping, Key: key, Origin: origin, Children: members}
 }
 
-// Get returns the value at a path of keys, or nil. Of a key that repeats, it takes the last.
+// Get returns the value at a path of keys, or nil. If a key repeats, the last one wins.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
 		var found *Node
@@ -86,20 +86,23 @@ func (n *Node) Str() string {
 
 // IsNull reports whether the value is null or absent.
 func (n *Node) IsNull() bool {
-	return n == nil || n.Kind == Scalar && !n.Quoted && (n.Text == "" || n.Text == "~" || strings.EqualFold(n.Text, "null"))
+	if n == nil {
+		return true
+	}
+	return n.Kind == Scalar && !n.Quoted && (n.Text == "" || n.Text == "~" || strings.EqualFold(n.Text, "null"))
 }
 
-// Number returns a scalar as a number, quoted or not, and false if it is none.
+// Number returns a scalar, quoted or not, as a number. It returns false if the scalar is not one.
 func (n *Node) Number() (float64, bool) {
 	text := strings.ReplaceAll(n.Str(), "_", "")
-	if !strings.ContainsAny(text, "0123456789") { // Go would take "inf" and "nan"
+	if !strings.ContainsAny(text, "0123456789") { // ParseFloat would accept "inf" and "nan"
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	return number, err == nil
 }
 
-// Equal reports whether two values say the same, however they are spelt and ordered.
+// Equal reports whether two values are the same, ignoring case, quotes, the spelling of numbers and the order of keys.
 func (n *Node) Equal(other *Node) bool {
 	if n == nil || other == nil || n.Kind != other.Kind || len(n.Children) != len(other.Children) {
 		return false
@@ -121,7 +124,7 @@ func (n *Node) Equal(other *Node) bool {
 	return xIsNumber && yIsNumber && x == y
 }
 
-// Set adds a member to a mapping, in the place of any that has its key.
+// Set adds a member to a mapping, or replaces the member that has the same key.
 func (n *Node) Set(member *Node) {
 	if at := slices.IndexFunc(n.Children, func(old *Node) bool { return old.Key == member.Key }); at >= 0 {
 		n.Children[at] = member
@@ -130,7 +133,7 @@ func (n *Node) Set(member *Node) {
 	}
 }
 
-// Delete takes a key out of a mapping.
+// Delete removes a key from a mapping.
 func (n *Node) Delete(key string) {
 	if n != nil && n.Kind == Mapping {
 		n.Children = slices.DeleteFunc(n.Children, func(member *Node) bool { return member.Key == key })
@@ -171,8 +174,8 @@ func (n *Node) Walk(visit func(*Node)) {
 	}
 }
 
-// Overlay returns a copy of a value with another laid over it, as Helm merges values: mappings merge, null deletes
-// a key, and anything else replaces.
+// Overlay returns a copy of base with over merged into it, as Helm merges values: mappings merge, null deletes a key,
+// and anything else replaces.
 func Overlay(base, over *Node) *Node {
 	switch {
 	case over == nil:

@@ -31,7 +31,8 @@ func TestEachValueHasItsLineAndItsOrigin(t *testing.T) {
 	var got strings.Builder
 	file := Files(docs)[0]
 	for i, line := range strings.Split(strings.TrimSuffix(string(file.Text), "\n"), "\n") {
-		fmt.Fprintf(&got, "%2d %2d %s\n", file.Origin(i+1).Key.Line, file.Origin(i+1).Value.Line, strings.TrimRight(line, " "))
+		origin := file.Origin(i + 1)
+		fmt.Fprintf(&got, "%2d %2d %s\n", origin.Key.Line, origin.Value.Line, strings.TrimRight(line, " "))
 	}
 	want := ` 1  1 shared:
  2  2   replicas: 3
@@ -61,13 +62,14 @@ func TestAliasesAreLimited(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
 	for _, text := range []string{bomb, "a: &a [*a]"} {
-		if _, err := Parse(source.NewFile("values.yaml", []byte(text))); err == nil || !strings.Contains(err.Error(), "aliases") {
+		_, err := Parse(source.NewFile("values.yaml", []byte(text)))
+		if err == nil || !strings.Contains(err.Error(), "aliases") {
 			t.Errorf("got %v", err)
 		}
 	}
 }
 
-// What is written must read as the same values, and have an origin for each line.
+// The written YAML must parse back to the same values, and have an origin for each line.
 func FuzzWrite(f *testing.F) {
 	for _, seed := range []string{
 		sample, `{a: " x\n\ty\n\n", b: "\n", c: "\u0085\n", "k: #": [[1, [2]], [], ~, "", "null", 1e3, -1, "- a", a b]}`,
@@ -82,7 +84,8 @@ func FuzzWrite(f *testing.F) {
 		}
 		file := Files([]*Node{doc})[0]
 		again, err := ParseOne(source.NewFile("out.yaml", file.Text))
-		if err != nil || !cmp.Equal(scalars(doc), scalars(again)) || len(file.Origins) != strings.Count(string(file.Text), "\n") {
+		hasAllOrigins := len(file.Origins) == strings.Count(string(file.Text), "\n")
+		if err != nil || !cmp.Equal(scalars(doc), scalars(again)) || !hasAllOrigins {
 			t.Errorf("%q is written as %q: %v", text, file.Text, err)
 		}
 	})
