@@ -9,22 +9,23 @@ import (
 
 // Environment is one way to render some files.
 type Environment struct {
-	// Name is "" for what a source gives with its own defaults.
+	// Name is "" when the source is rendered with its own defaults.
 	Name string
-	// Source identifies what is rendered, such as a chart's folder. The environments of one source are alternatives,
-	// and never one cluster.
+	// Source identifies what is rendered, such as a chart's folder. The environments of one source are alternatives, so
+	// they never form one cluster.
 	Source string
-	// File is the one that defines the environment: a kustomization, a values file, or for the defaults the source's own.
+	// File defines the environment. It is a kustomization, a values file or, for the defaults, the source's own file.
 	File string
-	// Values are the files of values that were laid over the defaults, in order.
+	// Values are the values files that override the defaults, in order.
 	Values []string
-	// Cluster, if set, is the cluster of the config whose values these are. No other cluster has the environment.
+	// Cluster, if set, names the cluster in the config that lists these values. Only that cluster gets the environment.
 	Cluster string
-	// Unlisted means that these are the resources which stand among a kustomization's, and which none deploys.
+	// Unlisted marks the environment of the resources that sit among a kustomization's files, but that no
+	// kustomization deploys.
 	Unlisted bool
 }
 
-// Folder returns that of the overlay, chart, role or module, or "" if the environment has none.
+// Folder returns the folder of the overlay, chart, role or module, or "" if the environment has none.
 func (e Environment) Folder() string {
 	switch {
 	case e.File == "":
@@ -35,16 +36,17 @@ func (e Environment) Folder() string {
 	return path.Dir(e.File)
 }
 
-// fillers are the words in a path that tell nothing of which environment it is.
-var fillers = regexp.MustCompile(`(?i)(^|[-_.])(values?|vars|variables|terraform|kustomization|kustomize|overlays?|` +
-	`envs?|environments?|group_vars|inventory|inventories|all|main)($|[-_.])`)
+// genericWords matches the words in a path that do not help to identify an environment.
+var genericWords = regexp.MustCompile(`(?i)(^|[-_.])(values?|vars|variables|terraform|kustomization|kustomize|` +
+	`overlays?|envs?|environments?|group_vars|inventory|inventories|all|main)($|[-_.])`)
 
-// Names gives a name to each of some alternatives, from the path of the file that defines it. It is the shortest end
-// of the path that tells it from the others: env/prod.tfvars, values-prod.yaml and prod/kustomization.yaml are "prod".
+// Names names alternative environments after the files that define them. Each name is the shortest suffix of the path
+// that is unique among them, so env/prod.tfvars, values-prod.yaml and prod/kustomization.yaml all give "prod".
 func Names(files []string) []string {
 	words, lengths := make([][]string, len(files)), make([]int, len(files))
 	for i, file := range files {
-		words[i], lengths[i] = tellingWords(file), 1
+		words[i] = significantWords(file)
+		lengths[i] = 1
 	}
 	names := make([]string, len(files))
 	for grown := true; grown; {
@@ -58,7 +60,8 @@ func Names(files []string) []string {
 			switch {
 			case count[name] == 1:
 			case lengths[i] < len(words[i]):
-				lengths[i], grown = lengths[i]+1, true
+				lengths[i]++
+				grown = true
 			default:
 				names[i] = files[i]
 			}
@@ -67,14 +70,14 @@ func Names(files []string) []string {
 	return names
 }
 
-// tellingWords returns the names along a path, less extensions and fillers.
-func tellingWords(file string) (words []string) {
+// significantWords returns the elements of a path, without the file's extension and without generic words.
+func significantWords(file string) (words []string) {
 	file = strings.TrimSuffix(file, ".json")
 	if slices.Contains([]string{".yaml", ".yml", ".tfvars"}, path.Ext(file)) {
 		file = strings.TrimSuffix(file, path.Ext(file))
 	}
 	for name := range strings.SplitSeq(file, "/") {
-		if word := strings.Trim(fillers.ReplaceAllString(name, "$1"), "-_."); word != "" {
+		if word := strings.Trim(genericWords.ReplaceAllString(name, "$1"), "-_."); word != "" {
 			words = append(words, word)
 		}
 	}
@@ -82,21 +85,24 @@ func tellingWords(file string) (words []string) {
 }
 
 var (
-	// environmentsFolders have a folder for each environment.
-	environmentsFolders = strings.Fields("overlays envs env environments clusters")
-	stageName           = regexp.MustCompile(`(?i)^(prod|production|prd|preprod|stage|staging|stg|uat|qa|dev|development)\d*$`)
-	sharedName          = regexp.MustCompile(`(?i)^_|(^|[-_.])(bases?|common|shared|defaults?|templates?|components?)($|[-_.])`)
+	// environmentParents are the folders that usually hold one subfolder for each environment.
+	environmentParents = strings.Fields("overlays envs env environments clusters")
+
+	environmentName = regexp.MustCompile(
+		`(?i)^(prod|production|prd|preprod|stage|staging|stg|uat|qa|dev|development)\d*$`)
+	sharedName = regexp.MustCompile(
+		`(?i)^_|(^|[-_.])(bases?|common|shared|defaults?|templates?|components?)($|[-_.])`)
 )
 
-// IsStage reports whether a name is a usual one for an environment, such as prod.
-func IsStage(name string) bool { return stageName.MatchString(name) }
+// IsEnvironmentName reports whether a name is a usual one for an environment, such as prod.
+func IsEnvironmentName(name string) bool { return environmentName.MatchString(name) }
 
-// SplitAtEnvironment splits a folder's path around the name that follows a folder of environments: envs/prod/topics
-// gives envs, prod and topics. The name is "" if there is none, or if it says that environments share the folder.
+// SplitAtEnvironment splits a folder's path around the environment's name: envs/prod/topics gives envs, prod and
+// topics. The name is "" if the path has none, or if the environments share the folder, as they do envs/common.
 func SplitAtEnvironment(folder string) (above, name, below string) {
 	names := strings.Split(folder, "/")
 	for i := len(names) - 1; i > 0; i-- {
-		if slices.Contains(environmentsFolders, names[i-1]) && !slices.ContainsFunc(names[i:], sharedName.MatchString) {
+		if slices.Contains(environmentParents, names[i-1]) && !slices.ContainsFunc(names[i:], sharedName.MatchString) {
 			return path.Join(names[:i]...), names[i], path.Join(names[i+1:]...)
 		}
 	}

@@ -1,5 +1,5 @@
 // Package render is the loader's second stage. It turns kustomizations, charts and templates into the files that get
-// deployed, and knows for each rendered line where it was written. It knows nothing of Kafka.
+// deployed, and records where each rendered line was written. It knows nothing of Kafka.
 //
 // Each renderer is a package below this one. None opens a connection, runs a plug-in or reads outside the repository.
 package render
@@ -13,7 +13,7 @@ import (
 
 // Renderer renders one kind of source.
 type Renderer interface {
-	// Name is how kafvet inputs shows the files that it has rendered.
+	// Name is the label that kafvet inputs shows for the files that this renderer has rendered.
 	Name() string
 	// Render renders each source among the entries that may yield a wanted file.
 	Render(ctx context.Context, in Input) Result
@@ -22,10 +22,10 @@ type Renderer interface {
 // Input is what a renderer is given.
 type Input struct {
 	Tree *source.Tree
-	// Entries are the files to find sources among. A source may use other files of the repository.
+	// Entries are the files to search for sources. A source may also use other files in the repository.
 	Entries []source.Entry
 	Values  *Values
-	// Wanted reports whether a file, rendered or not, is of interest. It is false of nearly all, and quick.
+	// Wanted reports whether a file, rendered or not, is of interest. It is fast, and false for nearly every file.
 	Wanted func(source.File) bool
 }
 
@@ -34,9 +34,9 @@ type Result struct {
 	Outputs []Output
 	Unread  []Unread
 	Idle    []IdleTemplate
-	// MayTake each report whether a file looks like values for a source that was rendered.
+	// MayTake holds tests of whether a file looks like values for a source that was rendered.
 	MayTake []func(source.File) bool
-	// Errors are each a textfile.Error. What they do not affect is still in the result.
+	// Errors are all of type textfile.Error. The result still holds everything that they do not affect.
 	Errors []error
 }
 
@@ -45,31 +45,31 @@ type Output struct {
 	Environment
 	// Renderer is the name of the renderer. [Run] sets it.
 	Renderer string
-	// Files each have the path of the file that they chiefly come from, and [source.File.Origins].
-	// A value that cannot be known is written as [Unknown].
+	// Files are the rendered files. Each has [source.File.Origins], and the path of the file that most of it comes from. A
+	// value that cannot be known is written as [Unknown].
 	Files []source.File
-	// Inputs are the files that mean nothing by themselves, as Files has all that they say.
-	// No format reads them as written.
+	// Inputs mean nothing by themselves, and Files has all that they say. So no format reads them as written.
 	Inputs []string
 }
 
-// Unknown stands in a rendered file for a value that only the deployer has.
+// Unknown is the placeholder in a rendered file for a value that only the deployer has.
 const Unknown = "${unknown}"
 
 // Unread is a source, or a piece of one, that could not be rendered.
 type Unread struct {
 	File string
 	Line int
-	// Reason names the thing and, where there is a way, says how to have it rendered. It quotes no value.
+	// Reason says what was not rendered and, if possible, how to get it rendered. It never quotes a value.
 	Reason string
-	// Text is all that the missing output depends on. A review fails if it changes.
+	// Text is everything that the missing output depends on. A review fails if it changes.
 	Text []byte
 }
 
-// IdleTemplate is a wanted template that prints nothing in any environment. It is unread if what it could print matters.
+// IdleTemplate is a wanted template that prints nothing in any environment. It counts as unread if what it
+// could print matters.
 type IdleTemplate struct {
 	Unread
-	// Texts are the wanted ones among its own text and the definitions that it includes.
+	// Texts are the template's own text and the definitions that it includes, keeping only the wanted ones.
 	Texts []source.File
 }
 
@@ -82,7 +82,7 @@ func (r *Result) Add(other Result) {
 	r.Errors = append(r.Errors, other.Errors...)
 }
 
-// Run gives the entries to each renderer in turn, less the inputs of those before it. What is excluded is no source.
+// Run runs each renderer in turn. A renderer sees neither excluded entries nor the inputs of earlier renderers.
 func Run(ctx context.Context, renderers []Renderer, in Input) (all Result) {
 	entries := in.Entries
 	in.Entries = nil

@@ -9,46 +9,50 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Values are the files of values with which the user picks environments. A nil *Values picks none.
+// Values are the values files with which the user picks environments. A nil *Values picks none.
 type Values struct {
-	// Given are those of --values. They outrank the config's.
+	// Given are the files passed with --values. They take precedence over those in the config.
 	Given []string
-	// Clusters are those of the config.
+	// Clusters are the files that the config lists for each cluster.
 	Clusters []ClusterValues
 
 	taken map[string]bool
 }
 
-// ClusterValues are the values of one cluster of the config.
+// ClusterValues are the values files of one cluster in the config.
 type ClusterValues struct {
 	Name  string
 	Paths source.PathSet
 	Files []string
 }
 
-// has reports whether the cluster has the source in a folder, or a part of it.
-func (c ClusterValues) has(folder string) bool {
+// hasSource reports whether the cluster's paths cover some or all of the source in a folder.
+func (c ClusterValues) hasSource(folder string) bool {
 	return c.Paths.Holds(folder) || c.Paths.HasBelow(folder)
 }
 
-// Pick returns the environments that the user has picked for the source in a folder, or nil if it is for the renderer
-// to find them. Fits reports whether a file is of the kind that the source takes.
+// Pick returns the environments that the user has picked for the source in a folder, and marks their files as taken.
+// It returns nil if the renderer should find the environments itself. fits reports whether a file is of the kind
+// that the source accepts.
 func (v *Values) Pick(folder string, fits func(file string) bool) []Environment {
-	picked := v.Offer(folder, fits, func(string) string { return "" })
-	v.Take(picked)
+	picked := v.Peek(folder, fits, func(string) string { return "" })
+	v.MarkTaken(picked)
 	return picked
 }
 
-// Offer is [Values.Pick] for a source that may not take the values after all. OwnerOf returns the folder of the source
-// in which a file stands, or "". Such a file is for that source alone, unless a cluster has the file and not the source.
-func (v *Values) Offer(folder string, fits func(file string) bool, ownerOf func(file string) string) []Environment {
+// Peek is like [Values.Pick], but marks nothing as taken, because the source may turn out not to use the values.
+//
+// ownerOf returns the folder of the source that contains a file, or "". Such a file applies only to that source, unless
+// a cluster lists the file and does not have that source.
+func (v *Values) Peek(folder string, fits func(file string) bool, ownerOf func(file string) string) []Environment {
 	if v == nil {
 		return nil
 	}
 	fitting := func(files []string, hasSource func(folder string) bool) []string {
 		return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 			owner := ownerOf(file)
-			return !fits(file) || owner != "" && owner != folder && hasSource(owner)
+			belongsToOther := owner != "" && owner != folder && hasSource(owner)
+			return !fits(file) || belongsToOther
 		})
 	}
 	if files := fitting(v.Given, func(string) bool { return true }); len(files) > 0 {
@@ -58,10 +62,10 @@ func (v *Values) Offer(folder string, fits func(file string) bool, ownerOf func(
 	}
 	var picked []Environment
 	for _, c := range v.Clusters {
-		if !c.has(folder) {
+		if !c.hasSource(folder) {
 			continue
 		}
-		if files := fitting(c.Files, c.has); len(files) > 0 {
+		if files := fitting(c.Files, c.hasSource); len(files) > 0 {
 			name := c.Name[strings.LastIndexByte(c.Name, '@')+1:]
 			picked = append(picked, Environment{
 				Name: name, Source: folder, File: files[len(files)-1], Values: files, Cluster: c.Name,
@@ -71,8 +75,8 @@ func (v *Values) Offer(folder string, fits func(file string) bool, ownerOf func(
 	return picked
 }
 
-// Take records that a source was given the values of some environments.
-func (v *Values) Take(picked []Environment) {
+// MarkTaken records that a source has used the values files of some environments.
+func (v *Values) MarkTaken(picked []Environment) {
 	for _, env := range picked {
 		if v.taken == nil {
 			v.taken = map[string]bool{}
@@ -83,9 +87,9 @@ func (v *Values) Take(picked []Environment) {
 	}
 }
 
-// PassedOver returns as unread the values files that a renderer has found, where the config picks others in their place.
-// One that is added later would otherwise never be judged.
-func (v *Values) PassedOver(tree FileReader, picked, found []Environment) (unread []Unread) {
+// Unpicked returns, as unread, the values files that a renderer has found but that the config leaves out in favour of
+// others. Otherwise a file that is added later would silently never be judged.
+func (v *Values) Unpicked(tree FileReader, picked, found []Environment) (unread []Unread) {
 	if len(picked) == 0 || picked[0].Cluster == "" {
 		return nil
 	}
@@ -108,7 +112,7 @@ type FileReader interface {
 // Taken reports whether some source was given a file.
 func (v *Values) Taken(file string) bool { return v.taken[file] }
 
-// IsYAML reports whether a file's name shows YAML, or JSON that is not Terraform's.
+// IsYAML reports whether a file is YAML or JSON, going by its name. Terraform's .tfvars.json does not count.
 func IsYAML(file string) bool {
 	switch path.Ext(file) {
 	case ".yaml", ".yml":

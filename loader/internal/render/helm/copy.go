@@ -9,21 +9,21 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/render/yamltree"
 )
 
-// releaseName matches the names that helm takes for a release.
+// releaseName matches the release names that helm accepts.
 var releaseName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,51}[a-z0-9])?$`)
 
 // variant says how a copy of a chart differs from the chart.
 type variant struct {
-	// dropped are the templates that print nothing.
+	// dropped are the templates that are emptied, so that they print nothing.
 	dropped []templateRef
-	// standIn, if set, is what a required value that is missing becomes. A template that would fail then goes on.
-	standIn int
-	// markers, if set, take the place of the values.
+	// placeholder, if set, replaces each required value that is missing, so that its template goes on instead of failing.
+	placeholder int
+	// markers, if set, replace the values.
 	markers *markers
 }
 
-// command returns the files and the arguments with which helm renders ./chart. The variant is copied to a folder that is
-// that one, or below it.
+// command returns the files and the arguments with which helm renders ./chart. The variant is copied to folder, which
+// is either ./chart or a folder below it.
 func (p *project) command(folder string, v variant, values []*yamltree.Node) (files map[string][]byte, args []string) {
 	files = map[string][]byte{}
 	p.copyChart(files, folder, p.chart, v)
@@ -37,7 +37,8 @@ func (p *project) command(folder string, v variant, values []*yamltree.Node) (fi
 	args = []string{"template", release, "./chart", "--skip-tests"}
 	for i, doc := range values {
 		name := fmt.Sprintf("values-%d.yaml", i)
-		files[name], args = yamltree.Text(doc), append(args, "--values="+name)
+		files[name] = yamltree.Text(doc)
+		args = append(args, "--values="+name)
 	}
 	for _, version := range p.apiVersions {
 		args = append(args, "--api-versions="+version)
@@ -51,14 +52,16 @@ func (p *project) copyChart(files map[string][]byte, folder string, c *chart, v 
 		text, ref := file.Text, templateRef{c, name}
 		switch {
 		case name == manifestName, name == requirementsName:
-			text = c.withoutMissing(file.Text, name)
+			text = c.relaxedManifest(file.Text, name)
 		case isTemplate(name):
-			text = p.rewritten(ref, v.standIn)
+			text = p.rewrite(ref, v.placeholder)
 		case v.markers != nil && p.data[ref] != nil:
 			text = yamltree.Text(v.markers.apply(p.data[ref]))
 		}
-		if slices.Contains(v.dropped, ref) { // others may use what it defines, or include it by its path
-			files[path.Join(folder, path.Dir(name), "_"+path.Base(name))], text = text, nil
+		if slices.Contains(v.dropped, ref) {
+			// Other templates may use its definitions or include it by path, so keep both: a partial and an empty file.
+			files[path.Join(folder, path.Dir(name), "_"+path.Base(name))] = text
+			text = nil
 		}
 		files[path.Join(folder, name)] = text
 	}
@@ -71,9 +74,9 @@ func (p *project) copyChart(files map[string][]byte, folder string, c *chart, v 
 	}
 }
 
-// withoutMissing returns a manifest or a list of requirements without what would make helm refuse it here: the
-// dependencies that are not at hand, and the releases of Kubernetes that it is for.
-func (c *chart) withoutMissing(text []byte, name string) []byte {
+// relaxedManifest returns a manifest or a requirements file without the parts that would make helm refuse it here: the
+// missing dependencies, and the constraint on the Kubernetes version.
+func (c *chart) relaxedManifest(text []byte, name string) []byte {
 	doc, _ := yamltree.ParseOne(c.files[name]) // it was parsed before
 	if doc == nil {
 		return text
@@ -81,7 +84,9 @@ func (c *chart) withoutMissing(text []byte, name string) []byte {
 	doc.Delete("kubeVersion")
 	if list := doc.Get("dependencies"); list != nil {
 		list.Children = slices.DeleteFunc(list.Children, func(entry *yamltree.Node) bool {
-			return slices.ContainsFunc(c.dependencies, func(d *dependency) bool { return d.chart == nil && d.entry.Equal(entry) })
+			return slices.ContainsFunc(c.dependencies, func(d *dependency) bool {
+				return d.chart == nil && d.entry.Equal(entry)
+			})
 		})
 	}
 	return yamltree.Text(doc)

@@ -9,24 +9,25 @@ import (
 )
 
 const (
-	// The stand-ins for a required value. What differs between their outputs depends on that value.
-	// They are numbers, so that a template can convert them and count with them.
-	firstStandIn, secondStandIn = 61, 67
-	// dropSingly is how many templates may fail one by one, before all that cannot be wanted are dropped at once.
-	dropSingly = 3
+	// A chart that lacks a required value is rendered with each of these placeholders. Whatever differs between the two
+	// outputs depends on that value. They are numbers, so that a template can convert them and do arithmetic.
+	firstPlaceholder, secondPlaceholder = 61, 67
+	// maxSingleDrops is how many failing templates are dropped one by one. After that, all the templates that cannot be
+	// wanted are dropped at once.
+	maxSingleDrops = 3
 )
 
-// environment is one way to render a project, and what came of it.
+// environment is one way to render a project, and the result.
 type environment struct {
 	render.Environment
 	project *project
 	values  []*yamltree.Node
 
-	// variant is the first that helm rendered, and failures are why each of its templates was dropped.
+	// variant is the first variant that helm could render, and failures say why its templates were dropped.
 	variant  variant
 	failures []failure
 	docs     []*document
-	// untraced are the wanted documents whose values may yet be traced beyond their templates.
+	// untraced are the wanted documents whose values are so far traced only to their templates.
 	untraced []*document
 	// hasUnknowns means that a wanted document depends on a required value that is missing.
 	hasUnknowns bool
@@ -39,15 +40,17 @@ func (env *environment) lacksValues() bool {
 		slices.ContainsFunc(env.failures, func(f failure) bool { return env.project.mayBeWanted(f.templateRef) })
 }
 
-// render runs helm until it has the output, in which each value stands at its template's line.
+// render runs helm until it succeeds or no workaround is left. It traces each value in the output to a template's line.
 func (env *environment) render(ctx context.Context, helm program) {
-	for env.docs, env.err = env.run(ctx, helm, env.variant); env.err != nil && env.workAroundError(); {
+	env.docs, env.err = env.run(ctx, helm, env.variant)
+	for env.err != nil && env.workAroundError() {
 		env.docs, env.err = env.run(ctx, helm, env.variant)
 	}
-	if other := env.variant; env.err == nil && other.standIn != 0 {
-		other.standIn = secondStandIn
+	if env.err == nil && env.variant.placeholder != 0 {
+		second := env.variant
+		second.placeholder = secondPlaceholder
 		var docs []*document
-		docs, env.err = env.run(ctx, helm, other)
+		docs, env.err = env.run(ctx, helm, second)
 		markUnknowns(env.docs, docs)
 	}
 	if env.err != nil {
@@ -69,7 +72,7 @@ func (env *environment) run(ctx context.Context, helm program, v variant) ([]*do
 	if err != nil {
 		return nil, err
 	}
-	return env.project.split(output)
+	return env.project.parseOutput(output)
 }
 
 // wantedDocs returns the documents of the templates whose output is wanted.
@@ -82,22 +85,23 @@ func (env *environment) wantedDocs() (wanted []*document) {
 	return wanted
 }
 
-// workAroundError changes the variant so that helm may get past its last error. It reports whether there is a way.
+// workAroundError changes the variant so that helm may get past its last error. It returns false if nothing can help.
 func (env *environment) workAroundError() bool {
 	f, ok := env.project.failureIn(env.err)
 	switch {
-	case !ok || f.syntax:
+	case !ok || f.isSyntaxError:
 		return false
-	case f.byChoice && env.variant.standIn == 0:
-		env.variant.standIn = firstStandIn
+	case f.isDeliberate && env.variant.placeholder == 0:
+		env.variant.placeholder = firstPlaceholder
 		return true
 	case slices.Contains(env.variant.dropped, f.templateRef) || isPartial(f.name):
 		return false
 	}
-	env.failures, env.variant.dropped = append(env.failures, f), append(env.variant.dropped, f.templateRef)
-	if len(env.failures) == dropSingly {
-		for ref, related := range env.project.related {
-			if !related && !isPartial(ref.name) {
+	env.failures = append(env.failures, f)
+	env.variant.dropped = append(env.variant.dropped, f.templateRef)
+	if len(env.failures) == maxSingleDrops {
+		for ref, mayBeWanted := range env.project.candidates {
+			if !mayBeWanted && !isPartial(ref.name) {
 				env.variant.dropped = append(env.variant.dropped, ref)
 			}
 		}

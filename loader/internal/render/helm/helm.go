@@ -1,7 +1,8 @@
 // Package helm renders charts with the user's helm, and traces each value to the line that gave it.
 //
-// Helm does not say where a value came from. So a chart is rendered a second time with a marker in the place of each
-// value, and the markers in the output tell. A value with no marker stands at the template's line that matches it.
+// Helm does not say where a value came from. So a chart is rendered a second time with a unique marker in place of
+// each value, and the markers in the output show the source. A value without a marker is traced to the template's
+// line that matches it.
 package helm
 
 import (
@@ -29,7 +30,7 @@ type Renderer struct {
 // Name returns "helm".
 func (Renderer) Name() string { return "helm" }
 
-// Render returns the environments of each such chart that has a wanted file.
+// Render returns the environments of each chart that is installed by itself and has a wanted file.
 func (r Renderer) Render(ctx context.Context, in render.Input) render.Result {
 	projects, result := findProjects(in)
 	if len(projects) == 0 {
@@ -53,7 +54,7 @@ func (r Renderer) Render(ctx context.Context, in render.Input) render.Result {
 	}
 	result.Idle = idleTemplates(projects)
 	result.MayTake = append(result.MayTake, func(file source.File) bool {
-		return slices.ContainsFunc(projects, func(p *project) bool { return p.mayTake(in.Tree, file) })
+		return slices.ContainsFunc(projects, func(p *project) bool { return p.looksLikeValues(in.Tree, file) })
 	})
 	return result
 }
@@ -63,8 +64,9 @@ func (p *project) render(ctx context.Context, helm program) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	inParallel(p.environments, func(env *environment) {
-		if env.render(ctx, helm); isRunaway(env.err) {
-			stop(env.err) // each of the others would take as long
+		env.render(ctx, helm)
+		if isLimitError(env.err) {
+			stop(env.err) // each of the other environments would take as long
 		}
 	})
 	p.traceTogether(ctx, helm)
@@ -83,21 +85,22 @@ func inParallel[T any](items []T, work func(T)) {
 	_ = workers.Wait() // none returns an error
 }
 
-// deployable returns the environments, less the defaults if their wanted documents need another environment's values.
-// What other templates require, such as an image's tag, the deployer may give with --set.
+// deployable returns the environments that can be deployed. That excludes the defaults if their wanted documents need
+// values from another environment. It does not matter what other templates require, such as an image's tag, because the
+// deployer may give that with --set.
 func (p *project) deployable() []*environment {
 	if len(p.environments) == 1 {
 		return p.environments
 	}
 	return slices.DeleteFunc(slices.Clone(p.environments), func(env *environment) bool {
-		return env.Values == nil && env.lacksValues() && !isRunaway(env.err)
+		return env.Values == nil && env.lacksValues() && !isLimitError(env.err)
 	})
 }
 
-// mayBeWanted reports whether a template may print a wanted document. Where its text does not tell, the environments
-// in which it prints something do.
+// mayBeWanted reports whether a template may print a wanted document. If its text does not settle that, its output in
+// the environments does.
 func (p *project) mayBeWanted(ref templateRef) bool {
-	if !p.related[ref] {
+	if !p.candidates[ref] {
 		return false
 	}
 	var printed []*document
@@ -111,14 +114,14 @@ func (p *project) mayBeWanted(ref templateRef) bool {
 	return printed == nil || p.wanted(ref.file()) || p.wantsOutput(printed)
 }
 
-// wantsOutput reports whether what one template has printed is wanted.
+// wantsOutput reports whether the documents that one template has printed are wanted.
 func (p *project) wantsOutput(docs []*document) bool {
 	return p.wanted(source.NewFile(docs[0].template.file().Path, yamltree.Text(rootsOf(docs)...)))
 }
 
-// valuesText returns all that decides what the templates yield, beside the templates themselves.
+// valuesText returns everything that decides the templates' output, apart from the templates themselves.
 func (p *project) valuesText() (text []byte) {
-	for _, c := range p.all() {
+	for _, c := range p.withSubcharts() {
 		text = slices.Concat(text, c.manifest.Text, c.files[valuesName].Text)
 		for _, name := range c.templateNames() {
 			if isPartial(name) {

@@ -17,8 +17,8 @@ const idleReason = "the template prints nothing in any environment that kafvet k
 
 var (
 	testHook = regexp.MustCompile(`helm\.sh/hook["']?:\s*["']?test`)
-	// askRelease matches a condition on the release or its cluster, which no values file decides.
-	askRelease = regexp.MustCompile(`\{\{[^}]*\b(if|with)\s[^}]*(\.Release\.|\.Capabilities\.|\blookup\s)`)
+	// releaseCondition matches a condition on the release or its cluster, which no values file decides.
+	releaseCondition = regexp.MustCompile(`\{\{[^}]*\b(if|with)\s[^}]*(\.Release\.|\.Capabilities\.|\blookup\s)`)
 )
 
 // idleTemplates returns the wanted templates that print nothing in any environment of any project.
@@ -31,11 +31,15 @@ func idleTemplates(projects []*project) (idle []render.IdleTemplate) {
 		definitions := p.definitions()
 		for _, ref := range p.ownTemplates() {
 			file := ref.file()
-			if active[ref] || testHook.Match(file.Text) || p.narrowed && !askRelease.Match(file.Text) {
+			if active[ref] || testHook.Match(file.Text) {
+				continue
+			}
+			if p.isNarrowed && !releaseCondition.Match(file.Text) {
 				continue
 			}
 			texts := withIncluded(file, definitions)
-			if texts = slices.DeleteFunc(texts, func(text source.File) bool { return !p.wanted(text) }); len(texts) == 0 {
+			texts = slices.DeleteFunc(texts, func(text source.File) bool { return !p.wanted(text) })
+			if len(texts) == 0 {
 				continue
 			}
 			unread := render.Unread{File: file.Path, Line: 1, Reason: idleReason, Text: p.idleText(ref, texts)}
@@ -45,8 +49,8 @@ func idleTemplates(projects []*project) (idle []render.IdleTemplate) {
 	return idle
 }
 
-// addActive adds the templates that print something, themselves or through what they define, and those that are
-// reported for failing.
+// addActive adds the templates that are not idle: those that print something, directly or through their definitions,
+// and those that are already reported as failing.
 func (p *project) addActive(active map[templateRef]bool) {
 	for _, env := range p.deployable() {
 		for ref := range p.tags {
@@ -74,7 +78,7 @@ func (p *project) addActive(active map[templateRef]bool) {
 	}
 }
 
-// ownTemplates returns the templates that may print a resource, less those of the subcharts that were fetched.
+// ownTemplates returns the templates that may print a resource, except those of fetched subcharts.
 func (p *project) ownTemplates() (refs []templateRef) {
 	charts := []*chart{p.chart}
 	for i := 0; i < len(charts); i++ {
@@ -98,41 +102,45 @@ func (d *dependency) isFetched() bool {
 	return d.chart.folder == "" || repository != "" && !strings.HasPrefix(repository, "file://")
 }
 
-// definitions returns the text of each named template, which is taken to last until the next one starts.
+// definitions returns the text of each named template. A definition is assumed to run until the next one starts.
 func (p *project) definitions() map[string][]byte {
 	texts := map[string][]byte{}
-	for _, c := range slices.Backward(p.all()) { // a parent's definition wins
+	for _, c := range slices.Backward(p.withSubcharts()) { // a parent's definition wins
 		for _, name := range c.templateNames() {
 			text := c.files[name].Text
 			for _, at := range slices.Backward(definition.FindAllSubmatchIndex(text, -1)) {
-				texts[string(text[at[2]:at[3]])], text = slices.Concat([]byte("{{ "), text[at[0]:]), text[:at[0]]
+				defined := string(text[at[2]:at[3]])
+				texts[defined] = slices.Concat([]byte("{{ "), text[at[0]:])
+				text = text[:at[0]]
 			}
 		}
 	}
 	return texts
 }
 
-// withIncluded returns a template and, under its path, each definition that it includes, however indirectly.
+// withIncluded returns a template and each definition that it includes, directly or indirectly. All have the
+// template's path.
 func withIncluded(file source.File, definitions map[string][]byte) []source.File {
 	texts, seen := []source.File{file}, map[string]bool{}
 	for i := 0; i < len(texts); i++ {
 		for _, m := range inclusion.FindAllSubmatch(texts[i].Text, -1) {
 			if name := string(m[1]); !seen[name] && definitions[name] != nil {
-				seen[name], texts = true, append(texts, source.NewFile(file.Path, definitions[name]))
+				seen[name] = true
+				texts = append(texts, source.NewFile(file.Path, definitions[name]))
 			}
 		}
 	}
 	return texts
 }
 
-// idleText returns all that decides what an idle template would print: its texts, the values, and the files that it
-// may read. A chart's version is not among them.
+// idleText returns everything that decides what an idle template would print: its texts, the values, and the files that
+// it may read. The chart's version is left out.
 func (p *project) idleText(ref templateRef, texts []source.File) []byte {
 	all := slices.Clone(ref.file().Text)
 	for _, text := range texts {
 		all = append(all, text.Text...)
 	}
-	for _, c := range p.all() {
+	for _, c := range p.withSubcharts() {
 		for _, name := range slices.Sorted(maps.Keys(c.files)) {
 			if name == valuesName || c == ref.chart && p.data[templateRef{c, name}] != nil {
 				all = append(all, c.files[name].Text...)

@@ -12,42 +12,43 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
-// hole stands in a template's line for what a tag prints.
+// hole replaces each tag that prints something in a template's line.
 const hole = "\x00"
 
-// layout is a template's lines, as patterns for the lines that they print.
+// layout holds a template's lines as patterns, to match against the lines of its output.
 type layout struct {
 	file source.File
-	// literal holds the lines that have no hole, by their text. Patterns are the rest.
+	// literal holds the lines that have no hole, by their text. patterns holds those with both holes and text.
 	literal  map[string][]match
 	patterns []pattern
-	// printers are the lines that are nothing but a hole.
-	printers []match
+	// holeOnly holds the lines that are nothing but holes.
+	holeOnly []match
 }
 
 // match is a line of a template that may have printed a line of output.
 type match struct {
 	// section counts the document separators above it.
 	section, line int
-	// score is how much of it is literal.
+	// score is the length of its literal text.
 	score int
 }
 
 type pattern struct {
 	match
-	// pieces are what stands around the holes.
+	// pieces are the literal texts around the holes.
 	pieces []string
 }
 
 func newLayout(file source.File) *layout {
 	l := &layout{file: file, literal: map[string][]match{}}
-	section := 0
-	for i, line := range template.Mask(textfile.Lines(file.Text), func(tag template.Tag) string {
+	masked := template.Mask(textfile.Lines(file.Text), func(tag template.Tag) string {
 		if tag.Kind == template.Prints {
 			return hole
 		}
 		return ""
-	}) {
+	})
+	section := 0
+	for i, line := range masked {
 		text := strings.TrimSpace(line.Text)
 		at := match{section: section, line: i + 1, score: len(strings.ReplaceAll(text, hole, ""))}
 		switch {
@@ -58,7 +59,7 @@ func newLayout(file source.File) *layout {
 			at.score++ // it beats a pattern whose holes are empty
 			l.literal[text] = append(l.literal[text], at)
 		case at.score == 0:
-			l.printers = append(l.printers, at)
+			l.holeOnly = append(l.holeOnly, at)
 		default:
 			l.patterns = append(l.patterns, pattern{at, strings.Split(text, hole)})
 		}
@@ -79,7 +80,7 @@ func (l *layout) matches(text string) []match {
 
 func (p pattern) fits(text string) bool {
 	last := len(p.pieces) - 1
-	text, ok := strings.CutPrefix(text+" ", p.pieces[0]) // a hole at the end may go on in the next line
+	text, ok := strings.CutPrefix(text+" ", p.pieces[0]) // a hole at the end may continue on the next line
 	for _, piece := range p.pieces[1:last] {
 		if ok {
 			_, text, ok = strings.Cut(text, piece)
@@ -91,18 +92,18 @@ func (p pattern) fits(text string) bool {
 // locator finds the lines that printed the documents of one rendering.
 type locator struct {
 	*project
-	// partials are the templates that only others include.
+	// partials are the templates that exist only to be included by others.
 	partials []*layout
-	// texts holds, for each line of a long value or of a file that templates may read, where it is written.
-	texts map[string]source.Origin
-	// found remembers the matches of each line, as most lines repeat.
-	found map[*layout]map[string][]match
+	// textOrigins maps each line of a multi-line value, or of a file that templates may read, to where it is written.
+	textOrigins map[string]source.Origin
+	// matchCache remembers the matches of each line, because most lines repeat.
+	matchCache map[*layout]map[string][]match
 }
 
-// locate gives each value the line of a template that printed it. That may be a line that prints a value from elsewhere.
+// locate traces each value to the template's line that printed it, even if that line got the value from elsewhere.
 func (p *project) locate(docs []*document, values []*yamltree.Node) {
-	l := &locator{project: p, texts: map[string]source.Origin{}, found: map[*layout]map[string][]match{}}
-	for _, c := range slices.Backward(p.all()) {
+	l := &locator{project: p, textOrigins: map[string]source.Origin{}, matchCache: map[*layout]map[string][]match{}}
+	for _, c := range slices.Backward(p.withSubcharts()) {
 		for _, name := range slices.Sorted(maps.Keys(c.files)) {
 			switch ref := (templateRef{c, name}); {
 			case isTemplate(name) && isPartial(name):
@@ -125,18 +126,18 @@ func (p *project) locate(docs []*document, values []*yamltree.Node) {
 func (l *locator) addText(n *yamltree.Node) {
 	lines := strings.Split(n.Text, "\n")
 	for i, origin := range n.Lines {
-		l.texts[strings.TrimSpace(lines[i])] = origin
+		l.textOrigins[strings.TrimSpace(lines[i])] = origin
 	}
 }
 
 func (l *locator) matches(in *layout, text string) []match {
-	if l.found[in] == nil {
-		l.found[in] = map[string][]match{}
+	if l.matchCache[in] == nil {
+		l.matchCache[in] = map[string][]match{}
 	}
-	found, ok := l.found[in][text]
+	found, ok := l.matchCache[in][text]
 	if !ok {
 		found = in.matches(text)
-		l.found[in][text] = found
+		l.matchCache[in][text] = found
 	}
 	return found
 }
@@ -148,14 +149,17 @@ func (l *locator) locate(doc *document) {
 	previous, start := 0, 0
 	for i, text := range doc.lines {
 		text = strings.TrimSpace(text)
-		line, isMatch := best(l.matches(own, text), section, previous)
+		line, isMatch := bestMatch(l.matches(own, text), section, previous)
 		if isMatch {
 			previous = line
-		} else if line, isMatch = best(own.printers, section, previous); !isMatch {
+		} else if holeLine, ok := bestMatch(own.holeOnly, section, previous); ok {
+			line = holeLine
+		} else {
 			line = max(previous, 1)
 		}
-		if origins[i+1] = own.file.Origin(line); previous != line {
-			origins[i+1] = cmp.Or(l.elsewhere(text), origins[i+1])
+		origins[i+1] = own.file.Origin(line)
+		if previous != line {
+			origins[i+1] = cmp.Or(l.findElsewhere(text), origins[i+1])
 		}
 		if i+1 == doc.Origin.Key.Line {
 			start = line
@@ -164,7 +168,7 @@ func (l *locator) locate(doc *document) {
 	at := func(line int) source.Origin { return origins[min(line, len(origins)-1)] }
 	namespace := doc.Get("metadata", "namespace")
 	if namespace.Str() == "default" && own.literal[strings.TrimSpace(doc.lines[namespace.Origin.Key.Line-1])] == nil {
-		doc.Get("metadata").Delete("namespace") // it is the release's, which the deployer chooses
+		doc.Get("metadata").Delete("namespace") // it is the release's namespace, which the deployer chooses
 	}
 	doc.Walk(func(n *yamltree.Node) {
 		n.Origin = source.Origin{Key: at(n.Origin.Key.Line).Key, Value: at(n.Origin.Value.Line).Value}
@@ -175,19 +179,20 @@ func (l *locator) locate(doc *document) {
 	doc.Origin = own.file.Origin(max(start, 1))
 }
 
-// sectionOf returns the template's document that best fits one of the output.
+// sectionOf returns the index of the document in a template that best fits a document in the output.
 func (l *locator) sectionOf(doc *document, own *layout) (section int) {
 	scores := map[int]int{}
 	for _, text := range doc.lines {
 		counted := -1
 		for _, m := range l.matches(own, strings.TrimSpace(text)) {
 			if m.section != counted {
-				scores[m.section], counted = scores[m.section]+m.score, m.section
+				scores[m.section] += m.score
+				counted = m.section
 			}
 		}
 	}
-	if len(scores) == 0 && len(own.printers) > 0 {
-		return own.printers[0].section
+	if len(scores) == 0 && len(own.holeOnly) > 0 {
+		return own.holeOnly[0].section
 	}
 	for other, score := range scores {
 		if score > scores[section] || score == scores[section] && other < section {
@@ -197,8 +202,9 @@ func (l *locator) sectionOf(doc *document, own *layout) (section int) {
 	return section
 }
 
-// best returns the most literal of the matches in a section and, of equals, the first after a line.
-func best(matches []match, section, after int) (line int, ok bool) {
+// bestMatch returns the line of the match in a section that has the most literal text. In a tie, it prefers the first
+// one after a given line.
+func bestMatch(matches []match, section, after int) (line int, ok bool) {
 	var chosen match
 	for _, m := range matches {
 		isNext := m.score == chosen.score && chosen.line <= after && m.line > after
@@ -209,9 +215,10 @@ func best(matches []match, section, after int) (line int, ok bool) {
 	return chosen.line, ok
 }
 
-// elsewhere returns where a line that its template does not have is written, if that is in just one place.
-func (l *locator) elsewhere(text string) (origin source.Origin) {
-	if origin, ok := l.texts[text]; ok {
+// findElsewhere returns the origin of an output line that its own template does not have. It looks among the values and
+// files, and then for a single best match among the partials.
+func (l *locator) findElsewhere(text string) (origin source.Origin) {
+	if origin, ok := l.textOrigins[text]; ok {
 		return origin
 	}
 	highest, count := len(": "), 0 // a pattern such as {{ $key }}: {{ $value }} fits anything

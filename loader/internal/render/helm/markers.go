@@ -15,27 +15,27 @@ import (
 const firstMarker, lastMarker = 700_001, 999_999
 
 var (
-	marker  = regexp.MustCompile(`[7-9]\d{5}`)
-	boolean = regexp.MustCompile(`^(?i:(true|yes|on)|(false|no|off))$`)
+	markerNumber = regexp.MustCompile(`[7-9]\d{5}`)
+	booleanWord  = regexp.MustCompile(`^(?i:(true|yes|on)|(false|no|off))$`)
 )
 
-// markers gives each value a number of its own, and finds those numbers in the output.
+// markers replaces each value with a unique number, and finds those numbers in the output.
 type markers struct {
-	steering steering
-	// markSteeringNumbers means that numbers are marked though templates compare them. Most such templates only
-	// check a range.
-	markSteeringNumbers bool
-	// values holds what each marker stands for, from the first.
+	usage usageIndex
+	// markComparedNumbers means that numbers are marked even if templates compare them. Most such templates
+	// only check a range.
+	markComparedNumbers bool
+	// values holds the original value of each marker, starting with firstMarker.
 	values []*yamltree.Node
-	// numbers holds each number among them once.
+	// numbers is the set of the numbers among those values.
 	numbers map[float64]bool
 }
 
-func newMarkers(s steering, markSteeringNumbers bool) *markers {
-	return &markers{steering: s, markSteeringNumbers: markSteeringNumbers, numbers: map[float64]bool{}}
+func newMarkers(uses usageIndex, markComparedNumbers bool) *markers {
+	return &markers{usage: uses, markComparedNumbers: markComparedNumbers, numbers: map[float64]bool{}}
 }
 
-// apply returns a copy of some values with a marker in the place of each. Nil markers return them as they are.
+// apply returns a copy of some values with a marker in place of each. If m is nil, it returns them unchanged.
 func (m *markers) apply(values *yamltree.Node) *yamltree.Node {
 	if m == nil {
 		return values
@@ -53,68 +53,77 @@ func (m *markers) mark(n *yamltree.Node, keys []string) {
 			m.mark(child, keys)
 		}
 	}
-	if n.Kind != yamltree.Scalar || firstMarker+len(m.values) > lastMarker || !m.isSafe(n, m.steering.of(keys)) {
+	if n.Kind != yamltree.Scalar {
 		return
 	}
+	next := firstMarker + len(m.values)
+	if next > lastMarker || !m.isSafeToMark(n, m.usage.of(keys)) {
+		return
+	}
+	m.values = append(m.values, n.Clone())
 	number, isNumber := n.Number()
-	if m.values = append(m.values, n.Clone()); isNumber {
+	if isNumber {
 		m.numbers[number] = true
 	}
-	n.Text = strconv.Itoa(firstMarker + len(m.values) - 1)
-	if original := m.values[len(m.values)-1]; !isNumber && (n.Quoted || !boolean.MatchString(original.Text)) {
+	isBoolean := !n.Quoted && booleanWord.MatchString(n.Text)
+	n.Text = strconv.Itoa(next)
+	if !isNumber && !isBoolean {
 		n.Text = "m" + n.Text
 	}
 }
 
-// isSafe reports whether a marker in a value's place is likely to leave the output's shape as it is.
-func (m *markers) isSafe(n *yamltree.Node, how use) bool {
+// isSafeToMark reports whether the output is likely to keep its shape when a marker replaces a value.
+func (m *markers) isSafeToMark(n *yamltree.Node, how usage) bool {
 	number, isNumber := n.Number()
-	word := boolean.FindStringSubmatch(n.Text)
-	isEmpty := !n.Quoted && (isNumber && number == 0 || word != nil && word[2] != "")
+	word := booleanWord.FindStringSubmatch(n.Text)
+	isFalse := word != nil && word[2] != ""
+	isEmpty := !n.Quoted && (isNumber && number == 0 || isFalse)
 	switch {
-	case n.Str() == "", strings.Contains(n.Text, "\n"), strings.Contains(n.Text, "{{"), how&counted != 0, isEmpty && how != 0:
+	case n.Str() == "", strings.Contains(n.Text, "\n"), strings.Contains(n.Text, "{{"):
 		return false
-	case isNumber && m.markSteeringNumbers && strings.Count(n.Text, ".") == 0:
+	case how&usedAsCount != 0, isEmpty && how != 0:
+		return false
+	case isNumber && m.markComparedNumbers && !strings.Contains(n.Text, "."):
 		return true
 	}
 	return how&compared == 0
 }
 
-// trace moves each value that a marker explains to the line of the marked value. It returns the documents of the
-// templates in whose output the markers have changed the shape, which may hide some.
+// trace moves the origin of each value that a marker explains to the line of the marked value. If the markers changed
+// the shape of a template's output, some values may have been missed, so it returns that template's documents.
 func (m *markers) trace(docs, marked []*document) (reshaped []*document) {
 	counterpart := counterparts(docs, marked)
 	failed := map[string]bool{}
 	for _, doc := range docs {
-		compare(doc.Node, counterpart(doc), func(n, other *yamltree.Node) {
+		walkPairs(doc.Node, counterpart(doc), func(n, other *yamltree.Node) {
 			if other == nil {
-				failed[doc.shown] = true
+				failed[doc.helmPath] = true
 				return
 			}
 			lines, theirs := strings.Split(n.Text, "\n"), strings.Split(other.Text, "\n")
 			switch {
 			case n.Lines == nil:
-				m.moveTo(&n.Origin, n.Key, n.Text, other.Text)
+				m.moveOrigin(&n.Origin, n.Key, n.Text, other.Text)
 			case len(lines) == len(theirs) && len(lines) == len(n.Lines):
 				for i, line := range lines {
 					key, _, _ := strings.Cut(line, "=")
-					m.moveTo(&n.Lines[i], strings.TrimSpace(key), line, theirs[i])
+					m.moveOrigin(&n.Lines[i], strings.TrimSpace(key), line, theirs[i])
 				}
 			}
 		})
 	}
-	return slices.DeleteFunc(slices.Clone(docs), func(doc *document) bool { return !failed[doc.shown] })
+	return slices.DeleteFunc(slices.Clone(docs), func(doc *document) bool { return !failed[doc.helmPath] })
 }
 
-// moveTo moves an origin to the value that gave a text, if the marked text shows one. The key moves with it if the
-// values have that too, and its template's line does not.
-func (m *markers) moveTo(origin *source.Origin, key, text, marked string) {
+// moveOrigin moves an origin to the value that produced a text, if the marked text reveals one. The key's origin moves
+// too if the key has dots and is written with that value, in another file.
+func (m *markers) moveOrigin(origin *source.Origin, key, text, marked string) {
 	if text == marked {
 		return
 	}
-	value := m.printedIn(text, marked)
+	value := m.printedValue(text, marked)
 	if value == nil {
-		value = m.countedWith(text, marked)
+		value = m.computedFrom(text, marked)
 	}
 	if value == nil {
 		return
@@ -132,30 +141,34 @@ func (m *markers) valueOf(number float64) *yamltree.Node {
 	return nil
 }
 
-// printedIn returns the one value whose marker is in the marked text, if the real text has that value in its place.
-func (m *markers) printedIn(text, marked string) *yamltree.Node {
+// printedValue returns the value whose marker is in the marked text, provided that there is only one and that the real
+// text has the value in its place.
+func (m *markers) printedValue(text, marked string) *yamltree.Node {
 	isReal := func(digits string) bool { return strings.Contains(text, digits) }
-	found := slices.DeleteFunc(marker.FindAllString(marked, -1), isReal)
-	if found = slices.Compact(found); len(found) != 1 {
+	found := slices.Compact(slices.DeleteFunc(markerNumber.FindAllString(marked, -1), isReal))
+	if len(found) != 1 {
 		return nil
 	}
 	number, _ := strconv.ParseFloat(found[0], 64)
 	value := m.valueOf(number)
+	if value == nil {
+		return nil
+	}
 	before, after, _ := strings.Cut(marked, found[0])
 	printed := &yamltree.Node{Text: strings.TrimSuffix(strings.TrimPrefix(text, before), after)}
-	if value == nil || !value.Equal(printed) && !boolean.MatchString(value.Text) &&
-		!strings.Contains(strings.ToLower(text), strings.ToLower(value.Text)) {
+	isInText := strings.Contains(strings.ToLower(text), strings.ToLower(value.Text))
+	if !value.Equal(printed) && !booleanWord.MatchString(value.Text) && !isInText {
 		return nil
 	}
 	return value
 }
 
-// countedWith returns the one value from which a number was made by multiplying or by adding, as days are made
-// into milliseconds.
-func (m *markers) countedWith(text, marked string) (only *yamltree.Node) {
-	lastWord := func(s string) *yamltree.Node { return &yamltree.Node{Text: s[strings.LastIndexByte(s, '=')+1:]} }
-	result, isNumber := lastWord(text).Number()
-	changed, isStillNumber := lastWord(marked).Number()
+// computedFrom returns the one value from which a template computed a number by multiplying or adding, as when it
+// converts days to milliseconds.
+func (m *markers) computedFrom(text, marked string) (only *yamltree.Node) {
+	afterEquals := func(s string) *yamltree.Node { return &yamltree.Node{Text: s[strings.LastIndexByte(s, '=')+1:]} }
+	result, isNumber := afterEquals(text).Number()
+	changed, isStillNumber := afterEquals(marked).Number()
 	if !isNumber || !isStillNumber {
 		return nil
 	}

@@ -4,7 +4,8 @@ import "golang.org/x/sys/unix"
 
 const maxMemory = 2 << 30
 
-// limitMemory keeps a template from taking the machine's memory before its deadline comes.
+// limitMemory keeps a template from using up the machine's memory before the deadline stops it.
 func limitMemory(pid int) {
-	_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: maxMemory, Max: maxMemory}, nil) // the deadline still holds
+	// If this fails, the deadline still holds.
+	_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: maxMemory, Max: maxMemory}, nil)
 }

@@ -12,56 +12,56 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// header matches what helm prints above each document.
-var header = regexp.MustCompile(`(?m)^---\n# Source: (.+)\n`)
+// documentHeader matches what helm prints above each document.
+var documentHeader = regexp.MustCompile(`(?m)^---\n# Source: (.+)\n`)
 
 // document is one of the documents that helm has printed.
 type document struct {
-	// Node has the output's own line numbers, until [project.locate] has given it the template's.
+	// Node's origins are lines of the output, until [project.locate] replaces them with lines of the template.
 	*yamltree.Node
 	template templateRef
-	// shown is helm's path of the template within the chart, which has the alias of any subchart.
-	// Index counts that one's documents.
-	shown string
-	index int
-	lines []string
+	// helmPath is the template's path within the chart as helm prints it, with the alias of any subchart. index is the
+	// document's position among those with the same path.
+	helmPath string
+	index    int
+	lines    []string
 
 	hasUnknowns bool
 }
 
-// split parses helm's output.
-func (c *chart) split(output []byte) (docs []*document, err error) {
-	headers, counts := header.FindAllSubmatchIndex(output, -1), map[string]int{}
+// parseOutput parses helm's output into documents.
+func (c *chart) parseOutput(output []byte) (docs []*document, err error) {
+	headers, counts := documentHeader.FindAllSubmatchIndex(output, -1), map[string]int{}
 	for i, at := range headers {
-		text, shown := output[at[1]:], string(output[at[2]:at[3]])
+		text, helmPath := output[at[1]:], string(output[at[2]:at[3]])
 		if i+1 < len(headers) {
 			text = output[at[1]:headers[i+1][0]]
 		}
-		ref, ok := c.templateAt(shown)
+		ref, ok := c.templateAt(helmPath)
 		if !ok {
 			return nil, errors.New("helm names a template that the chart does not have")
 		}
 		roots, err := yamltree.Parse(source.NewFile("", text))
 		if err != nil {
-			return nil, &refusal{"YAML parse error on " + shown}
+			return nil, &helmError{"YAML parse error on " + helmPath}
 		}
-		_, shown, _ = strings.Cut(shown, "/")
+		_, helmPath, _ = strings.Cut(helmPath, "/")
 		for _, root := range roots {
 			keepLastKeys(root)
 			if bytes.Contains(text, []byte(unknownWord)) {
-				root.Walk(spellUnknown)
+				root.Walk(replaceUnknownWord)
 			}
 			docs = append(docs, &document{
-				Node: root, template: ref, shown: shown, index: counts[shown], lines: textfile.Lines(text),
+				Node: root, template: ref, helmPath: helmPath, index: counts[helmPath], lines: textfile.Lines(text),
 			})
-			counts[shown]++
+			counts[helmPath]++
 		}
 	}
 	return docs, nil
 }
 
-// keepLastKeys drops all but the last of a key that repeats, as helm does. At the top level that means a forgotten
-// separator, which is left for the formats to report.
+// keepLastKeys drops all but the last occurrence of a repeated key, as helm does. It leaves the top level alone: a
+// repeat there means a forgotten separator, which the formats report.
 func keepLastKeys(doc *yamltree.Node) {
 	for _, top := range doc.Children {
 		top.Walk(func(n *yamltree.Node) {
@@ -75,7 +75,7 @@ func keepLastKeys(doc *yamltree.Node) {
 	}
 }
 
-func spellUnknown(n *yamltree.Node) {
+func replaceUnknownWord(n *yamltree.Node) {
 	n.Key = strings.ReplaceAll(n.Key, unknownWord, render.Unknown)
 	if strings.Contains(n.Text, unknownWord) {
 		n.Text, n.Quoted = strings.ReplaceAll(n.Text, unknownWord, render.Unknown), true
@@ -94,25 +94,25 @@ func rootsOf(docs []*document) []*yamltree.Node {
 func byTemplate(docs []*document) map[string][]*document {
 	groups := map[string][]*document{}
 	for _, doc := range docs {
-		groups[doc.shown] = append(groups[doc.shown], doc)
+		groups[doc.helmPath] = append(groups[doc.helmPath], doc)
 	}
 	return groups
 }
 
-// counterparts returns a function that gives the same document in another rendering, or nil if its template has
-// printed more or fewer there.
+// counterparts returns a function that finds the same document in another rendering. That function returns nil if the
+// template printed a different number of documents there.
 func counterparts(docs, others []*document) func(*document) *yamltree.Node {
 	ours, theirs := byTemplate(docs), byTemplate(others)
 	return func(doc *document) *yamltree.Node {
-		if len(ours[doc.shown]) != len(theirs[doc.shown]) {
+		if len(ours[doc.helmPath]) != len(theirs[doc.helmPath]) {
 			return nil
 		}
-		return theirs[doc.shown][doc.index].Node
+		return theirs[doc.helmPath][doc.index].Node
 	}
 }
 
-// compare calls visit with each scalar, and the value at the same place in another rendering, which may be nil.
-func compare(n, other *yamltree.Node, visit func(n, other *yamltree.Node)) {
+// walkPairs calls visit with each scalar and the value at the same place in another rendering, which may be nil.
+func walkPairs(n, other *yamltree.Node, visit func(n, other *yamltree.Node)) {
 	if n.Kind == yamltree.Scalar {
 		visit(n, other)
 	}
@@ -121,23 +121,24 @@ func compare(n, other *yamltree.Node, visit func(n, other *yamltree.Node)) {
 		if items := other.Items(); n.Kind == yamltree.List && len(items) == len(n.Children) {
 			theirs = items[i]
 		}
-		compare(child, theirs, visit)
+		walkPairs(child, theirs, visit)
 	}
 }
 
-// markUnknowns makes unknown each value that the other stand-in changes. In a text of several lines, it is each such line.
+// markUnknowns marks as unknown each value that differs between the renderings with the two placeholders. In a
+// multi-line text, it marks only the lines that differ.
 func markUnknowns(docs, others []*document) {
 	counterpart := counterparts(docs, others)
 	for _, doc := range docs {
 		other := counterpart(doc)
-		if other == nil { // the value is how many there are
+		if other == nil { // the missing value decides how many documents there are
 			other = yamltree.Map("", doc.Origin, doc.Get("apiVersion"), doc.Get("kind"))
 		}
-		compare(doc.Node, other, func(n, other *yamltree.Node) {
+		walkPairs(doc.Node, other, func(n, other *yamltree.Node) {
 			if n.Equal(other) {
 				return
 			}
-			// Charts give every resource the standard labels, which have the image's tag for a version.
+			// Charts give every resource the standard labels, whose version is the image's tag. Those do not count.
 			doc.hasUnknowns = doc.hasUnknowns || !strings.HasPrefix(n.Key, "app.kubernetes.io/")
 			lines, theirs := strings.Split(n.Text, "\n"), strings.Split(other.Str(), "\n")
 			for i, line := range lines {

@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	// valuesFolders hold values files, whatever those are called. otherFolders hold none that is deployed.
+	// valuesFolders hold values files, whatever their names. otherFolders hold none that are deployed.
 	valuesFolders = strings.Fields("values env envs environments overrides clusters")
 	otherFolders  = strings.Fields("templates charts crds files tests example examples docs")
-	// testFolders hold a chart's own tests, at its top. Further down, each is an environment's.
+	// testFolders hold a chart's own tests when they are at its top level. Further down, they name environments.
 	testFolders = strings.Fields("ci test")
 )
 
@@ -28,9 +28,9 @@ type project struct {
 	*templates
 	wanted       func(source.File) bool
 	environments []*environment
-	// narrowed means that the command line has picked among its environments.
-	narrowed bool
-	// markersHang says, for each try at tracing, that its markers have made a template run without end.
+	// isNarrowed means that the command line has picked only some of the chart's environments.
+	isNarrowed bool
+	// markersHang records, for each tracing attempt, whether its markers made a template exceed a limit.
 	markersHang [2]atomic.Bool
 }
 
@@ -38,14 +38,14 @@ type project struct {
 type finder struct {
 	render.Input
 	loader
-	// charts are those among the entries that can be installed.
+	// charts are the installable charts among the entries.
 	charts []*chart
 	roles  map[*chart]role
-	// result has what keeps a chart or an environment from being rendered.
+	// result holds the reasons why charts or environments cannot be rendered.
 	result render.Result
 }
 
-// findProjects returns the charts that may yield a wanted file, and a result with all that cannot be rendered.
+// findProjects returns the charts that may yield a wanted file, and a result that lists what cannot be rendered.
 func findProjects(in render.Input) (projects []*project, _ render.Result) {
 	f := &finder{Input: in, loader: loader{tree: in.Tree, loaded: map[string]*chart{}}}
 	charts, filesOf := f.givenCharts()
@@ -59,61 +59,82 @@ func findProjects(in render.Input) (projects []*project, _ render.Result) {
 	return projects, f.result
 }
 
-// givenCharts returns the charts whose manifest is among the entries, or whose values file the user has named.
-// With each it returns the YAML files among the entries that stand with it.
+// givenCharts returns the charts whose manifest is among the entries, or whose values file the user has named. For each
+// chart it also returns the YAML entries in or below its folder, except those of a chart further down.
 func (f *finder) givenCharts() (charts []*chart, filesOf map[*chart][]string) {
 	filesOf = map[*chart][]string{}
 	byFolder := map[string]*chart{}
 	for _, entry := range f.Entries {
 		folder, name := path.Dir(entry.Path), path.Base(entry.Path)
-		if name != manifestName && (!entry.Named || !strings.Contains(name, "values")) {
+		isNamedValues := entry.Named && strings.Contains(name, "values")
+		if name != manifestName && !isNamedValues {
 			continue
 		}
-		if c := f.load(folder); c != nil && c.manifest.Path == path.Join(folder, manifestName) && byFolder[folder] == nil {
-			charts, byFolder[folder] = append(charts, c), c
-		} else if c != nil && !slices.Contains(charts, c) { // it was first reached by another path
-			charts, byFolder[path.Dir(c.manifest.Path)] = append(charts, c), c
+		c := f.load(folder)
+		switch {
+		case c == nil:
+		case c.manifest.Path == path.Join(folder, manifestName) && byFolder[folder] == nil:
+			charts = append(charts, c)
+			byFolder[folder] = c
+		case !slices.Contains(charts, c): // it was first reached by another path
+			charts = append(charts, c)
+			byFolder[path.Dir(c.manifest.Path)] = c
 		}
 	}
-	for i := 0; len(charts) > 0 && i < len(f.Entries); i++ {
-		file := f.Entries[i].Path
-		for folder := file; render.IsYAML(file) && folder != path.Dir(folder); {
-			if folder = path.Dir(folder); byFolder[folder] != nil {
-				filesOf[byFolder[folder]] = append(filesOf[byFolder[folder]], file)
-				break
-			}
+	if len(charts) == 0 {
+		return nil, filesOf
+	}
+	for _, entry := range f.Entries {
+		if !render.IsYAML(entry.Path) {
+			continue
+		}
+		if c := nearestChart(byFolder, entry.Path); c != nil {
+			filesOf[c] = append(filesOf[c], entry.Path)
 		}
 	}
 	return charts, filesOf
 }
 
+// nearestChart returns the chart in the nearest folder above a file, or nil.
+func nearestChart(byFolder map[string]*chart, file string) *chart {
+	for folder := file; folder != path.Dir(folder); {
+		folder = path.Dir(folder)
+		if c := byFolder[folder]; c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
 // project returns a chart with its environments, or nil if it is not to be rendered.
 func (f *finder) project(c *chart, files []string) *project {
 	found := f.findEnvironments(c, files)
-	envs := f.Values.Offer(c.folder, render.IsYAML, f.ownerOf)
+	envs := f.Values.Peek(c.folder, render.IsYAML, f.ownerOf)
 	if !f.isInstalledAlone(c, found, envs) {
 		return nil
 	}
 	isWanted := f.isWanted(c, slices.Concat(found, envs))
-	if isWanted || !f.hasOwnValues(c, envs) { // no other chart gets those, so they would be lost in silence
-		f.Values.Take(envs)
+	// An unwanted chart leaves its own values untaken. No other chart gets them, so they would be lost in silence.
+	if isWanted || !f.hasOwnValues(c, envs) {
+		f.Values.MarkTaken(envs)
 	}
 	if !isWanted {
 		return nil
 	}
-	narrowed := envs != nil && envs[0].Cluster == "" || envs == nil && !slices.Contains(files, c.manifest.Path)
+	hasGivenValues := envs != nil && envs[0].Cluster == ""
+	isNarrowed := hasGivenValues || envs == nil && !slices.Contains(files, c.manifest.Path)
 	if envs == nil {
 		envs = found
 	}
-	f.result.Unread = append(f.result.Unread, f.Values.PassedOver(f.Tree, envs, found)...)
-	broken := len(f.result.Errors)
-	for _, sub := range c.all() {
+	f.result.Unread = append(f.result.Unread, f.Values.Unpicked(f.Tree, envs, found)...)
+	errorsBefore := len(f.result.Errors)
+	for _, sub := range c.withSubcharts() {
 		f.result.Errors = append(f.result.Errors, sub.errs...)
 	}
-	if len(f.result.Errors) > broken {
+	if len(f.result.Errors) > errorsBefore {
 		return nil
 	}
-	p := &project{chart: c, templates: scanTemplates(c, f.Wanted), wanted: f.Wanted, narrowed: narrowed}
+	p := &project{chart: c, templates: scanTemplates(c, f.Wanted), wanted: f.Wanted, isNarrowed: isNarrowed}
 	for _, env := range envs {
 		if values, ok := f.readValues(env.Values); ok {
 			p.environments = append(p.environments, &environment{Environment: env, project: p, values: values})
@@ -123,7 +144,7 @@ func (f *finder) project(c *chart, files []string) *project {
 }
 
 func (f *finder) isWanted(c *chart, envs []render.Environment) bool {
-	for _, sub := range c.all() {
+	for _, sub := range c.withSubcharts() {
 		if slices.ContainsFunc(slices.Collect(maps.Values(sub.files)), f.Wanted) {
 			return true
 		}
@@ -138,7 +159,7 @@ func (f *finder) isWanted(c *chart, envs []render.Environment) bool {
 	return false
 }
 
-// readValues parses some values files, and records why if it cannot.
+// readValues parses some values files. If it cannot, it records why.
 func (f *finder) readValues(names []string) (values []*yamltree.Node, ok bool) {
 	for _, name := range names {
 		file, err := f.Tree.ReadFile(name)
@@ -147,7 +168,8 @@ func (f *finder) readValues(names []string) (values []*yamltree.Node, ok bool) {
 			return nil, false
 		}
 		docs, err := yamltree.Parse(file)
-		if at := slices.IndexFunc(docs, func(doc *yamltree.Node) bool { return doc.Kind != yamltree.Mapping }); at >= 0 {
+		isNotMapping := func(doc *yamltree.Node) bool { return doc.Kind != yamltree.Mapping }
+		if at := slices.IndexFunc(docs, isNotMapping); at >= 0 {
 			err = textfile.Errorf(name, docs[at].Origin.Key.Line, "a chart's values must be a mapping")
 		}
 		if err != nil {
@@ -159,7 +181,7 @@ func (f *finder) readValues(names []string) (values []*yamltree.Node, ok bool) {
 	return values, true
 }
 
-// findEnvironments returns a chart's defaults, and an environment for each values file among the files that stand with it.
+// findEnvironments returns an environment for a chart's defaults, and one for each values file among its files.
 func (f *finder) findEnvironments(c *chart, files []string) (envs []render.Environment) {
 	folder := path.Dir(c.manifest.Path)
 	if slices.Contains(files, c.manifest.Path) || slices.Contains(files, path.Join(folder, valuesName)) {
@@ -168,7 +190,8 @@ func (f *finder) findEnvironments(c *chart, files []string) (envs []render.Envir
 	var found, inChart []string
 	for _, file := range files {
 		if name := strings.TrimPrefix(file, folder+"/"); f.isValuesFile(c, file, name) {
-			found, inChart = append(found, file), append(inChart, name)
+			found = append(found, file)
+			inChart = append(inChart, name)
 		}
 	}
 	for i, name := range render.Names(inChart) {
@@ -180,17 +203,18 @@ func (f *finder) findEnvironments(c *chart, files []string) (envs []render.Envir
 	return envs
 }
 
-// isValuesFile reports whether a file, which has a name within a chart, holds an environment's values. Its name or its
-// folder may say so. Otherwise it must stand beside the chart, and set only what the chart knows.
+// isValuesFile reports whether a file holds an environment's values. name is its path within the chart. Either its name
+// or its folder must say so, or it must be at the chart's top level and set only keys that the chart knows.
 func (f *finder) isValuesFile(c *chart, file, name string) bool {
 	folders := strings.Split(name, "/")
 	folders, base := folders[:len(folders)-1], folders[len(folders)-1]
+	if isChartFile(name) || slices.Contains(hiddenFromHelm, base) || strings.HasPrefix(base, ".") {
+		return false
+	}
 	isOther := func(folder string) bool {
 		return slices.Contains(otherFolders, folder) || strings.HasPrefix(folder, ".")
 	}
-	if slices.Contains([]string{manifestName, valuesName, requirementsName}, name) || slices.Contains(notCopied, base) ||
-		slices.ContainsFunc(folders, isOther) || len(folders) > 0 && slices.Contains(testFolders, folders[0]) ||
-		strings.HasPrefix(base, ".") {
+	if slices.ContainsFunc(folders, isOther) || len(folders) > 0 && slices.Contains(testFolders, folders[0]) {
 		return false
 	}
 	isNamed := strings.Contains(base, "values") || len(folders) > 0 && slices.Contains(valuesFolders, folders[0])
@@ -201,7 +225,7 @@ func (f *finder) isValuesFile(c *chart, file, name string) bool {
 	doc, err := yamltree.ParseOne(text)
 	switch {
 	case err != nil:
-		return isNamed && !bytes.Contains(text.Text, []byte("{{")) // another tool's template, or else broken
+		return isNamed && !bytes.Contains(text.Text, []byte("{{")) // with tags it is another tool's template
 	case doc.Get("sops") != nil, doc.Get("apiVersion") != nil && doc.Get("kind") != nil:
 		return false
 	}
@@ -216,9 +240,9 @@ func (c *chart) knowsValue(key string) bool {
 		c.hasTemplate(func(text []byte) bool { return bytes.Contains(text, []byte(".Values."+key)) })
 }
 
-// mayTake reports whether a file looks like values for the chart or a subchart: it stands in the chart's folder or
-// is named for values, and sets something that they know.
-func (c *chart) mayTake(tree *source.Tree, file source.File) bool {
+// looksLikeValues reports whether a file looks like values for the chart or a subchart: it is in the chart's folder or
+// has "values" in its path, and it sets a key that one of them knows.
+func (c *chart) looksLikeValues(tree *source.Tree, file source.File) bool {
 	if !render.IsYAML(file.Path) || !strings.Contains(file.Path, "values") && !tree.Within(c.folder, file.Path) {
 		return false
 	}
@@ -227,6 +251,6 @@ func (c *chart) mayTake(tree *source.Tree, file source.File) bool {
 		return false
 	}
 	return slices.ContainsFunc(doc.Members(), func(member *yamltree.Node) bool {
-		return slices.ContainsFunc(c.all(), func(sub *chart) bool { return sub.knowsValue(member.Key) })
+		return slices.ContainsFunc(c.withSubcharts(), func(sub *chart) bool { return sub.knowsValue(member.Key) })
 	})
 }

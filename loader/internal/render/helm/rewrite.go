@@ -13,25 +13,25 @@ import (
 // unknownWord is printed for a value that nothing gives. It is a valid name, and needs no quotes.
 const unknownWord = "kafvet-unknown"
 
-// isMissing is template code that is true of a value that nothing gives.
-const isMissing = `has (toString (%s)) (list "" "<nil>")`
+// isMissingCode is template code that tests whether a value is missing or empty.
+const isMissingCode = `has (toString (%s)) (list "" "<nil>")`
 
 const conversion = `(?:quote|squote|int|int64|float64|toString|lower|upper|trim)`
 
 var (
-	// plainValue matches a tag that prints one value, converted at most, and trims no space.
+	// plainValue matches a tag that prints one value, with nothing but conversions, and trims no whitespace.
 	plainValue = regexp.MustCompile(`^\{\{\s*(?:` + conversion + `\s+)?(\$\w*(?:\.\w+)*|(?:\.\w+)+)` +
 		`(?:\s*\|\s*` + conversion + `)*\s*\}\}$`)
-	// afterKey and endOfLine match what stands around a tag that is the whole value of a key.
-	afterKey  = regexp.MustCompile(`(: +|=)["']?$`)
-	endOfLine = regexp.MustCompile(`^["']?\s*(#.*)?$`)
-	failing   = regexp.MustCompile(`\b(required|fail)\b`)
-	variable  = regexp.MustCompile(`\$\w+`)
+	// afterKey and endOfLine match the text before and after a tag that is the whole value of a key.
+	afterKey       = regexp.MustCompile(`(: +|=)["']?$`)
+	endOfLine      = regexp.MustCompile(`^["']?\s*(#.*)?$`)
+	requiredOrFail = regexp.MustCompile(`\b(required|fail)\b`)
+	variable       = regexp.MustCompile(`\$\w+`)
 )
 
-// rewritten returns a template in which a key that would be left empty gets [unknownWord].
-// With a stand-in, that takes the place of a required value that is missing, and nothing calls fail.
-func (t *templates) rewritten(ref templateRef, standIn int) []byte {
+// rewrite returns a template in which a key that would be left empty gets [unknownWord]. If placeholder is set, it also
+// replaces each required value that is missing, and the calls to fail are removed.
+func (t *templates) rewrite(ref templateRef, placeholder int) []byte {
 	text := string(ref.file().Text)
 	var out []byte
 	done := 0
@@ -39,12 +39,13 @@ func (t *templates) rewritten(ref templateRef, standIn int) []byte {
 		end := tag.Offset + len(tag.Text)
 		before := text[strings.LastIndexByte(text[:tag.Offset], '\n')+1 : tag.Offset]
 		after, _, _ := strings.Cut(text[end:], "\n")
-		out, done = append(out, text[done:tag.Offset]...), end
+		out = append(out, text[done:tag.Offset]...)
+		done = end
 		switch m := plainValue.FindStringSubmatch(tag.Text); {
 		case m != nil && afterKey.MatchString(before) && endOfLine.MatchString(after):
-			out = fmt.Appendf(out, "{{ if "+isMissing+" }}%s{{ else }}%s{{ end }}", m[1], unknownWord, tag.Text)
-		case standIn != 0 && tag.Kind != template.Comment && failing.MatchString(tag.Code):
-			out = append(out, withoutFailing(tag, standIn)...)
+			out = fmt.Appendf(out, "{{ if "+isMissingCode+" }}%s{{ else }}%s{{ end }}", m[1], unknownWord, tag.Text)
+		case placeholder != 0 && tag.Kind != template.Comment && requiredOrFail.MatchString(tag.Code):
+			out = append(out, lenientTag(tag, placeholder)...)
 		default:
 			out = append(out, tag.Text...)
 		}
@@ -52,13 +53,13 @@ func (t *templates) rewritten(ref templateRef, standIn int) []byte {
 	return append(out, text[done:]...)
 }
 
-// pipelineOf splits a tag into its start with any keyword or assignment, its pipeline, and its end.
-var pipelineOf = regexp.MustCompile(`(?s)^(\{\{(?:- )?\s*(?:(?:else\s+)?(?:if|with|range)\s+)?` +
+// tagParts splits a tag into three: its start with any keyword or assignment, its pipeline, and its end.
+var tagParts = regexp.MustCompile(`(?s)^(\{\{(?:- )?\s*(?:(?:else\s+)?(?:if|with|range)\s+)?` +
 	`(?:\$\w+\s*(?:,\s*\$\w+\s*)?:?=\s*)?)(.*?)((?:\s-)?\}\})$`)
 
-// withoutFailing returns a tag that neither requires a value nor fails. One that cannot be parsed stays as it is.
-func withoutFailing(tag template.Tag, standIn int) string {
-	m := pipelineOf.FindStringSubmatch(tag.Text)
+// lenientTag rewrites a tag so that it calls neither required nor fail. A tag that cannot be parsed stays as it is.
+func lenientTag(tag template.Tag, placeholder int) string {
+	m := tagParts.FindStringSubmatch(tag.Text)
 	if m == nil {
 		return tag.Text
 	}
@@ -74,15 +75,15 @@ func withoutFailing(tag template.Tag, standIn int) string {
 	if !ok {
 		return tag.Text
 	}
-	return m[1] + lenientPipeline(action.Pipe, standIn) + " " + m[3]
+	return m[1] + lenientPipeline(action.Pipe, placeholder) + " " + m[3]
 }
 
 // lenientPipeline returns a pipeline's code with each call of required and fail replaced.
-func lenientPipeline(pipe *parse.PipeNode, standIn int) (code string) {
+func lenientPipeline(pipe *parse.PipeNode, placeholder int) (code string) {
 	for _, command := range pipe.Cmds {
 		var words []string
 		for _, arg := range command.Args {
-			words = append(words, lenientArgument(arg, standIn))
+			words = append(words, lenientArgument(arg, placeholder))
 		}
 		if code != "" { // what is piped in is the last argument
 			words = append(words, "("+code+")")
@@ -91,7 +92,7 @@ func lenientPipeline(pipe *parse.PipeNode, standIn int) (code string) {
 		case words[0] == "fail":
 			code = `""`
 		case words[0] == "required" && len(words) == 3:
-			code = fmt.Sprintf("ternary %d %s ("+isMissing+")", standIn, value, value)
+			code = fmt.Sprintf("ternary %d %s ("+isMissingCode+")", placeholder, value, value)
 		default:
 			code = strings.Join(words, " ")
 		}
@@ -99,12 +100,12 @@ func lenientPipeline(pipe *parse.PipeNode, standIn int) (code string) {
 	return code
 }
 
-func lenientArgument(arg parse.Node, standIn int) string {
+func lenientArgument(arg parse.Node, placeholder int) string {
 	switch arg := arg.(type) {
 	case *parse.PipeNode:
-		return "(" + lenientPipeline(arg, standIn) + ")"
+		return "(" + lenientPipeline(arg, placeholder) + ")"
 	case *parse.ChainNode:
-		return strings.Join(slices.Insert(slices.Clone(arg.Field), 0, lenientArgument(arg.Node, standIn)), ".")
+		return strings.Join(slices.Insert(slices.Clone(arg.Field), 0, lenientArgument(arg.Node, placeholder)), ".")
 	}
 	return arg.String()
 }

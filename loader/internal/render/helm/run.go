@@ -18,26 +18,26 @@ const (
 	maxStderr = 1 << 20
 )
 
-// runaway is the error of a template that does not end.
-type runaway string
+// limitError is the error for templates that exceed a limit on time, output or memory.
+type limitError string
 
-func (r runaway) Error() string { return string(r) }
+func (e limitError) Error() string { return string(e) }
 
-func isRunaway(err error) bool {
-	_, ok := errors.AsType[runaway](err)
+func isLimitError(err error) bool {
+	_, ok := errors.AsType[limitError](err)
 	return ok
 }
 
-// refusal is what helm printed when it failed. That may quote a secret, so it is not in the error's text.
-type refusal struct{ stderr string }
+// helmError holds what helm printed when it failed. That may quote a secret, so the error's text leaves it out.
+type helmError struct{ stderr string }
 
-func (*refusal) Error() string { return "run helm template to see why" }
+func (*helmError) Error() string { return "run helm template to see why" }
 
 // program is the user's helm.
 type program struct {
 	path     string
 	deadline time.Duration
-	// slots has an item for each run that is under way.
+	// slots is a semaphore that limits how many runs are under way.
 	slots chan struct{}
 }
 
@@ -46,8 +46,8 @@ func findProgram(deadline time.Duration) (program, error) {
 	return program{path: path, deadline: deadline, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}, err
 }
 
-// run writes some files into a temporary folder, and runs helm there. Helm gets no environment but a home of its own,
-// so that it finds no plug-in, repository or cluster.
+// run writes some files into a temporary folder, and runs helm there. Helm's only environment variable is an empty HOME
+// of its own, so that it finds no plug-in, repository or cluster.
 func (p program) run(ctx context.Context, files map[string][]byte, args ...string) (output []byte, err error) {
 	folder, err := os.MkdirTemp("", "kafvet-helm-")
 	if err != nil {
@@ -61,14 +61,17 @@ func (p program) run(ctx context.Context, files map[string][]byte, args ...strin
 	defer func() { <-p.slots }()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, p.deadline, runaway(fmt.Sprintf("a template did not end within %v", p.deadline)))
+	timeout := limitError(fmt.Sprintf("a template did not end within %v", p.deadline))
+	ctx, cancel := context.WithTimeoutCause(ctx, p.deadline, timeout)
 	defer cancel()
 
-	stdout := &cappedBuffer{limit: maxOutput, full: func() { stop(runaway("its templates print over 64 MiB")) }}
-	stderr := &cappedBuffer{limit: maxStderr, full: func() {}}
+	stdout := &cappedBuffer{limit: maxOutput, onFull: func() { stop(limitError("its templates print over 64 MiB")) }}
+	stderr := &cappedBuffer{limit: maxStderr, onFull: func() {}}
 	cmd := exec.CommandContext(ctx, p.path, args...) //nolint:gosec // the path is PATH's, and no argument is a user's
-	cmd.Dir, cmd.Env = folder, []string{"HOME=" + filepath.Join(folder, "home")}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, time.Second
+	cmd.Dir = folder
+	cmd.Env = []string{"HOME=" + filepath.Join(folder, "home")}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.WaitDelay = time.Second
 	if err = cmd.Start(); err == nil {
 		limitMemory(cmd.Process.Pid)
 		err = cmd.Wait()
@@ -77,9 +80,9 @@ func (p program) run(ctx context.Context, files map[string][]byte, args ...strin
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case exited && strings.HasPrefix(stderr.text.String(), "fatal error: runtime: out of memory"):
-		return nil, runaway("its templates need more memory than the limit of 2 GiB")
+		return nil, limitError("its templates need more memory than the limit of 2 GiB")
 	case exited:
-		return nil, &refusal{stderr.text.String()}
+		return nil, &helmError{stderr.text.String()}
 	}
 	return stdout.text.Bytes(), err
 }
@@ -98,16 +101,16 @@ func writeFiles(folder string, files map[string][]byte) error {
 	return nil
 }
 
-// cappedBuffer keeps what is written up to a limit, and calls full at each write past that.
+// cappedBuffer keeps what is written up to a limit, and calls onFull for each write that would exceed it.
 type cappedBuffer struct {
-	text  bytes.Buffer
-	limit int
-	full  func()
+	text   bytes.Buffer
+	limit  int
+	onFull func()
 }
 
 func (b *cappedBuffer) Write(p []byte) (int, error) {
 	if b.text.Len()+len(p) > b.limit {
-		b.full()
+		b.onFull()
 		return len(p), nil
 	}
 	return b.text.Write(p)

@@ -15,38 +15,40 @@ import (
 )
 
 var (
-	definition  = regexp.MustCompile(`\b(?:define|block)\s+"([^"]+)"`)
-	inclusion   = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"`)
-	apiQuestion = regexp.MustCompile(`APIVersions\.Has\s+"(([\w.-]+)(?:/\w+){0,2})"`)
-	literalKind = regexp.MustCompile(`(?m)^kind:\s*["']?\w+["']?\s*$`)
+	definition      = regexp.MustCompile(`\b(?:define|block)\s+"([^"]+)"`)
+	inclusion       = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"`)
+	apiVersionCheck = regexp.MustCompile(`APIVersions\.Has\s+"(([\w.-]+)(?:/\w+){0,2})"`)
+	literalKind     = regexp.MustCompile(`(?m)^kind:\s*["']?\w+["']?\s*$`)
 )
 
-// templates is what a reading of a chart's templates shows, its subcharts' too.
+// templates holds what can be learnt from the text of a chart's templates, including those of its subcharts.
 type templates struct {
 	tags map[templateRef][]template.Tag
-	// related holds the templates that may yield a wanted file: those that are wanted, and those of no set kind.
-	related map[templateRef]bool
-	// stubs define what a missing dependency would have. Each prints that it is unknown.
+	// candidates says whether each template may yield a wanted file: it is wanted itself, or has no literal kind.
+	candidates map[templateRef]bool
+	// stubs define the named templates that a missing dependency would provide. Each prints [unknownWord].
 	stubs []byte
-	// apiVersions are those that the templates ask the cluster for, and that wanted ones use. Helm would say that the
-	// cluster lacks them, and the resources would go unseen.
+	// apiVersions are the API versions that templates check the cluster for, and that wanted templates use. By default
+	// helm says that the cluster lacks them, so those resources would go unseen.
 	apiVersions []string
 	// data holds the files whose values are marked: the defaults, and any YAML that a template may read.
-	data     map[templateRef]*yamltree.Node
-	steering steering
+	data  map[templateRef]*yamltree.Node
+	usage usageIndex
 	// layouts are for finding the line that printed a line of output.
 	layouts map[templateRef]*layout
 }
 
 func scanTemplates(root *chart, wanted func(source.File) bool) *templates {
 	t := &templates{
-		tags: map[templateRef][]template.Tag{}, related: map[templateRef]bool{}, data: map[templateRef]*yamltree.Node{},
-		layouts: map[templateRef]*layout{},
+		tags:       map[templateRef][]template.Tag{},
+		candidates: map[templateRef]bool{},
+		data:       map[templateRef]*yamltree.Node{},
+		layouts:    map[templateRef]*layout{},
 	}
 	var code strings.Builder
 	var wantedText []byte
 	hasMissing := false
-	for _, c := range root.all() {
+	for _, c := range root.withSubcharts() {
 		hasMissing = hasMissing || c.lacksDependency()
 		for name, file := range c.files {
 			ref := templateRef{c, name}
@@ -58,14 +60,15 @@ func scanTemplates(root *chart, wanted func(source.File) bool) *templates {
 			if isWanted {
 				wantedText = append(wantedText, file.Text...)
 			}
-			t.tags[ref], t.layouts[ref] = template.Scan(string(file.Text)), newLayout(file)
-			t.related[ref] = isWanted || !literalKind.Match(file.Text) && !strings.HasSuffix(name, "NOTES.txt")
+			t.tags[ref] = template.Scan(string(file.Text))
+			t.layouts[ref] = newLayout(file)
+			t.candidates[ref] = isWanted || !literalKind.Match(file.Text) && !strings.HasSuffix(name, "NOTES.txt")
 			for _, tag := range t.tags[ref] {
 				code.WriteString(tag.Code + "\n")
 			}
 		}
 	}
-	for _, m := range apiQuestion.FindAllStringSubmatch(code.String(), -1) {
+	for _, m := range apiVersionCheck.FindAllStringSubmatch(code.String(), -1) {
 		if bytes.Contains(wantedText, []byte("apiVersion: "+m[2]+"/")) && !slices.Contains(t.apiVersions, m[1]) {
 			t.apiVersions = append(t.apiVersions, m[1])
 		}
@@ -73,7 +76,7 @@ func scanTemplates(root *chart, wanted func(source.File) bool) *templates {
 	if hasMissing {
 		t.stubs = stubsFor(code.String())
 	}
-	t.steering = findSteering(root, t.tags)
+	t.usage = indexUsage(root, t.tags)
 	return t
 }
 
@@ -82,7 +85,8 @@ func (t *templates) addData(ref templateRef) {
 	if isManifest || !render.IsYAML(ref.name) || strings.HasSuffix(ref.name, ".json") {
 		return
 	}
-	if docs, _ := yamltree.Parse(ref.file()); len(docs) == 1 && len(docs[0].Children) > 0 { // any other is copied as it is
+	docs, _ := yamltree.Parse(ref.file())
+	if len(docs) == 1 && len(docs[0].Children) > 0 { // any other file is copied as it is
 		t.data[ref] = docs[0]
 	}
 }

@@ -10,37 +10,39 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// trace moves the values of the untraced documents to the lines that gave them. A marker may change what a template
-// decides, so the second try leaves alone all that templates decide by. What fails both stays at the template's line.
+// trace follows the values of the untraced documents to the lines that gave them. A marker may change a template's
+// decisions, so a second attempt leaves the compared numbers unmarked too. If both fail, a value keeps its
+// template's line.
 func (env *environment) trace(ctx context.Context, helm program) {
-	for try, markSteeringNumbers := range []bool{true, false} {
-		if len(env.untraced) == 0 || env.project.markersHang[try].Load() {
+	for attempt, markComparedNumbers := range []bool{true, false} {
+		if len(env.untraced) == 0 || env.project.markersHang[attempt].Load() {
 			continue
 		}
 		marked := variant{
-			dropped: env.project.allBut(env.untraced), standIn: env.variant.standIn,
-			markers: newMarkers(env.project.steering, markSteeringNumbers),
+			dropped: env.project.templatesNotPrinting(env.untraced), placeholder: env.variant.placeholder,
+			markers: newMarkers(env.project.usage, markComparedNumbers),
 		}
 		if docs, err := env.run(ctx, helm, marked); err == nil {
 			env.untraced = marked.markers.trace(env.untraced, docs)
-		} else if isRunaway(err) {
-			env.project.markersHang[try].Store(true)
+		} else if isLimitError(err) {
+			env.project.markersHang[attempt].Store(true)
 		}
 	}
 }
 
-// traceTogether is the first try of [environment.trace] for many environments in one run, as helm takes longer to
-// start than to render. The chart becomes the subchart of another, under an alias for each environment.
+// traceTogether makes the first attempt of [environment.trace] for many environments in one run, because helm
+// takes longer to start than to render. The chart becomes a subchart of a generated parent, with an alias for
+// each environment.
 func (p *project) traceTogether(ctx context.Context, helm program) {
 	envs := slices.DeleteFunc(slices.Clone(p.environments), func(env *environment) bool {
-		return len(env.untraced) == 0 || env.variant.standIn != p.environments[0].variant.standIn
+		return len(env.untraced) == 0 || env.variant.placeholder != p.environments[0].variant.placeholder
 	})
 	if len(envs) < 2 {
 		return
 	}
 	var nowhere source.Origin
 	var untraced []*document
-	marked := variant{standIn: envs[0].variant.standIn, markers: newMarkers(p.steering, true)}
+	marked := variant{placeholder: envs[0].variant.placeholder, markers: newMarkers(p.usage, true)}
 	parent := &chart{}
 	var values, entries []*yamltree.Node
 	for i, env := range envs {
@@ -54,7 +56,7 @@ func (p *project) traceTogether(ctx context.Context, helm program) {
 			values = append(values, yamltree.Map("", nowhere, marked.markers.apply(own).WithKey(alias)))
 		}
 	}
-	marked.dropped = p.allBut(untraced)
+	marked.dropped = p.templatesNotPrinting(untraced)
 	files, args := p.command("chart/charts/1", marked, values)
 	files["chart/"+manifestName] = yamltree.Text(yamltree.Map("", nowhere,
 		yamltree.String("apiVersion", "v2", nowhere), yamltree.String("name", "all", nowhere),
@@ -65,11 +67,11 @@ func (p *project) traceTogether(ctx context.Context, helm program) {
 	if err != nil {
 		return
 	}
-	docs, _ := parent.split(output) // with none, each environment has its own tries
+	docs, _ := parent.parseOutput(output) // after an error there are none, and each environment is traced by itself
 	byAlias := map[string][]*document{}
 	for _, doc := range docs {
 		var alias string
-		alias, doc.shown, _ = strings.Cut(strings.TrimPrefix(doc.shown, "charts/"), "/")
+		alias, doc.helmPath, _ = strings.Cut(strings.TrimPrefix(doc.helmPath, "charts/"), "/")
 		byAlias[alias] = append(byAlias[alias], doc)
 	}
 	for i, env := range envs {
@@ -77,8 +79,8 @@ func (p *project) traceTogether(ctx context.Context, helm program) {
 	}
 }
 
-// allBut returns the templates that did not print any of some documents.
-func (p *project) allBut(docs []*document) (others []templateRef) {
+// templatesNotPrinting returns the templates, other than partials, that printed none of the given documents.
+func (p *project) templatesNotPrinting(docs []*document) (others []templateRef) {
 	printing := map[templateRef]bool{}
 	for _, doc := range docs {
 		printing[doc.template] = true

@@ -22,47 +22,49 @@ import (
 )
 
 const (
-	// deadline is long, as the library's time is quadratic: 3,000 resources take over a minute.
+	// deadline is long, because the library takes quadratic time: 3,000 resources take over a minute.
 	deadline = 10 * time.Minute
-	// maxInclusions stops kustomizations that multiply: twenty that each include the next twice make a million.
+	// maxInclusions stops exponential growth: twenty kustomizations that each include the next twice make a million.
 	maxInclusions = 10_000
 )
 
-// building is held during a build. The library keeps the OpenAPI schema in a global variable.
-var building sync.Mutex
+// buildMutex serialises builds, because the library keeps the OpenAPI schema in a global variable.
+var buildMutex sync.Mutex
 
 // builder copies kustomizations into memory, and builds them there.
 type builder struct {
 	*graph
-	copies map[*kustomization]*copied
-	// names counts the names that have been made up, for folders, files and steps.
-	names int
+	copies map[*kustomization]*memoryCopy
+	// nameCount counts the names that have been generated for folders, files and steps.
+	nameCount int
 }
 
-func newBuilder(g *graph) *builder { return &builder{graph: g, copies: map[*kustomization]*copied{}} }
+func newBuilder(g *graph) *builder {
+	return &builder{graph: g, copies: map[*kustomization]*memoryCopy{}}
+}
 
 func (b *builder) newName() string {
-	b.names++
-	return fmt.Sprint("n", b.names)
+	b.nameCount++
+	return fmt.Sprint("n", b.nameCount)
 }
 
-// plan is all that goes into one build.
+// plan is everything that goes into one build.
 type plan struct {
-	root           *copied
-	kustomizations []*copied
+	root           *memoryCopy
+	kustomizations []*memoryCopy
 	// steps are in the order in which they apply.
 	steps  []*step
 	unread []render.Unread
 	errs   []error
-	// broken means that there is nothing to build.
+	// broken means that an error makes the build impossible.
 	broken     bool
 	inclusions int
 }
 
-// isPartial reports whether something is left out, which patches may have been meant for.
+// isPartial reports whether something was left out of the build. A patch may have been meant for that.
 func (p *plan) isPartial() bool { return len(p.unread)+len(p.errs) > 0 }
 
-// text returns all that the build reads.
+// text returns everything that the build reads.
 func (p *plan) text() (text []byte) {
 	for _, k := range p.kustomizations {
 		text = append(text, k.Text...)
@@ -76,43 +78,48 @@ func (p *plan) text() (text []byte) {
 }
 
 func (b *builder) plan(root *kustomization) *plan {
-	p := &plan{root: b.copy(root)}
+	p := &plan{root: b.copyOf(root)}
 	p.add(p.root, nil)
 	return p
 }
 
-// add adds a kustomization that is reached through some others.
-func (p *plan) add(k *copied, through []*copied) {
-	fail := func(err error) { p.errs, p.broken = append(p.errs, err), true }
-	switch p.inclusions++; {
+// add adds a kustomization and all that it includes. ancestors is the chain of kustomizations that led to it.
+func (p *plan) add(k *memoryCopy, ancestors []*memoryCopy) {
+	fail := func(err error) {
+		p.errs = append(p.errs, err)
+		p.broken = true
+	}
+	p.inclusions++
+	switch {
 	case p.broken:
 		return
 	case k.err != nil:
 		fail(k.err)
 		return
-	case slices.Contains(through, k):
-		fail(textfile.Errorf(k.Path, 0, "it includes itself, by way of %s", through[len(through)-1].Path))
+	case slices.Contains(ancestors, k):
+		fail(textfile.Errorf(k.Path, 0, "it includes itself, by way of %s", ancestors[len(ancestors)-1].Path))
 		return
 	case p.inclusions > maxInclusions:
 		fail(textfile.Errorf(p.root.Path, 0, "it includes other kustomizations more than 10,000 times"))
 		return
 	}
-	through = append(through, k)
+	ancestors = append(ancestors, k)
 	for _, base := range k.bases {
-		p.add(base, through)
+		p.add(base, ancestors)
 	}
 	p.steps = append(p.steps, k.sources...)
 	for _, component := range k.components {
-		p.add(component, through)
+		p.add(component, ancestors)
 	}
 	p.steps = append(p.steps, k.changes...)
 	if !slices.Contains(p.kustomizations, k) {
 		p.kustomizations = append(p.kustomizations, k)
-		p.unread, p.errs = append(p.unread, k.unread...), append(p.errs, k.errs...)
+		p.unread = append(p.unread, k.unread...)
+		p.errs = append(p.errs, k.errs...)
 	}
 }
 
-// build returns the resources that Kustomize makes of a plan. They do not yet know their origins.
+// build returns the resources that Kustomize builds from a plan. Their origins are not yet set.
 func (b *builder) build(ctx context.Context, p *plan) ([]*yamltree.Node, error) {
 	memory := filesys.MakeFsInMemory()
 	for _, k := range p.kustomizations {
@@ -122,33 +129,38 @@ func (b *builder) build(ctx context.Context, p *plan) ([]*yamltree.Node, error) 
 	}
 	limited, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	docs, err := interrupt.Wait(limited, func() ([]*yamltree.Node, error) { return run(memory, "/"+p.root.folder) })
+	docs, err := interrupt.Wait(limited, func() ([]*yamltree.Node, error) {
+		return runKustomize(memory, "/"+p.root.folder)
+	})
 	if errors.Is(limited.Err(), context.DeadlineExceeded) {
 		return nil, fmt.Errorf("it did not end within %v", deadline)
 	}
 	return docs, err
 }
 
-func run(memory filesys.FileSystem, folder string) (docs []*yamltree.Node, err error) {
-	building.Lock()
-	defer building.Unlock()
+func runKustomize(memory filesys.FileSystem, folder string) (docs []*yamltree.Node, err error) {
+	buildMutex.Lock()
+	defer buildMutex.Unlock()
 	defer func() {
-		if recover() != nil { // as it does on some malformed patches
+		if recover() != nil { // the library panics on some malformed patches
 			err = errUnexplained
 		}
 	}()
-	if openapi.GetSchemaVersion() == customSchema { // or the last build's would serve this one
+	if openapi.GetSchemaVersion() == customSchema { // otherwise this build would use the previous build's schema
 		openapi.ResetOpenAPI()
 	}
-	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsRootOnly, PluginConfig: types.DisabledPluginConfig()}
+	options := &krusty.Options{
+		LoadRestrictions: types.LoadRestrictionsRootOnly,
+		PluginConfig:     types.DisabledPluginConfig(),
+	}
 	built, err := krusty.MakeKustomizer(options).Run(memory, folder)
 	if err != nil {
-		return nil, explain(err)
+		return nil, explainError(err)
 	}
 	for _, resource := range built.Resources() {
 		text, err := resource.MarshalJSON() // as kustomize build does, which settles each value's type
 		if err != nil {
-			return nil, explain(err)
+			return nil, explainError(err)
 		}
 		doc, err := yamltree.ParseOne(source.NewFile("", text))
 		if err != nil {
@@ -163,8 +175,8 @@ const customSchema = "using custom schema from file provided"
 
 var errUnexplained = errors.New("run kustomize build to see why")
 
-// causes word the library's usual errors. Its own text has the made-up names, and may quote a secret.
-var causes = []struct{ phrase, cause string }{
+// knownErrors rewords the library's usual errors. Its own messages have the generated names, and may quote a secret.
+var knownErrors = []struct{ phrase, cause string }{
 	{"no matches for Id", "a patch is for a resource that is not there"},
 	{"already registered id", "two resources have the same kind and name"},
 	{"already defined", "a key repeats in a resource or a patch"},
@@ -178,8 +190,8 @@ var causes = []struct{ phrase, cause string }{
 	{"does not exist; cannot merge or replace", "a generator merges into a ConfigMap that is not there"},
 }
 
-func explain(err error) error {
-	for _, known := range causes {
+func explainError(err error) error {
+	for _, known := range knownErrors {
 		if strings.Contains(err.Error(), known.phrase) {
 			return fmt.Errorf("%s; kustomize build says more", known.cause)
 		}

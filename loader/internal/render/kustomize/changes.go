@@ -12,59 +12,62 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/render/yamltree"
 )
 
-// pathless are the built-in transformers that read no file.
-var pathless = strings.Fields(`AnnotationsTransformer HashTransformer ImageTagTransformer LabelTransformer NamespaceTransformer
-	PrefixSuffixTransformer PrefixTransformer ReplicaCountTransformer SuffixTransformer`)
+// filelessTransformers are the built-in transformers that read no file.
+var filelessTransformers = strings.Fields(`AnnotationsTransformer HashTransformer ImageTagTransformer LabelTransformer
+	NamespaceTransformer PrefixSuffixTransformer PrefixTransformer ReplicaCountTransformer SuffixTransformer`)
 
-// patch is a patch of either kind, stamped and written out.
+// patch is a strategic merge patch or a JSON patch, with its stamp added and its text inline.
 type patch struct {
 	types.Patch
-	// self selects the resource that a strategic merge patch names.
-	self *types.Selector
+	// ownTarget selects the resource that a strategic merge patch names.
+	ownTarget *types.Selector
 }
 
-// config returns the patch for the library, which minds a missing resource only if the patch has no target.
+// config returns the patch to give to the library. In a partial build it gets a target, because the library refuses a
+// patch for a missing resource only if the patch has none.
 func (p patch) config(partial bool) types.Patch {
 	if p.Target == nil && partial {
-		p.Target = p.self
+		p.Target = p.ownTarget
 	}
 	return p.Patch
 }
 
-// transformer is one of a patch, a replacement, or the text of a built-in transformer that reads no file.
+// transformer holds exactly one of: a patch, a replacement, or the text of a built-in transformer that reads no file.
 type transformer struct {
 	patch       *patch
 	replacement *types.Replacement
 	text        []byte
 }
 
-// builtin is the config of a PatchTransformer or a ReplacementTransformer.
-type builtin struct {
+// builtinConfig is the config of a PatchTransformer or a ReplacementTransformer.
+type builtinConfig struct {
 	types.TypeMeta
 	Metadata types.ObjectMeta `json:"metadata"`
 	types.Patch
 	Replacements []*types.Replacement `json:"replacements,omitempty"`
 }
 
-func (t transformer) config(name string, partial bool) builtin {
-	config := builtin{TypeMeta: types.TypeMeta{APIVersion: "builtin"}, Metadata: types.ObjectMeta{Name: name}}
+func (t transformer) config(name string, partial bool) builtinConfig {
+	config := builtinConfig{TypeMeta: types.TypeMeta{APIVersion: "builtin"}, Metadata: types.ObjectMeta{Name: name}}
 	if t.patch != nil {
-		config.Kind, config.Patch = "PatchTransformer", t.patch.config(partial)
+		config.Kind = "PatchTransformer"
+		config.Patch = t.patch.config(partial)
 	} else {
-		config.Kind, config.Replacements = "ReplacementTransformer", []*types.Replacement{t.replacement}
+		config.Kind = "ReplacementTransformer"
+		config.Replacements = []*types.Replacement{t.replacement}
 	}
 	return config
 }
 
-// addChanges adds all that alters resources, in the library's order.
-func (c *copied) addChanges() {
+// addChanges adds everything that alters resources, in the order in which the library applies it.
+func (c *memoryCopy) addChanges() {
 	for _, item := range slices.Concat(c.doc.Get("patchesStrategicMerge").Items(), c.doc.Get("patches").Items()) {
 		c.patches = append(c.patches, c.readPatches(item)...)
 	}
 	c.addLatePatches(c.doc.Get("patchesJson6902").Items()...)
-	c.changes = append(c.changes, c.fieldSteps()...)
+	c.changes = append(c.changes, c.replicaAndImageSteps()...)
 	c.addReplacements(c.doc.Get("replacements").Items())
-	for _, config := range c.plugins("transformers") {
+	for _, config := range c.pluginConfigs("transformers") {
 		switch kind := builtinKind(config); {
 		case kind == "PatchTransformer", kind == "PatchJson6902Transformer":
 			c.addLatePatches(config)
@@ -72,15 +75,15 @@ func (c *copied) addChanges() {
 			c.addLatePatches(append(slices.Clone(config.Get("paths").Items()), config.Get("patches"))...)
 		case kind == "ReplacementTransformer":
 			c.addReplacements(config.Get("replacements").Items())
-		case slices.Contains(pathless, kind):
+		case slices.Contains(filelessTransformers, kind):
 			c.transformers = append(c.transformers, transformer{text: yamltree.Text(config)})
 		default:
-			c.leave(config, "it is a transformer that kafvet does not run")
+			c.leaveUnread(config, "it is a transformer that kafvet does not run")
 		}
 	}
 }
 
-func (c *copied) addLatePatches(items ...*yamltree.Node) {
+func (c *memoryCopy) addLatePatches(items ...*yamltree.Node) {
 	for _, item := range items {
 		for _, p := range c.readPatches(item) {
 			c.transformers = append(c.transformers, transformer{patch: &p})
@@ -88,8 +91,9 @@ func (c *copied) addLatePatches(items ...*yamltree.Node) {
 	}
 }
 
-// readPatches returns the patches of an item, which is a path, a patch's text, or a mapping with one of those and a target.
-func (c *copied) readPatches(item *yamltree.Node) (patches []patch) {
+// readPatches returns the patches of a list item. The item is a path, the text of a patch, or a mapping with one of
+// those and a target.
+func (c *memoryCopy) readPatches(item *yamltree.Node) (patches []patch) {
 	var written types.Patch
 	var docs []*yamltree.Node
 	var file string
@@ -106,27 +110,29 @@ func (c *copied) readPatches(item *yamltree.Node) (patches []patch) {
 	case item.Get("jsonOp") != nil:
 		docs, _ = c.parse(item.Get("jsonOp"), true)
 	}
-	for _, doc := range withoutLists(docs) {
+	for _, doc := range flattenLists(docs) {
 		s := c.newStep(doc, file)
-		s.isPatch, c.changes = true, append(c.changes, s)
+		s.isPatch = true
+		c.changes = append(c.changes, s)
 		text := string(yamltree.Text(s.stampPatch()))
 		p := patch{Patch: types.Patch{Target: written.Target, Options: written.Options, Patch: text}}
 		if doc.Kind == yamltree.List {
 			s.writes = operationsAsTree(doc)
 		} else {
 			name := regexp.QuoteMeta(doc.Get("metadata", "name").Str())
-			p.self = &types.Selector{ResId: resid.NewResIdKindOnly(doc.Get("kind").Str(), name)}
+			p.ownTarget = &types.Selector{ResId: resid.NewResIdKindOnly(doc.Get("kind").Str(), name)}
 		}
 		patches = append(patches, p)
 	}
 	return patches
 }
 
-func (c *copied) addReplacements(items []*yamltree.Node) {
+func (c *memoryCopy) addReplacements(items []*yamltree.Node) {
 	for _, item := range items {
 		written, file := []*yamltree.Node{item}, ""
 		if name := item.Get("path"); name != nil {
-			if written, file = c.parse(name, false); len(written) > 0 && written[0].Kind == yamltree.List {
+			written, file = c.parse(name, false)
+			if len(written) > 0 && written[0].Kind == yamltree.List {
 				written = written[0].Items()
 			}
 		}
@@ -142,29 +148,36 @@ func (c *copied) addReplacements(items []*yamltree.Node) {
 	}
 }
 
-// plugins returns the configs that a field lists: inline, in files, or in a folder whose kustomization only lists files.
-func (c *copied) plugins(field string) (configs []*yamltree.Node) {
+// pluginConfigs returns the plug-in configs that a field lists. They may be inline, in files, or in a folder whose
+// kustomization only lists files.
+func (c *memoryCopy) pluginConfigs(field string) (configs []*yamltree.Node) {
 	for _, item := range c.doc.Get(field).Items() {
-		if name, err := c.builder.locate(c.kustomization, item.Str()); err != nil || !c.builder.Tree.IsFolder(name) {
+		name, err := c.builder.locate(c.kustomization, item.Str())
+		if err != nil || !c.builder.Tree.IsFolder(name) {
 			docs, file := c.parse(item, isInline(item))
-			configs, c.sources = append(configs, docs...), append(c.sources, &step{file: file})
-			continue
-		} else if folder := c.include(item, name); folder != nil && folder.onlyListsFiles() {
-			for _, s := range folder.sources {
-				configs, c.sources = append(configs, s.writes), append(c.sources, &step{file: s.file})
-			}
+			configs = append(configs, docs...)
+			c.sources = append(c.sources, &step{file: file})
 			continue
 		}
-		c.leave(item, "it builds the config of a plug-in, which kafvet does not do")
+		folder := c.include(item, name)
+		if folder == nil || !folder.onlyListsFiles() {
+			c.leaveUnread(item, "it builds the config of a plug-in, which kafvet does not do")
+			continue
+		}
+		for _, s := range folder.sources {
+			configs = append(configs, s.writes)
+			c.sources = append(c.sources, &step{file: s.file})
+		}
 	}
 	return configs
 }
 
-func (c *copied) onlyListsFiles() bool {
+func (c *memoryCopy) onlyListsFiles() bool {
 	isOther := func(member *yamltree.Node) bool {
 		return !slices.Contains([]string{"apiVersion", "kind", "metadata", "resources"}, member.Key)
 	}
-	return c.err == nil && len(c.bases)+len(c.unread)+len(c.errs) == 0 && !slices.ContainsFunc(c.doc.Members(), isOther)
+	isComplete := c.err == nil && len(c.unread) == 0 && len(c.errs) == 0
+	return isComplete && len(c.bases) == 0 && !slices.ContainsFunc(c.doc.Members(), isOther)
 }
 
 // builtinKind returns the kind of a plug-in that is part of Kustomize, and "" for any other.

@@ -18,21 +18,22 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-const checkBuild = "; check the output of kustomize build"
+const checkBuildHint = "; check the output of kustomize build"
 
-// copied is a kustomization as the library gets it: with made-up paths, and with each resource and patch stamped.
-type copied struct {
+// memoryCopy is the copy of a kustomization that the library gets. Its paths are generated, and each resource and
+// patch is stamped.
+type memoryCopy struct {
 	*kustomization
 	builder *builder
 	folder  string
 	spec    types.Kustomization
-	// contents holds its files, by their made-up names.
+	// contents holds its files, by their generated names.
 	contents map[string][]byte
-	// patches apply before its name and label transformers, and transformers after them.
+	// patches apply before the name and label transformers, and transformers apply after them.
 	patches      []patch
 	transformers []transformer
 
-	bases, components []*copied
+	bases, components []*memoryCopy
 	// sources are the steps that make resources, and changes those that alter them.
 	sources, changes []*step
 
@@ -40,26 +41,36 @@ type copied struct {
 	errs   []error
 }
 
-// copy returns the copy of a kustomization. It starts from an empty one, so that no field with a path is passed on unseen.
-func (b *builder) copy(k *kustomization) *copied {
+// copyOf returns the copy of a kustomization. The copy starts empty, so that no field with a path reaches the
+// library unchecked.
+func (b *builder) copyOf(k *kustomization) *memoryCopy {
 	if c := b.copies[k]; c != nil {
 		return c
 	}
-	c := &copied{kustomization: k, builder: b, folder: b.newName(), contents: map[string][]byte{}}
-	if b.copies[k] = c; k.err != nil {
+	c := &memoryCopy{kustomization: k, builder: b, folder: b.newName(), contents: map[string][]byte{}}
+	b.copies[k] = c
+	if k.err != nil {
 		return c
 	}
 	written, err := k.decode()
-	if k.err = err; err != nil {
+	if err != nil {
+		k.err = err
 		return c
 	}
 	c.spec = types.Kustomization{
-		TypeMeta: written.TypeMeta, MetaData: &types.ObjectMeta{Name: c.folder}, // an empty kustomization is refused
-		NamePrefix: written.NamePrefix, NameSuffix: written.NameSuffix, Namespace: written.Namespace,
-		Labels: written.Labels, CommonAnnotations: written.CommonAnnotations, Images: written.Images, Replicas: written.Replicas,
-		GeneratorOptions: written.GeneratorOptions, Vars: written.Vars, //nolint:staticcheck // people still use it
+		TypeMeta:          written.TypeMeta,
+		MetaData:          &types.ObjectMeta{Name: c.folder}, // the library refuses an empty kustomization
+		NamePrefix:        written.NamePrefix,
+		NameSuffix:        written.NameSuffix,
+		Namespace:         written.Namespace,
+		Labels:            written.Labels,
+		CommonAnnotations: written.CommonAnnotations,
+		Images:            written.Images,
+		Replicas:          written.Replicas,
+		GeneratorOptions:  written.GeneratorOptions,
+		Vars:              written.Vars, //nolint:staticcheck // people still use it
 	}
-	// The library warns on stderr of this field, and of the old ones for patches. So they are passed in their new forms.
+	// The library warns on stderr about commonLabels and the old patch fields, so it gets them in their new forms.
 	if labels := written.CommonLabels; labels != nil { //nolint:staticcheck // people still use it
 		c.spec.Labels = append(c.spec.Labels, types.Label{Pairs: labels, IncludeSelectors: true})
 	}
@@ -71,7 +82,7 @@ func (b *builder) copy(k *kustomization) *copied {
 	return c
 }
 
-// decode checks a kustomization as the library would.
+// decode decodes and validates a kustomization as the library would.
 func (k *kustomization) decode() (written types.Kustomization, err error) {
 	for _, member := range k.doc.Members() {
 		isPath := func(item *yamltree.Node) bool { return item.Str() != "" }
@@ -99,28 +110,28 @@ func errorAt(n *yamltree.Node, format string, args ...any) error {
 	return textfile.Errorf(n.Origin.Key.File, n.Origin.Key.Line, format, args...)
 }
 
-// leave records that a piece of the kustomization is left out.
-func (c *copied) leave(n *yamltree.Node, reason string) {
+// leaveUnread records that a part of the kustomization is left out of the build.
+func (c *memoryCopy) leaveUnread(n *yamltree.Node, reason string) {
 	c.unread = append(c.unread, render.Unread{
-		File: n.Origin.Key.File, Line: n.Origin.Key.Line, Reason: reason + checkBuild, Text: yamltree.Text(n),
+		File: n.Origin.Key.File, Line: n.Origin.Key.Line, Reason: reason + checkBuildHint, Text: yamltree.Text(n),
 	})
 }
 
 // store adds a file to the copy, and returns its name.
-func (c *copied) store(text []byte) string {
+func (c *memoryCopy) store(text []byte) string {
 	name := c.builder.newName() + ".yaml"
 	c.contents[name] = text
 	return name
 }
 
 // locate returns the path that a value refers to. If there is none, it records why.
-func (c *copied) locate(n *yamltree.Node, written string) (string, bool) {
+func (c *memoryCopy) locate(n *yamltree.Node, written string) (string, bool) {
 	name, err := c.builder.locate(c.kustomization, written)
 	switch {
 	case errors.Is(err, errRemote):
-		c.leave(n, "it refers to something remote, which kafvet does not fetch")
+		c.leaveUnread(n, "it refers to something remote, which kafvet does not fetch")
 	case errors.Is(err, errOutside):
-		c.leave(n, "it refers to a path outside the repository, which kafvet does not read")
+		c.leaveUnread(n, "it refers to a path outside the repository, which kafvet does not read")
 	case errors.Is(err, fs.ErrNotExist):
 		c.errs = append(c.errs, errorAt(n, "it lists %s, which is not there", name))
 	case err != nil:
@@ -130,7 +141,7 @@ func (c *copied) locate(n *yamltree.Node, written string) (string, bool) {
 }
 
 // read returns the file that a value refers to. If there is none, it records why.
-func (c *copied) read(n *yamltree.Node, written string) (source.File, bool) {
+func (c *memoryCopy) read(n *yamltree.Node, written string) (source.File, bool) {
 	name, ok := c.locate(n, written)
 	if !ok {
 		return source.File{}, false
@@ -142,8 +153,9 @@ func (c *copied) read(n *yamltree.Node, written string) (source.File, bool) {
 	return file, err == nil
 }
 
-// parse returns the documents in the file that a value refers to, or in the value itself, and the file's path.
-func (c *copied) parse(n *yamltree.Node, inline bool) (docs []*yamltree.Node, file string) {
+// parse returns the documents in the file that a value refers to, and that file's path. If inline is set, it parses
+// the value itself.
+func (c *memoryCopy) parse(n *yamltree.Node, inline bool) (docs []*yamltree.Node, file string) {
 	text, ok := n.AsFile(), true
 	if !inline {
 		text, ok = c.read(n, n.Str())
@@ -156,10 +168,10 @@ func (c *copied) parse(n *yamltree.Node, inline bool) (docs []*yamltree.Node, fi
 	return docs, file
 }
 
-// isInline reports whether a value that may be a path is YAML itself.
+// isInline reports whether a value is inline YAML rather than a path.
 func isInline(n *yamltree.Node) bool { return strings.ContainsAny(n.Str(), "\n{") }
 
-func (c *copied) addResources() {
+func (c *memoryCopy) addResources() {
 	for _, item := range slices.Concat(c.doc.Get("resources").Items(), c.doc.Get("bases").Items()) {
 		name, ok := c.locate(item, item.Str())
 		if !ok {
@@ -169,7 +181,8 @@ func (c *copied) addResources() {
 			docs, file := c.parse(item, false)
 			c.addDocuments(docs, file)
 		} else if base := c.include(item, name); base != nil {
-			c.bases, c.spec.Resources = append(c.bases, base), append(c.spec.Resources, "../"+base.folder)
+			c.bases = append(c.bases, base)
+			c.spec.Resources = append(c.spec.Resources, "../"+base.folder)
 		}
 	}
 	for _, item := range c.doc.Get("components").Items() {
@@ -183,19 +196,19 @@ func (c *copied) addResources() {
 }
 
 // include returns the copy of the kustomization in a folder, or nil if it has none.
-func (c *copied) include(item *yamltree.Node, folder string) *copied {
+func (c *memoryCopy) include(item *yamltree.Node, folder string) *memoryCopy {
 	k := c.builder.load(folder)
 	if k == nil {
 		c.errs = append(c.errs, errorAt(item, "it lists %s, which has no kustomization", folder))
 		return nil
 	}
-	return c.builder.copy(k)
+	return c.builder.copyOf(k)
 }
 
-// addDocuments adds the resources of a file. A file with one that the library would refuse is left out whole, for
-// the formats to say what is wrong with it.
-func (c *copied) addDocuments(docs []*yamltree.Node, file string) {
-	docs = withoutLists(docs)
+// addDocuments adds the resources of a file. If the library would refuse one of them, the whole file is left out, so
+// that the formats can say what is wrong with it.
+func (c *memoryCopy) addDocuments(docs []*yamltree.Node, file string) {
+	docs = flattenLists(docs)
 	for _, doc := range docs {
 		if doc.Get("kind").Str() == "" || doc.Get("metadata", "name").Str() == "" {
 			c.errs = append(c.errs, errorAt(doc, "kustomize refuses a resource with no kind or no metadata.name"))
@@ -205,16 +218,17 @@ func (c *copied) addDocuments(docs []*yamltree.Node, file string) {
 	var stamped []*yamltree.Node
 	for _, doc := range docs {
 		s := c.newStep(doc, file)
-		c.sources, stamped = append(c.sources, s), append(stamped, s.stampResource())
+		c.sources = append(c.sources, s)
+		stamped = append(stamped, s.stampResource())
 	}
 	c.spec.Resources = append(c.spec.Resources, c.store(yamltree.Text(stamped...)))
 }
 
-// withoutLists returns some documents with the items of each List in its place.
-func withoutLists(docs []*yamltree.Node) (flat []*yamltree.Node) {
+// flattenLists replaces each List among the documents with its items.
+func flattenLists(docs []*yamltree.Node) (flat []*yamltree.Node) {
 	for _, doc := range docs {
 		if items := doc.Get("items"); items != nil && strings.HasSuffix(doc.Get("kind").Str(), "List") {
-			flat = append(flat, withoutLists(items.Items())...)
+			flat = append(flat, flattenLists(items.Items())...)
 		} else {
 			flat = append(flat, doc)
 		}
@@ -223,7 +237,7 @@ func withoutLists(docs []*yamltree.Node) (flat []*yamltree.Node) {
 }
 
 // addSchemas adds the files that tell how to merge and transform custom resources.
-func (c *copied) addSchemas() {
+func (c *memoryCopy) addSchemas() {
 	copyAll := func(items ...*yamltree.Node) (names []string) {
 		for _, item := range items {
 			if file, ok := c.read(item, item.Str()); ok {
@@ -232,7 +246,8 @@ func (c *copied) addSchemas() {
 		}
 		return names
 	}
-	c.spec.Configurations, c.spec.Crds = copyAll(c.doc.Get("configurations").Items()...), copyAll(c.doc.Get("crds").Items()...)
+	c.spec.Configurations = copyAll(c.doc.Get("configurations").Items()...)
+	c.spec.Crds = copyAll(c.doc.Get("crds").Items()...)
 	if schema := c.doc.Get("openapi", "path"); schema != nil {
 		for _, name := range copyAll(schema) {
 			c.spec.OpenAPI = map[string]string{"path": name}
@@ -241,7 +256,7 @@ func (c *copied) addSchemas() {
 }
 
 // writeTo writes the copy into its folder. In a partial build, a patch need not find its resource.
-func (c *copied) writeTo(memory filesys.FileSystem, partial bool) error {
+func (c *memoryCopy) writeTo(memory filesys.FileSystem, partial bool) error {
 	spec := c.spec
 	var errs []error
 	write := func(name string, text []byte) {
@@ -267,6 +282,6 @@ func (c *copied) writeTo(memory filesys.FileSystem, partial bool) error {
 	for name, text := range c.contents {
 		write(name, text)
 	}
-	writeJSON(fileNames[0], spec)
+	writeJSON(kustomizationNames[0], spec)
 	return errors.Join(errs...)
 }

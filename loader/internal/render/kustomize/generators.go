@@ -14,15 +14,15 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// addGenerators adds the generated ConfigMaps, and the generated Secrets with nothing in them.
-func (c *copied) addGenerators(written types.Kustomization) {
+// addGenerators adds the generated ConfigMaps and Secrets. The Secrets are left empty.
+func (c *memoryCopy) addGenerators(written types.Kustomization) {
 	for i, item := range c.doc.Get("configMapGenerator").Items() {
 		c.addConfigMap(item, written.ConfigMapGenerator[i].GeneratorArgs)
 	}
 	for i, item := range c.doc.Get("secretGenerator").Items() {
 		c.addSecret(item, written.SecretGenerator[i].GeneratorArgs)
 	}
-	for _, config := range c.plugins("generators") {
+	for _, config := range c.pluginConfigs("generators") {
 		var args types.GeneratorArgs
 		err := decodeInto(config, &args)
 		args.Name, args.Namespace = config.Get("metadata", "name").Str(), config.Get("metadata", "namespace").Str()
@@ -31,20 +31,20 @@ func (c *copied) addGenerators(written types.Kustomization) {
 			c.addConfigMap(config, args)
 		case err == nil && kind == "SecretGenerator":
 			c.addSecret(config, args)
-		case config.Get("kind").Str() != "ksops": // which makes only Secrets
-			c.leave(config, "it is a generator that kafvet does not run")
+		case config.Get("kind").Str() != "ksops": // ksops generates only Secrets
+			c.leaveUnread(config, "it is a generator that kafvet does not run")
 		}
 	}
 }
 
-func (c *copied) addSecret(item *yamltree.Node, args types.GeneratorArgs) {
+func (c *memoryCopy) addSecret(item *yamltree.Node, args types.GeneratorArgs) {
 	s := c.newStep(yamltree.Map("", item.Origin), "")
 	args.KvPairSources = types.KvPairSources{}
 	c.sources = append(c.sources, s)
 	c.spec.SecretGenerator = append(c.spec.SecretGenerator, types.SecretArgs{GeneratorArgs: s.stampGenerator(args)})
 }
 
-func (c *copied) addConfigMap(item *yamltree.Node, args types.GeneratorArgs) {
+func (c *memoryCopy) addConfigMap(item *yamltree.Node, args types.GeneratorArgs) {
 	data := yamltree.Map("data", item.Origin)
 	args.KvPairSources = types.KvPairSources{LiteralSources: args.LiteralSources}
 	for _, literal := range item.Get("literals").Items() {
@@ -54,14 +54,14 @@ func (c *copied) addConfigMap(item *yamltree.Node, args types.GeneratorArgs) {
 		data.Set(member)
 	}
 	for _, entry := range item.Get("files").Items() {
-		key, written := splitSource(entry.Str())
-		if file, ok := c.readSource(entry, written); ok {
+		key, written := splitFileSource(entry.Str())
+		if file, ok := c.readGeneratorFile(entry, written); ok {
 			args.FileSources = append(args.FileSources, key+"="+c.store(file.Text))
 			data.Set(yamltree.FromFile(key, file))
 		}
 	}
 	for _, entry := range append(slices.Clone(item.Get("envs").Items()), item.Get("env")) {
-		if file, ok := c.readSource(entry, entry.Str()); ok {
+		if file, ok := c.readGeneratorFile(entry, entry.Str()); ok {
 			args.EnvSources = append(args.EnvSources, c.store(file.Text))
 			for i, line := range textfile.Lines(file.Text) {
 				key, value, _ := strings.Cut(strings.TrimLeft(line, " \t"), "=")
@@ -72,16 +72,18 @@ func (c *copied) addConfigMap(item *yamltree.Node, args types.GeneratorArgs) {
 	name := yamltree.Map("metadata", item.Origin, yamltree.String("name", args.Name, item.Origin))
 	s := c.newStep(yamltree.Map("", item.Origin, name, data), "")
 	c.sources = append(c.sources, s)
-	c.spec.ConfigMapGenerator = append(c.spec.ConfigMapGenerator, types.ConfigMapArgs{GeneratorArgs: s.stampGenerator(args)})
+	generator := types.ConfigMapArgs{GeneratorArgs: s.stampGenerator(args)}
+	c.spec.ConfigMapGenerator = append(c.spec.ConfigMapGenerator, generator)
 }
 
-// readSource reads a generator's file. One that is missing is no error, as such files are often kept out of git.
-func (c *copied) readSource(entry *yamltree.Node, written string) (source.File, bool) {
+// readGeneratorFile reads a generator's file. A missing one is not an error, because such files are often
+// kept out of git.
+func (c *memoryCopy) readGeneratorFile(entry *yamltree.Node, written string) (source.File, bool) {
 	if written == "" {
 		return source.File{}, false
 	}
 	if name, err := c.builder.locate(c.kustomization, written); errors.Is(err, fs.ErrNotExist) {
-		c.leave(entry, "a generator reads "+name+", which is not there")
+		c.leaveUnread(entry, "a generator reads "+name+", which is not there")
 		return source.File{}, false
 	}
 	return c.read(entry, written)
@@ -95,17 +97,18 @@ func (s *step) stampGenerator(args types.GeneratorArgs) types.GeneratorArgs {
 	}
 	annotations := map[string]string{s.stamp: ""}
 	maps.Copy(annotations, options.Annotations)
-	options.Annotations, args.Options = annotations, &options
+	options.Annotations = annotations
+	args.Options = &options
 	return args
 }
 
 // addCharts adds each chart that the kustomization would inflate, as a release with its values.
-func (c *copied) addCharts() {
+func (c *memoryCopy) addCharts() {
 	for _, chart := range c.doc.Get("helmChartInflationGenerator").Items() {
-		c.leave(chart, "it inflates a Helm chart, which kafvet does not do")
+		c.leaveUnread(chart, "it inflates a Helm chart, which kafvet does not do")
 	}
 	for _, chart := range c.doc.Get("helmCharts").Items() {
-		c.leave(chart, "it inflates a Helm chart, of which only the values are judged")
+		c.leaveUnread(chart, "it inflates a Helm chart, of which only the values are judged")
 		release := yamltree.Release{
 			Name: c.builder.newName(), Chart: chart.Get("name").Str(), Version: chart.Get("version").Str(),
 			Repository: chart.Get("repo").Str(), Origin: chart.Origin,
@@ -113,7 +116,7 @@ func (c *copied) addCharts() {
 		if name := chart.Get("releaseName").Str(); name != "" || release.Chart != "" {
 			release.Name = strings.Trim(name+"-"+release.Chart, "-")
 		}
-		layOver := func(items ...*yamltree.Node) {
+		addValuesFiles := func(items ...*yamltree.Node) {
 			for _, item := range slices.DeleteFunc(items, (*yamltree.Node).IsNull) {
 				if docs, file := c.parse(item, false); len(docs) > 0 {
 					release.Values = yamltree.Overlay(release.Values, docs[0])
@@ -121,9 +124,9 @@ func (c *copied) addCharts() {
 				}
 			}
 		}
-		layOver(chart.Get("valuesFile"))
+		addValuesFiles(chart.Get("valuesFile"))
 		release.Values = yamltree.Overlay(release.Values, chart.Get("valuesInline"))
-		layOver(slices.Clone(chart.Get("additionalValuesFiles").Items())...)
+		addValuesFiles(slices.Clone(chart.Get("additionalValuesFiles").Items())...)
 		c.addDocuments([]*yamltree.Node{release.Resource()}, "")
 	}
 }

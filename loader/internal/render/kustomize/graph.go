@@ -11,16 +11,15 @@ import (
 
 	"github.com/kafvet/kafvet/internal/textfile"
 	"github.com/kafvet/kafvet/loader/internal/render"
-	"github.com/kafvet/kafvet/loader/internal/render/openshift"
 	"github.com/kafvet/kafvet/loader/internal/render/yamltree"
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
 var (
-	fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-	// remote matches the forms of a URL or a git repository that Kustomize takes.
-	remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|[a-z][\w-]*@[^/]*[:/]|github\.com[:/])`)
-	// listItem matches a path in a list, where the text is too broken to parse.
+	kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+	// remotePath matches the forms of URL and git repository that Kustomize accepts.
+	remotePath = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|[a-z][\w-]*@[^/]*[:/]|github\.com[:/])`)
+	// listItem matches a path in a list. It is for kustomizations that are too broken to parse.
 	listItem = regexp.MustCompile(`[\s\[,"']([\w.][\w./-]*)`)
 
 	errRemote  = errors.New("it is remote")
@@ -33,18 +32,18 @@ type kustomization struct {
 	// doc is nil if err is set.
 	doc *yamltree.Node
 	err error
-	// includes are the kustomizations that it lists, and files the targets of all the other files that it refers to.
+	// includes are the kustomizations that it lists. files are the other files that it refers to, with links resolved.
 	includes []*kustomization
 	files    []string
 }
 
 func (k *kustomization) isComponent() bool { return k.doc.Get("kind").Str() == "Component" }
 
-// graph is the kustomizations among the entries, and all that those include.
+// graph holds the kustomizations among the entries, and all that they include.
 type graph struct {
 	render.Input
 	given []*kustomization
-	// byFolder, wanted and reachesWanted go by paths without links.
+	// byFolder and wanted are keyed by paths with links resolved. wanted and reachesWanted are caches.
 	byFolder      map[string]*kustomization
 	wanted        map[string]bool
 	reachesWanted map[*kustomization]bool
@@ -52,11 +51,15 @@ type graph struct {
 
 func newGraph(in render.Input) *graph {
 	g := &graph{
-		Input: in, byFolder: map[string]*kustomization{}, wanted: map[string]bool{}, reachesWanted: map[*kustomization]bool{},
+		Input:         in,
+		byFolder:      map[string]*kustomization{},
+		wanted:        map[string]bool{},
+		reachesWanted: map[*kustomization]bool{},
 	}
-	for _, linked := range []bool{false, true} { // a folder goes by its own path, if that is among the entries
+	// Linked folders come last, so that a folder is known by its real path if that is among the entries.
+	for _, linked := range []bool{false, true} {
 		for _, entry := range in.Entries {
-			if entry.InLinkedFolder != linked || !slices.Contains(fileNames, path.Base(entry.Path)) {
+			if entry.InLinkedFolder != linked || !slices.Contains(kustomizationNames, path.Base(entry.Path)) {
 				continue
 			}
 			if k := g.load(path.Dir(entry.Path)); k != nil && !slices.Contains(g.given, k) {
@@ -74,23 +77,26 @@ func (g *graph) load(folder string) *kustomization {
 		return k
 	}
 	k := g.read(folder)
-	if g.byFolder[target] = k; k == nil {
+	g.byFolder[target] = k
+	if k == nil {
 		return nil
 	}
 	for _, written := range k.references() {
-		switch name, err := g.locate(k, written); {
-		case err != nil:
-		case !g.Tree.IsFolder(name):
+		name, err := g.locate(k, written)
+		if err != nil {
+			continue
+		}
+		if !g.Tree.IsFolder(name) {
 			k.files = append(k.files, g.Tree.Target(name))
-		case g.load(name) != nil:
-			k.includes = append(k.includes, g.load(name))
+		} else if included := g.load(name); included != nil {
+			k.includes = append(k.includes, included)
 		}
 	}
 	return k
 }
 
 func (g *graph) read(folder string) *kustomization {
-	for _, name := range fileNames {
+	for _, name := range kustomizationNames {
 		name = path.Join(folder, name)
 		file, err := g.Tree.ReadFile(name)
 		switch {
@@ -102,7 +108,8 @@ func (g *graph) read(folder string) *kustomization {
 			return nil
 		}
 		k := &kustomization{File: file}
-		if k.doc, k.err = yamltree.ParseOne(file); strings.Contains(k.doc.Get("apiVersion").Str(), "fluxcd.io/") {
+		k.doc, k.err = yamltree.ParseOne(file)
+		if strings.Contains(k.doc.Get("apiVersion").Str(), "fluxcd.io/") {
 			return nil // Flux has a resource of the same kind
 		}
 		return k
@@ -119,7 +126,8 @@ func (k *kustomization) references() (paths []string) {
 		return paths
 	}
 	var values []*yamltree.Node
-	for _, key := range []string{"resources", "bases", "components", "patchesStrategicMerge", "transformers", "generators"} {
+	pathLists := []string{"resources", "bases", "components", "patchesStrategicMerge", "transformers", "generators"}
+	for _, key := range pathLists {
 		values = append(values, k.doc.Get(key).Items()...)
 	}
 	for _, key := range []string{"patches", "patchesJson6902", "replacements", "configMapGenerator", "helmCharts"} {
@@ -129,31 +137,32 @@ func (k *kustomization) references() (paths []string) {
 		}
 	}
 	for _, value := range values {
-		if _, file := splitSource(value.Str()); file != "" && !strings.Contains(file, "\n") {
+		if _, file := splitFileSource(value.Str()); file != "" && !strings.Contains(file, "\n") {
 			paths = append(paths, file)
 		}
 	}
 	return paths
 }
 
-// splitSource splits a generator's [KEY=]FILE.
-func splitSource(written string) (key, file string) {
+// splitFileSource splits a generator's [KEY=]FILE.
+func splitFileSource(written string) (key, file string) {
 	if key, file, ok := strings.Cut(written, "="); ok && !strings.Contains(key, "/") {
 		return key, file
 	}
 	return path.Base(written), written
 }
 
-// locate returns the path that a kustomization means. From a linked folder, ".." leads to the parent of its target.
+// locate resolves a path that is written in a kustomization. In a linked folder, ".." leads to the target's parent.
 func (g *graph) locate(k *kustomization, written string) (string, error) {
-	if remote.MatchString(written) {
+	if remotePath.MatchString(written) {
 		return "", errRemote
 	}
 	if path.IsAbs(written) {
 		return "", errOutside
 	}
 	name := path.Join(path.Dir(k.Path), written)
-	if viaTarget := path.Join(g.Tree.Target(path.Dir(k.Path)), written); g.Tree.Target(viaTarget) != g.Tree.Target(name) {
+	viaTarget := path.Join(g.Tree.Target(path.Dir(k.Path)), written)
+	if g.Tree.Target(viaTarget) != g.Tree.Target(name) {
 		name = viaTarget
 	}
 	if !g.Tree.InRepository(name, k.Path) {
@@ -163,52 +172,53 @@ func (g *graph) locate(k *kustomization, written string) (string, error) {
 	return name, err
 }
 
-// roots returns the given kustomizations that are deployed: those that no other includes, and the overlays that
-// another overlay builds on. Of a cycle it returns all.
+// roots returns the given kustomizations that are deployed: those that no other includes, and the overlays that a
+// sibling overlay builds on. If kustomizations include each other in a cycle, it returns all of them.
 func (g *graph) roots() []*kustomization {
 	included, deployed := map[*kustomization]bool{}, map[*kustomization]bool{}
 	for _, k := range g.given {
 		for _, other := range k.includes {
 			included[other] = true
-			deployed[other] = deployed[other] || g.isOverlayBeside(other, k)
+			deployed[other] = deployed[other] || g.isSiblingOverlay(other, k)
 		}
 	}
 	reached := map[*kustomization]bool{}
 	for _, k := range g.given {
 		if !included[k] {
-			k.reach(reached)
+			k.addReachable(reached)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(g.given), func(k *kustomization) bool {
-		return k.isComponent() || included[k] && reached[k] && !deployed[k]
+		isOnlyBase := included[k] && reached[k] && !deployed[k]
+		return k.isComponent() || isOnlyBase
 	})
 }
 
-// isOverlayBeside reports whether a kustomization is an environment as well as the one that includes it, as prod is
-// beside prod-dr. Its name must say so, or else it must stand among environments and build on a base itself.
-func (g *graph) isOverlayBeside(k, includer *kustomization) bool {
+// isSiblingOverlay reports whether k is an environment in its own right although a sibling includes it, as prod-dr may
+// include prod. Either its name must say so, or it must sit among environments and have a base of its own.
+func (g *graph) isSiblingOverlay(k, includer *kustomization) bool {
 	folder, theirs := g.Tree.Name(path.Dir(k.Path)), g.Tree.Name(path.Dir(includer.Path))
-	if path.Dir(folder) == path.Dir(theirs) && render.IsStage(path.Base(folder)) {
+	if path.Dir(folder) == path.Dir(theirs) && render.IsEnvironmentName(path.Base(folder)) {
 		return true
 	}
 	above, name, below := render.SplitAtEnvironment(folder)
 	theirAbove, theirName, theirBelow := render.SplitAtEnvironment(theirs)
 	isSibling := name != "" && theirName != "" && above == theirAbove && below == theirBelow
-	return isSibling && (render.IsStage(name) || k.hasBase())
+	return isSibling && (render.IsEnvironmentName(name) || k.hasBase())
 }
 
 // hasBase reports whether a kustomization builds on another, which may be remote.
 func (k *kustomization) hasBase() bool {
 	return slices.ContainsFunc(k.includes, func(other *kustomization) bool { return !other.isComponent() }) ||
-		slices.ContainsFunc(k.references(), remote.MatchString)
+		slices.ContainsFunc(k.references(), remotePath.MatchString)
 }
 
-// reach adds to seen the kustomization and all that it includes, however indirectly.
-func (k *kustomization) reach(seen map[*kustomization]bool) map[*kustomization]bool {
+// addReachable adds the kustomization to seen, with all that it includes directly or indirectly. It returns seen.
+func (k *kustomization) addReachable(seen map[*kustomization]bool) map[*kustomization]bool {
 	if !seen[k] {
 		seen[k] = true
 		for _, other := range k.includes {
-			other.reach(seen)
+			other.addReachable(seen)
 		}
 	}
 	return seen
@@ -226,7 +236,7 @@ func (g *graph) leadsToWanted(k *kustomization) bool {
 // wantedFiles returns the wanted files from which a kustomization is built.
 func (g *graph) wantedFiles(root *kustomization) []string {
 	files := map[string]bool{}
-	for k := range root.reach(map[*kustomization]bool{}) {
+	for k := range root.addReachable(map[*kustomization]bool{}) {
 		for _, file := range append([]string{k.Target}, k.files...) {
 			if g.isWanted(file) {
 				files[file] = true
@@ -244,44 +254,4 @@ func (g *graph) isWanted(target string) bool {
 		g.wanted[target] = wanted
 	}
 	return wanted
-}
-
-// unlisted returns the wanted resources that stand among a kustomization's files, and that none refers to. They may be
-// applied by hand, so they are judged. But one that is dropped from a list is deleted, so they are kept apart.
-func (g *graph) unlisted() render.Output {
-	output := render.Output{Environment: render.Environment{Source: "unlisted", Unlisted: true}}
-	listed := map[string]bool{}
-	for _, k := range g.byFolder {
-		for i := 0; k != nil && i < len(k.files); i++ {
-			listed[k.files[i]] = true
-		}
-	}
-	for _, entry := range g.Entries {
-		if listed[entry.Target] || entry.Named || entry.InLinkedFolder || !render.IsYAML(entry.Path) ||
-			!g.hasKustomizationAbove(entry.Target) || !g.isWanted(entry.Target) {
-			continue
-		}
-		file, _ := g.Tree.ReadFile(entry.Path) // it has just been read
-		docs, _ := yamltree.Parse(file)        // a template or a broken file is left to the formats
-		if slices.ContainsFunc(docs, isResource) && !slices.ContainsFunc(docs, openshift.IsTemplate) {
-			output.Files, output.Inputs = append(output.Files, file), append(output.Inputs, file.Path)
-		}
-	}
-	return output
-}
-
-func isResource(doc *yamltree.Node) bool {
-	return doc.Get("apiVersion").Str() != "" && doc.Get("metadata", "name").Str() != ""
-}
-
-// hasKustomizationAbove reports whether a file's folder or its parent has a kustomization, or a higher folder has one
-// that lists wanted files.
-func (g *graph) hasKustomizationAbove(file string) bool {
-	for depth := 0; len(g.given) > 0 && file != path.Dir(file); depth++ {
-		file = path.Dir(file)
-		if k := g.byFolder[file]; k != nil && k.err == nil && (depth < 2 || g.leadsToWanted(k)) {
-			return true
-		}
-	}
-	return false
 }

@@ -14,16 +14,19 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// replaced returns what the replacement at an index of the steps writes to a resource, in the shape of that resource.
-func (t *tracer) replaced(resource built, index int) (writes []*yamltree.Node) {
+// replacementWrites returns what the replacement in t.steps[index] writes to a resource, in that resource's shape.
+func (t *tracer) replacementWrites(resource builtResource, index int) (writes []*yamltree.Node) {
 	s := t.steps[index]
 	for _, target := range s.replacement.Targets {
 		if target == nil || !resource.matches(target.Select) || slices.ContainsFunc(target.Reject, resource.matches) {
 			continue
 		}
-		value := cmp.Or(s.literal, t.sourceOf(s.replacement.Source, index)).Clone()
-		for i := 0; value != nil && i < len(target.FieldPaths); i++ {
-			written := nest(utils.SmarterPathSplitter(target.FieldPaths[i], "."), value)
+		value := cmp.Or(s.literal, t.copiedValue(s.replacement.Source, index)).Clone()
+		if value == nil {
+			continue
+		}
+		for _, fieldPath := range target.FieldPaths {
+			written := nest(utils.SmarterPathSplitter(fieldPath, "."), value)
 			written.Walk(func(n *yamltree.Node) {
 				if n.Kind == yamltree.Scalar {
 					n.Origin.Key = source.Position{}
@@ -35,8 +38,8 @@ func (t *tracer) replaced(resource built, index int) (writes []*yamltree.Node) {
 	return writes
 }
 
-// matches reports whether a selector picks a resource, as far as kinds, names and labels tell.
-func (b built) matches(selector *types.Selector) bool {
+// matches reports whether a selector picks the resource, judging only by kind, name and labels.
+func (b builtResource) matches(selector *types.Selector) bool {
 	if selector == nil {
 		return false
 	}
@@ -54,14 +57,15 @@ func (b built) matches(selector *types.Selector) bool {
 	return fits(selector.Kind, b.Get("kind").Str()) && fits(selector.Name, b.names...)
 }
 
-// sourceOf returns the value that a replacement copies, as the steps before an index left it, or nil.
-// Its resource may be one that is left out of the output.
-func (t *tracer) sourceOf(from *types.SourceSelector, before int) *yamltree.Node {
+// copiedValue returns the value that a replacement copies, as it was after t.steps[:before], or nil. The resource that
+// holds it may have been left out of the output.
+func (t *tracer) copiedValue(from *types.SourceSelector, before int) *yamltree.Node {
 	if from == nil {
 		return nil
 	}
 	keys := utils.SmarterPathSplitter(cmp.Or(from.FieldPath, types.DefaultReplacementFieldPath), ".")
-	at := slices.IndexFunc(t.resources, func(b built) bool { return b.matches(&types.Selector{ResId: from.ResId}) })
+	selector := &types.Selector{ResId: from.ResId}
+	at := slices.IndexFunc(t.resources, func(b builtResource) bool { return b.matches(selector) })
 	for i, s := range slices.Backward(t.steps[:before]) {
 		isSource := at < 0 && s.writes.Get("metadata", "name").Str() == from.Name ||
 			at >= 0 && slices.Contains(t.resources[at].steps, i)
@@ -72,7 +76,7 @@ func (t *tracer) sourceOf(from *types.SourceSelector, before int) *yamltree.Node
 	return nil
 }
 
-// lookup returns the value at a replacement's path, in which an item is an index or [FIELD=VALUE].
+// lookup returns the value at a replacement's field path. The path selects a list item by index or by [FIELD=VALUE].
 func lookup(n *yamltree.Node, keys []string) *yamltree.Node {
 	for _, key := range keys {
 		field, value, _ := strings.Cut(strings.Trim(key, "[]"), "=")

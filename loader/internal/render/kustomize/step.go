@@ -15,8 +15,8 @@ const stampPrefix = "internal.config.kubernetes.io/kafvet-"
 
 // step is one thing that writes to resources: a resource's file, a generator, a patch or a replacement.
 //
-// The library does not say which steps it applied to a resource. So each is made to write a stamp too, and the
-// stamps in the output tell.
+// The library does not say which steps it applied to a resource. So each step is made to write a unique key too, its
+// stamp, and the stamps in the output show which steps applied.
 type step struct {
 	stamp string
 	// file is "" if the step is written inside a kustomization.
@@ -27,16 +27,16 @@ type step struct {
 
 	// The steps that cannot write a stamp have one of these.
 
-	// forName is the name of the resources whose replicas it sets.
-	forName string
-	// tag is the tag that it gives to an image.
+	// replicasOf names the resources whose replicas the step sets.
+	replicasOf string
+	// tag is the tag that the step gives to an image.
 	tag *yamltree.Node
-	// replacement copies a value from a resource or, if that is set, from literal.
+	// replacement copies a value from a resource, or from literal if that is set.
 	replacement *types.Replacement
 	literal     *yamltree.Node
 }
 
-func (c *copied) newStep(writes *yamltree.Node, file string) *step {
+func (c *memoryCopy) newStep(writes *yamltree.Node, file string) *step {
 	return &step{stamp: stampPrefix + c.builder.newName(), file: file, writes: writes}
 }
 
@@ -50,7 +50,8 @@ func (s *step) stampResource() *yamltree.Node {
 // stampPatch returns the step's patch, which now also adds its stamp as a top-level field.
 func (s *step) stampPatch() *yamltree.Node {
 	var nowhere source.Origin
-	stamped, stamp := s.writes.Clone(), yamltree.String(s.stamp, "set", nowhere)
+	stamped := s.writes.Clone()
+	stamp := yamltree.String(s.stamp, "set", nowhere)
 	if stamped.Kind == yamltree.List {
 		pointer := "/" + strings.ReplaceAll(s.stamp, "/", "~1")
 		stamp = yamltree.Map("", nowhere,
@@ -71,18 +72,20 @@ func takeStamps(doc *yamltree.Node) (stamps []string) {
 	}
 	doc.Children = slices.DeleteFunc(doc.Children, take)
 	if annotations := doc.Get("metadata", "annotations"); annotations.Members() != nil {
-		if annotations.Children = slices.DeleteFunc(annotations.Children, take); len(annotations.Children) == 0 {
+		annotations.Children = slices.DeleteFunc(annotations.Children, take)
+		if len(annotations.Children) == 0 {
 			doc.Get("metadata").Delete("annotations")
 		}
 	}
 	return stamps
 }
 
-// fieldSteps returns the steps of the kustomization's replicas and images.
-func (c *copied) fieldSteps() (steps []*step) {
+// replicaAndImageSteps returns the steps for the kustomization's replicas and images fields.
+func (c *memoryCopy) replicaAndImageSteps() (steps []*step) {
 	for _, item := range c.doc.Get("replicas").Items() {
 		if count := item.Get("count"); count != nil {
-			steps = append(steps, &step{forName: item.Get("name").Str(), writes: nest([]string{"spec", "replicas"}, count)})
+			writes := nest([]string{"spec", "replicas"}, count)
+			steps = append(steps, &step{replicasOf: item.Get("name").Str(), writes: writes})
 		}
 	}
 	for _, item := range c.doc.Get("images").Items() {
@@ -112,13 +115,14 @@ func operationsAsTree(operations *yamltree.Node) *yamltree.Node {
 		if pointer := operation.Get("path"); pointer != nil {
 			value.Origin.Key = pointer.Origin.Key
 		}
-		graft(tree, keys, value)
+		insertAt(tree, keys, value)
 	}
 	return tree
 }
 
-// graft adds a value to a tree at a path of keys. It comes after any that is there, as several may be appended at "-".
-func graft(tree *yamltree.Node, keys []string, value *yamltree.Node) {
+// insertAt adds a value to a tree at a path of keys. It keeps any value that is already there, because a patch may
+// append several at "-".
+func insertAt(tree *yamltree.Node, keys []string, value *yamltree.Node) {
 	for len(keys) > 1 && tree.Get(keys[0]).Members() != nil {
 		tree, keys = tree.Get(keys[0]), keys[1:]
 	}

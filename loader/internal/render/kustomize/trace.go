@@ -9,12 +9,12 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/render/yamltree"
 )
 
-// built is a resource in the output, with the steps that stamped it.
-type built struct {
+// builtResource is a resource in the output, with the steps that stamped it.
+type builtResource struct {
 	*yamltree.Node
-	// steps are indexes into the plan's, in order.
+	// steps are indexes into the plan's steps, in order.
 	steps []int
-	// names are those that it has had.
+	// names are all the names that the resource has had.
 	names []string
 }
 
@@ -22,11 +22,12 @@ type tracer struct {
 	steps []*step
 	// unstamped are the indexes of the steps that write no stamp.
 	unstamped []int
-	resources []built
+	resources []builtResource
 	tags      []*yamltree.Node
 }
 
-// trace gives each value in the output the origin of the last step that wrote it. It returns the steps that left a stamp.
+// trace gives each value in the output the origin of the last step that wrote it. It returns the steps whose
+// stamps it found.
 func trace(docs []*yamltree.Node, steps []*step) (applied map[*step]bool) {
 	t := &tracer{steps: steps}
 	indexes := map[string]int{}
@@ -36,16 +37,17 @@ func trace(docs []*yamltree.Node, steps []*step) (applied map[*step]bool) {
 			indexes[s.stamp] = i
 		case s.tag != nil:
 			t.tags = append(t.tags, s.tag)
-		case s.forName != "" || s.replacement != nil:
+		case s.replicasOf != "" || s.replacement != nil:
 			t.unstamped = append(t.unstamped, i)
 		}
 	}
 	applied = map[*step]bool{}
 	for _, doc := range docs {
-		resource := built{Node: doc, names: []string{doc.Get("metadata", "name").Str()}}
+		resource := builtResource{Node: doc, names: []string{doc.Get("metadata", "name").Str()}}
 		for _, stamp := range takeStamps(doc) {
 			if i, ok := indexes[stamp]; ok {
-				applied[steps[i]], resource.steps = true, append(resource.steps, i)
+				applied[steps[i]] = true
+				resource.steps = append(resource.steps, i)
 				resource.names = append(resource.names, steps[i].writes.Get("metadata", "name").Str())
 			}
 		}
@@ -62,47 +64,47 @@ func (t *tracer) traceAll() {
 		for _, i := range slices.Sorted(slices.Values(slices.Concat(resource.steps, t.unstamped))) {
 			switch s := t.steps[i]; {
 			case s.replacement != nil:
-				writers = append(writers, t.replaced(resource, i)...)
-			case s.forName == "" || slices.Contains(resource.names, s.forName):
+				writers = append(writers, t.replacementWrites(resource, i)...)
+			case s.replicasOf == "" || slices.Contains(resource.names, s.replicasOf):
 				writers = append(writers, s.writes)
 			}
 		}
-		if len(writers) == 0 { // a patch has replaced the whole of it
+		if len(writers) == 0 { // a patch has replaced the whole resource
 			first := slices.IndexFunc(t.steps, func(s *step) bool { return s.writes != nil })
 			writers = append(writers, yamltree.Map("", t.steps[first].writes.Origin))
 		}
-		t.follow(resource.Node, writers)
+		t.setOrigins(resource.Node, writers)
 	}
 }
 
-// follow gives a value its origin from those that some steps wrote at its path, in order. There is at least one.
-// A mapping or a list stands where it was first written.
-func (t *tracer) follow(n *yamltree.Node, written []*yamltree.Node) {
+// setOrigins sets the origins of a value and of everything below it. written holds what the steps wrote at the value's
+// path, in order, and is never empty. A mapping or a list gets the origin of its first write.
+func (t *tracer) setOrigins(n *yamltree.Node, written []*yamltree.Node) {
 	n.Origin = written[0].Origin
 	if n.Kind == yamltree.Scalar {
-		t.followScalar(n, written)
+		t.setScalarOrigin(n, written)
 	}
 	for i, child := range n.Children {
-		var below []*yamltree.Node
+		var childWrites []*yamltree.Node
 		for _, parent := range written {
 			if n.Kind == yamltree.List {
-				below = append(below, sameItems(parent, child, i)...)
+				childWrites = append(childWrites, matchingItems(parent, child, i)...)
 				continue
 			}
 			for _, member := range parent.Members() {
 				if member.Key == child.Key {
-					below = append(below, member)
+					childWrites = append(childWrites, member)
 				}
 			}
 		}
-		if below == nil { // a transformer added it
-			below = []*yamltree.Node{{Origin: n.Origin}}
+		if childWrites == nil { // a transformer added it
+			childWrites = []*yamltree.Node{{Origin: n.Origin}}
 		}
-		t.follow(child, below)
+		t.setOrigins(child, childWrites)
 	}
 }
 
-func (t *tracer) followScalar(n *yamltree.Node, written []*yamltree.Node) {
+func (t *tracer) setScalarOrigin(n *yamltree.Node, written []*yamltree.Node) {
 	var same *yamltree.Node
 	for _, value := range written {
 		if value.Equal(n) {
@@ -119,27 +121,28 @@ func (t *tracer) followScalar(n *yamltree.Node, written []*yamltree.Node) {
 	}
 }
 
-// sameItems returns what a step wrote for the item at an index of a list. Patches add, remove and merge items, so the
-// index is the last resort. A JSON patch or a replacement has a mapping in the list's place.
-func sameItems(list, item *yamltree.Node, index int) []*yamltree.Node {
+// matchingItems returns what a step wrote for the item at an index of a list. Patches add, remove and merge items, so
+// matching by index is the last resort. For a JSON patch or a replacement, list is really a mapping.
+func matchingItems(list, item *yamltree.Node, index int) []*yamltree.Node {
 	name := item.Get("name")
-	var same []*yamltree.Node
+	var matching []*yamltree.Node
 	for i, other := range list.Children {
-		theirs := other.Get("name")
-		switch field, value, isFilter := strings.Cut(strings.Trim(other.Key, "[]"), "="); {
-		case name != nil && theirs != nil:
-			if !name.Equal(theirs) {
-				continue
-			}
+		otherName := other.Get("name")
+		field, value, isFilter := strings.Cut(strings.Trim(other.Key, "[]"), "=")
+		var isMatch bool
+		switch {
+		case name != nil && otherName != nil:
+			isMatch = name.Equal(otherName)
 		case isFilter:
-			if item.Get(field).Str() != value {
-				continue
-			}
+			isMatch = item.Get(field).Str() == value
 		case other.Key == "*", other.Key == strconv.Itoa(index), other.Equal(item):
-		case list.Kind != yamltree.List || i != index || slices.ContainsFunc(list.Children, item.Equal):
-			continue
+			isMatch = true
+		default:
+			isMatch = list.Kind == yamltree.List && i == index && !slices.ContainsFunc(list.Children, item.Equal)
 		}
-		same = append(same, other)
+		if isMatch {
+			matching = append(matching, other)
+		}
 	}
-	return same
+	return matching
 }
