@@ -1,7 +1,7 @@
-// Package access reads the client.properties of Kafka's tools, and connects as they say.
+// Package access reads the client.properties file of Kafka's tools, and connects in the way that it describes.
 //
-// Its errors name keys and lines. They repeat no value but a file's path or a
-// host, and no free text from a server or a library, as any of those could hold a secret.
+// Its errors name keys and lines. They never repeat a value, except for a file's path or a host, and never repeat free
+// text from a server or a library, because any of those could hold a secret.
 package access
 
 import (
@@ -14,20 +14,20 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl"
 )
 
-// Config is how to connect. All its connections share one login. The zero value is plaintext.
+// Config says how to connect. All its connections share one login. The zero value is plaintext.
 type Config struct {
 	// Bootstrap is the file's bootstrap.servers.
 	Bootstrap string
 
-	// origin says where the protocol was chosen, for errors.
-	origin string
-	tls    *tlsConfig
-	login  *login
-	// peers has, for each address that has taken a connection, the end of its certificate or nil.
+	// protocolOrigin says where the protocol was chosen, for errors.
+	protocolOrigin string
+	tls            *tlsConfig
+	login          *login
+	// peers maps each address that has accepted a connection to its certificate's expiry, or to nil.
 	peers sync.Map
 }
 
-// Read reads a file and the stores that it names, and opens no connection. No path means plaintext.
+// Read reads a file and the stores that it names. It opens no connection. An empty path means plaintext.
 func Read(path string) (*Config, error) {
 	if path == "" {
 		return &Config{}, nil
@@ -38,9 +38,9 @@ func Read(path string) (*Config, error) {
 	}
 	const key = "security.protocol"
 	protocol := strings.ToUpper(cmp.Or(s.text(key), "PLAINTEXT"))
-	c := &Config{Bootstrap: s.text("bootstrap.servers"), origin: s.place(key) + " has " + key + "=" + protocol}
+	c := &Config{Bootstrap: s.text("bootstrap.servers"), protocolOrigin: s.place(key) + " has " + key + "=" + protocol}
 	if s.text(key) == "" {
-		c.origin = path + " sets no " + key
+		c.protocolOrigin = path + " sets no " + key
 	}
 	transport, wantsLogin := strings.CutPrefix(protocol, "SASL_")
 	switch transport {
@@ -48,7 +48,7 @@ func Read(path string) (*Config, error) {
 	case "SSL":
 		c.tls, err = readTLS(s)
 	default:
-		err = s.fault(key, "must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL")
+		err = s.keyErrorf(key, "must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL")
 	}
 	if err == nil && wantsLogin {
 		c.login, err = readLogin(s)
@@ -68,11 +68,11 @@ func (c *Config) Options() []kgo.Opt {
 	return opts
 }
 
-// sharedMechanism hides a mechanism's Close from a client, which is one of many that use it.
+// sharedMechanism hides a mechanism's Close method, so that one client cannot close it for all the others.
 type sharedMechanism struct{ sasl.Mechanism }
 
-// Prepare gets the token or the ticket for an address, unless it is at hand. A client
-// would do that itself, but with no regard for ctx, and the broker would get the blame.
+// Prepare gets the token or ticket for an address, unless it is cached. The Kafka client would do that itself, but it
+// would ignore ctx, and a failure would be blamed on the broker.
 func (c *Config) Prepare(ctx context.Context, address string) error {
 	if c.login == nil {
 		return nil
@@ -81,7 +81,7 @@ func (c *Config) Prepare(ctx context.Context, address string) error {
 	return err
 }
 
-// Close ends the renewal of a login.
+// Close stops renewing the login.
 func (c *Config) Close() {
 	if c.login == nil {
 		return
@@ -91,7 +91,7 @@ func (c *Config) Close() {
 	}
 }
 
-// IssuerError is a failure to hear from whoever gives out credentials, such as a token server.
+// IssuerError is a failure to get credentials from their issuer, such as a token server.
 type IssuerError struct {
 	Issuer string
 	Err    error

@@ -17,13 +17,16 @@ import (
 const (
 	secret = kafkatest.Secret
 
-	plainLogin = "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.jaas.config=" + securityPackage + "plain.PlainLoginModule required "
+	plainLogin = "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\n" +
+		"sasl.jaas.config=" + plainModule + " required "
 	oauthLogin = "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=OAUTHBEARER\nsasl.jaas.config=" + oauthPackage +
 		`OAuthBearerLoginModule required clientId="a" clientSecret="` + secret + "\";\n"
-	kerberosLogin = "security.protocol=SASL_PLAINTEXT\nsasl.kerberos.service.name=kafka\nsasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required "
+	kerberosLogin = "security.protocol=SASL_PLAINTEXT\nsasl.kerberos.service.name=kafka\n" +
+		"sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required "
 	ssl           = "security.protocol=SSL\n"
-	declared      = "config.providers=env,file,vault\nconfig.providers.vault.class=com.example.Vault\n" +
-		"config.providers.env.class=" + providerPackage + "EnvVarConfigProvider\nconfig.providers.file.class=" + providerPackage + "FileConfigProvider\n"
+	withProviders = "config.providers=env,file,vault\nconfig.providers.vault.class=com.example.Vault\n" +
+		"config.providers.env.class=" + providerPackage + "EnvVarConfigProvider\n" +
+		"config.providers.file.class=" + providerPackage + "FileConfigProvider\n"
 )
 
 // inFolder runs the test in a folder that has some files, and with none of the machine's own settings.
@@ -39,7 +42,7 @@ func inFolder(t *testing.T, files map[string]string) {
 	}
 }
 
-func read(t *testing.T, text string) (*Config, error) {
+func readText(t *testing.T, text string) (*Config, error) {
 	t.Helper()
 	if err := os.WriteFile("c", []byte(text), 0o600); err != nil {
 		t.Fatal(err)
@@ -47,11 +50,14 @@ func read(t *testing.T, text string) (*Config, error) {
 	return Read("c")
 }
 
-func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
+func TestErrorsNameTheLineAndNoSecret(t *testing.T) {
 	ca := kafkatest.NewCA(t, "root")
 	inFolder(t, map[string]string{
-		"secrets": "password=" + secret, "cut.jks": "\xfe\xed\xfe\xed\x00\x00\x00\x02\x00\x00\x00\x01", "cut.p12": "0\x82" + secret,
-		"cut.keytab": "\x05\x02\x00\x00\x01\x00" + secret, "mixed.pem": ca.KeyPEM() + kafkatest.NewCA(t, "other").ChainPEM(),
+		"secrets":    "password=" + secret,
+		"cut.jks":    "\xfe\xed\xfe\xed\x00\x00\x00\x02\x00\x00\x00\x01",
+		"cut.p12":    "0\x82" + secret,
+		"cut.keytab": "\x05\x02\x00\x00\x01\x00" + secret,
+		"mixed.pem":  ca.KeyPEM() + kafkatest.NewCA(t, "other").ChainPEM(),
 	})
 	t.Setenv("PASSWORD", secret)
 	for _, test := range []struct{ text, want string }{
@@ -70,7 +76,10 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		{plainLogin + `username="a" password="` + secret + `;`, "does not end in a semicolon"},
 		{plainLogin + "\nusername=\"a\"\npassword=\"" + secret + `";`, "does not end in a semicolon"},
 		{plainLogin + `username="a" password="x"` + secret + `";`, "option (number 3)"},
-		{plainLogin + `username="a" password="x" ` + secret + `="y";`, "c:3: option number 3 of the login module is not supported"},
+		{
+			plainLogin + `username="a" password="x" ` + secret + `="y";`,
+			"c:3: option number 3 of the login module is not supported",
+		},
 		{plainLogin + `username="a" pasword="` + secret + `";`, "did you mean password?"},
 		{plainLogin + `username="a";`, "needs the option password"},
 		{plainLogin + `username="a" password=x;` + secret, "goes on after its semicolon"},
@@ -78,7 +87,10 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		{plainLogin + ";\nsasl.jaas.config=" + secret + " required;", "c:4: the login module must be"},
 		{plainLogin + ";\nsasl.mechanism=", "c sets no sasl.mechanism, which means GSSAPI"},
 		{plainLogin + ";\nsasl.mechanism=" + secret, "c:4: sasl.mechanism has a value that is not supported"},
-		{plainLogin + ";\nsasl.login.callback.handler.class=com.example.Own", "c:4: sasl.login.callback.handler.class has a value that is not supported"},
+		{
+			plainLogin + ";\nsasl.login.callback.handler.class=com.example.Own",
+			"c:4: sasl.login.callback.handler.class has a value that is not supported",
+		},
 
 		{oauthLogin, "sasl.oauthbearer.token.endpoint.url is not set"},
 		{oauthLogin + tokenURLKey + "=https://a:" + secret + "@127.0.0.1/", "c:4: " + tokenURLKey + " has an @"},
@@ -91,7 +103,10 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		{kerberosLogin + `serviceName="other";`, "differs from the login module's serviceName"},
 		{kerberosLogin + ";", "needs useKeyTab=true or useTicketCache=true"},
 
-		{ssl + "ssl.truststore.location=absent.jks", "c:2: ssl.truststore.location names absent.jks, which cannot be read from the working folder"},
+		{
+			ssl + "ssl.truststore.location=absent.jks",
+			"c:2: ssl.truststore.location names absent.jks, which cannot be read from the working folder",
+		},
 		{ssl + "ssl.truststore.location=certs\\\nssl.truststore.password=" + secret, "names a file that cannot be read"},
 		{ssl + "ssl.truststore.location=secrets", "it is not JKS, PKCS12 or PEM"},
 		{ssl + "ssl.truststore.location=cut.jks", "it is damaged"},
@@ -106,28 +121,39 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		{ssl + "ssl.cipher.suites=TLS_DHE_RSA_WITH_AES_256_GCM_SHA384", "has no suite that kafvet supports"},
 
 		{"ssl.key.password=${env:PASSWORD}", "c:1: ssl.key.password uses a provider that is not declared"},
-		{declared + "ssl.key.password=${env:KAFVET_UNSET}", "c:5: ssl.key.password uses ${env:KAFVET_UNSET}, but that variable is not set"},
-		{declared + "ssl.key.password=${env:PASSWORD:" + secret + "}", "takes no path and no default"},
-		{declared + "ssl.key.password=${env:PASSWORD}\nconfig.providers.env.param.allowlist.pattern=PASS", "c:6 does not allow that variable"},
-		{declared + "ssl.key.password=${file:secrets:other}", "that file has no such key"},
-		{declared + "ssl.key.password=${file:absent:password}", "that file cannot be read"},
-		{declared + "ssl.key.password=${file:in/../secrets:password}\nconfig.providers.file.param.allowed.paths=in", "c:6 does not allow that path"},
-		{declared + "ssl.key.password=${vault:a:b}", "the class at c:2 is not supported"},
-		{declared + ssl + "ssl.truststore.location=${env:PASSWORD}", "names a file that cannot be read"},
+		{
+			withProviders + "ssl.key.password=${env:KAFVET_UNSET}",
+			"c:5: ssl.key.password uses ${env:KAFVET_UNSET}, but that variable is not set",
+		},
+		{withProviders + "ssl.key.password=${env:PASSWORD:" + secret + "}", "takes no path and no default"},
+		{
+			withProviders + "ssl.key.password=${env:PASSWORD}\nconfig.providers.env.param.allowlist.pattern=PASS",
+			"c:6 does not allow that variable",
+		},
+		{withProviders + "ssl.key.password=${file:secrets:other}", "that file has no such key"},
+		{withProviders + "ssl.key.password=${file:absent:password}", "that file cannot be read"},
+		{
+			withProviders + "ssl.key.password=${file:in/../secrets:password}\nconfig.providers.file.param.allowed.paths=in",
+			"c:6 does not allow that path",
+		},
+		{withProviders + "ssl.key.password=${vault:a:b}", "the class at c:2 is not supported"},
+		{withProviders + ssl + "ssl.truststore.location=${env:PASSWORD}", "names a file that cannot be read"},
 	} {
-		_, err := read(t, test.text)
-		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), secret) || strings.Contains(err.Error(), "\n") {
+		_, err := readText(t, test.text)
+		isExpected := err != nil && strings.Contains(err.Error(), test.want)
+		if !isExpected || strings.Contains(err.Error(), secret) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("for:\n%s\ngot %v\nwant %s", test.text, err, test.want)
 		}
 	}
 }
 
-func TestFileAsPeopleSaveIt(t *testing.T) {
+func TestEncodingsAndLineEndings(t *testing.T) {
 	inFolder(t, nil)
-	clean := plainLogin + "\\\n  username=\"a\" \\\n  password=\" ${x:y} \";\nssl.client.auth=none\nssl.provider=\ngroup.id=${env:UNSET}\n"
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	for _, text := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), wide} {
-		c, err := read(t, text)
+	clean := plainLogin + "\\\n  username=\"a\" \\\n  password=\" ${x:y} \";\n" +
+		"ssl.client.auth=none\nssl.provider=\ngroup.id=${env:UNSET}\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for _, text := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {
+		c, err := readText(t, text)
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
@@ -139,41 +165,44 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 
 func TestCorpusHasNoUnsupportedKey(t *testing.T) {
 	for _, path := range kafkatest.Corpus(t, "client") {
-		if _, err := readSettings(path); err != nil { // Read would miss their stores
+		if _, err := readSettings(path); err != nil { // not Read, because the stores that they name are absent
 			t.Error(err)
 		}
 	}
 }
 
-func TestSharedCredentials(t *testing.T) {
+func TestCredentialCache(t *testing.T) {
 	fetches := 0
-	var end time.Time
+	var expiry time.Time
 	var refusal error
-	s := share("issuer", func(ctx context.Context) (int, time.Time, error) {
+	cache := newCredentialCache("issuer", func(ctx context.Context) (int, time.Time, error) {
 		fetches++
-		return fetches, end, errors.Join(ctx.Err(), refusal)
+		return fetches, expiry, errors.Join(ctx.Err(), refusal)
 	})
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := s.get(ended); !errors.Is(err, context.Canceled) {
+	if _, err := cache.get(ended); !errors.Is(err, context.Canceled) {
 		t.Fatalf("with no time left: %v", err)
 	}
 
-	fetches, end = 0, time.Now().Add(-time.Second)
-	if n, err := s.get(t.Context()); n != 1 || err != nil {
+	fetches = 0
+	expiry = time.Now().Add(-time.Second)
+	if n, err := cache.get(t.Context()); n != 1 || err != nil {
 		t.Fatalf("after another caller gave up: %d, %v", n, err)
 	}
 
-	end, refusal = time.Time{}, errors.New("no")
+	expiry = time.Time{}
+	refusal = errors.New("no")
 	var wg sync.WaitGroup
 	for range 10 {
 		wg.Go(func() {
-			if _, err := s.get(t.Context()); !errors.Is(err, refusal) {
+			if _, err := cache.get(t.Context()); !errors.Is(err, refusal) {
 				t.Errorf("credentials that had ended were used again: %v", err)
 			}
 		})
 	}
-	if wg.Wait(); fetches != 2 {
+	wg.Wait()
+	if fetches != 2 {
 		t.Errorf("%d fetches, want 2", fetches)
 	}
 }

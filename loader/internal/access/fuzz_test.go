@@ -16,7 +16,7 @@ func FuzzJAAS(f *testing.F) {
 		_, _ = parseModule(tokenize(text), "c", value{})
 		_, _ = parseJAASFile("c", []byte(text))
 		m, err := parseModule(tokenize(`M required password="`+quoted.Replace(text)+`";`), "c", value{})
-		if got := m.exact("password"); utf8.ValidString(text) && (err != nil || got != text) {
+		if got := m.rawText("password"); utf8.ValidString(text) && (err != nil || got != text) {
 			t.Errorf("the password %q came back as %q, %v", text, got, err)
 		}
 	})
@@ -39,9 +39,10 @@ func FuzzPEM(f *testing.F) {
 	ca := kafkatest.NewCA(f, "root")
 	f.Add(ca.KeyPEM() + ca.ChainPEM())
 	f.Add(strings.ReplaceAll(ca.ChainPEM(), "\n", " "))
-	f.Add("-----BEGIN ENCRYPTED PRIVATE KEY----- MCcwGwYKKoZIhvcNAQwBAzANBAgxMjM0NTY3OAIBAgQIMTIzNDU2Nzg= -----END ENCRYPTED PRIVATE KEY-----")
+	f.Add("-----BEGIN ENCRYPTED PRIVATE KEY----- " +
+		"MCcwGwYKKoZIhvcNAQwBAzANBAgxMjM0NTY3OAIBAgQIMTIzNDU2Nzg= -----END ENCRYPTED PRIVATE KEY-----")
 	f.Fuzz(func(t *testing.T, text string) {
-		found, err := decodePEM(text, passwords{key: "x", wantsKeys: true})
+		found, err := decodePEM(text, storeOptions{keyPassword: "x", wantsKeys: true})
 		if err != nil {
 			return
 		}

@@ -23,12 +23,13 @@ type gssapi struct {
 
 	mu     sync.Mutex // the client is not safe for two requests at once
 	client *client.Client
-	err    error // why there is no login
+	err    error // why the login failed, or that it was closed
 }
 
 func (*gssapi) Name() string { return "GSSAPI" }
 
-// Authenticate leaves the client behind when ctx ends, as that takes none. Its own timeouts then end it.
+// Authenticate returns when ctx ends, but the Kerberos client takes no context, so its request runs on in the
+// background until its own timeouts end it.
 func (k *gssapi) Authenticate(ctx context.Context, address string) (sasl.Session, []byte, error) {
 	host := canonicalHost(ctx, address)
 	var session sasl.Session
@@ -37,15 +38,15 @@ func (k *gssapi) Authenticate(ctx context.Context, address string) (sasl.Session
 	go func() {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		done <- guarded(func() (err error) {
+		done <- catchPanic(func() (err error) {
 			if k.err == nil && ctx.Err() == nil {
-				k.err = kerberosCause(k.client.AffirmLogin(), "")
+				k.err = explainKerberosError(k.client.AffirmLogin(), "")
 			}
 			if err = cmp.Or(k.err, context.Cause(ctx)); err != nil {
 				return err
 			}
 			session, first, err = kerberos.Auth{Client: k.client, Service: k.service}.AsMechanism().Authenticate(ctx, host)
-			return kerberosCause(err, k.service+"/"+host)
+			return explainKerberosError(err, k.service+"/"+host)
 		})
 	}()
 	select {
@@ -68,7 +69,8 @@ func (k *gssapi) Close() {
 	}()
 }
 
-// canonicalHost names a host as Java does in a service's principal: an address by its name, and a short name in full.
+// canonicalHost returns the host as Java puts it in a service principal: it resolves an IP address to its name, and a
+// short name to the full one.
 func canonicalHost(ctx context.Context, address string) string {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
@@ -92,8 +94,9 @@ func canonicalHost(ctx context.Context, address string) string {
 
 var kerberosCode = regexp.MustCompile(`\b(KDC|KRB)_[A-Z_]*ERR_[A-Z_]+`)
 
-// kerberosCause has to go by an error's text, as the library wraps none.
-func kerberosCause(err error, service string) error {
+// explainKerberosError rewords an error of the Kerberos library. It has to match on the text, because the
+// library does not wrap errors.
+func explainKerberosError(err error, service string) error {
 	if err == nil {
 		return nil
 	}
@@ -103,7 +106,8 @@ func kerberosCause(err error, service string) error {
 	}
 	switch {
 	case has("KDC_ERR_S_PRINCIPAL_UNKNOWN") && service != "":
-		return fmt.Errorf("it does not know the service %s; check sasl.kerberos.service.name, and the broker's host name", service)
+		return fmt.Errorf("it does not know the service %s; "+
+			"check sasl.kerberos.service.name, and the broker's host name", service)
 	case has("KDC_ERR_C_PRINCIPAL_UNKNOWN"):
 		return errors.New("it does not know the principal")
 	case has("KDC_ERR_PREAUTH_FAILED", "Decrypting_Error", "matching key not found"):

@@ -21,8 +21,8 @@ import (
 	msk "github.com/twmb/franz-go/pkg/sasl/aws"
 )
 
-func readIAM(_ settings, m module) (*login, error) {
-	if err := m.only(
+func readIAM(_ settings, m loginModule) (*login, error) {
+	if err := m.allowOnly(
 		"awsProfileName", "awsRoleArn", "awsRoleSessionName", "awsRoleExternalId", "awsStsRegion",
 		"awsRoleAccessKeyId", "awsRoleSecretAccessKey", "awsRoleSessionToken",
 		"awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs", "awsAddDefaultProviders",
@@ -30,39 +30,45 @@ func readIAM(_ settings, m module) (*login, error) {
 		return nil, err
 	}
 	if m.has("awsRoleAccessKeyId") || m.has("awsRoleSecretAccessKey") {
-		if err := m.need("awsRoleArn", "awsRoleAccessKeyId", "awsRoleSecretAccessKey"); err != nil {
+		if err := m.require("awsRoleArn", "awsRoleAccessKeyId", "awsRoleSecretAccessKey"); err != nil {
 			return nil, err
 		}
 	}
 	if !addsDefaultProviders(m) && m.text("awsProfileName") == "" && m.text("awsRoleArn") == "" {
-		return nil, fmt.Errorf("%s: with awsAddDefaultProviders off, the login module needs awsProfileName or awsRoleArn", m.origin)
+		return nil, fmt.Errorf(
+			"%s: with awsAddDefaultProviders off, the login module needs awsProfileName or awsRoleArn", m.origin)
 	}
-	keys := share("AWS", func(ctx context.Context) (msk.Auth, time.Time, error) {
+	keys := newCredentialCache("AWS", func(ctx context.Context) (msk.Auth, time.Time, error) {
 		found, err := awsCredentials(ctx, m)
 		if err != nil {
-			return msk.Auth{}, time.Time{}, awsCause(err, m)
+			return msk.Auth{}, time.Time{}, explainAWSError(err, m)
 		}
 		if !found.CanExpire {
 			found.Expires = time.Time{}
 		}
-		return msk.Auth{AccessKey: found.AccessKeyID, SecretKey: found.SecretAccessKey, SessionToken: found.SessionToken, UserAgent: "kafvet"}, found.Expires, nil
+		return msk.Auth{
+			AccessKey:    found.AccessKeyID,
+			SecretKey:    found.SecretAccessKey,
+			SessionToken: found.SessionToken,
+			UserAgent:    "kafvet",
+		}, found.Expires, nil
 	})
 	return &login{
-		mechanism: iam{msk.ManagedStreamingIAM(keys.get)},
-		refused:   "the AWS credentials are wrong or have expired, or their policy lacks kafka-cluster:Connect",
+		mechanism:   iamMechanism{msk.ManagedStreamingIAM(keys.get)},
+		refusalHint: "the AWS credentials are wrong or have expired, or their policy lacks kafka-cluster:Connect",
 	}, nil
 }
 
 // addsDefaultProviders reports whether credentials may come from elsewhere than the module's profile or role.
-// AWS's module takes any other text than "true" for false.
-func addsDefaultProviders(m module) bool {
-	return !m.has("awsAddDefaultProviders") || m.exact("awsAddDefaultProviders") == "true"
+// AWS's module treats any text other than "true" as false.
+func addsDefaultProviders(m loginModule) bool {
+	return !m.has("awsAddDefaultProviders") || m.rawText("awsAddDefaultProviders") == "true"
 }
 
-// iam says how to give the region, which is part of the signature, when the host's name does not.
-type iam struct{ sasl.Mechanism }
+// iamMechanism improves the error for a host name that does not show its AWS region, which the signature needs.
+type iamMechanism struct{ sasl.Mechanism }
 
-func (i iam) Authenticate(ctx context.Context, address string) (sasl.Session, []byte, error) {
+func (i iamMechanism) Authenticate(ctx context.Context, address string) (sasl.Session, []byte, error) {
 	session, first, err := i.Mechanism.Authenticate(ctx, address)
 	if err != nil && strings.Contains(err.Error(), "determine the region") {
 		err = errors.New("the host's name does not tell its AWS region; set AWS_REGION")
@@ -70,8 +76,8 @@ func (i iam) Authenticate(ctx context.Context, address string) (sasl.Session, []
 	return session, first, err
 }
 
-// awsCredentials looks where every AWS tool does, and then takes the role, if there is one.
-func awsCredentials(ctx context.Context, m module) (aws.Credentials, error) {
+// awsCredentials looks for credentials where every AWS tool does, and then assumes the role, if there is one.
+func awsCredentials(ctx context.Context, m loginModule) (aws.Credentials, error) {
 	opts := []func(*config.LoadOptions) error{
 		config.WithSharedConfigProfile(m.text("awsProfileName")),
 		config.WithRegion(m.text("awsStsRegion")),
@@ -92,12 +98,13 @@ func awsCredentials(ctx context.Context, m module) (aws.Credentials, error) {
 		}
 		return conf.Credentials.Retrieve(ctx)
 	}
-	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(conf), m.text("awsRoleArn"), func(o *stscreds.AssumeRoleOptions) {
+	setOptions := func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = cmp.Or(m.text("awsRoleSessionName"), "kafvet")
 		if id := m.text("awsRoleExternalId"); id != "" {
 			o.ExternalID = &id
 		}
-	}).Retrieve(ctx)
+	}
+	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(conf), m.text("awsRoleArn"), setOptions).Retrieve(ctx)
 }
 
 var errEmptyProfile = errors.New("the profile has no credentials, and awsAddDefaultProviders is off")
@@ -116,8 +123,8 @@ func profileHasCredentials(conf aws.Config) bool {
 
 var awsCode = regexp.MustCompile(`^[A-Za-z]+$`)
 
-// awsCause drops the SDK's text, which can quote all that a credential_process has printed.
-func awsCause(err error, m module) error {
+// explainAWSError replaces the SDK's message, which can quote everything that a credential_process printed.
+func explainAWSError(err error, m loginModule) error {
 	if errors.Is(err, errEmptyProfile) {
 		return err
 	}
@@ -127,7 +134,7 @@ func awsCause(err error, m module) error {
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok && awsCode.MatchString(refusal.ErrorCode()) {
 		return fmt.Errorf("it gave no credentials (%s)", refusal.ErrorCode())
 	}
-	// Off EC2, the search always ends at an instance's metadata service that is not there.
+	// Outside EC2 the search always ends by failing to reach the instance metadata service, which is not the cause.
 	if failed, ok := errors.AsType[*net.OpError](err); ok && !strings.Contains(err.Error(), "ec2imds") {
 		return failed
 	}

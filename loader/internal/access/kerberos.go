@@ -15,9 +15,9 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-func readKerberos(s settings, m module) (*login, error) {
+func readKerberos(s settings, m loginModule) (*login, error) {
 	const serviceKey = "sasl.kerberos.service.name"
-	if err := m.only(
+	if err := m.allowOnly(
 		"useKeyTab", "keyTab", "principal", "useTicketCache", "ticketCache",
 		"storeKey", "doNotPrompt", "renewTGT", "renewTicket", "refreshKrb5Config", "isInitiator", "client",
 	); err != nil {
@@ -26,9 +26,9 @@ func readKerberos(s settings, m module) (*login, error) {
 	service := cmp.Or(m.text("serviceName"), s.text(serviceKey))
 	switch {
 	case service == "":
-		return nil, s.fault(serviceKey, "is not set; it is the first part of the brokers' principal, often kafka")
+		return nil, s.keyErrorf(serviceKey, "is not set; it is the first part of the brokers' principal, often kafka")
 	case service != cmp.Or(s.text(serviceKey), service):
-		return nil, s.fault(serviceKey, "differs from the login module's serviceName")
+		return nil, s.keyErrorf(serviceKey, "differs from the login module's serviceName")
 	}
 	conf, err := readKrb5Conf()
 	if err != nil {
@@ -47,7 +47,11 @@ func readKerberos(s settings, m module) (*login, error) {
 		return nil, err
 	}
 	k.issuer = "the KDC of " + k.client.Credentials.Domain()
-	return &login{mechanism: k, refused: "it does not accept the Kerberos ticket; its keytab may be out of date, or it has no name for the principal"}, nil
+	return &login{
+		mechanism: k,
+		refusalHint: "it does not accept the Kerberos ticket; " +
+			"its keytab may be out of date, or it has no name for the principal",
+	}, nil
 }
 
 func readKrb5Conf() (conf *config.Config, err error) {
@@ -55,32 +59,32 @@ func readKrb5Conf() (conf *config.Config, err error) {
 	data, err := readFile(path)
 	if err == nil {
 		text := textfile.Decode(data)
-		err = guarded(func() error {
+		err = catchPanic(func() error {
 			conf, err = config.NewFromString(strings.Join(textfile.Lines(text), "\n"))
 			return err
 		})
 	}
-	// That is a line for Kerberos 4, and the rest has been read.
+	// UnsupportedDirective only means a line for Kerberos 4. The rest of the file has been read.
 	if _, ok := errors.AsType[config.UnsupportedDirective](err); err != nil && !ok {
 		return nil, fmt.Errorf("%s, the Kerberos config: %w", path, err)
 	}
 	return conf, nil
 }
 
-// Active Directory does not take part in the negotiation of FAST.
+// noFAST turns off FAST negotiation, which Active Directory does not take part in.
 var noFAST = client.DisablePAFXFAST(true)
 
-func fromKeytab(m module, conf *config.Config) (*client.Client, error) {
-	if err := m.need("keyTab", "principal"); err != nil {
+func fromKeytab(m loginModule, conf *config.Config) (*client.Client, error) {
+	if err := m.require("keyTab", "principal"); err != nil {
 		return nil, err
 	}
-	data, err := m.file("keyTab")
+	data, err := m.loadFile("keyTab")
 	if err != nil {
 		return nil, err
 	}
 	keys := keytab.New()
-	if guarded(func() error { return keys.Unmarshal(data) }) != nil { // its errors quote the keys
-		return nil, m.fault("keyTab", "names a file that is damaged, or is no keytab")
+	if catchPanic(func() error { return keys.Unmarshal(data) }) != nil { // its errors quote the keys
+		return nil, m.keyErrorf("keyTab", "names a file that is damaged, or is no keytab")
 	}
 	name, realm, _ := strings.Cut(m.text("principal"), "@")
 	realm = cmp.Or(realm, conf.LibDefaults.DefaultRealm)
@@ -89,27 +93,27 @@ func fromKeytab(m module, conf *config.Config) (*client.Client, error) {
 			return client.NewWithKeytab(name, realm, keys, conf, noFAST), nil
 		}
 	}
-	return nil, m.fault("principal", "has no key in the keytab; klist -k lists those that do")
+	return nil, m.keyErrorf("principal", "has no key in the keytab; klist -k lists those that do")
 }
 
-func fromTicketCache(m module, conf *config.Config) (c *client.Client, err error) {
+func fromTicketCache(m loginModule, conf *config.Config) (c *client.Client, err error) {
 	path := cmp.Or(m.text("ticketCache"), os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid()))
 	data, err := readFile(strings.TrimPrefix(path, "FILE:"))
 	if err != nil {
-		return nil, m.fault("useTicketCache", "needs a ticket cache in a file, as kinit -c FILE writes: %v", err)
+		return nil, m.keyErrorf("useTicketCache", "needs a ticket cache in a file, as kinit -c FILE writes: %v", err)
 	}
 	var cache credentials.CCache
-	if guarded(func() error {
+	if catchPanic(func() error {
 		if err = cache.Unmarshal(data); err == nil {
 			c, err = client.NewFromCCache(&cache, conf, noFAST)
 		}
 		return err
 	}) != nil {
-		return nil, m.fault("useTicketCache", "finds no login in the ticket cache; run kinit")
+		return nil, m.keyErrorf("useTicketCache", "finds no login in the ticket cache; run kinit")
 	}
 	name := c.Credentials.CName().PrincipalNameString()
 	if want := m.text("principal"); want != "" && want != name && want != name+"@"+c.Credentials.Domain() {
-		return nil, m.fault("principal", "is not the one in the ticket cache")
+		return nil, m.keyErrorf("principal", "is not the one in the ticket cache")
 	}
 	return c, nil
 }

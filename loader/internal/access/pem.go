@@ -19,18 +19,19 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Package pem would not do: a value that is continued over several lines has lost their ends.
+// pemBlock replaces package pem, which needs line breaks. A properties value that spans lines has lost them.
 var pemBlock = regexp.MustCompile(`-+BEGIN\s+([A-Z0-9\s]+?)-+((?s:.*?))-+END\s[A-Z0-9\s]+-+`)
 
-func decodePEM(text string, open passwords) (store, error) {
+func decodePEM(text string, opts storeOptions) (store, error) {
 	var found store
 	blocks := pemBlock.FindAllStringSubmatch(text, -1)
 	if len(blocks) == 0 || len(blocks) != strings.Count(text, "-BEGIN") {
-		return found, errors.New("it is not whole PEM; in a properties file, every line of it but the last must end in a backslash")
+		return found, errors.New("it is not whole PEM; " +
+			"in a properties file, every line of it but the last must end in a backslash")
 	}
 	for _, block := range blocks {
 		label := strings.Join(strings.Fields(block[1]), " ")
-		isKey := strings.HasSuffix(label, "PRIVATE KEY") && open.wantsKeys
+		isKey := strings.HasSuffix(label, "PRIVATE KEY") && opts.wantsKeys
 		if !isKey && !strings.HasSuffix(label, "CERTIFICATE") {
 			continue
 		}
@@ -42,9 +43,9 @@ func decodePEM(text string, open passwords) (store, error) {
 		case err != nil:
 			err = errDamaged
 		case !isKey:
-			err = found.add(der, true)
+			err = found.addCertificate(der, true)
 		case label == "ENCRYPTED PRIVATE KEY":
-			key, err = decryptKey(der, open.key)
+			key, err = decryptKey(der, opts.keyPassword)
 		default:
 			key, err = parseKey(der)
 		}
@@ -78,26 +79,28 @@ var (
 	errKeyCipher = errors.New("its key is encrypted in a way that is not supported; openssl pkcs8 -topk8 converts it")
 )
 
-// decryptKey knows OpenSSL's default, and PBE-SHA1-3DES, which is the best that Kafka reads on many releases of Java.
+// decryptKey supports two schemes: OpenSSL's default, and PBE-SHA1-3DES, which is the strongest that Kafka can read
+// on many releases of Java.
 func decryptKey(der []byte, password string) (key crypto.PrivateKey, err error) {
-	var sealed struct {
+	var encrypted struct {
 		Scheme pkix.AlgorithmIdentifier
 		Data   []byte
 	}
-	if _, err := asn1.Unmarshal(der, &sealed); err != nil {
+	if _, err := asn1.Unmarshal(der, &encrypted); err != nil {
 		return nil, errDamaged
 	}
-	err = guarded(func() error {
+	err = catchPanic(func() error {
 		switch {
 		case password == "":
 			return errKeyPassword
-		case sealed.Scheme.Algorithm.Equal(oidSHA1With3DES):
-			key, err = decrypt3DES(sealed.Scheme.Parameters.FullBytes, sealed.Data, password)
+		case encrypted.Scheme.Algorithm.Equal(oidSHA1With3DES):
+			key, err = decrypt3DES(encrypted.Scheme.Parameters.FullBytes, encrypted.Data, password)
 			return err
-		case !sealed.Scheme.Algorithm.Equal(oidPBES2):
+		case !encrypted.Scheme.Algorithm.Equal(oidPBES2):
 			return errKeyCipher
 		}
-		switch key, _, err = pkcs8.ParsePrivateKey(der, []byte(password)); {
+		key, _, err = pkcs8.ParsePrivateKey(der, []byte(password))
+		switch {
 		case err == nil:
 			return nil
 		case strings.Contains(err.Error(), "incorrect password"):
@@ -121,12 +124,12 @@ func decrypt3DES(parameters, data []byte, password string) (crypto.PrivateKey, e
 		return nil, errKeyPassword
 	}
 	const forKey, forIV = 1, 2
-	block, err := des.NewTripleDESCipher(derive(forKey, 24, p.Salt, secret, p.Rounds))
+	block, err := des.NewTripleDESCipher(derivePKCS12Key(forKey, 24, p.Salt, secret, p.Rounds))
 	if err != nil {
 		return nil, err
 	}
 	plain := make([]byte, len(data))
-	cipher.NewCBCDecrypter(block, derive(forIV, des.BlockSize, p.Salt, secret, p.Rounds)).CryptBlocks(plain, data)
+	cipher.NewCBCDecrypter(block, derivePKCS12Key(forIV, des.BlockSize, p.Salt, secret, p.Rounds)).CryptBlocks(plain, data)
 	key, err := x509.ParsePKCS8PrivateKey(plain) // it stops before the padding
 	if err != nil {
 		return nil, errKeyPassword
@@ -134,8 +137,8 @@ func decrypt3DES(parameters, data []byte, password string) (crypto.PrivateKey, e
 	return key, nil
 }
 
-// derive is the key derivation of RFC 7292, appendix B.2, which the PKCS12 library keeps to itself.
-func derive(purpose byte, size int, salt, secret []byte, rounds int) []byte {
+// derivePKCS12Key is the key derivation of RFC 7292, appendix B.2, which the PKCS12 library does not export.
+func derivePKCS12Key(purpose byte, size int, salt, secret []byte, rounds int) []byte {
 	const block = sha1.BlockSize
 	fill := func(b []byte) []byte { return bytes.Repeat(b, block)[:(len(b)+block-1)/block*block] }
 	input := slices.Concat(fill([]byte{purpose}), fill(salt), fill(secret))
@@ -151,7 +154,8 @@ func derive(purpose byte, size int, salt, secret []byte, rounds int) []byte {
 			carry := 1
 			for i := block - 1; i >= 0; i-- {
 				carry += int(number[i]) + int(addend[i])
-				number[i], carry = byte(carry), carry>>8
+				number[i] = byte(carry)
+				carry >>= 8
 			}
 		}
 	}

@@ -21,16 +21,20 @@ var (
 	// reference is ${provider:key} or ${provider:path:key}.
 	reference = regexp.MustCompile(`\$\{([^}]*?):(?:([^}]*?):)?([^}]*?)\}`)
 
-	errDefault = errors.New("a variable takes no path and no default")
+	errEnvPathOrDefault = errors.New("a variable takes no path and no default")
 
-	usualProviders = map[string]string{"env": "EnvVarConfigProvider", "file": "FileConfigProvider", "dir": "DirectoryConfigProvider"}
+	usualProviders = map[string]string{
+		"env":  "EnvVarConfigProvider",
+		"file": "FileConfigProvider",
+		"dir":  "DirectoryConfigProvider",
+	}
 )
 
-// resolve replaces the references to config providers in the values that matter.
-// Kafka leaves one that it cannot resolve as it is, and would send that as the password.
-func (s settings) resolve() error {
+// resolveProviders replaces the references to config providers in the values that kafvet uses. It fails where Kafka
+// would leave a reference unresolved, and would send that as the password.
+func (s settings) resolveProviders() error {
 	for _, key := range s.keys() {
-		if !matches(usedKeys, key) {
+		if !matchesAny(usedKeys, key) {
 			continue
 		}
 		v := s.values[key]
@@ -40,18 +44,19 @@ func (s settings) resolve() error {
 			name := parts[1]
 			if !slices.Contains(s.list("config.providers"), name) {
 				if class, ok := usualProviders[name]; ok {
-					failure = s.fault(key, "uses a provider that is not declared; add %[1]s to config.providers, and config.providers.%[1]s.class=%s", name, providerPackage+class)
+					failure = s.keyErrorf(key, "uses a provider that is not declared; "+
+						"add %[1]s to config.providers, and config.providers.%[1]s.class=%s", name, providerPackage+class)
 				}
 				return whole
 			}
-			text, err := s.under("config.providers."+name+".").provide(parts[2], parts[3])
-			if errors.Is(err, errDefault) { // which may be the password
+			text, err := s.withPrefix("config.providers."+name+".").provide(parts[2], parts[3])
+			if errors.Is(err, errEnvPathOrDefault) { // hide the default, which may be the password
 				whole = "${" + name + ":...}"
 			}
 			if err != nil {
-				failure = cmp.Or(failure, s.fault(key, "uses %s, but %v", whole, err))
+				failure = cmp.Or(failure, s.keyErrorf(key, "uses %s, but %v", whole, err))
 			}
-			v.provided = true
+			v.fromProvider = true
 			return text
 		})
 		if failure != nil {
@@ -78,7 +83,8 @@ func (s settings) provide(path, key string) (string, error) {
 	case "":
 		return "", fmt.Errorf("%sclass is not set", s.prefix)
 	}
-	return "", fmt.Errorf("the class at %s is not supported; kafvet has Kafka's own providers for variables, files and folders", s.place("class"))
+	return "", fmt.Errorf("the class at %s is not supported; "+
+		"kafvet has Kafka's own providers for variables, files and folders", s.place("class"))
 }
 
 func (s settings) fromEnvironment(path, name string) (string, error) {
@@ -87,7 +93,7 @@ func (s settings) fromEnvironment(path, name string) (string, error) {
 	text, set := os.LookupEnv(name)
 	switch {
 	case path != "":
-		return "", errDefault
+		return "", errEnvPathOrDefault
 	case err != nil:
 		return "", fmt.Errorf("the pattern at %s cannot be read", s.place(key))
 	case !allowed.MatchString(name):
@@ -107,10 +113,11 @@ func (s settings) fromProperties(path, key string) (string, error) {
 	if err == nil && !file.has(key) {
 		err = errors.New("that file has no such key")
 	}
-	return file.exact(key), err
+	return file.rawText(key), err
 }
 
-// escapeUTF8 spells out what is not ASCII: Kafka reads a provider's file as UTF-8, unlike every other.
+// escapeUTF8 rewrites non-ASCII characters as \u escapes. Kafka reads a provider's file as UTF-8,
+// unlike other properties files.
 func escapeUTF8(data []byte) []byte {
 	text := textfile.Decode(data)
 	var escaped []byte
@@ -128,10 +135,11 @@ func escapeUTF8(data []byte) []byte {
 
 func (s settings) readAllowed(path string) ([]byte, error) {
 	const key = "param.allowed.paths"
-	if s.text(key) != "" && !slices.ContainsFunc(strings.Split(s.text(key), ","), func(allowed string) bool {
+	containsPath := func(allowed string) bool {
 		rest, err := filepath.Rel(strings.TrimSpace(allowed), path)
 		return err == nil && filepath.IsLocal(rest)
-	}) {
+	}
+	if s.text(key) != "" && !slices.ContainsFunc(strings.Split(s.text(key), ","), containsPath) {
 		return nil, fmt.Errorf("%s does not allow that path", s.place(key))
 	}
 	data, err := readFile(path)

@@ -18,15 +18,15 @@ import (
 type settings struct {
 	path   string
 	values map[string]value
-	prefix string // is in front of every key that is asked for
+	prefix string // added to every key that is looked up
 }
 
 type value struct {
 	text  string
 	line  int
 	order int
-	// provided values came from a config provider, and so are never shown.
-	provided bool
+	// fromProvider means that the value came from a config provider, so errors must never show it.
+	fromProvider bool
 }
 
 func readSettings(path string) (settings, error) {
@@ -41,7 +41,7 @@ func readSettings(path string) (settings, error) {
 	if err := checkKeys(s); err != nil {
 		return s, err
 	}
-	return s, s.resolve()
+	return s, s.resolveProviders()
 }
 
 func parseSettings(path string, data []byte) (settings, error) {
@@ -59,8 +59,8 @@ func parseSettings(path string, data []byte) (settings, error) {
 	return s, nil
 }
 
-// under returns the settings whose keys have a prefix, to be asked for without it.
-func (s settings) under(prefix string) settings {
+// withPrefix returns a view of the settings in which every lookup adds a prefix to the key.
+func (s settings) withPrefix(prefix string) settings {
 	s.prefix = prefix
 	return s
 }
@@ -75,10 +75,10 @@ func (s settings) has(key string) bool {
 	return ok
 }
 
-// exact returns a value with the blanks around it, which a password in JAAS keeps.
-func (s settings) exact(key string) string { return s.values[s.prefix+key].text }
+// rawText returns a value without trimming it, because a JAAS password keeps its surrounding spaces.
+func (s settings) rawText(key string) string { return s.values[s.prefix+key].text }
 
-func (s settings) text(key string) string { return strings.TrimSpace(s.exact(key)) }
+func (s settings) text(key string) string { return strings.TrimSpace(s.rawText(key)) }
 
 func (s settings) isTrue(key string) bool { return strings.EqualFold(s.text(key), "true") }
 
@@ -94,33 +94,34 @@ func (s settings) place(key string) string {
 	return s.path
 }
 
-// fault returns an error whose text goes on from the name of a key.
-func (s settings) fault(key, format string, args ...any) error {
+// keyErrorf returns an error that starts with a key's place and name. The format continues that sentence.
+func (s settings) keyErrorf(key, format string, args ...any) error {
 	return fmt.Errorf("%s: %s%s %s", s.place(key), s.prefix, key, fmt.Sprintf(format, args...))
 }
 
-// plainPath is false for a path that has swallowed the next line, or is a key pasted in the wrong place.
-func plainPath(path string) bool { return len(path) < 250 && !strings.ContainsAny(path, "=\"';\n") }
+// isSafeToShow is false for a path that may hold a secret: one that has swallowed the next line, or that is really a
+// private key pasted in the wrong place.
+func isSafeToShow(path string) bool { return len(path) < 250 && !strings.ContainsAny(path, "=\"';\n") }
 
-// file reads the file that a key names. As for Kafka's tools, a relative path starts at the working folder.
-func (s settings) file(key string) ([]byte, error) {
+// loadFile reads the file that a key names. As in Kafka's tools, a relative path starts at the working folder.
+func (s settings) loadFile(key string) ([]byte, error) {
 	path := s.text(key)
 	data, err := readFile(path)
 	switch {
 	case err == nil:
 		return data, nil
-	case s.values[s.prefix+key].provided || !plainPath(path):
-		return nil, s.fault(key, "names a file that cannot be read: %v", err)
+	case s.values[s.prefix+key].fromProvider || !isSafeToShow(path):
+		return nil, s.keyErrorf(key, "names a file that cannot be read: %v", err)
 	case !filepath.IsAbs(path):
-		return nil, s.fault(key, "names %s, which cannot be read from the working folder: %v", quote.Line(path), err)
+		return nil, s.keyErrorf(key, "names %s, which cannot be read from the working folder: %v", quote.Line(path), err)
 	}
-	return nil, s.fault(key, "names %s, which cannot be read: %v", quote.Line(path), err)
+	return nil, s.keyErrorf(key, "names %s, which cannot be read: %v", quote.Line(path), err)
 }
 
 // readFile reads a file that a setting names.
 func readFile(path string) ([]byte, error) { return withoutPath(textfile.ReadFound(path)) }
 
-// withoutPath leaves the path, which may be a misplaced secret, out of an error.
+// withoutPath removes the path from an error, because it may be a misplaced secret.
 func withoutPath(data []byte, err error) ([]byte, error) {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, failed.Err
@@ -130,8 +131,8 @@ func withoutPath(data []byte, err error) ([]byte, error) {
 
 var errDamaged = errors.New("it is damaged")
 
-// guarded runs a decoder that is known to panic on some damaged input.
-func guarded(decode func() error) (err error) {
+// catchPanic runs a decoder that is known to panic on some damaged input, and turns a panic into errDamaged.
+func catchPanic(decode func() error) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = errDamaged

@@ -21,14 +21,14 @@ import (
 type store struct {
 	certs []*x509.Certificate
 	keys  []crypto.PrivateKey
-	// trusted are those of certs that count when it is a trust store.
+	// trusted holds the certs that are trusted if this is used as a trust store.
 	trusted []*x509.Certificate
 }
 
-// passwords open a store. Without wantsKeys, its keys are left alone.
-type passwords struct {
-	store, key string
-	wantsKeys  bool
+// storeOptions say how to open a store. Its private keys are decoded only if wantsKeys is set.
+type storeOptions struct {
+	storePassword, keyPassword string
+	wantsKeys                  bool
 }
 
 var (
@@ -36,98 +36,111 @@ var (
 	errKeyPassword   = errors.New("wrong key password")
 )
 
-// readTrustStore returns the certificates to trust, if any are given, and the key that gives them.
+// readTrustStore returns the certificates to trust, if any are given, and the setting that gives them.
 func readTrustStore(s settings) (key string, roots []*x509.Certificate, err error) {
-	const inline, location, password = "ssl.truststore.certificates", "ssl.truststore.location", "ssl.truststore.password"
+	const (
+		inline   = "ssl.truststore.certificates"
+		location = "ssl.truststore.location"
+		password = "ssl.truststore.password"
+	)
 	var found store
 	switch {
 	case s.text(inline) != "" && s.text(location) != "":
-		return "", nil, s.fault(inline, "and %s%s cannot both be set", s.prefix, location)
+		return "", nil, s.keyErrorf(inline, "and %s%s cannot both be set", s.prefix, location)
 	case s.text(inline) != "":
 		key = inline
-		found, err = decodePEM(s.text(inline), passwords{})
+		found, err = decodePEM(s.text(inline), storeOptions{})
 	case s.text(location) != "":
 		key = location
-		data, unread := s.file(location)
-		if unread != nil {
-			return "", nil, unread
+		data, readErr := s.loadFile(location)
+		if readErr != nil {
+			return "", nil, readErr
 		}
-		found, err = decodeStore(data, passwords{store: s.text(password)})
+		found, err = decodeStore(data, storeOptions{storePassword: s.text(password)})
 	case s.text(password) != "":
-		return "", nil, s.fault(password, "is set, but %s%s is not", s.prefix, location)
+		return "", nil, s.keyErrorf(password, "is set, but %s%s is not", s.prefix, location)
 	default:
 		return "", nil, nil
 	}
 	if err == nil && len(found.trusted) == 0 {
 		err = errors.New("it holds no certificate")
 	}
-	return key, found.trusted, s.storeFault(err, key, password)
+	return key, found.trusted, s.storeError(err, key, password)
 }
 
 // readKeyStore returns each key with its chain.
 func readKeyStore(s settings) ([]tls.Certificate, error) {
-	const inline, chain, location, password = "ssl.keystore.key", "ssl.keystore.certificate.chain", "ssl.keystore.location", "ssl.keystore.password"
-	open := passwords{store: s.text(password), key: cmp.Or(s.text("ssl.key.password"), s.text(password)), wantsKeys: true}
+	const (
+		inline   = "ssl.keystore.key"
+		chain    = "ssl.keystore.certificate.chain"
+		location = "ssl.keystore.location"
+		password = "ssl.keystore.password"
+	)
+	opts := storeOptions{
+		storePassword: s.text(password),
+		keyPassword:   cmp.Or(s.text("ssl.key.password"), s.text(password)),
+		wantsKeys:     true,
+	}
 	var found store
 	var err error
 	key := inline
 	switch {
 	case s.text(inline) != "" && s.text(location) != "":
-		return nil, s.fault(inline, "and %s cannot both be set", location)
+		return nil, s.keyErrorf(inline, "and %s cannot both be set", location)
 	case s.text(inline) != "" && s.text(chain) == "":
-		return nil, s.fault(inline, "is set, but %s is not", chain)
+		return nil, s.keyErrorf(inline, "is set, but %s is not", chain)
 	case s.text(inline) != "":
-		if _, err := decodePEM(s.text(chain), passwords{}); err != nil {
-			return nil, s.storeFault(err, chain, password)
+		if _, err := decodePEM(s.text(chain), storeOptions{}); err != nil {
+			return nil, s.storeError(err, chain, password)
 		}
-		found, err = decodePEM(s.text(inline)+"\n"+s.text(chain), open)
+		found, err = decodePEM(s.text(inline)+"\n"+s.text(chain), opts)
 	case s.text(chain) != "":
-		return nil, s.fault(chain, "is set, but %s is not", inline)
+		return nil, s.keyErrorf(chain, "is set, but %s is not", inline)
 	case s.text(location) != "":
 		key = location
-		data, unread := s.file(location)
-		if unread != nil {
-			return nil, unread
+		data, readErr := s.loadFile(location)
+		if readErr != nil {
+			return nil, readErr
 		}
-		found, err = decodeStore(data, open)
+		found, err = decodeStore(data, opts)
 	case s.text(password) != "":
-		return nil, s.fault(password, "is set, but %s is not", location)
+		return nil, s.keyErrorf(password, "is set, but %s is not", location)
 	default:
 		return nil, nil
 	}
 	if err != nil {
-		return nil, s.storeFault(err, key, password)
+		return nil, s.storeError(err, key, password)
 	}
 	identities, err := found.identities()
-	return identities, s.storeFault(err, key, password)
+	return identities, s.storeError(err, key, password)
 }
 
-// storeFault puts the blame on a password's line, or else on the store's.
-func (s settings) storeFault(err error, key, password string) error {
+// storeError returns an error that points at the password's line if that is wrong, and otherwise at the store's.
+func (s settings) storeError(err error, key, password string) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, errKeyPassword):
 		password = "ssl.key.password"
 	case !errors.Is(err, errStorePassword):
-		return s.fault(key, "cannot be used: %v", err)
+		return s.keyErrorf(key, "cannot be used: %v", err)
 	}
 	if s.text(password) == "" {
-		return s.fault(key, "needs a password, and %s%s is not set", s.prefix, password)
+		return s.keyErrorf(key, "needs a password, and %s%s is not set", s.prefix, password)
 	}
-	return s.fault(password, "is the wrong password for %s%s", s.prefix, key)
+	return s.keyErrorf(password, "is the wrong password for %s%s", s.prefix, key)
 }
 
-// decodeStore goes by content, as Java opens JKS and PKCS12 under either's name.
-func decodeStore(data []byte, open passwords) (found store, err error) {
-	err = guarded(func() error {
+// decodeStore detects the format from the content, because Java opens JKS and PKCS12 stores under either type.
+func decodeStore(data []byte, opts storeOptions) (found store, err error) {
+	err = catchPanic(func() error {
 		switch text := textfile.Decode(data); {
 		case bytes.HasPrefix(data, []byte{0xFE, 0xED, 0xFE, 0xED}):
-			found, err = decodeJKS(data, open)
+			found, err = decodeJKS(data, opts)
 		case bytes.Contains(text, []byte("-BEGIN")):
-			found, err = decodePEM(string(text), open)
+			found, err = decodePEM(string(text), opts)
 		case bytes.HasPrefix(data, []byte{0x30}):
-			found, err = decodePKCS12(data, open)
+			found, err = decodePKCS12(data, opts)
 		default:
 			err = errors.New("it is not JKS, PKCS12 or PEM")
 		}
@@ -136,28 +149,28 @@ func decodeStore(data []byte, open passwords) (found store, err error) {
 	return found, err
 }
 
-func decodeJKS(data []byte, open passwords) (store, error) {
+func decodeJKS(data []byte, opts storeOptions) (store, error) {
 	var found store
 	jks := keystore.New(keystore.WithOrderedAliases())
-	switch err := jks.Load(bytes.NewReader(data), latin1(open.store)); {
+	switch err := jks.Load(bytes.NewReader(data), latin1(opts.storePassword)); {
 	case err == nil:
 	case !strings.Contains(err.Error(), "invalid digest"):
 		return found, errDamaged
-	case open.store != "": // without one, Java reads the entries and leaves the checksum alone
+	case opts.storePassword != "": // without a password, Java reads the entries and skips the checksum
 		return found, errStorePassword
 	}
 	for _, alias := range jks.Aliases() {
-		chain, _ := jks.GetPrivateKeyEntryCertificateChain(alias) // the entry is of one kind or the other
+		chain, _ := jks.GetPrivateKeyEntryCertificateChain(alias) // it fails for a certificate entry, handled next
 		if entry, err := jks.GetTrustedCertificateEntry(alias); err == nil {
 			chain = append(chain, entry.Certificate)
 		}
 		for i, raw := range chain {
-			if err := found.add(raw.Content, i == 0); err != nil {
+			if err := found.addCertificate(raw.Content, i == 0); err != nil {
 				return found, err
 			}
 		}
-		if open.wantsKeys && jks.IsPrivateKeyEntry(alias) {
-			entry, err := jks.GetPrivateKeyEntry(alias, latin1(open.key))
+		if opts.wantsKeys && jks.IsPrivateKeyEntry(alias) {
+			entry, err := jks.GetPrivateKeyEntry(alias, latin1(opts.keyPassword))
 			if err != nil {
 				return found, errKeyPassword
 			}
@@ -171,7 +184,7 @@ func decodeJKS(data []byte, open passwords) (store, error) {
 	return found, nil
 }
 
-// latin1 is for the library, which takes each byte for one of Java's characters.
+// latin1 encodes a password for the keystore library, which treats each byte as one Java character.
 func latin1(password string) []byte {
 	encoded, err := charmap.ISO8859_1.NewEncoder().Bytes([]byte(password))
 	if err != nil {
@@ -180,11 +193,11 @@ func latin1(password string) []byte {
 	return encoded
 }
 
-func decodePKCS12(data []byte, open passwords) (store, error) {
-	if certs, err := pkcs12.DecodeTrustStore(data, open.store); err == nil {
+func decodePKCS12(data []byte, opts storeOptions) (store, error) {
+	if certs, err := pkcs12.DecodeTrustStore(data, opts.storePassword); err == nil {
 		return store{certs: certs, trusted: certs}, nil
 	}
-	key, first, rest, err := pkcs12.DecodeChain(data, open.store)
+	key, first, rest, err := pkcs12.DecodeChain(data, opts.storePassword)
 	switch {
 	case errors.Is(err, pkcs12.ErrIncorrectPassword):
 		return store{}, errStorePassword
@@ -199,7 +212,7 @@ func decodePKCS12(data []byte, open passwords) (store, error) {
 	return store{}, errors.New("it is damaged, or is not PKCS12 of a kind that is supported")
 }
 
-func (s *store) add(der []byte, trusted bool) error {
+func (s *store) addCertificate(der []byte, trusted bool) error {
 	cert, err := x509.ParseCertificate(der)
 	if err != nil {
 		return errors.New("it holds a certificate that cannot be read")
@@ -211,7 +224,7 @@ func (s *store) add(der []byte, trusted bool) error {
 	return nil
 }
 
-// identities pairs each key with its certificate and that one's issuers, which a store may hold in any order.
+// identities pairs each key with its certificate and the chain of issuers, which a store may hold in any order.
 func (s *store) identities() ([]tls.Certificate, error) {
 	if len(s.keys) == 0 {
 		return nil, errors.New("it holds no private key")
@@ -234,7 +247,8 @@ func (s *store) identities() ([]tls.Certificate, error) {
 				break
 			}
 			at = slices.IndexFunc(s.certs, func(issuer *x509.Certificate) bool {
-				return bytes.Equal(issuer.RawSubject, cert.RawIssuer) && issuer.CheckSignature(cert.SignatureAlgorithm, cert.RawTBSCertificate, cert.Signature) == nil
+				return bytes.Equal(issuer.RawSubject, cert.RawIssuer) &&
+					issuer.CheckSignature(cert.SignatureAlgorithm, cert.RawTBSCertificate, cert.Signature) == nil
 			})
 		}
 		identities = append(identities, identity)

@@ -15,25 +15,25 @@ import (
 // tlsConfig is what the ssl.* keys say.
 type tlsConfig struct {
 	roots *x509.CertPool // nil for the system's
-	// trusted names the trust store, if there is one.
-	trusted    string
-	identities []tls.Certificate
-	anyHost    bool
+	// trustStore describes the trust store for errors, if there is one.
+	trustStore    string
+	identities    []tls.Certificate
+	skipHostCheck bool
 
-	oldest, newest uint16
-	suites         []uint16
+	minVersion, maxVersion uint16
+	suites                 []uint16
 }
 
 func readTLS(s settings) (*tlsConfig, error) {
 	const hostKey = "ssl.endpoint.identification.algorithm"
-	t := &tlsConfig{anyHost: s.has(hostKey) && s.text(hostKey) == ""}
+	t := &tlsConfig{skipHostCheck: s.has(hostKey) && s.text(hostKey) == ""}
 	if err := cmp.Or(
-		s.oneOf(hostKey, "https"),
-		s.oneOf("ssl.keymanager.algorithm", "SunX509", "NewSunX509", "PKIX"),
-		s.oneOf("ssl.trustmanager.algorithm", "PKIX", "SunX509", "X509"),
-		s.oneOf("ssl.protocol", "TLSv1.3", "TLSv1.2", "TLS"),
-		s.oneOf("ssl.truststore.type", "JKS", "PKCS12", "PEM"),
-		s.oneOf("ssl.keystore.type", "JKS", "PKCS12", "PEM"),
+		s.checkOneOf(hostKey, "https"),
+		s.checkOneOf("ssl.keymanager.algorithm", "SunX509", "NewSunX509", "PKIX"),
+		s.checkOneOf("ssl.trustmanager.algorithm", "PKIX", "SunX509", "X509"),
+		s.checkOneOf("ssl.protocol", "TLSv1.3", "TLSv1.2", "TLS"),
+		s.checkOneOf("ssl.truststore.type", "JKS", "PKCS12", "PEM"),
+		s.checkOneOf("ssl.keystore.type", "JKS", "PKCS12", "PEM"),
 		t.readVersions(s),
 	); err != nil {
 		return nil, err
@@ -43,7 +43,8 @@ func readTLS(s settings) (*tlsConfig, error) {
 		return nil, err
 	}
 	if len(roots) > 0 {
-		t.roots, t.trusted = x509.NewCertPool(), "the trust store at "+s.place(key)
+		t.roots = x509.NewCertPool()
+		t.trustStore = "the trust store at " + s.place(key)
 		for _, root := range roots {
 			t.roots.AddCert(root)
 		}
@@ -52,7 +53,7 @@ func readTLS(s settings) (*tlsConfig, error) {
 	return t, err
 }
 
-// readVersions never goes below TLS 1.2, and nor does Java.
+// readVersions reads the TLS versions and cipher suites. Like Java, it never goes below TLS 1.2.
 func (t *tlsConfig) readVersions(s settings) error {
 	const versionsKey, suitesKey = "ssl.enabled.protocols", "ssl.cipher.suites"
 	enabled := func(name string) bool { return s.text(versionsKey) == "" || slices.Contains(s.list(versionsKey), name) }
@@ -64,28 +65,30 @@ func (t *tlsConfig) readVersions(s settings) error {
 		versions = append(versions, tls.VersionTLS13)
 	}
 	if len(versions) == 0 {
-		return s.fault(versionsKey, "and ssl.protocol leave neither TLSv1.2 nor TLSv1.3")
+		return s.keyErrorf(versionsKey, "and ssl.protocol leave neither TLSv1.2 nor TLSv1.3")
 	}
 	if names := s.list(suitesKey); len(names) > 0 {
-		var served []uint16
+		var suiteVersions []uint16
 		for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
 			if slices.Contains(names, suite.Name) {
-				t.suites, served = append(t.suites, suite.ID), append(served, suite.SupportedVersions...)
+				t.suites = append(t.suites, suite.ID)
+				suiteVersions = append(suiteVersions, suite.SupportedVersions...)
 			}
 		}
-		if versions = slices.DeleteFunc(versions, func(v uint16) bool { return !slices.Contains(served, v) }); len(versions) == 0 {
-			return s.fault(suitesKey, "has no suite that kafvet supports for the enabled versions of TLS")
+		versions = slices.DeleteFunc(versions, func(v uint16) bool { return !slices.Contains(suiteVersions, v) })
+		if len(versions) == 0 {
+			return s.keyErrorf(suitesKey, "has no suite that kafvet supports for the enabled versions of TLS")
 		}
 	}
-	t.oldest, t.newest = slices.Min(versions), slices.Max(versions)
+	t.minVersion, t.maxVersion = slices.Min(versions), slices.Max(versions)
 	return nil
 }
 
 func (t *tlsConfig) forHost(host string) *tls.Config {
 	return &tls.Config{
 		ServerName: host, Certificates: t.identities,
-		MinVersion: t.oldest, MaxVersion: t.newest, CipherSuites: t.suites,
-		// Go's own check cannot leave out the host name alone, nor look for it where Java does.
+		MinVersion: t.minVersion, MaxVersion: t.maxVersion, CipherSuites: t.suites,
+		// verify replaces Go's own check, which can neither skip only the host name nor look for it where Java does.
 		InsecureSkipVerify: true,
 		VerifyConnection:   func(state tls.ConnectionState) error { return t.verify(host, state) },
 	}
@@ -96,12 +99,12 @@ type certificateError string
 
 func (e certificateError) Error() string { return string(e) }
 
-func distrust(format string, args ...any) error {
+func certificateErrorf(format string, args ...any) error {
 	return certificateError(fmt.Sprintf(format, args...))
 }
 
 func (t *tlsConfig) verify(host string, state tls.ConnectionState) error {
-	chain := state.PeerCertificates // a client's handshake has failed before now if it is empty
+	chain := state.PeerCertificates // never empty, or the handshake would already have failed
 	opts := x509.VerifyOptions{Roots: t.roots, Intermediates: x509.NewCertPool()}
 	for _, cert := range chain[1:] {
 		opts.Intermediates.AddCert(cert)
@@ -109,32 +112,32 @@ func (t *tlsConfig) verify(host string, state tls.ConnectionState) error {
 	if _, err := chain[0].Verify(opts); err != nil {
 		return t.explainChain(chain, err)
 	}
-	// Under TLS 1.3, Go offers all its suites whatever it is told.
+	// Under TLS 1.3, Go ignores CipherSuites and offers all its suites.
 	if len(t.suites) > 0 && !slices.Contains(t.suites, state.CipherSuite) {
-		return distrust("it chose %s, which ssl.cipher.suites does not list", tls.CipherSuiteName(state.CipherSuite))
+		return certificateErrorf("it chose %s, which ssl.cipher.suites does not list", tls.CipherSuiteName(state.CipherSuite))
 	}
-	if t.anyHost {
+	if t.skipHostCheck {
 		return nil
 	}
 	return verifyHost(host, *chain[0])
 }
 
 func (t *tlsConfig) explainChain(chain []*x509.Certificate, err error) error {
-	if lapse := outOfDate(chain); lapse != "" {
-		return distrust("its certificate %s", lapse)
+	if problem := validityProblem(chain); problem != "" {
+		return certificateErrorf("its certificate %s", problem)
 	}
 	if algorithm := chain[0].SignatureAlgorithm; algorithm == x509.SHA1WithRSA || algorithm == x509.ECDSAWithSHA1 {
-		return distrust("its certificate is signed with SHA-1, which is not supported")
+		return certificateErrorf("its certificate is signed with SHA-1, which is not supported")
 	}
 	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
-		return distrust("unknown CA: its certificate comes from %q, which is not in %s",
-			chain[len(chain)-1].Issuer, cmp.Or(t.trusted, "the system's store; set ssl.truststore.location"))
+		return certificateErrorf("unknown CA: its certificate comes from %q, which is not in %s",
+			chain[len(chain)-1].Issuer, cmp.Or(t.trustStore, "the system's store; set ssl.truststore.location"))
 	}
-	return distrust("its certificate is not trusted: %v", err)
+	return certificateErrorf("its certificate is not trusted: %v", err)
 }
 
-// outOfDate describes the first certificate that is not valid now, if there is one.
-func outOfDate(chain []*x509.Certificate) string {
+// validityProblem describes the first certificate that is not valid now, if there is one.
+func validityProblem(chain []*x509.Certificate) string {
 	for _, cert := range chain {
 		switch now := time.Now(); {
 		case now.After(cert.NotAfter):
@@ -146,7 +149,7 @@ func outOfDate(chain []*x509.Certificate) string {
 	return ""
 }
 
-// verifyHost takes, as Java does, the common name of a certificate that has no other host name.
+// verifyHost checks the host name. Like Java, it falls back on the common name if the certificate has no DNS names.
 func verifyHost(host string, cert x509.Certificate) error {
 	if len(cert.DNSNames) == 0 && cert.Subject.CommonName != "" && net.ParseIP(cert.Subject.CommonName) == nil {
 		cert.DNSNames = []string{cert.Subject.CommonName}
@@ -161,5 +164,5 @@ func verifyHost(host string, cert x509.Certificate) error {
 	if len(names) > 5 {
 		names = append(names[:5], "...")
 	}
-	return distrust("wrong host name: its certificate is for %q, not %s", names, host)
+	return certificateErrorf("wrong host name: its certificate is for %q, not %s", names, host)
 }

@@ -13,29 +13,30 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// readACLs reads the access control list. A cluster with no authorizer has none, which is not the same as an empty one.
+// readACLs reads the ACLs. A cluster without an authorizer has no list of ACLs, which differs from an empty list.
 func (r *reader) readACLs(ctx context.Context) {
-	if !r.offers(kmsg.DescribeACLs, cluster.ACLs) {
+	if !r.requireAPI(kmsg.DescribeACLs, cluster.ACLs) {
 		return
 	}
-	acls, err := askAdmin(ctx, r, direct, describeACLs)
+	acls, err := askAdmin(ctx, r, mainLane, describeACLs)
 	switch {
 	case errors.Is(err, kerr.SecurityDisabled):
 		r.Kafka.NoAuthorizer = true
 	case errors.Is(err, kerr.UnsupportedVersion):
-		r.record(cluster.Gap{Section: cluster.ACLs, Cause: cluster.Unknowable, Reason: "the cluster does not offer DescribeACLs"})
-	case errors.Is(err, kerr.UnknownServerError): // how an authorizer that keeps its rules elsewhere, such as OPA's, declines
-		r.record(cluster.Gap{Section: cluster.ACLs, Cause: cluster.Unknowable, Reason: "the cluster's authorizer does not list its ACLs"})
+		r.recordUnknowable(cluster.ACLs, "the cluster does not offer DescribeACLs")
+	case errors.Is(err, kerr.UnknownServerError):
+		// This is how an authorizer declines if it keeps its rules elsewhere, as OPA's does.
+		r.recordUnknowable(cluster.ACLs, "the cluster's authorizer does not list its ACLs")
 	case err != nil:
-		r.fail(cluster.ACLs, "the ACLs", denied(err, describeCluster))
+		r.fail(cluster.ACLs, "the ACLs", asDenial(err, aclDescribeCluster))
 	default:
 		r.ACLs = acls
-		r.observe(cluster.ACLs)
+		r.markObserved(cluster.ACLs)
 	}
 }
 
 func describeACLs(ctx context.Context, admin *kadm.Client) ([]cluster.ACL, error) {
-	// Each part of a filter must be opened by name. Left alone, the pattern would match only literal ACLs.
+	// Each part of the filter must be set to "any" explicitly. By default the pattern matches only literal ACLs.
 	all := kadm.NewACLs().AnyResource().ResourcePatternType(kadm.ACLPatternAny).Operations().
 		Allow().AllowHosts().Deny().DenyHosts()
 	results, err := admin.DescribeACLs(ctx, all)
@@ -44,7 +45,7 @@ func describeACLs(ctx context.Context, admin *kadm.Client) ([]cluster.ACL, error
 	}
 	acls := []cluster.ACL{}
 	for _, result := range results {
-		if result.Err != nil { // a refusal is here, and not in err
+		if result.Err != nil { // kadm reports a denial here, not in err
 			return nil, result.Err
 		}
 		for _, acl := range result.Described {

@@ -13,56 +13,58 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// question sends a request, and turns the error codes of its answer into an error.
-// It may be put to several nodes at once, so it makes its request anew and changes nothing.
+// question sends a request, and turns the error codes in the response into an error. It may run against several nodes
+// at once, so it must build a new request each time and must not change shared state.
 type question[T any] = func(context.Context, kmsg.Requestor) (T, error)
 
-// endpointQuestion is a question that needs more of a node than to send it a request.
+// endpointQuestion is a question that needs the endpoint itself, for instance to use its client.
 type endpointQuestion[T any] = func(context.Context, endpoint) (T, error)
 
 var errLeftOut = errors.New("the broker left it out of its answer")
 
 func kafkaError(code int16) error { return kerr.ErrorForCode(code) }
 
-// answered reports whether a node replied, if only to refuse.
-func answered(err error) bool {
+// gotAnswer reports whether a node replied, even if it replied with an error.
+func gotAnswer(err error) bool {
 	_, isKafka := errors.AsType[*kerr.Error](err)
 	return err == nil || isKafka || isDenial(err) || errors.Is(err, errLeftOut)
 }
 
-// ask puts a question that only one node can answer.
+// ask sends a question to one particular node, with retries.
 func ask[T any](ctx context.Context, node kmsg.Requestor, q question[T]) (T, error) {
 	return retry(ctx, func() (T, error) { return q(ctx, node) })
 }
 
-// askAny puts a question that any broker can answer.
+// askAny sends a question that any broker can answer.
 func askAny[T any](ctx context.Context, r *reader, lane lane, q question[T]) (T, error) {
 	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) { return q(ctx, e) })
 }
 
-// askAdmin is askAny for a question that kadm puts. It must be one that kadm does not route to a particular node.
-func askAdmin[T any](ctx context.Context, r *reader, lane lane, q func(context.Context, *kadm.Client) (T, error)) (T, error) {
+// askAdmin is askAny for a kadm call. The call must not be one that kadm routes to a particular node.
+func askAdmin[T any](
+	ctx context.Context, r *reader, lane lane, q func(context.Context, *kadm.Client) (T, error),
+) (T, error) {
 	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) {
 		return call(ctx, e, true, func(client *kgo.Client) (T, error) { return q(ctx, kadm.NewClient(client)) })
 	})
 }
 
-// askInTurn asks the seed. Should that one fail or be slow, the others
-// are asked in turn, and the first to answer becomes the seed.
+// askInTurn asks the seed. If the seed fails or is slow, it asks the other brokers in turn, and the first
+// to answer becomes the seed.
 func askInTurn[T any](ctx context.Context, r *reader, lane lane, q endpointQuestion[T]) (T, error) {
 	return retry(ctx, func() (T, error) {
 		candidates := r.candidates(lane)
-		var seeds answer[T]
-		for a := range race(ctx, candidates, timeLeft(ctx)/4, q) {
-			if answered(a.err) {
-				r.promote(candidates[a.from], candidates[0])
+		var seedAnswer answer[T]
+		for a := range askStaggered(ctx, candidates, timeLeft(ctx)/4, q) {
+			if gotAnswer(a.err) {
+				r.promoteSeed(candidates[a.index], candidates[0])
 				return a.value, a.err
 			}
-			if a.from == 0 {
-				seeds = a
+			if a.index == 0 {
+				seedAnswer = a
 			}
 		}
-		return seeds.value, seeds.err
+		return seedAnswer.value, seedAnswer.err
 	})
 }
 
@@ -70,28 +72,30 @@ func askInTurn[T any](ctx context.Context, r *reader, lane lane, q endpointQuest
 func (r *reader) candidates(lane lane) []endpoint {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var live, hung []endpoint
+	var healthy, hung []endpoint
 	for _, address := range r.seeds {
-		if e := (endpoint{r.pool, address, lane}); r.hung[address] == nil {
-			live = append(live, e)
+		e := endpoint{r.pool, address, lane}
+		if r.hung[address] == nil {
+			healthy = append(healthy, e)
 		} else {
 			hung = append(hung, e)
 		}
 	}
-	return append(live, hung...)
+	return append(healthy, hung...)
 }
 
-// promote makes a broker the seed, if it has answered in place of another.
-func (r *reader) promote(e, over endpoint) {
-	if e == over {
+// promoteSeed makes a broker the seed if it answered in place of the old one.
+func (r *reader) promoteSeed(e, oldSeed endpoint) {
+	if e == oldSeed {
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.seeds = slices.Insert(slices.DeleteFunc(r.seeds, func(address string) bool { return address == e.address }), 0, e.address)
+	others := slices.DeleteFunc(r.seeds, func(address string) bool { return address == e.address })
+	r.seeds = slices.Insert(others, 0, e.address)
 }
 
-// addSeed lets a broker stand in for the seed.
+// addSeed adds a broker to those that are asked when the seed fails.
 func (r *reader) addSeed(address string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -100,38 +104,47 @@ func (r *reader) addSeed(address string) {
 	}
 }
 
-// askFirst puts a question to all the addresses that the user gave at once, and returns the first good answer and its address.
-func askFirst[T any](ctx context.Context, p *pool, addresses []string, q question[T]) (address string, value T, err error) {
+// askFirst sends a question to all of the user's addresses at once. It returns the first successful answer, and
+// the address that gave it.
+func askFirst[T any](
+	ctx context.Context, p *pool, addresses []string, q question[T],
+) (address string, value T, err error) {
 	endpoints, failures := make([]endpoint, len(addresses)), make([]string, len(addresses))
 	for i, address := range addresses {
-		p.given.Store(address, nil)
+		p.userGiven.Store(address, nil)
 		endpoints[i] = endpoint{pool: p, address: address}
 	}
-	for a := range race(ctx, endpoints, 0, func(ctx context.Context, e endpoint) (T, error) { return ask(ctx, e, q) }) {
+	withRetries := func(ctx context.Context, e endpoint) (T, error) { return ask(ctx, e, q) }
+	for a := range askStaggered(ctx, endpoints, 0, withRetries) {
 		if a.err == nil {
-			return addresses[a.from], a.value, nil
+			return addresses[a.index], a.value, nil
 		}
-		failures[a.from] = p.explain(a.err)
+		failures[a.index] = p.explain(a.err)
 	}
 	return "", value, joinFailures(addresses, failures)
 }
 
 type answer[T any] struct {
-	from  int
+	index int // of the node that answered
 	value T
 	err   error
 }
 
-// race yields the nodes' answers as they come. The next node is asked when an answer is passed over, or none has come for a while.
-func race[T any](ctx context.Context, nodes []endpoint, while time.Duration, q endpointQuestion[T]) iter.Seq[answer[T]] {
+// askStaggered asks the nodes one after another, and yields their answers as they arrive. It asks the next node when
+// the caller wants another answer, or when none has arrived within delay.
+func askStaggered[T any](
+	ctx context.Context, nodes []endpoint, delay time.Duration, q endpointQuestion[T],
+) iter.Seq[answer[T]] {
 	return func(yield func(answer[T]) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		answers := make(chan answer[T], len(nodes))
-		for asked, heard := 0, 0; heard < len(nodes); {
+		for asked, received := 0, 0; received < len(nodes); {
 			var overdue <-chan time.Time
-			if i := asked; i < len(nodes) {
-				asked, overdue = asked+1, time.After(while)
+			if asked < len(nodes) {
+				i := asked
+				asked++
+				overdue = time.After(delay)
 				go func() {
 					value, err := q(ctx, nodes[i])
 					answers <- answer[T]{i, value, err}
@@ -140,7 +153,8 @@ func race[T any](ctx context.Context, nodes []endpoint, while time.Duration, q e
 			select {
 			case <-overdue:
 			case a := <-answers:
-				if heard++; !yield(a) {
+				received++
+				if !yield(a) {
 					return
 				}
 			}
@@ -148,28 +162,29 @@ func race[T any](ctx context.Context, nodes []endpoint, while time.Duration, q e
 	}
 }
 
-// sparing is a broker, as a [kmsg.Requestor] that leaves time for the other brokers. One that has hung is not asked again.
-type sparing struct {
+// deadlineBroker is a [kmsg.Requestor] that gives a broker only half of the time left, so that there is time for the
+// others. It does not ask a broker again once that has hung.
+type deadlineBroker struct {
 	r       *reader
 	address string
 }
 
-func (s sparing) Request(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
-	r := s.r
+func (b deadlineBroker) Request(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
+	r := b.r
 	r.mu.Lock()
-	err := r.hung[s.address]
+	err := r.hung[b.address]
 	r.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
-	if !r.alone {
+	if !r.singleBroker {
 		var cancel context.CancelFunc
-		ctx, cancel = halfOf(ctx)
+		ctx, cancel = withHalfTimeLeft(ctx)
 		defer cancel()
 	}
-	resp, err := endpoint{pool: r.pool, address: s.address}.Request(ctx, req)
+	resp, err := endpoint{pool: r.pool, address: b.address}.Request(ctx, req)
 	if errors.Is(err, errOverdue) {
-		r.noteHung(s.address, err)
+		r.noteHung(b.address, err)
 	}
 	return resp, err
 }

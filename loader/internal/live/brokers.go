@@ -14,37 +14,38 @@ import (
 )
 
 var (
-	sources = map[kmsg.ConfigSource]cluster.Source{
+	configSources = map[kmsg.ConfigSource]cluster.Source{
 		kmsg.ConfigSourceDynamicBrokerConfig:        cluster.FromDynamicBroker,
 		kmsg.ConfigSourceDynamicDefaultBrokerConfig: cluster.FromDynamicDefault,
 		kmsg.ConfigSourceStaticBrokerConfig:         cluster.FromStatic,
 		kmsg.ConfigSourceDefaultConfig:              cluster.FromDefault,
 	}
-	types = map[kmsg.ConfigType]catalog.Type{
+	configTypes = map[kmsg.ConfigType]catalog.Type{
 		kmsg.ConfigTypeBoolean: catalog.Boolean, kmsg.ConfigTypeShort: catalog.Short, kmsg.ConfigTypeInt: catalog.Int,
 		kmsg.ConfigTypeLong: catalog.Long, kmsg.ConfigTypeDouble: catalog.Double, kmsg.ConfigTypeList: catalog.List,
 	}
 )
 
-// brokerReport is what a broker's read has to say of things that other reads are using.
+// brokerReport holds the results of readBroker that cannot be applied until the other reads have finished,
+// because those use the same data.
 type brokerReport struct {
 	silent  bool
 	apis    *kmsg.ApiVersionsResponse
 	logDirs []kmsg.DescribeLogDirsResponseDir
-	// namesTopics means that logDirs has every topic that the broker holds.
-	namesTopics bool
+	// listsAllTopics means that logDirs has every topic that the broker holds.
+	listsAllTopics bool
 }
 
 func (r *reader) readBroker(ctx context.Context, broker *state.Node) (report brokerReport) {
-	e := sparing{r, hostPort(broker.Host, broker.Port)}
+	e := deadlineBroker{r, hostPort(broker.Host, broker.Port)}
 	what := fmt.Sprintf("broker %s at %s", broker.Name, e.address)
-	wantsDirs := r.wants(cluster.LogDirs) && r.offers(kmsg.DescribeLogDirs, cluster.LogDirs)
+	wantsDirs := r.wants(cluster.LogDirs) && r.requireAPI(kmsg.DescribeLogDirs, cluster.LogDirs)
 	// A broker that has died or hung stays in Metadata, and in every ISR, for many seconds.
-	probe, cancel := r.briefly(ctx)
+	probeCtx, cancel := r.withPatience(ctx)
 	defer cancel()
-	apis, err := ask(probe, endpoint{pool: r.pool, address: e.address}, apiVersions)
+	apis, err := ask(probeCtx, endpoint{pool: r.pool, address: e.address}, apiVersions)
 	if err != nil {
-		if timedOut(err) {
+		if isTimeout(err) {
 			r.noteHung(e.address, err)
 		}
 		broker.Failure = r.fail(cluster.Nodes, what, err)
@@ -53,44 +54,49 @@ func (r *reader) readBroker(ctx context.Context, broker *state.Node) (report bro
 				r.fail(section, what, err)
 			}
 		}
-		return brokerReport{silent: isSilence(err)}
+		return brokerReport{silent: isBrokersFault(err)}
 	}
-	report.apis, broker.CertificateExpires = apis, r.pool.certificateEnd(e.address)
-	if err := r.describe(ctx, e, broker); err != nil && !r.withheld(cluster.Nodes, err) {
-		broker.Failure, report.silent = r.fail(cluster.Nodes, what, err), isSilence(err) && !answered(err)
+	report.apis = apis
+	broker.CertificateExpires = r.pool.certificateExpiry(e.address)
+	if err := r.readNodeConfig(ctx, e, broker); err != nil && !r.isWithheld(cluster.Nodes, err) {
+		broker.Failure = r.fail(cluster.Nodes, what, err)
+		report.silent = isBrokersFault(err) && !gotAnswer(err)
 	} else if err != nil {
 		broker.Described = map[string]bool{}
 	}
 	if r.wants(cluster.Loggers) {
 		r.readLoggers(ctx, e, broker)
 	}
-	if mayHide := mayAuthorize(broker) && r.supports(kmsg.DescribeLogDirs, 0); wantsDirs || mayHide {
+	mayHide := mayHaveAuthorizer(broker) && r.supports(kmsg.DescribeLogDirs, 0)
+	if wantsDirs || mayHide {
 		everyTopic := mayHide || r.wants(cluster.Sizes)
 		dirs, err := ask(ctx, e, describeLogDirs(everyTopic))
-		if report.logDirs, report.namesTopics = dirs, everyTopic && err == nil; wantsDirs && err != nil {
+		report.logDirs = dirs
+		report.listsAllTopics = everyTopic && err == nil
+		if wantsDirs && err != nil {
 			r.fail(cluster.LogDirs, what, err)
 		}
 	}
 	return report
 }
 
-// isSilence is false where it was this side that hung up.
-func isSilence(err error) bool { return !errors.Is(err, context.Canceled) }
+// isBrokersFault reports whether a failure counts against the broker. It does not if kafvet was interrupted.
+func isBrokersFault(err error) bool { return !errors.Is(err, context.Canceled) }
 
-func (r *reader) takeReport(broker *state.Node, report brokerReport) {
+func (r *reader) applyReport(broker *state.Node, report brokerReport) {
 	if report.silent {
 		broker.State = cluster.Silent
 	}
 	if report.apis != nil {
-		r.takeAPIs(broker, report.apis)
+		r.applyAPIs(broker, report.apis)
 	}
 	if report.logDirs != nil && r.wants(cluster.LogDirs) {
-		r.takeLogDirs(broker, report.logDirs)
+		r.applyLogDirs(broker, report.logDirs)
 	}
 }
 
-// describe reads a node's config, with every value that each setting overrides.
-func (r *reader) describe(ctx context.Context, e kmsg.Requestor, node *state.Node) error {
+// readNodeConfig reads a node's config, including the values that each setting overrides.
+func (r *reader) readNodeConfig(ctx context.Context, e kmsg.Requestor, node *state.Node) error {
 	configs, err := ask(ctx, e, describeNode(kmsg.ConfigResourceTypeBroker, node.Name))
 	if err != nil {
 		return err
@@ -99,15 +105,17 @@ func (r *reader) describe(ctx context.Context, e kmsg.Requestor, node *state.Nod
 	seen := map[cluster.Place]bool{}
 	for _, c := range configs {
 		node.Described[c.Name] = true
-		layers := c.ConfigSynonyms
-		if len(layers) == 0 && c.Value != nil {
-			layers = []kmsg.DescribeConfigsResponseResourceConfigConfigSynonym{{Name: c.Name, Value: c.Value, Source: c.Source}}
+		synonyms := c.ConfigSynonyms
+		if len(synonyms) == 0 && c.Value != nil {
+			synonyms = []kmsg.DescribeConfigsResponseResourceConfigConfigSynonym{
+				{Name: c.Name, Value: c.Value, Source: c.Source},
+			}
 		}
-		for _, layer := range layers {
-			place := cluster.Place{Source: sources[layer.Source], Key: layer.Name}
+		for _, synonym := range synonyms {
+			place := cluster.Place{Source: configSources[synonym.Source], Key: synonym.Name}
 			if place.Source != "" && !seen[place] && setting.IsKey(place.Key) {
 				seen[place] = true
-				node.Given = append(node.Given, r.typed(catalog.Broker, place, layer.Value, c.ConfigType))
+				node.Given = append(node.Given, r.typedSetting(catalog.Broker, place, synonym.Value, c.ConfigType))
 			}
 		}
 	}
@@ -127,15 +135,17 @@ func describeNode(kind kmsg.ConfigResourceType, name string) question[[]kmsg.Des
 		if len(resp.Resources) != 1 {
 			return nil, errLeftOut
 		}
-		return resp.Resources[0].Configs, denied(kafkaError(resp.Resources[0].ErrorCode), describeClusterConfigs)
+		return resp.Resources[0].Configs, asDenial(kafkaError(resp.Resources[0].ErrorCode), aclClusterConfigs)
 	}
 }
 
-// typed types a value by the catalogue, else as the node says.
-func (r *reader) typed(scope catalog.Scope, place cluster.Place, text *string, kind kmsg.ConfigType) setting.Given {
+// typedSetting parses a value with its type from the catalogue or, for an unknown key, the type that the node reports.
+func (r *reader) typedSetting(
+	scope catalog.Scope, place cluster.Place, text *string, kind kmsg.ConfigType,
+) setting.Given {
 	key := r.release.Key(scope, place.Key)
 	if key == nil {
-		key = &catalog.Key{Scope: scope, Name: place.Key, Type: types[kind]}
+		key = &catalog.Key{Scope: scope, Name: place.Key, Type: configTypes[kind]}
 	}
 	return setting.Described(key, place, text)
 }

@@ -15,20 +15,20 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/access"
 )
 
-// hinted is an error with its likely cause.
-type hinted struct {
+// hintedError is an error with its likely cause.
+type hintedError struct {
 	error
 	hint string
 }
 
-func (e hinted) Unwrap() error { return e.error }
+func (e hintedError) Unwrap() error { return e.error }
 
-// explain puts an error in an operator's words, on one line.
+// explain describes an error on one line, in an operator's terms.
 func (p *pool) explain(err error) string {
 	dns, isDNS := errors.AsType[*net.DNSError](err)
 	kafka, isKafka := errors.AsType[*kerr.Error](err)
 	issuer, isIssuer := errors.AsType[*access.IssuerError](err)
-	hint, isHinted := errors.AsType[hinted](err)
+	hint, isHinted := errors.AsType[hintedError](err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
@@ -42,7 +42,7 @@ func (p *pool) explain(err error) string {
 		return fmt.Sprintf("no answer within the timeout of %s", p.timeout)
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return "connection refused"
-	case broke(err) && !errors.Is(err, errBroken):
+	case isBrokenConn(err) && !errors.Is(err, errBrokenConn):
 		return "the connection was closed; the port may want TLS or SASL, or may not be Kafka's"
 	case isKafka && strings.HasSuffix(kafka.Message, "AUTHORIZATION_FAILED"):
 		return "not authorised (" + kafka.Message + ")"
@@ -50,16 +50,16 @@ func (p *pool) explain(err error) string {
 	return strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "unable to dial: ")), " ")
 }
 
-// joinFailures gives each cause once, after the addresses that share it.
+// joinFailures lists each distinct cause once, after the addresses that failed with it.
 func joinFailures(addresses, causes []string) error {
-	sharing := map[string][]string{}
+	byCause := map[string][]string{}
 	for i, cause := range causes {
-		sharing[cause] = append(sharing[cause], addresses[i])
+		byCause[cause] = append(byCause[cause], addresses[i])
 	}
 	var parts []string
 	for i, cause := range causes {
 		if slices.Index(causes, cause) == i {
-			parts = append(parts, strings.Join(sharing[cause], ",")+": "+cause)
+			parts = append(parts, strings.Join(byCause[cause], ",")+": "+cause)
 		}
 	}
 	return errors.New(strings.Join(parts, "; "))

@@ -14,31 +14,34 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/state"
 )
 
-// readGroups reads the consumer groups, and how far behind each is. With a sample, that waits for the window.
+// readGroups reads the consumer groups and their lag. With a sample, it leaves the scan to watchGroups.
 func (r *reader) readGroups(ctx context.Context) {
-	if !r.offersGroups() {
+	if !r.requireGroupAPIs() {
 		return
 	}
-	if r.hidesBrokers() { // and with them the rights on the cluster
+	if r.hidesBrokers() { // such a platform also hides the account's rights on the cluster
 		r.Assumed = append(r.Assumed, "no consumer groups but those that the account may describe")
-	} else if err := r.seesAllGroups(ctx); err != nil {
+	} else if err := r.checkGroupVisibility(ctx); err != nil {
 		r.fail(cluster.Groups, "the whole list of groups", err)
 	}
 	if r.Sample == 0 {
-		r.takeGroups(lookAtGroups(ctx, r.firstLayout(), true))
+		r.applyGroups(scanGroups(ctx, r.initialLayout(), true))
 	}
 }
 
-func (r *reader) offersGroups() bool {
-	return r.offers(kmsg.ListGroups, cluster.Groups) && r.offers(kmsg.OffsetFetch, cluster.Groups) && r.offers(kmsg.ListOffsets, cluster.Groups)
+func (r *reader) requireGroupAPIs() bool {
+	return r.requireAPI(kmsg.ListGroups, cluster.Groups) &&
+		r.requireAPI(kmsg.OffsetFetch, cluster.Groups) &&
+		r.requireAPI(kmsg.ListOffsets, cluster.Groups)
 }
 
-// seesAllGroups fails for an account from which ListGroups, with no error, may hide some.
-func (r *reader) seesAllGroups(ctx context.Context) error {
+// checkGroupVisibility fails if the account may not describe the cluster, because ListGroups then
+// silently leaves out some groups.
+func (r *reader) checkGroupVisibility(ctx context.Context) error {
 	if !r.supports(kmsg.DescribeCluster, 0) {
 		return nil
 	}
-	operations, err := askAny(ctx, r, direct, func(ctx context.Context, broker kmsg.Requestor) (int32, error) {
+	operations, err := askAny(ctx, r, mainLane, func(ctx context.Context, broker kmsg.Requestor) (int32, error) {
 		req := kmsg.NewPtrDescribeClusterRequest()
 		req.IncludeClusterAuthorizedOperations = true
 		resp, err := req.RequestWith(ctx, broker)
@@ -50,68 +53,70 @@ func (r *reader) seesAllGroups(ctx context.Context) error {
 	if err == nil && operations >= 0 && !allows(operations, kmsg.ACLOperationDescribe) {
 		err = kerr.ClusterAuthorizationFailed
 	}
-	return denied(err, describeCluster)
+	return asDenial(err, aclDescribeCluster)
 }
 
 func allows(operations int32, wanted kmsg.ACLOperation) bool { return operations&(1<<wanted) != 0 }
 
-// measure adds what only the last look needs.
-func (l *look) measure(ctx context.Context) {
-	l.measured = true
-	l.findMarkers(ctx)
-	l.noteHiddenCommits()
-	l.findAges(ctx)
+// addDetails finds transaction markers and record ages, and notes commits that may be hidden. Only
+// the last scan needs these.
+func (s *groupScan) addDetails(ctx context.Context) {
+	s.hasDetails = true
+	s.findMarkers(ctx)
+	s.noteHiddenCommits()
+	s.findAges(ctx)
 }
 
-// noteHiddenCommits doubts a group that has no members and seems caught up, if ACLs hide
-// topics: OffsetFetch leaves those out with no error, and no assignment gives them away.
-func (l *look) noteHiddenCommits() {
-	l.mu.Lock()
-	hides := slices.ContainsFunc(l.Gaps, func(g cluster.Gap) bool { return g.Section == cluster.Topics })
-	l.mu.Unlock()
-	behind := func(p cluster.GroupPartition) bool { return p.Backlog() > 0 }
-	for name, group := range l.groups {
-		if hides && group.State == cluster.GroupEmpty && !slices.ContainsFunc(group.Partitions, behind) {
-			l.note(fault{group: name, what: "all of a group's commits", err: errHiddenTopics})
+// noteHiddenCommits adds a gap for each empty group that seems caught up, if ACLs hide topics. OffsetFetch silently
+// leaves out the commits on hidden topics, and an empty group has no assignment that would reveal them.
+func (s *groupScan) noteHiddenCommits() {
+	s.mu.Lock()
+	hidesTopics := slices.ContainsFunc(s.Gaps, func(g cluster.Gap) bool { return g.Section == cluster.Topics })
+	s.mu.Unlock()
+	isBehind := func(p cluster.GroupPartition) bool { return p.Backlog() > 0 }
+	for name, group := range s.groups {
+		if hidesTopics && group.State == cluster.GroupEmpty && !slices.ContainsFunc(group.Partitions, isBehind) {
+			s.addPendingGap(pendingGap{group: name, what: "all of a group's commits", err: errHiddenTopics})
 		}
 	}
 }
 
-func (r *reader) takeGroups(l *look) {
-	r.observe(cluster.Groups)
-	r.Groups = make([]cluster.Group, 0, len(l.groups))
-	for _, name := range slices.Sorted(maps.Keys(l.groups)) {
-		r.Groups = append(r.Groups, *l.groups[name])
+func (r *reader) applyGroups(s *groupScan) {
+	r.markObserved(cluster.Groups)
+	r.Groups = make([]cluster.Group, 0, len(s.groups))
+	for _, name := range slices.Sorted(maps.Keys(s.groups)) {
+		r.Groups = append(r.Groups, *s.groups[name])
 	}
-	for _, f := range l.faults {
-		place := cluster.Gap{Key: f.key}
-		if f.key == "" {
+	for _, gap := range s.pendingGaps {
+		place := cluster.Gap{Key: gap.key}
+		if gap.key == "" {
 			place.Section = cluster.Groups
 		}
-		if f.group != "" {
-			place.Resource = cluster.Resource{Kind: cluster.KindGroup, Name: f.group}
+		if gap.group != "" {
+			place.Resource = cluster.Resource{Kind: cluster.KindGroup, Name: gap.group}
 		}
-		if f.broker != nil && f.broker.State == cluster.Silent && f.broker.Failure != "" { // one cause, one line
-			place.Cause, place.Reason = cluster.Unreadable, f.broker.Failure
-			r.record(place)
+		// A silent broker already has a failure. Reusing its reason reports the cause only once.
+		if gap.broker != nil && gap.broker.State == cluster.Silent && gap.broker.Failure != "" {
+			place.Cause, place.Reason = cluster.Unreadable, gap.broker.Failure
+			r.recordGap(place)
 		} else {
-			r.failAt(place, f.what, f.err)
+			r.failAt(place, gap.what, gap.err)
 		}
 	}
 }
 
-// The faults of a group that are no failure.
+// These are the reasons for a gap in a group that do not count as failures.
 const (
-	errNotOffered   = unknowable("the cluster does not offer the request")
-	errNoTimestamps = unknowable("the records have no timestamps")
-	errHiddenTopics = unknowable("some may be in topics that were not shown")
+	errNotOffered   = unknowableError("the cluster does not offer the request")
+	errNoTimestamps = unknowableError("the records have no timestamps")
+	errHiddenTopics = unknowableError("some may be in topics that were not shown")
 )
 
-// fault is a gap that is not recorded yet, as the next look may do better.
-type fault struct {
-	broker *state.Node // whose groups could not be listed, if that is the fault
-	group  string      // "" where it is not known which groups it touches
-	key    string      // the one figure that it takes away, if that is all
+// pendingGap is a gap that is not recorded yet, because the next scan may succeed.
+type pendingGap struct {
+	broker *state.Node // set if this broker's groups could not be listed
+	group  string      // "" if it is not known which groups are affected
+	key    string      // set if only this one figure is missing
 	what   string
 	err    error
 }

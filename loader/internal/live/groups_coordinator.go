@@ -21,31 +21,32 @@ const (
 	requestsInFlight = 16
 )
 
-// listed is a group as its coordinator shows it.
-type listed struct {
+// listedGroup is a group as its coordinator reports it.
+type listedGroup struct {
 	cluster.Group
 	members map[partitionID]string
 	commits map[partitionID]int64
-	// Each stays errLeftOut until an answer names the group.
+	// Each stays errLeftOut until a response includes the group.
 	membersErr, commitsErr error
 }
 
-// coordinator is a broker in the course of a look.
+// coordinator is one broker during a scan.
 type coordinator struct {
-	*look
-	sparing
+	*groupScan
+	deadlineBroker
 }
 
-// readCoordinators asks each broker for the groups that it coordinates. That makes FindCoordinator
-// needless, which is as well: on a new cluster it creates the offsets topic.
-func (l *look) readCoordinators(ctx context.Context) {
+// readCoordinators asks each broker for the groups that it coordinates. This avoids FindCoordinator, which would create
+// the offsets topic on a new cluster.
+func (s *groupScan) readCoordinators(ctx context.Context) {
 	var wg sync.WaitGroup
-	for id, address := range l.brokers {
+	for id, address := range s.brokers {
 		wg.Go(func() {
-			c := coordinator{l, sparing{l.reader, address}}
+			c := coordinator{s, deadlineBroker{s.reader, address}}
 			groups, err := c.listGroups(ctx)
 			if err != nil {
-				l.note(fault{broker: l.Lookup(id), what: fmt.Sprintf("the groups of broker %d", id), err: denied(err, describeCluster)})
+				what := fmt.Sprintf("the groups of broker %d", id)
+				s.addPendingGap(pendingGap{broker: s.Lookup(id), what: what, err: asDenial(err, aclDescribeCluster)})
 			}
 			for batch := range slices.Chunk(groups, groupsPerRequest) {
 				c.readBatch(ctx, batch)
@@ -53,33 +54,36 @@ func (l *look) readCoordinators(ctx context.Context) {
 		})
 	}
 	wg.Wait()
-	for id, leader := range l.leaders {
-		if _, listed := l.brokers[leader]; id.topic == offsetsTopic && !listed {
-			l.note(fault{what: "all the groups in " + offsetsTopic, err: errOffline})
+	for id, leader := range s.leaders {
+		if _, listed := s.brokers[leader]; id.topic == offsetsTopic && !listed {
+			s.addPendingGap(pendingGap{what: "all the groups in " + offsetsTopic, err: errOffline})
 		}
 	}
 }
 
-func (c coordinator) listGroups(ctx context.Context) ([]*listed, error) {
+func (c coordinator) listGroups(ctx context.Context) ([]*listedGroup, error) {
 	resp, err := kmsg.NewPtrListGroupsRequest().RequestWith(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	var groups []*listed
+	var groups []*listedGroup
 	for _, g := range resp.Groups {
-		// Connect's workers, Schema Registry and share groups commit no offsets. Consumers that assign themselves partitions name no protocol.
-		if !slices.Contains([]string{"consumer", "streams", ""}, g.ProtocolType) || c.WantsGroup != nil && !c.WantsGroup(g.Group) {
+		// Skip Connect's workers, Schema Registry and share groups, which commit no offsets. Consumers that assign their own
+		// partitions have an empty protocol type.
+		commitsOffsets := slices.Contains([]string{"consumer", "streams", ""}, g.ProtocolType)
+		if !commitsOffsets || c.WantsGroup != nil && !c.WantsGroup(g.Group) {
 			continue
 		}
-		groups = append(groups, &listed{
+		groups = append(groups, &listedGroup{
 			Group:   cluster.Group{Name: g.Group, Type: cmp.Or(strings.ToLower(g.GroupType), "classic")},
-			members: map[partitionID]string{}, commits: map[partitionID]int64{}, membersErr: errLeftOut, commitsErr: errLeftOut,
+			members: map[partitionID]string{}, commits: map[partitionID]int64{},
+			membersErr: errLeftOut, commitsErr: errLeftOut,
 		})
 	}
 	return groups, kafkaError(resp.ErrorCode)
 }
 
-func (c coordinator) readBatch(ctx context.Context, batch []*listed) {
+func (c coordinator) readBatch(ctx context.Context, batch []*listedGroup) {
 	var wg sync.WaitGroup
 	wg.Go(func() { c.describeGroups(ctx, batch) })
 	c.fetchCommits(ctx, batch)
@@ -88,22 +92,23 @@ func (c coordinator) readBatch(ctx context.Context, batch []*listed) {
 		if errors.Is(g.membersErr, kerr.GroupIDNotFound) && len(g.commits) == 0 {
 			continue // deleted since it was listed
 		}
-		c.guard.Lock()
-		c.groups[g.Name] = g.joined()
-		c.guard.Unlock()
+		c.resultsMu.Lock()
+		c.groups[g.Name] = g.withPartitions()
+		c.resultsMu.Unlock()
 		if errors.Is(g.membersErr, kerr.TopicAuthorizationFailed) {
-			g.membersErr = denied(g.membersErr, describeTopics)
+			g.membersErr = asDenial(g.membersErr, aclDescribeTopics)
 		}
-		if err := likelier(g.membersErr, g.commitsErr); err != nil {
-			c.note(fault{group: g.Name, what: "a group", err: denied(err, describeGroups)})
+		if err := moreRetriable(g.membersErr, g.commitsErr); err != nil {
+			c.addPendingGap(pendingGap{group: g.Name, what: "a group", err: asDenial(err, aclDescribeGroups)})
 		}
 	}
 }
 
-// joined returns the group with each partition that has a commit or a member.
-func (g *listed) joined() *cluster.Group {
+// withPartitions returns the group, after adding each partition that has a commit or a member.
+func (g *listedGroup) withPartitions() *cluster.Group {
 	for id, offset := range g.commits {
-		g.Partitions = append(g.Partitions, cluster.GroupPartition{Topic: id.topic, ID: id.id, Member: g.members[id], Committed: &offset})
+		p := cluster.GroupPartition{Topic: id.topic, ID: id.id, Member: g.members[id], Committed: &offset}
+		g.Partitions = append(g.Partitions, p)
 	}
 	for id, member := range g.members {
 		if _, ok := g.commits[id]; !ok {
@@ -114,12 +119,12 @@ func (g *listed) joined() *cluster.Group {
 	return &g.Group
 }
 
-// fetchByName is the last OffsetFetch whose answer has topics' names, and not their ids.
+// fetchByName caps OffsetFetch at the last version that identifies topics by name and not by id.
 type fetchByName struct{ *kmsg.OffsetFetchRequest }
 
 func (fetchByName) MaxVersion() int16 { return 9 }
 
-func (c coordinator) fetchCommits(ctx context.Context, batch []*listed) {
+func (c coordinator) fetchCommits(ctx context.Context, batch []*listedGroup) {
 	if c.supports(kmsg.OffsetFetch, 8) {
 		c.fetchBatch(ctx, batch)
 		return
@@ -132,16 +137,17 @@ func (c coordinator) fetchCommits(ctx context.Context, batch []*listed) {
 			return nil
 		})
 	}
-	_ = requests.Wait() // errors stay with their groups
+	_ = requests.Wait() // each group holds its own error
 }
 
-func (c coordinator) fetchBatch(ctx context.Context, batch []*listed) {
+func (c coordinator) fetchBatch(ctx context.Context, batch []*listedGroup) {
 	req := kmsg.NewPtrOffsetFetchRequest()
 	req.Group = batch[0].Name
-	byName := map[string]*listed{}
+	byName := map[string]*listedGroup{}
 	for _, g := range batch {
 		asked := kmsg.NewOffsetFetchRequestGroup()
-		asked.Group, byName[g.Name] = g.Name, g
+		asked.Group = g.Name
+		byName[g.Name] = g
 		req.Groups = append(req.Groups, asked)
 	}
 	answer, err := c.Request(ctx, fetchByName{req})
@@ -156,7 +162,7 @@ func (c coordinator) fetchBatch(ctx context.Context, batch []*listed) {
 		batch[0].commitsErr = kafkaError(resp.ErrorCode)
 		for _, topic := range resp.Topics {
 			for _, p := range topic.Partitions {
-				batch[0].commit(partitionID{topic.Topic, p.Partition}, p.Offset, p.ErrorCode)
+				batch[0].addCommit(partitionID{topic.Topic, p.Partition}, p.Offset, p.ErrorCode)
 			}
 		}
 	}
@@ -165,16 +171,16 @@ func (c coordinator) fetchBatch(ctx context.Context, batch []*listed) {
 			g.commitsErr = kafkaError(fetched.ErrorCode)
 			for _, topic := range fetched.Topics {
 				for _, p := range topic.Partitions {
-					g.commit(partitionID{topic.Topic, p.Partition}, p.Offset, p.ErrorCode)
+					g.addCommit(partitionID{topic.Topic, p.Partition}, p.Offset, p.ErrorCode)
 				}
 			}
 		}
 	}
 }
 
-func (g *listed) commit(id partitionID, offset int64, code int16) {
+func (g *listedGroup) addCommit(id partitionID, offset int64, code int16) {
 	if err := kafkaError(code); err != nil {
-		g.commitsErr = denied(err, describeTopics)
+		g.commitsErr = asDenial(err, aclDescribeTopics)
 	} else if offset >= 0 {
 		g.commits[id] = offset
 	}

@@ -11,20 +11,21 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// describers has the request for each type of group. DescribeGroups would call the newer types dead.
+// describers has the request for each type of group. DescribeGroups would report the newer types as dead.
 var describers = map[string]struct {
 	key      kmsg.Key
-	describe func(coordinator, context.Context, []string, map[string]*listed) error
+	describe func(coordinator, context.Context, []string, map[string]*listedGroup) error
 }{
 	"classic":  {kmsg.DescribeGroups, coordinator.describeClassic},
 	"consumer": {kmsg.ConsumerGroupDescribe, coordinator.describeConsumer},
 	"streams":  {kmsg.StreamsGroupDescribe, coordinator.describeStreams},
 }
 
-func (c coordinator) describeGroups(ctx context.Context, batch []*listed) {
-	byName, byType := map[string]*listed{}, map[string][]string{}
+func (c coordinator) describeGroups(ctx context.Context, batch []*listedGroup) {
+	byName, byType := map[string]*listedGroup{}, map[string][]string{}
 	for _, g := range batch {
-		byName[g.Name], byType[g.Type] = g, append(byType[g.Type], g.Name)
+		byName[g.Name] = g
+		byType[g.Type] = append(byType[g.Type], g.Name)
 	}
 	for kind, names := range byType {
 		err := fmt.Errorf("%w that describes a %s group", errNotOffered, kind)
@@ -37,15 +38,16 @@ func (c coordinator) describeGroups(ctx context.Context, batch []*listed) {
 	}
 }
 
-// described takes in what all the types have in common, and reports whether the members are there to be read.
-func (g *listed) described(code int16, state string, members int) bool {
+// applyDescription stores the fields that all types of group share, and reports whether the members can be read.
+func (g *listedGroup) applyDescription(code int16, state string, members int) bool {
 	if g == nil {
 		return false
 	}
-	switch g.membersErr = kafkaError(code); {
+	g.membersErr = kafkaError(code)
+	switch {
 	case g.membersErr != nil:
 		return false
-	case state == "Dead": // as Kafka 3 says it
+	case state == "Dead": // how Kafka 3 reports a missing group
 		g.membersErr = kerr.GroupIDNotFound
 		return false
 	case state == "Stable":
@@ -59,13 +61,13 @@ func (g *listed) described(code int16, state string, members int) bool {
 	return true
 }
 
-func (g *listed) assign(clientID, host, topic string, partitions []int32) {
+func (g *listedGroup) assign(clientID, host, topic string, partitions []int32) {
 	for _, id := range partitions {
 		g.members[partitionID{topic, id}] = cluster.MemberName(clientID, host)
 	}
 }
 
-func (c coordinator) describeClassic(ctx context.Context, names []string, groups map[string]*listed) error {
+func (c coordinator) describeClassic(ctx context.Context, names []string, groups map[string]*listedGroup) error {
 	req := kmsg.NewPtrDescribeGroupsRequest()
 	req.Groups = names
 	resp, err := req.RequestWith(ctx, c)
@@ -74,12 +76,13 @@ func (c coordinator) describeClassic(ctx context.Context, names []string, groups
 	}
 	for _, answer := range resp.Groups {
 		g := groups[answer.Group]
-		if !g.described(answer.ErrorCode, answer.State, len(answer.Members)) {
+		if !g.applyDescription(answer.ErrorCode, answer.State, len(answer.Members)) {
 			continue
 		}
 		for _, m := range answer.Members {
 			var assignment kmsg.ConsumerMemberAssignment
-			if err := assignment.ReadFrom(m.MemberAssignment); err != nil && len(m.MemberAssignment) > 0 && len(assignment.Topics) == 0 {
+			err := assignment.ReadFrom(m.MemberAssignment)
+			if err != nil && len(m.MemberAssignment) > 0 && len(assignment.Topics) == 0 {
 				g.membersErr = fmt.Errorf("a member's assignment is garbled: %w", err)
 			}
 			for _, topic := range assignment.Topics {
@@ -90,7 +93,7 @@ func (c coordinator) describeClassic(ctx context.Context, names []string, groups
 	return nil
 }
 
-func (c coordinator) describeConsumer(ctx context.Context, names []string, groups map[string]*listed) error {
+func (c coordinator) describeConsumer(ctx context.Context, names []string, groups map[string]*listedGroup) error {
 	req := kmsg.NewPtrConsumerGroupDescribeRequest()
 	req.Groups = names
 	resp, err := req.RequestWith(ctx, c)
@@ -99,7 +102,7 @@ func (c coordinator) describeConsumer(ctx context.Context, names []string, group
 	}
 	for _, answer := range resp.Groups {
 		g := groups[answer.Group]
-		if !g.described(answer.ErrorCode, answer.State, len(answer.Members)) {
+		if !g.applyDescription(answer.ErrorCode, answer.State, len(answer.Members)) {
 			continue
 		}
 		for _, m := range answer.Members {
@@ -111,7 +114,7 @@ func (c coordinator) describeConsumer(ctx context.Context, names []string, group
 	return nil
 }
 
-func (c coordinator) describeStreams(ctx context.Context, names []string, groups map[string]*listed) error {
+func (c coordinator) describeStreams(ctx context.Context, names []string, groups map[string]*listedGroup) error {
 	req := kmsg.NewPtrStreamsGroupDescribeRequest()
 	req.Groups = names
 	resp, err := req.RequestWith(ctx, c)
@@ -120,7 +123,7 @@ func (c coordinator) describeStreams(ctx context.Context, names []string, groups
 	}
 	for _, answer := range resp.Groups {
 		g := groups[answer.Group]
-		if !g.described(answer.ErrorCode, answer.State, len(answer.Members)) || answer.Topology == nil {
+		if !g.applyDescription(answer.ErrorCode, answer.State, len(answer.Members)) || answer.Topology == nil {
 			continue
 		}
 		sources := map[string][]string{} // a task reads one partition of each source of its subtopology

@@ -10,7 +10,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Against a log whose times are known, an age is never too high, and is within the precision for a few groups to a partition.
+// The search runs against a log with known timestamps. An age must never be too high, and must reach agePrecision with
+// a few groups on one partition.
 func TestAgesAreFound(t *testing.T) {
 	const now = int64(1_800_000_000_000)
 	random := rand.New(rand.NewPCG(1, 2))
@@ -21,15 +22,15 @@ func TestAgesAreFound(t *testing.T) {
 			times = append(times, slices.Repeat([]int64{burst}, 1+random.IntN(20))...)
 		}
 		slices.Sort(times)
-		var ages []*age
+		var ages []*ageSearch
 		for range 1 + random.IntN(5) {
-			ages = append(ages, &age{offset: random.Int64N(int64(len(times))), most: math.Inf(1)})
+			ages = append(ages, &ageSearch{offset: random.Int64N(int64(len(times))), high: math.Inf(1)})
 		}
-		for range mostWaves {
-			for _, probe := range probes(ages) {
-				asked, first := timeOf(probe, now), found{offset: -1}
+		for range maxWaves {
+			for _, probe := range nextProbes(ages) {
+				asked, first := timestampOf(probe, now), listedOffset{offset: -1}
 				if at, _ := slices.BinarySearch(times, asked); at < len(times) {
-					first = found{offset: int64(at), timestamp: times[at]}
+					first = listedOffset{offset: int64(at), timestamp: times[at]}
 				}
 				for _, a := range ages {
 					a.narrow(now, asked, first)
@@ -37,8 +38,8 @@ func TestAgesAreFound(t *testing.T) {
 			}
 		}
 		for _, a := range ages {
-			if want := float64(now - times[a.offset]); a.least > want || !a.settled() || a.most < want {
-				t.Fatalf("a record of %.0f ms is put between %.0f and %.0f, among %d groups", want, a.least, a.most, len(ages))
+			if want := float64(now - times[a.offset]); a.low > want || !a.isSettled() || a.high < want {
+				t.Fatalf("a record of %.0f ms is put between %.0f and %.0f, among %d groups", want, a.low, a.high, len(ages))
 			}
 		}
 	}
@@ -52,7 +53,7 @@ func TestStandstillStartsWithTheFirstRecord(t *testing.T) {
 	}
 	stable := func(committed, end int64) seen { return seen{cluster.GroupStable, "app", committed, end} }
 	for name, c := range map[string]struct {
-		looks []seen // a minute apart, where one offset may be a marker
+		scans []seen // a minute apart, where one offset may be a marker
 		want  int64
 	}{
 		"stuck":                   {[]seen{stable(5, 9), stable(5, 9), stable(5, 9)}, 120},
@@ -63,20 +64,22 @@ func TestStandstillStartsWithTheFirstRecord(t *testing.T) {
 		"evicted and back":        {[]seen{stable(5, 9), {cluster.GroupRebalancing, "", 5, 9}, stable(5, 9)}, 120},
 		"never assigned":          {[]seen{{cluster.GroupRebalancing, "", 5, 9}, {cluster.GroupRebalancing, "", 5, 9}}, 0},
 	} {
-		histories, at := map[string]*history{}, time.Now()
+		histories, at := map[string]*groupHistory{}, time.Now()
 		var group *cluster.Group
-		for _, s := range c.looks {
+		for _, s := range c.scans {
 			at = at.Add(time.Minute)
-			group = &cluster.Group{State: s.state, Partitions: []cluster.GroupPartition{{Member: s.member, Committed: &s.committed, End: &s.end, MaxMarkers: 1}}}
-			(&look{at: at, groups: map[string]*cluster.Group{"g": group}}).addTo(histories, nil)
+			p := cluster.GroupPartition{Member: s.member, Committed: &s.committed, End: &s.end, MaxMarkers: 1}
+			group = &cluster.Group{State: s.state, Partitions: []cluster.GroupPartition{p}}
+			(&groupScan{at: at, groups: map[string]*cluster.Group{"g": group}}).addToHistories(histories, nil)
 		}
-		if histories["g"].sumUp(group, at); group.Partitions[0].StillSeconds != c.want {
+		histories["g"].applyWindow(group, at)
+		if group.Partitions[0].StillSeconds != c.want {
 			t.Errorf("%s: still for %d s, want %d", name, group.Partitions[0].StillSeconds, c.want)
 		}
 	}
 }
 
-func TestTrendIsNotTheSawtooth(t *testing.T) {
+func TestSawtoothLagIsNotATrend(t *testing.T) {
 	for want, lags := range map[cluster.Trend][]int64{
 		cluster.Steady:  {10, 90, 170, 250, 20, 100, 180, 260, 30, 110, 190},
 		cluster.Rising:  {10, 90, 170, 150, 230, 310, 290, 370, 450, 430, 510},

@@ -17,7 +17,7 @@ const (
 	offsetsTopic      = "__consumer_offsets"
 	transactionsTopic = "__transaction_state"
 
-	errOffline = unknowable("a partition is offline")
+	errOffline = unknowableError("a partition is offline")
 )
 
 type partitionID struct {
@@ -25,14 +25,15 @@ type partitionID struct {
 	id    int32
 }
 
-// layout says whom to ask about partitions and groups. It is the reader's own at first, and is read again when leaders move.
+// layout says which broker to ask about each partition and group. It starts from the reader's Metadata, and is
+// refreshed when leaders move.
 type layout struct {
 	*reader
-	brokers map[int32]string // their addresses
+	brokers map[int32]string // addresses, by broker id
 	leaders map[partitionID]int32
 }
 
-func (r *reader) firstLayout() layout {
+func (r *reader) initialLayout() layout {
 	l := layout{r, map[int32]string{}, map[partitionID]int32{}}
 	for _, node := range r.Nodes() {
 		if node.Is(cluster.Broker) && node.State != cluster.Down {
@@ -47,17 +48,18 @@ func (r *reader) firstLayout() layout {
 	return l
 }
 
-// refreshed returns the layout as it is now or, failing that, as it was: the next request reports a broker that fails.
+// refreshed reads the layout again. If that fails it returns the old one, and leaves it to the next request to
+// report the failing broker.
 func (l layout) refreshed(ctx context.Context) layout {
-	ctx, cancel := halfOf(ctx)
+	ctx, cancel := withHalfTimeLeft(ctx)
 	defer cancel()
-	metadata, err := askAny(ctx, l.reader, direct, readMetadata)
+	metadata, err := askAny(ctx, l.reader, mainLane, readMetadata)
 	if err != nil {
 		return l
 	}
 	fresh := layout{l.reader, map[int32]string{}, map[partitionID]int32{}}
 	for _, b := range metadata.Brokers {
-		fresh.brokers[b.NodeID] = l.pool.advertise(b.Host, b.Port)
+		fresh.brokers[b.NodeID] = l.pool.noteAdvertised(b.Host, b.Port)
 	}
 	for _, topic := range metadata.Topics {
 		for _, p := range topic.Partitions {
@@ -67,64 +69,70 @@ func (l layout) refreshed(ctx context.Context) layout {
 	return fresh
 }
 
-func (l layout) shows(id partitionID) bool {
+func (l layout) hasPartition(id partitionID) bool {
 	_, shown := l.leaders[id]
 	return shown
 }
 
-// deleted reports whether an error about a partition means that its topic is gone. It takes Metadata's word too.
-func (l layout) deleted(id partitionID, err error) bool {
-	return !l.shows(id) && errors.Is(err, kerr.UnknownTopicOrPartition)
+// isDeleted reports whether an error about a partition means that its topic was deleted. Metadata must agree.
+func (l layout) isDeleted(id partitionID, err error) bool {
+	return !l.hasPartition(id) && errors.Is(err, kerr.UnknownTopicOrPartition)
 }
 
-// transactions is false only where none can ever have run.
-func (l layout) transactions() bool {
-	return l.shows(partitionID{transactionsTopic, 0}) || !l.shows(partitionID{offsetsTopic, 0})
+// mayHaveTransactions is true unless the internal topics show that no transaction has ever run.
+func (l layout) mayHaveTransactions() bool {
+	return l.hasPartition(partitionID{transactionsTopic, 0}) || !l.hasPartition(partitionID{offsetsTopic, 0})
 }
 
-// perPartition is a question about some partitions, which are given by topic.
-type perPartition[T any] = func(ctx context.Context, leader kmsg.Requestor, ids map[string][]int32) (map[partitionID]result[T], error)
+// partitionQuestion is a question about some partitions, whose ids are grouped by topic.
+type partitionQuestion[T any] = func(
+	ctx context.Context, leader kmsg.Requestor, ids map[string][]int32,
+) (map[partitionID]result[T], error)
 
 type result[T any] struct {
 	value T
 	err   error
 }
 
-// askLeaders puts a question to the leaders of some partitions, side by side, and returns a value or an error for each.
-// A partition that Metadata did not show goes to the seed, whose error tells a hidden topic from a deleted one.
-func askLeaders[T any](ctx context.Context, l layout, ids iter.Seq[partitionID], q perPartition[T]) map[partitionID]result[T] {
-	all, shares, seed := map[partitionID]result[T]{}, map[string]map[string][]int32{}, l.candidates(direct)[0].address
+// askLeaders asks the leaders of some partitions concurrently, and returns a value or an error for each partition. If
+// Metadata did not list a partition, it asks the seed, whose error shows whether the topic is hidden or deleted.
+func askLeaders[T any](
+	ctx context.Context, l layout, ids iter.Seq[partitionID], q partitionQuestion[T],
+) map[partitionID]result[T] {
+	results := map[partitionID]result[T]{}
+	byAddress := map[string]map[string][]int32{}
+	seed := l.candidates(mainLane)[0].address
 	for id := range ids {
 		address, listed := l.brokers[l.leaders[id]]
-		if !l.shows(id) {
+		if !l.hasPartition(id) {
 			address = seed
 		} else if !listed {
-			all[id] = result[T]{err: errOffline}
+			results[id] = result[T]{err: errOffline}
 			continue
 		}
-		if shares[address] == nil {
-			shares[address] = map[string][]int32{}
+		if byAddress[address] == nil {
+			byAddress[address] = map[string][]int32{}
 		}
-		shares[address][id.topic] = append(shares[address][id.topic], id.id)
+		byAddress[address][id.topic] = append(byAddress[address][id.topic], id.id)
 	}
 	var mu sync.Mutex
 	var wg sync.WaitGroup
-	for address, share := range shares {
+	for address, byTopic := range byAddress {
 		wg.Go(func() {
-			answers, err := q(ctx, sparing{l.reader, address}, share)
+			answers, err := q(ctx, deadlineBroker{l.reader, address}, byTopic)
 			if err == nil {
 				err = errLeftOut
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			for topic, ids := range share {
+			for topic, ids := range byTopic {
 				for _, id := range ids {
-					all[partitionID{topic, id}] = result[T]{err: err}
+					results[partitionID{topic, id}] = result[T]{err: err}
 				}
 			}
-			maps.Copy(all, answers)
+			maps.Copy(results, answers)
 		})
 	}
 	wg.Wait()
-	return all
+	return results
 }

@@ -1,5 +1,5 @@
-// Package live reads a running cluster. It sends no request that changes or
-// creates anything, and their number grows with brokers, not with topics.
+// Package live reads a running cluster. It sends no request that changes or creates anything. The number of requests
+// grows with the number of brokers, not of topics.
 package live
 
 import (
@@ -25,18 +25,19 @@ type Options struct {
 	Bootstrap           string
 	BootstrapController string
 	ProbeController     bool
-	// CommandConfig is the path of a client.properties, and ControllerConfig that of one for the controllers, if they need another.
+	// CommandConfig is the path of a client.properties. ControllerConfig is a second one, for controllers
+	// that need different settings.
 	CommandConfig, ControllerConfig string
 	Timeout                         time.Duration
-	// Fallbacks are more brokers to ask, should those of Bootstrap be down.
+	// Fallbacks are more brokers to try, in case those in Bootstrap are down.
 	Fallbacks []string
 	// Patience, if set, is how long a broker or the quorum gets to show that it is alive.
 	Patience time.Duration
-	// Sample, if set, is how long to watch the traffic, after the rest and outside the timeout.
+	// Sample, if set, is how long to watch the traffic. That happens last, and does not count towards Timeout.
 	Sample time.Duration
-	// Version, if set, is the release of brokers whose APIs match none exactly.
+	// Version, if set, is the release to assume when the brokers' APIs match no release exactly.
 	Version catalog.Version
-	// Platform, if set, is used in place of the one that the cluster shows.
+	// Platform, if set, overrides the detected platform.
 	Platform string
 	// Skip lists sections that no one needs. Nodes, topics, partitions and the quorum cannot be skipped.
 	Skip []cluster.Section
@@ -48,32 +49,33 @@ type Options struct {
 
 type reader struct {
 	Options
-	pool        *pool
-	controllers *pool
-	apis        *kversion.Versions
-	release     *catalog.Release
-	alone       bool // the cluster lists one broker, so there are no others to save time for
+	pool         *pool
+	controllers  *pool
+	apis         *kversion.Versions
+	release      *catalog.Release
+	singleBroker bool // if so, a request need not leave time for other brokers
 
-	statedRelease string // the user's Version, if it counts
+	statedRelease string // Options.Version, if it was used
 	featuresEpoch int64
 
-	voters []kmsg.DescribeClusterResponseBroker // as the quorum gives them; before Kafka 3.9, with no address
+	voters []kmsg.DescribeClusterResponseBroker // from DescribeQuorum, which has no addresses before Kafka 3.9
 
-	// Reads run side by side. Each has its own fields to fill, but for Observed, Gaps, Logging and those below, which mu guards.
+	// Reads run concurrently, and each fills its own fields. They share Observed, Gaps, Logging and the
+	// fields below, which mu guards.
 	state.Cluster
-	mu       sync.Mutex
-	recorded map[cluster.Gap]bool
-	seeds    []string         // the brokers' addresses, in the order in which to ask what any can answer
-	hung     map[string]error // by address
+	mu           sync.Mutex
+	recordedGaps map[cluster.Gap]bool
+	seeds        []string         // broker addresses, in the order to try for requests that any broker can answer
+	hung         map[string]error // the timeout error of each broker that has hung, by address
 }
 
-// Read reads a cluster, and returns within the timeout. A failure, even of the
-// first connection, is a gap in the result.
+// Read reads a cluster, and returns within the timeout. Every failure becomes a gap in the result,
+// even a failure to connect.
 func Read(ctx context.Context, opts Options) *state.Cluster {
-	r := &reader{Options: opts, recorded: map[cluster.Gap]bool{}, hung: map[string]error{}}
+	r := &reader{Options: opts, recordedGaps: map[cluster.Gap]bool{}, hung: map[string]error{}}
 	r.Kafka.BootstrapServer, r.Kafka.CommandConfig = opts.Bootstrap, opts.CommandConfig
 	if err := r.configure(ctx); err != nil {
-		r.giveUp(err.Error())
+		r.failAll(err.Error())
 		return &r.Cluster
 	}
 	defer r.pool.close()
@@ -97,7 +99,8 @@ func (r *reader) configure(ctx context.Context) error {
 		return err
 	}
 	if r.Bootstrap == "" && brokers != nil {
-		r.Bootstrap, r.Kafka.BootstrapServer = brokers.Bootstrap, brokers.Bootstrap
+		r.Bootstrap = brokers.Bootstrap
+		r.Kafka.BootstrapServer = brokers.Bootstrap
 	}
 	if r.Bootstrap == "" {
 		return errors.New(r.CommandConfig + " has no bootstrap.servers, and no other address is given")
@@ -108,23 +111,23 @@ func (r *reader) configure(ctx context.Context) error {
 
 func (r *reader) wants(section cluster.Section) bool { return !slices.Contains(r.Skip, section) }
 
-// read reports whether the cluster answered.
+// read reads everything but the sample, and reports whether the cluster answered.
 func (r *reader) read(ctx context.Context) bool {
-	// The rest of the timeout is for saying what went wrong.
+	// Stop a little early, to leave time to report what went wrong.
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout-min(r.Timeout/10, 500*time.Millisecond))
 	defer cancel()
 	r.Progress("connecting to " + r.Bootstrap)
 	metadata, err := r.connect(ctx)
 	if err != nil {
-		r.giveUp("cannot read the cluster at " + err.Error())
+		r.failAll("cannot read the cluster at " + err.Error())
 		return false
 	}
-	r.takeMetadata(metadata)
-	r.recognise(metadata)
+	r.applyMetadata(metadata)
+	r.detectPlatform(metadata)
 	r.Progress(fmt.Sprintf("reading the cluster (brokers: %d, topics: %d)", len(metadata.Brokers), len(r.Topics)))
 	r.readDetails(ctx)
 	r.LearnDefaults()
-	r.recogniseByConfig()
+	r.detectPlatformByConfig()
 	return true
 }
 
@@ -136,8 +139,9 @@ func (r *reader) readDetails(ctx context.Context) {
 	for i, broker := range listed {
 		wg.Go(func() { reports[i] = r.readBroker(ctx, broker) })
 	}
-	if controller := r.controllerAddress(); r.wants(cluster.Reassignments) {
-		wg.Go(func() { moves = r.listMoves(ctx, controller) })
+	controller := r.controllerAddress()
+	if r.wants(cluster.Reassignments) {
+		wg.Go(func() { moves = r.readReassignments(ctx, controller) })
 	}
 	wg.Go(func() { r.readTopicConfigs(ctx) })
 	if r.wants(cluster.ACLs) {
@@ -149,21 +153,22 @@ func (r *reader) readDetails(ctx context.Context) {
 	if r.wants(cluster.Quotas) {
 		wg.Go(func() { r.readQuotas(ctx) })
 	}
-	r.readMembers(ctx)
+	r.readKRaftNodes(ctx)
 	r.readControllers(ctx)
 	wg.Wait()
 
-	r.takeMoves(moves)
+	r.applyReassignments(moves)
 	r.blameQuorum()
 	for i, broker := range listed {
-		r.takeReport(broker, reports[i])
+		r.applyReport(broker, reports[i])
 	}
 	r.addMigrationControllers()
-	r.findHidden(ctx, listed, reports)
+	r.findHiddenTopics(ctx, listed, reports)
 	if r.wants(cluster.OfflineLogs) {
 		r.readRecovery(ctx)
 	}
-	if r.wants(cluster.Groups) { // last, when it is known which brokers answer and which topics are gone
+	// Groups come last, because by now it is known which brokers answer and which topics were deleted.
+	if r.wants(cluster.Groups) {
 		r.readGroups(ctx)
 	}
 }

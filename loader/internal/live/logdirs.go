@@ -24,14 +24,15 @@ func describeLogDirs(everyTopic bool) question[[]kmsg.DescribeLogDirsResponseDir
 		case err != nil:
 			return nil, err
 		case resp.ErrorCode != 0:
-			return nil, denied(kafkaError(resp.ErrorCode), describeCluster)
-		case resp.Version < 3 && len(resp.Dirs) == 0: // before it had an error code, that was the refusal
-			return nil, denial{describeCluster}
+			return nil, asDenial(kafkaError(resp.ErrorCode), aclDescribeCluster)
+		case resp.Version < 3 && len(resp.Dirs) == 0: // these versions have no error code, and deny with an empty list
+			return nil, denial{aclDescribeCluster}
 		case len(resp.Dirs) == 0:
-			return nil, unknowable("it shows no log folders")
+			return nil, unknowableError("it shows no log folders")
 		}
 		for _, dir := range resp.Dirs {
-			if err := kafkaError(dir.ErrorCode); err != nil && !errors.Is(err, kerr.KafkaStorageError) { // that one says that it is offline
+			// KafkaStorageError only means that the folder is offline.
+			if err := kafkaError(dir.ErrorCode); err != nil && !errors.Is(err, kerr.KafkaStorageError) {
 				return nil, err
 			}
 		}
@@ -39,29 +40,29 @@ func describeLogDirs(everyTopic bool) question[[]kmsg.DescribeLogDirsResponseDir
 	}
 }
 
-// takeLogDirs records a broker's folders, their volumes, and the sizes of the partitions that it leads.
-func (r *reader) takeLogDirs(broker *state.Node, dirs []kmsg.DescribeLogDirsResponseDir) {
+// applyLogDirs records a broker's folders, their volumes, and the sizes of the partitions that it leads.
+func (r *reader) applyLogDirs(broker *state.Node, dirs []kmsg.DescribeLogDirsResponseDir) {
 	slices.SortFunc(dirs, func(a, b kmsg.DescribeLogDirsResponseDir) int { return cmp.Compare(a.Dir, b.Dir) })
-	r.observe(cluster.LogDirs)
+	r.markObserved(cluster.LogDirs)
 	broker.OfflineLogDirs = []string{}
 	for _, dir := range dirs {
 		switch {
 		case dir.ErrorCode != 0:
 			broker.OfflineLogDirs = append(broker.OfflineLogDirs, dir.Dir)
 		case dir.TotalBytes > 0 && dir.UsableBytes >= 0 && r.wants(cluster.Disks): // both are -1 before Kafka 3.3
-			r.observe(cluster.Disks)
+			r.markObserved(cluster.Disks)
 			broker.LogDirs = append(broker.LogDirs, cluster.LogDir{
 				Path: dir.Dir, TotalBytes: dir.TotalBytes, UsableBytes: dir.UsableBytes, LargestTopics: r.largestTopics(dir),
 			})
 		}
 		if r.wants(cluster.Sizes) {
-			r.observe(cluster.Sizes)
-			r.takeSizes(*broker.ID, dir)
+			r.markObserved(cluster.Sizes)
+			r.applySizes(*broker.ID, dir)
 		}
 	}
 }
 
-func (r *reader) takeSizes(broker int32, dir kmsg.DescribeLogDirsResponseDir) {
+func (r *reader) applySizes(broker int32, dir kmsg.DescribeLogDirsResponseDir) {
 	for _, topic := range dir.Topics {
 		for _, replica := range topic.Partitions {
 			if p := r.partitionAt(topic.Topic, replica.Partition); p != nil && p.Leader == broker && !replica.IsFuture {
@@ -71,9 +72,9 @@ func (r *reader) takeSizes(broker int32, dir kmsg.DescribeLogDirsResponseDir) {
 	}
 }
 
-// largestTopics returns the few topics that take the most of a folder, or nil if sizes are not wanted.
+// largestTopics returns the topics that take the most space in a folder, or nil if sizes are not wanted.
 func (r *reader) largestTopics(dir kmsg.DescribeLogDirsResponseDir) []cluster.TopicSize {
-	const few = 3
+	const limit = 3
 	if !r.wants(cluster.Sizes) {
 		return nil
 	}
@@ -90,5 +91,5 @@ func (r *reader) largestTopics(dir kmsg.DescribeLogDirsResponseDir) []cluster.To
 	slices.SortFunc(sizes, func(a, b cluster.TopicSize) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Topic, b.Topic))
 	})
-	return slices.Clone(sizes[:min(few, len(sizes))])
+	return slices.Clone(sizes[:min(limit, len(sizes))])
 }

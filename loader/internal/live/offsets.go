@@ -8,47 +8,48 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// What ListOffsets takes in place of a time, and its isolation levels.
+// These are the special timestamps of ListOffsets, and its isolation levels.
 const (
 	latestOffset   = -1
 	earliestOffset = -2
-	newestRecord   = -3
+	maxTimestamp   = -3
 
 	readUncommitted = 0
 	readCommitted   = 1
 )
 
-// newestRecordSince is the version of ListOffsets that brought newestRecord, with Kafka 3.0.
-const newestRecordSince = 7
+// maxTimestampVersion is the version of ListOffsets that added maxTimestamp, in Kafka 3.0.
+const maxTimestampVersion = 7
 
-// Who ListOffsets says is asking. Only a leader answers a consumer, and only up to the high watermark.
-// Any replica answers the debugging one, up to the end of its log.
+// These are the replica ids of ListOffsets. Only a leader answers a consumer, and only up to the high watermark. Any
+// replica answers the debugging id, up to the end of its log.
 const (
 	consumerReplica  = -1
 	debuggingReplica = -2
 )
 
-// found is an answer of ListOffsets. Its offset is negative if no record is that new.
-type found struct {
+// listedOffset is ListOffsets' answer for one partition. The offset is negative if no record is new enough.
+type listedOffset struct {
 	offset, timestamp int64
-	// epoch is the leader epoch, or -1 from a broker that is too old to know newestRecord.
-	epoch int32
-	heard time.Time
+	// epoch is the leader epoch, or -1 from a broker that is too old to know maxTimestamp.
+	epoch      int32
+	receivedAt time.Time
 }
 
-type offsets = map[partitionID]result[found]
+type offsetResults = map[partitionID]result[listedOffset]
 
-// listOffsets finds, in each partition, the first record that is no older than a time.
-func (l layout) listOffsets(ctx context.Context, times map[partitionID]int64, isolation int8) offsets {
-	return askLeaders(ctx, l, maps.Keys(times), offsetsAt(func(id partitionID) int64 { return times[id] }, isolation))
+// listOffsets finds, in each partition, the first record at or after the given time.
+func (l layout) listOffsets(ctx context.Context, times map[partitionID]int64, isolation int8) offsetResults {
+	timeFor := func(id partitionID) int64 { return times[id] }
+	return askLeaders(ctx, l, maps.Keys(times), listOffsetsAsConsumer(timeFor, isolation))
 }
 
-func offsetsAt(timeFor func(partitionID) int64, isolation int8) perPartition[found] {
-	return offsetsFor(consumerReplica, timeFor, isolation)
+func listOffsetsAsConsumer(timeFor func(partitionID) int64, isolation int8) partitionQuestion[listedOffset] {
+	return listOffsetsAs(consumerReplica, timeFor, isolation)
 }
 
-func offsetsFor(replica int32, timeFor func(partitionID) int64, isolation int8) perPartition[found] {
-	return func(ctx context.Context, leader kmsg.Requestor, byTopic map[string][]int32) (offsets, error) {
+func listOffsetsAs(replica int32, timeFor func(partitionID) int64, isolation int8) partitionQuestion[listedOffset] {
+	return func(ctx context.Context, leader kmsg.Requestor, byTopic map[string][]int32) (offsetResults, error) {
 		req := kmsg.NewPtrListOffsetsRequest()
 		req.ReplicaID, req.IsolationLevel = replica, isolation
 		for topic, ids := range byTopic {
@@ -64,25 +65,26 @@ func offsetsFor(replica int32, timeFor func(partitionID) int64, isolation int8) 
 		if err != nil {
 			return nil, err
 		}
-		answers, now := offsets{}, time.Now()
+		answers := offsetResults{}
+		now := time.Now()
 		for _, topic := range resp.Topics {
 			for _, p := range topic.Partitions {
-				answer := found{offset: p.Offset, timestamp: p.Timestamp, epoch: -1, heard: now}
-				if resp.Version >= newestRecordSince {
+				answer := listedOffset{offset: p.Offset, timestamp: p.Timestamp, epoch: -1, receivedAt: now}
+				if resp.Version >= maxTimestampVersion {
 					answer.epoch = p.LeaderEpoch
 				}
-				answers[partitionID{topic.Topic, p.Partition}] = result[found]{answer, kafkaError(p.ErrorCode)}
+				answers[partitionID{topic.Topic, p.Partition}] = result[listedOffset]{answer, kafkaError(p.ErrorCode)}
 			}
 		}
 		return answers, nil
 	}
 }
 
-// listAll is listOffsets with one time for all.
-func (l layout) listAll(ctx context.Context, ids []partitionID, time int64, isolation int8) offsets {
+// listOffsetsAt is listOffsets with the same timestamp for every partition.
+func (l layout) listOffsetsAt(ctx context.Context, ids []partitionID, timestamp int64, isolation int8) offsetResults {
 	times := make(map[partitionID]int64, len(ids))
 	for _, id := range ids {
-		times[id] = time
+		times[id] = timestamp
 	}
 	return l.listOffsets(ctx, times, isolation)
 }

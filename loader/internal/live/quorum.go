@@ -11,25 +11,28 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// readMembers finds the KRaft nodes that Metadata leaves out: controllers and fenced brokers.
-func (r *reader) readMembers(ctx context.Context) {
+// readKRaftNodes finds the KRaft nodes that Metadata leaves out: controllers and fenced brokers.
+func (r *reader) readKRaftNodes(ctx context.Context) {
 	if r.Kafka.Mode != cluster.KRaft {
 		return
 	}
 	if r.supports(kmsg.DescribeCluster, 2) {
-		r.readFenced(ctx)
+		r.readFencedBrokers(ctx)
 	}
-	if r.offers(kmsg.DescribeQuorum, cluster.QuorumState) {
+	if r.requireAPI(kmsg.DescribeQuorum, cluster.QuorumState) {
 		if err := r.readQuorum(ctx); err != nil {
-			r.fail(cluster.QuorumState, "the controller quorum", denied(err, describeCluster))
+			r.fail(cluster.QuorumState, "the controller quorum", asDenial(err, aclDescribeCluster))
 		}
 	}
 }
 
-// blameQuorum makes one failure of two: with the quorum away, no one can list the reassignments.
+// blameQuorum gives the failure to list reassignments the same reason as the quorum's failure. No broker can list them
+// while the quorum is down, so the two have one cause.
 func (r *reader) blameQuorum() {
 	failed := func(section cluster.Section) int {
-		return slices.IndexFunc(r.Gaps, func(g cluster.Gap) bool { return g.Section == section && g.Cause == cluster.Unreadable })
+		return slices.IndexFunc(r.Gaps, func(g cluster.Gap) bool {
+			return g.Section == section && g.Cause == cluster.Unreadable
+		})
 	}
 	if quorum, moves := failed(cluster.QuorumState), failed(cluster.Reassignments); quorum >= 0 && moves >= 0 {
 		r.Gaps[moves].Reason = r.Gaps[quorum].Reason
@@ -50,14 +53,16 @@ type quorumAnswer struct {
 }
 
 func (r *reader) askQuorum(ctx context.Context) (quorumAnswer, error) {
-	ctx, cancel := r.briefly(ctx) // a frozen leader would hold the request for most of a minute
+	ctx, cancel := r.withPatience(ctx) // a frozen leader would hold the request for most of a minute
 	defer cancel()
-	return askAny(ctx, r, forQuorum, describeQuorum)
+	return askAny(ctx, r, quorumLane, describeQuorum)
 }
 
 func describeQuorum(ctx context.Context, broker kmsg.Requestor) (quorumAnswer, error) {
 	req := kmsg.NewPtrDescribeQuorumRequest()
-	req.Topics = []kmsg.DescribeQuorumRequestTopic{{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{}}}}
+	req.Topics = []kmsg.DescribeQuorumRequestTopic{
+		{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{}}},
+	}
 	resp, err := req.RequestWith(ctx, broker)
 	if err != nil {
 		return quorumAnswer{}, err
@@ -76,12 +81,12 @@ func describeQuorum(ctx context.Context, broker kmsg.Requestor) (quorumAnswer, e
 
 func (r *reader) readQuorum(ctx context.Context) error {
 	answer, err := r.askQuorum(ctx)
-	// A voter that died a moment ago still looks caught up. One that fetches after now is alive.
+	// A voter that has just died still looks caught up. Only a fetch after the first request proves that it is alive.
 	asked := answer.now
-	quiet := func(v kmsg.DescribeQuorumResponseTopicPartitionReplicaState) bool {
+	isQuiet := func(v kmsg.DescribeQuorumResponseTopicPartitionReplicaState) bool {
 		return r.Patience > 0 && asked >= 0 && v.LastFetchTimestamp < asked
 	}
-	for poll := 0; err == nil && poll < voterPolls && slices.ContainsFunc(answer.CurrentVoters, quiet); poll++ {
+	for poll := 0; err == nil && poll < voterPolls && slices.ContainsFunc(answer.CurrentVoters, isQuiet); poll++ {
 		if err = sleep(ctx, voterPollInterval); err == nil {
 			answer, err = r.askQuorum(ctx)
 		}
@@ -89,10 +94,11 @@ func (r *reader) readQuorum(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.Quorum, r.ActiveController = &cluster.Quorum{Leader: &answer.LeaderID}, &answer.LeaderID
+	r.Quorum = &cluster.Quorum{Leader: &answer.LeaderID}
+	r.ActiveController = &answer.LeaderID
 	for _, v := range answer.CurrentVoters {
 		r.Add(v.ReplicaID, cluster.Controller)
-		voter := cluster.Voter{ID: v.ReplicaID, Silent: quiet(v) || answer.now >= 0 && v.LastCaughtUpTimestamp < 0}
+		voter := cluster.Voter{ID: v.ReplicaID, Silent: isQuiet(v) || answer.now >= 0 && v.LastCaughtUpTimestamp < 0}
 		if answer.now >= 0 && v.LastCaughtUpTimestamp >= 0 {
 			voter.LagSeconds = new(max(0, answer.now-v.LastCaughtUpTimestamp) / 1000)
 		}
@@ -107,27 +113,31 @@ func (r *reader) readQuorum(ctx context.Context) error {
 			}
 		}
 		node := r.Lookup(v.ID)
-		node.Host, r.voters = cmp.Or(node.Host, voter.Host), append(r.voters, voter)
+		node.Host = cmp.Or(node.Host, voter.Host)
+		r.voters = append(r.voters, voter)
 	}
-	r.observe(cluster.QuorumState)
+	r.markObserved(cluster.QuorumState)
 	return nil
 }
 
-// readFenced learns the host and rack of brokers that are down. Metadata gives away only those that hold a replica.
-func (r *reader) readFenced(ctx context.Context) {
-	ctx, cancel := r.briefly(ctx)
-	defer cancel()
-	resp, err := askAny(ctx, r, direct, func(ctx context.Context, broker kmsg.Requestor) (*kmsg.DescribeClusterResponse, error) {
-		req := kmsg.NewPtrDescribeClusterRequest()
-		req.IncludeFencedBrokers = true
-		resp, err := req.RequestWith(ctx, broker)
-		if err != nil {
-			return nil, err
-		}
-		return resp, denied(kafkaError(resp.ErrorCode), describeCluster)
-	})
+func describeFencedBrokers(ctx context.Context, broker kmsg.Requestor) (*kmsg.DescribeClusterResponse, error) {
+	req := kmsg.NewPtrDescribeClusterRequest()
+	req.IncludeFencedBrokers = true
+	resp, err := req.RequestWith(ctx, broker)
 	if err != nil {
-		if !declined(err) {
+		return nil, err
+	}
+	return resp, asDenial(kafkaError(resp.ErrorCode), aclDescribeCluster)
+}
+
+// readFencedBrokers reads the host and rack of brokers that are down. Metadata reveals such a broker
+// only if it holds a replica.
+func (r *reader) readFencedBrokers(ctx context.Context) {
+	ctx, cancel := r.withPatience(ctx)
+	defer cancel()
+	resp, err := askAny(ctx, r, mainLane, describeFencedBrokers)
+	if err != nil {
+		if !isDeclined(err) {
 			r.fail(cluster.Nodes, "the list of brokers that are down", err)
 		}
 		return
@@ -136,7 +146,8 @@ func (r *reader) readFenced(ctx context.Context) {
 		if !b.IsFenced {
 			continue
 		}
-		if node := r.Add(b.NodeID, cluster.Broker); node.State == cluster.Down {
+		node := r.Add(b.NodeID, cluster.Broker)
+		if node.State == cluster.Down {
 			node.Host, node.Port, node.Rack = b.Host, b.Port, deref(b.Rack)
 		}
 	}

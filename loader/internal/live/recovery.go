@@ -13,11 +13,11 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// offlinePartitions are the reader's own partitions that have no leader.
+// offlinePartitions points to the partitions in the reader's topics that have no leader.
 type offlinePartitions = map[partitionID]*cluster.Partition
 
-// readRecovery reads what it takes to bring offline partitions back. It sends nothing if there are none.
-// A failure stays with its partition or replica and is no gap, as no other fact depends on these.
+// readRecovery reads what an operator needs to bring offline partitions back. It sends nothing if there are none. A
+// failure is stored on its partition or replica and not as a gap, because nothing else depends on these facts.
 func (r *reader) readRecovery(ctx context.Context) {
 	offline := offlinePartitions{}
 	for _, topic := range r.Topics {
@@ -31,8 +31,8 @@ func (r *reader) readRecovery(ctx context.Context) {
 	if len(offline) == 0 {
 		return
 	}
-	r.observe(cluster.OfflineLogs)
-	ctx, cancel := halfOf(ctx)
+	r.markObserved(cluster.OfflineLogs)
+	ctx, cancel := withHalfTimeLeft(ctx)
 	defer cancel()
 	var wg sync.WaitGroup
 	wg.Go(func() { r.readELR(ctx, offline) })
@@ -51,7 +51,7 @@ func (r *reader) readELR(ctx context.Context, offline offlinePartitions) {
 	if len(topics) == 0 || !r.supports(kmsg.DescribeTopicPartitions, 0) {
 		return
 	}
-	described, err := askAny(ctx, r, direct, describePartitions(slices.Sorted(maps.Keys(topics))))
+	described, err := askAny(ctx, r, mainLane, describePartitions(slices.Sorted(maps.Keys(topics))))
 	if err == nil {
 		err = errLeftOut
 	}
@@ -93,7 +93,7 @@ func describePartitions(topics []string) question[describedPartitions] {
 	}
 }
 
-// readReplicaLogs asks each listed broker what it holds of the partitions.
+// readReplicaLogs asks each broker that is not down about its replicas of the offline partitions.
 func (r *reader) readReplicaLogs(ctx context.Context, offline offlinePartitions) {
 	held := map[int32][]partitionID{}
 	for id, p := range offline {
@@ -120,35 +120,41 @@ func (r *reader) readReplicaLogs(ctx context.Context, offline offlinePartitions)
 	}
 }
 
-// readLogsOf asks one broker for the end of its logs. The leader epoch in that answer is the partition's present one,
-// the same on every replica. So it also asks for the newest record, which comes with the epoch that it was written in.
-func (r *reader) readLogsOf(ctx context.Context, broker *cluster.Node, ids []partitionID) map[partitionID]cluster.ReplicaLog {
+// readLogsOf asks one broker for the end offsets of its logs. The leader epoch in that answer is the partition's
+// current one, which is the same on every replica. So it also asks for the newest record, which comes with the
+// epoch in which it was written.
+func (r *reader) readLogsOf(
+	ctx context.Context, broker *cluster.Node, ids []partitionID,
+) map[partitionID]cluster.ReplicaLog {
 	// This layout sends every partition to the one broker.
 	l := layout{r, map[int32]string{*broker.ID: hostPort(broker.Host, broker.Port)}, map[partitionID]int32{}}
 	for _, id := range ids {
 		l.leaders[id] = *broker.ID
 	}
-	list := func(time int64) offsets {
-		q := offsetsFor(debuggingReplica, func(partitionID) int64 { return time }, readUncommitted)
+	list := func(timestamp int64) offsetResults {
+		q := listOffsetsAs(debuggingReplica, func(partitionID) int64 { return timestamp }, readUncommitted)
 		return askLeaders(ctx, l, slices.Values(ids), q)
 	}
 	ends := list(latestOffset)
-	var newest offsets
-	if r.supports(kmsg.ListOffsets, newestRecordSince) {
-		newest = list(newestRecord)
+	var newest offsetResults
+	if r.supports(kmsg.ListOffsets, maxTimestampVersion) {
+		newest = list(maxTimestamp)
 	}
 	logs := make(map[partitionID]cluster.ReplicaLog, len(ids))
 	for _, id := range ids {
 		log := cluster.ReplicaLog{Broker: *broker.ID}
 		switch end := ends[id]; {
 		case end.err != nil:
-			log.Error, log.DiskFailed = r.pool.explain(end.err), errors.Is(end.err, kerr.KafkaStorageError)
+			log.Error = r.pool.explain(end.err)
+			log.DiskFailed = errors.Is(end.err, kerr.KafkaStorageError)
 		case end.value.offset < 0:
 			log.Error = errLeftOut.Error()
 		default:
 			log.EndOffset = &end.value.offset
 		}
-		if record, ok := newest[id]; ok && record.err == nil && record.value.timestamp >= 0 && record.value.epoch >= 0 {
+		record, ok := newest[id]
+		hasStamp := record.value.timestamp >= 0 && record.value.epoch >= 0
+		if ok && record.err == nil && hasStamp {
 			log.Newest = &cluster.RecordStamp{Timestamp: record.value.timestamp, LeaderEpoch: record.value.epoch}
 		}
 		logs[id] = log

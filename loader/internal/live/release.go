@@ -19,25 +19,26 @@ const elrFeature = "eligible.leader.replicas.version"
 
 var versionInText = regexp.MustCompile(`\d+\.\d+`)
 
-// identify takes the release and the mode from the first broker to answer. The user's word on the release counts
-// only if that broker's APIs match none exactly.
-func (r *reader) identify(apis *kmsg.ApiVersionsResponse) {
+// detectRelease takes the release and the mode from the first broker that answered. It uses the release that the user
+// stated only if that broker's APIs match no release exactly.
+func (r *reader) detectRelease(apis *kmsg.ApiVersionsResponse) {
 	r.apis = kversion.FromApiVersionsResponse(apis)
 	version, isExact := guessRelease(r.apis)
 	switch {
 	case isExact:
 	case !r.Version.IsZero():
-		version, r.statedRelease = r.Version, r.Version.String()
+		version = r.Version
+		r.statedRelease = r.Version.String()
 	default:
 		r.Assumed = append(r.Assumed,
 			fmt.Sprintf("Kafka %s, as the brokers' APIs match no release exactly (--kafka-version)", version))
 	}
 	r.release = catalog.For(version)
 	r.Kafka.Version, r.Kafka.Mode = version.String(), modeOf(r.apis)
-	r.takeFeatures(apis)
+	r.applyFeatures(apis)
 }
 
-// guessRelease returns the release whose APIs are the most like a node's, and whether they are the same.
+// guessRelease returns the release whose APIs are closest to a node's, and whether they match exactly.
 func guessRelease(apis *kversion.Versions) (version catalog.Version, isExact bool) {
 	guess := apis.VersionGuess()
 	version, err := catalog.ParseVersion(versionInText.FindString(guess))
@@ -47,8 +48,8 @@ func guessRelease(apis *kversion.Versions) (version catalog.Version, isExact boo
 	if guess != "v"+version.String() {
 		return version, false
 	}
-	// The guess is the newer of two releases with the same APIs: 3.4 for a broker of 3.3, and 3.8 for a controller
-	// of 3.7. A ZooKeeper broker's LeaderAndIsr tells them apart, as does a KRaft node's newest metadata.version.
+	// If two releases have the same APIs, kversion guesses the newer: 3.4 for a 3.3 broker, and 3.8 for a 3.7 controller.
+	// They differ in a ZooKeeper broker's LeaderAndIsr version, and in a KRaft node's newest metadata.version.
 	if highest, ok := apis.LookupMaxKeyVersion(kmsg.LeaderAndISR.Int16()); ok && highest == 6 && version.AtLeast(3, 4) {
 		return catalog.Version{Major: 3, Minor: 3}, true
 	}
@@ -68,32 +69,33 @@ func modeOf(apis *kversion.Versions) cluster.Mode {
 	return cluster.KRaft
 }
 
-// takeRelease notes a node's release, if its APIs or the user tell it.
-func (r *reader) takeRelease(node *state.Node, apis *kmsg.ApiVersionsResponse) {
+// setNodeRelease sets a node's release, if the user stated it or the node's APIs match one exactly.
+func (r *reader) setNodeRelease(node *state.Node, apis *kmsg.ApiVersionsResponse) {
 	node.Release = r.statedRelease
 	if version, isExact := guessRelease(kversion.FromApiVersionsResponse(apis)); isExact && r.statedRelease == "" {
 		node.Release = version.String()
 	}
 }
 
-// takeFeatures keeps the newest list of finalized features, as brokers learn of a change one by one.
-func (r *reader) takeFeatures(apis *kmsg.ApiVersionsResponse) {
+// applyFeatures keeps the newest list of finalized features, as brokers learn of a change one by one.
+func (r *reader) applyFeatures(apis *kmsg.ApiVersionsResponse) {
 	if len(apis.FinalizedFeatures) == 0 || r.Features != nil && apis.FinalizedFeaturesEpoch <= r.featuresEpoch {
 		return
 	}
-	r.Features, r.featuresEpoch = map[string]cluster.Feature{}, apis.FinalizedFeaturesEpoch
+	r.Features = map[string]cluster.Feature{}
+	r.featuresEpoch = apis.FinalizedFeaturesEpoch
 	for _, f := range apis.FinalizedFeatures {
 		r.Features[f.Name] = catalog.FeatureAt(f.Name, f.MaxVersionLevel)
 	}
 	r.Kafka.ELR = r.Features[elrFeature].Level > 0
 }
 
-// takeAPIs widens what the first broker said to the whole cluster, so that it does not matter which was the first.
-// A cluster runs the release of its oldest broker, and is on ZooKeeper until its last broker has left it.
-func (r *reader) takeAPIs(broker *state.Node, apis *kmsg.ApiVersionsResponse) {
-	r.takeRelease(broker, apis)
-	r.takeFeatures(apis)
-	current, _ := catalog.ParseVersion(r.Kafka.Version) // identify wrote it
+// applyAPIs merges one broker's APIs into the cluster's release and mode, so that it does not matter which broker
+// answered first. A cluster runs the release of its oldest broker, and is on ZooKeeper until its last broker has left.
+func (r *reader) applyAPIs(broker *state.Node, apis *kmsg.ApiVersionsResponse) {
+	r.setNodeRelease(broker, apis)
+	r.applyFeatures(apis)
+	current, _ := catalog.ParseVersion(r.Kafka.Version) // detectRelease wrote it
 	if own, err := catalog.ParseVersion(broker.Release); err == nil && own.Before(current) {
 		r.Kafka.Version = broker.Release
 	}
@@ -102,8 +104,8 @@ func (r *reader) takeAPIs(broker *state.Node, apis *kmsg.ApiVersionsResponse) {
 	}
 }
 
-// addMigrationControllers adds the controllers that brokers on their way from ZooKeeper name. Such a broker cannot be
-// asked for the quorum, and the controllers' settings may already be those in force.
+// addMigrationControllers adds the controllers named in the config of brokers that are migrating from ZooKeeper. Such a
+// broker cannot describe the quorum, yet the controllers' settings may already be in force.
 func (r *reader) addMigrationControllers() {
 	if r.Kafka.Mode != cluster.ZooKeeper {
 		return

@@ -11,7 +11,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/state"
 )
 
-func answerOf(apis *kversion.Versions) *kmsg.ApiVersionsResponse {
+func apiVersionsResponse(apis *kversion.Versions) *kmsg.ApiVersionsResponse {
 	resp := kmsg.NewPtrApiVersionsResponse()
 	apis.EachMaxKeyVersion(func(key, highest int16) {
 		resp.ApiKeys = append(resp.ApiKeys, kmsg.ApiVersionsResponseApiKey{ApiKey: key, MaxVersion: highest})
@@ -19,21 +19,24 @@ func answerOf(apis *kversion.Versions) *kmsg.ApiVersionsResponse {
 	return resp
 }
 
-func TestTheUsersReleaseCountsOnlyForAFork(t *testing.T) {
+func TestStatedReleaseAppliesOnlyToAFork(t *testing.T) {
 	fork := kversion.V2_8_0()
 	fork.SetMaxKeyVersion(kmsg.Produce.Int16(), 3)
 	fork.SetMaxKeyVersion(kmsg.Fetch.Int16(), 15)
 	for want, apis := range map[string]*kversion.Versions{"2.8": kversion.V2_8_0(), "3.6": fork} {
-		r, node := &reader{Options: Options{Version: catalog.Version{Major: 3, Minor: 6}}}, &state.Node{}
-		r.identify(answerOf(apis))
-		if r.takeAPIs(node, answerOf(apis)); r.Kafka.Version != want || node.Release != want {
+		r := &reader{Options: Options{Version: catalog.Version{Major: 3, Minor: 6}}}
+		node := &state.Node{}
+		r.detectRelease(apiVersionsResponse(apis))
+		r.applyAPIs(node, apiVersionsResponse(apis))
+		if r.Kafka.Version != want || node.Release != want {
 			t.Errorf("the cluster is on %s and the node on %s, want %s", r.Kafka.Version, node.Release, want)
 		}
 	}
 
 	r, node := &reader{}, &state.Node{}
-	r.identify(answerOf(fork))
-	if r.takeAPIs(node, answerOf(fork)); node.Release != "" || len(r.Assumed) != 1 {
+	r.detectRelease(apiVersionsResponse(fork))
+	r.applyAPIs(node, apiVersionsResponse(fork))
+	if node.Release != "" || len(r.Assumed) != 1 {
 		t.Errorf("with no word from the user, a fork's node is on %q, and assumed is %q", node.Release, r.Assumed)
 	}
 }
@@ -49,7 +52,7 @@ func TestTheNewestFeaturesWin(t *testing.T) {
 	}
 	r := &reader{}
 	for _, answer := range []*kmsg.ApiVersionsResponse{finalized(5, 14), finalized(9, 21), finalized(6, 14), {}} {
-		r.takeFeatures(answer)
+		r.applyFeatures(answer)
 	}
 	if got, want := r.Features[cluster.MetadataVersion], (cluster.Feature{Level: 21, Name: "3.9-IV0"}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)

@@ -15,55 +15,60 @@ import (
 )
 
 const (
-	fewTries     = 3
-	firstPause   = 100 * time.Millisecond
-	longestPause = time.Second
+	minTries   = 3
+	firstPause = 100 * time.Millisecond
+	maxPause   = time.Second
 )
 
-// hope is how likely a failure is to pass.
-type hope int
+// retryClass says whether a failed request is worth retrying.
+type retryClass int
 
 const (
-	none   hope = iota
-	slight      // it is over at once or not soon: a broken connection, or a topic that one broker knows and another does not
-	good        // Kafka itself asks for another try
+	noRetry retryClass = iota
+	// retryFewTimes is for failures that clear at once or not for a long time, such as a broken connection, or a topic
+	// that only some brokers know.
+	retryFewTimes
+	// retryPersistently is for the errors that Kafka marks as retriable.
+	retryPersistently
 )
 
-func hopeOf(err error) hope {
+func retryClassOf(err error) retryClass {
 	_, isIssuer := errors.AsType[*access.IssuerError](err)
 	switch {
 	case err == nil, isIssuer:
-		return none
-	case errors.Is(err, kerr.UnknownTopicOrPartition), errors.Is(err, kerr.GroupIDNotFound), errors.Is(err, errStarting),
-		errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, errOverdue), broke(err):
-		return slight
+		return noRetry
+	case errors.Is(err, kerr.UnknownTopicOrPartition), errors.Is(err, kerr.GroupIDNotFound),
+		errors.Is(err, errBrokerStarting), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, errOverdue),
+		isBrokenConn(err):
+		return retryFewTimes
 	case kerr.IsRetriable(err):
-		return good
+		return retryPersistently
 	}
-	return none
+	return noRetry
 }
 
-// broke reports whether a connection ended under a request, or under one ahead of it.
-func broke(err error) bool {
-	return access.HungUp(err) || errors.Is(err, errBroken) || !timedOut(err) && kgo.IsRetryableBrokerErr(err)
+// isBrokenConn reports whether the connection closed during this request, or during one queued ahead of it.
+func isBrokenConn(err error) bool {
+	return access.HungUp(err) || errors.Is(err, errBrokenConn) || !isTimeout(err) && kgo.IsRetryableBrokerErr(err)
 }
 
-// likelier returns the error that is more likely to pass, or else the first.
-func likelier(a, b error) error {
-	if a == nil || hopeOf(b) > hopeOf(a) {
+// moreRetriable returns the error that a retry is more likely to clear. On a tie it returns the first that is not nil.
+func moreRetriable(a, b error) error {
+	if a == nil || retryClassOf(b) > retryClassOf(a) {
 		return b
 	}
 	return a
 }
 
-// retry is the one place where anything is tried again: a few times or, while there is good
-// hope, for a third of the time that is left. It returns the last attempt that had time to end.
+// retry is the only place where anything is retried. It makes up to minTries attempts, and for retriable Kafka errors
+// goes on for a third of the time left. It returns the result of the last attempt that ctx did not cut short.
 func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
-	giveUp := time.Now().Add(timeLeft(ctx) / 3)
+	giveUpAt := time.Now().Add(timeLeft(ctx) / 3)
 	value, err := attempt()
-	for tries, pause := 1, firstPause; ; tries, pause = tries+1, min(2*pause, longestPause) {
-		h := hopeOf(err)
-		if h == none || tries >= fewTries && (h == slight || time.Now().After(giveUp)) || sleep(ctx, pause) != nil {
+	for tries, pause := 1, firstPause; ; tries, pause = tries+1, min(2*pause, maxPause) {
+		class := retryClassOf(err)
+		exhausted := tries >= minTries && (class == retryFewTimes || time.Now().After(giveUpAt))
+		if class == noRetry || exhausted || sleep(ctx, pause) != nil {
 			return value, err
 		}
 		next, nextErr := attempt()
@@ -74,25 +79,25 @@ func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
 	}
 }
 
-// timeLeft is of a context with a deadline, as that of every request has.
+// timeLeft returns the time until ctx's deadline. The context of every request has one.
 func timeLeft(ctx context.Context) time.Duration {
 	deadline, _ := ctx.Deadline()
 	return time.Until(deadline)
 }
 
-// errOverdue is a wait that was cut short for the sake of the other reads.
+// errOverdue means that a wait was cut short to leave time for the other reads.
 var errOverdue = errors.New("no answer")
 
-// halfOf keeps half of the time that is left for whatever comes next.
-func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
+// withHalfTimeLeft returns a context that expires after half of ctx's time, which saves the rest for later reads.
+func withHalfTimeLeft(ctx context.Context) (context.Context, context.CancelFunc) {
 	half := timeLeft(ctx) / 2
 	return context.WithTimeoutCause(ctx, half, fmt.Errorf("%w within half of what was left of the timeout", errOverdue))
 }
 
-// briefly limits a request that a healthy node answers at once.
-func (r *reader) briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+// withPatience returns the context for a request that a healthy node answers at once.
+func (r *reader) withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
 	if r.Patience == 0 {
-		return halfOf(ctx)
+		return withHalfTimeLeft(ctx)
 	}
 	return context.WithTimeoutCause(ctx, r.Patience, fmt.Errorf("%w within %s", errOverdue, r.Patience))
 }
@@ -102,18 +107,18 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
-		return whyEnded(ctx)
+		return contextError(ctx)
 	}
 }
 
-// whyEnded returns which limit has ended a context. Whatever else ends one is an interruption.
-func whyEnded(ctx context.Context) error {
-	if cause := context.Cause(ctx); timedOut(cause) {
+// contextError returns the timeout that ended a context. Any other cause counts as an interruption.
+func contextError(ctx context.Context) error {
+	if cause := context.Cause(ctx); isTimeout(cause) {
 		return cause
 	}
 	return context.Canceled
 }
 
-func timedOut(err error) bool {
+func isTimeout(err error) bool {
 	return errors.Is(err, errOverdue) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded)
 }

@@ -15,8 +15,8 @@ import (
 func (r *reader) sample(ctx context.Context) {
 	r.Progress(fmt.Sprintf("watching the cluster for %s", r.Sample))
 	var wg sync.WaitGroup
-	known := r.firstLayout()
-	if r.wants(cluster.Groups) && r.offersGroups() {
+	known := r.initialLayout()
+	if r.wants(cluster.Groups) && r.requireGroupAPIs() {
 		wg.Go(func() { r.watchGroups(ctx, known) })
 	}
 	if r.wants(cluster.Traffic) {
@@ -35,35 +35,39 @@ func (r *reader) sampleTraffic(ctx context.Context, known layout) {
 	}
 	for id, last := range known.endOffsets(ctx, slices.Collect(maps.Keys(before))) {
 		first := before[id]
-		rate := float64(max(0, last.offset-first.offset)) / last.heard.Sub(first.heard).Seconds()
+		rate := float64(max(0, last.offset-first.offset)) / last.receivedAt.Sub(first.receivedAt).Seconds()
 		r.partitionAt(id.topic, id.id).RecordsPerSecond = new(math.Round(rate*10) / 10)
 	}
-	r.observe(cluster.Traffic)
+	r.markObserved(cluster.Traffic)
 }
 
-// endOffsets follows leaders that move. It leaves out partitions that are offline or deleted, and with a gap those that fail.
-func (l layout) endOffsets(ctx context.Context, ids []partitionID) map[partitionID]found {
+// endOffsets reads the partitions' end offsets, and follows leaders that move. It leaves out partitions that are
+// offline or deleted. It also leaves out those that fail, and records a gap for them.
+func (l layout) endOffsets(ctx context.Context, ids []partitionID) map[partitionID]listedOffset {
 	ctx, cancel := context.WithTimeout(ctx, l.Timeout)
 	defer cancel()
-	ends, stale := map[partitionID]found{}, false
+	ends := map[partitionID]listedOffset{}
+	stale := false
 	failed, _ := retry(ctx, func() (failed map[partitionID]error, err error) {
 		if stale {
 			l = l.refreshed(ctx)
 		}
-		answers := l.listAll(ctx, ids, latestOffset, readUncommitted)
-		failed, stale = map[partitionID]error{}, true
+		answers := l.listOffsetsAt(ctx, ids, latestOffset, readUncommitted)
+		failed = map[partitionID]error{}
+		stale = true
 		for _, id := range ids {
 			if end := answers[id]; end.err == nil {
 				ends[id] = end.value
-			} else if !l.deleted(id, end.err) && !isUnknowable(end.err) {
-				failed[id], err = end.err, likelier(err, end.err)
+			} else if !l.isDeleted(id, end.err) && !isUnknowable(end.err) {
+				failed[id] = end.err
+				err = moreRetriable(err, end.err)
 			}
 		}
 		ids = slices.Collect(maps.Keys(failed))
 		return failed, err
 	})
 	for id, err := range failed {
-		l.fail(cluster.Traffic, fmt.Sprintf("the traffic of broker %d", l.leaders[id]), denied(err, describeTopics))
+		l.fail(cluster.Traffic, fmt.Sprintf("the traffic of broker %d", l.leaders[id]), asDenial(err, aclDescribeTopics))
 	}
 	return ends
 }

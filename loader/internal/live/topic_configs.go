@@ -14,13 +14,15 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
-// A topic's description is some 2 KB, so a batch's answer stays near 2 MB.
+// A topic's description is about 2 KB, so a batch's answer stays near 2 MB.
 const topicsPerRequest = 1000
 
-type topicConfigs = map[string]result[[]kmsg.DescribeConfigsResponseResourceConfig]
+type topicConfigResult = result[[]kmsg.DescribeConfigsResponseResourceConfig]
 
-// readTopicConfigs drops the topics that have been deleted since Metadata was read.
-// A seed that has taken over may not know the newest yet, which is why it is asked again.
+type topicConfigs = map[string]topicConfigResult
+
+// readTopicConfigs reads every topic's config, and drops the topics that were deleted since Metadata was read. An
+// unknown topic is retried first, because a broker that has just become the seed may not know the newest topics yet.
 func (r *reader) readTopicConfigs(ctx context.Context) {
 	deleted := map[string]bool{}
 	var mu sync.Mutex
@@ -37,43 +39,45 @@ func (r *reader) readTopicConfigs(ctx context.Context) {
 				if !ok {
 					answer.err = err
 				}
-				deleted[names[i]] = r.takeAnswer(&batch[i], answer)
+				deleted[names[i]] = r.applyConfigResult(&batch[i], answer)
 			}
 			mu.Unlock()
 		}
 	}
-	// A broker works on one request of a connection at a time, and most of a large read is this work.
+	// Use two connections for many topics. A broker handles a connection's requests one at a time, and these requests take
+	// most of the time of a large read.
 	half := len(r.Topics)
 	if half > topicsPerRequest/4 {
 		half /= 2
 	}
 	var wg sync.WaitGroup
-	wg.Go(func() { read(r.Topics[half:], forConfigs) })
-	read(r.Topics[:half], direct)
+	wg.Go(func() { read(r.Topics[half:], configsLane) })
+	read(r.Topics[:half], mainLane)
 	wg.Wait()
 	r.Topics = slices.DeleteFunc(r.Topics, func(t cluster.Topic) bool { return deleted[t.Name] })
 }
 
-func (r *reader) takeAnswer(topic *cluster.Topic, answer result[[]kmsg.DescribeConfigsResponseResourceConfig]) (deleted bool) {
+func (r *reader) applyConfigResult(topic *cluster.Topic, answer topicConfigResult) (deleted bool) {
 	switch {
 	case answer.err == nil:
-		r.takeTopicConfig(topic, answer.value)
+		r.applyTopicConfig(topic, answer.value)
 	case errors.Is(answer.err, kerr.UnknownTopicOrPartition):
 		return true
 	default:
-		r.failAt(cluster.Gap{Resource: topic.Resource()}, "topic configs", denied(answer.err, describeTopicConfigs))
+		r.failAt(cluster.Gap{Resource: topic.Resource()}, "topic configs", asDenial(answer.err, aclTopicConfigs))
 	}
 	return false
 }
 
-// describeTopicsNamed gives a result for every topic or for none, and the error that is most likely to pass.
+// describeTopicsNamed returns a result for every topic or for none. Its error is the most retriable of the topics'.
 func describeTopicsNamed(names []string) question[topicConfigs] {
 	return func(ctx context.Context, broker kmsg.Requestor) (topicConfigs, error) {
 		req := kmsg.NewPtrDescribeConfigsRequest()
 		answers := make(topicConfigs, len(names))
 		for _, name := range names {
-			req.Resources = append(req.Resources, kmsg.DescribeConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name})
-			answers[name] = result[[]kmsg.DescribeConfigsResponseResourceConfig]{err: errLeftOut}
+			resource := kmsg.DescribeConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name}
+			req.Resources = append(req.Resources, resource)
+			answers[name] = topicConfigResult{err: errLeftOut}
 		}
 		resp, err := req.RequestWith(ctx, broker)
 		if err != nil {
@@ -82,21 +86,22 @@ func describeTopicsNamed(names []string) question[topicConfigs] {
 		for _, topic := range resp.Resources {
 			answer := answers[topic.ResourceName]
 			answer.value, answer.err = topic.Configs, kafkaError(topic.ErrorCode)
-			answers[topic.ResourceName], err = answer, likelier(err, answer.err)
+			answers[topic.ResourceName] = answer
+			err = moreRetriable(err, answer.err)
 		}
 		return answers, err
 	}
 }
 
-// takeTopicConfig keeps what is set on the topic. What a broker says that the
-// topic inherits is only that broker's view, and wrong for what the controller reads.
-func (r *reader) takeTopicConfig(topic *cluster.Topic, configs []kmsg.DescribeConfigsResponseResourceConfig) {
+// applyTopicConfig keeps the values that are set on the topic itself. The inherited values are only the answering
+// broker's view, which is wrong for the keys that the controller reads.
+func (r *reader) applyTopicConfig(topic *cluster.Topic, configs []kmsg.DescribeConfigsResponseResourceConfig) {
 	topic.Config, topic.Origins = cluster.Config{}, cluster.Origins{}
 	for _, c := range configs {
 		if c.Source == kmsg.ConfigSourceDynamicTopicConfig {
-			given := r.typed(catalog.Topic, cluster.Place{Source: cluster.FromTopic, Key: c.Name}, c.Value, c.ConfigType)
+			given := r.typedSetting(catalog.Topic, cluster.Place{Source: cluster.FromTopic, Key: c.Name}, c.Value, c.ConfigType)
 			for _, gap := range setting.SetOn(topic, given) {
-				r.record(gap)
+				r.recordGap(gap)
 			}
 		} else if r.Kafka.Hosted {
 			r.noteInherited(c)
@@ -108,7 +113,7 @@ func (r *reader) noteInherited(c kmsg.DescribeConfigsResponseResourceConfig) {
 	if r.Inherited == nil {
 		r.Inherited = cluster.Config{}
 	}
-	value := r.typed(catalog.Topic, cluster.Place{Key: c.Name}, c.Value, c.ConfigType).Value
+	value := r.typedSetting(catalog.Topic, cluster.Place{Key: c.Name}, c.Value, c.ConfigType).Value
 	if earlier, seen := r.Inherited[c.Name]; seen && !earlier.Equal(value) {
 		value = cluster.Value{}
 	}

@@ -17,32 +17,32 @@ import (
 )
 
 func (r *reader) readSCRAMUsers(ctx context.Context) {
-	if r.offers(kmsg.DescribeUserSCRAMCredentials, cluster.SCRAMUsers) {
-		users, err := askAny(ctx, r, forUsers, describeSCRAMUsers)
-		if r.observeUnlessRefused(cluster.SCRAMUsers, denied(err, describeCluster)) {
+	if r.requireAPI(kmsg.DescribeUserSCRAMCredentials, cluster.SCRAMUsers) {
+		users, err := askAny(ctx, r, usersLane, describeSCRAMUsers)
+		if r.observeUnlessRefused(cluster.SCRAMUsers, asDenial(err, aclDescribeCluster)) {
 			r.SCRAMUsers = users
 		}
 	}
 }
 
 func (r *reader) readQuotas(ctx context.Context) {
-	if r.offers(kmsg.DescribeClientQuotas, cluster.Quotas) {
-		quotas, err := askAdmin(ctx, r, forUsers, describeQuotas)
-		if r.observeUnlessRefused(cluster.Quotas, denied(err, describeClusterConfigs)) {
+	if r.requireAPI(kmsg.DescribeClientQuotas, cluster.Quotas) {
+		quotas, err := askAdmin(ctx, r, usersLane, describeQuotas)
+		if r.observeUnlessRefused(cluster.Quotas, asDenial(err, aclClusterConfigs)) {
 			r.Quotas = quotas
 		}
 	}
 }
 
 // observeUnlessRefused records how the read of a section ended, and reports whether it succeeded. Many services that
-// speak Kafka's protocol keep their users elsewhere, and each refuses in its own way, so a refusal is no failure.
+// speak Kafka's protocol keep their users elsewhere, and each refuses in its own way, so a refusal is not a failure.
 func (r *reader) observeUnlessRefused(section cluster.Section, err error) bool {
 	switch {
 	case err == nil:
-		r.observe(section)
-	case declined(err), errors.Is(err, kerr.SecurityDisabled), errors.Is(err, kerr.UnknownServerError):
+		r.markObserved(section)
+	case isDeclined(err), errors.Is(err, kerr.SecurityDisabled), errors.Is(err, kerr.UnknownServerError):
 		reason := fmt.Sprintf("the cluster does not show its %s: %s", sections.Of(section), r.pool.explain(err))
-		r.record(cluster.Gap{Section: section, Cause: cluster.Unknowable, Reason: reason})
+		r.recordUnknowable(section, reason)
 	default:
 		r.fail(section, "the "+sections.Of(section).String(), err)
 	}
@@ -81,7 +81,8 @@ func describeSCRAMUsers(ctx context.Context, broker kmsg.Requestor) ([]cluster.S
 func describeQuotas(ctx context.Context, admin *kadm.Client) ([]cluster.Quota, error) {
 	described, err := admin.DescribeClientQuotas(ctx, false, nil) // a filter that is empty and not strict matches all
 	if refusal, ok := errors.AsType[*kadm.ErrAndMessage](err); ok {
-		return nil, refusal.Err // the message could quote a user's config, where ZooKeeper also keeps SCRAM's secrets
+		// Drop the message. It could quote a user's config, which on ZooKeeper also holds the SCRAM secrets.
+		return nil, refusal.Err
 	} else if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,9 @@ func describeQuotas(ctx context.Context, admin *kadm.Client) ([]cluster.Quota, e
 			quotas = append(quotas, quota)
 		}
 	}
-	slices.SortFunc(quotas, func(a, b cluster.Quota) int { return slices.CompareFunc(a.Entity, b.Entity, compareEntities) })
+	slices.SortFunc(quotas, func(a, b cluster.Quota) int {
+		return slices.CompareFunc(a.Entity, b.Entity, compareEntities)
+	})
 	return quotas, nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/kafvet/kafvet/internal/spell"
 )
 
-// Patterns of keys. One that ends in * stands for all that start so.
+// The lists hold patterns of keys. A pattern that ends in * matches every key with that prefix.
 var (
 	tlsKeys = []string{
 		"ssl.truststore.type", "ssl.truststore.location", "ssl.truststore.password", "ssl.truststore.certificates",
@@ -26,13 +26,13 @@ var (
 		"sasl.oauthbearer.jwt.retriever.class", "sasl.oauthbearer.jwt.validator.class",
 	}, tlsKeys...)
 
-	// idleKeys change neither whom a client trusts nor who it is.
-	idleKeys = []string{
-		// They pace the logins of a client that runs for days.
+	// ignoredKeys are safe to ignore, because they affect neither whom a client trusts nor who it is.
+	ignoredKeys = []string{
+		// These tune the logins of a long-running client.
 		"sasl.login.refresh.*", "sasl.login.retry.*", "sasl.login.connect.timeout.ms", "sasl.login.read.timeout.ms",
 		"sasl.kerberos.kinit.cmd", "sasl.kerberos.min.time.before.relogin", "sasl.kerberos.ticket.renew.*",
 		"ssl.secure.random.implementation",
-		// Only a broker acts on them.
+		// Only a broker uses these.
 		"ssl.client.auth", "ssl.principal.mapping.rules", "ssl.allow.dn.changes", "ssl.allow.san.changes",
 		"security.inter.broker.protocol", "sasl.enabled.mechanisms", "sasl.mechanism.inter.broker.protocol",
 		"sasl.mechanism.controller.protocol", "sasl.server.*", "sasl.kerberos.principal.to.local.rules",
@@ -42,49 +42,51 @@ var (
 
 	securityKeys = []string{"ssl.*", "sasl.*", "security.*", "enable.ssl.*"}
 
-	// javaKeys gives, for keys of librdkafka and kcat, what Kafka's own tools take in their place.
-	javaKeys = map[string]string{
+	// librdkafkaToJava maps the keys of librdkafka and kcat to those that Kafka's own tools take instead.
+	librdkafkaToJava = map[string]string{
 		"sasl.username": "sasl.jaas.config", "sasl.password": "sasl.jaas.config", "sasl.mechanisms": "sasl.mechanism",
 		"sasl.kerberos.keytab": "sasl.jaas.config", "sasl.kerberos.principal": "sasl.jaas.config",
 		"ssl.ca.location": "ssl.truststore.location", "ssl.ca.pem": "ssl.truststore.certificates",
 		"ssl.certificate.location": "ssl.keystore.location", "ssl.key.location": "ssl.keystore.location",
 	}
 
-	// A line that lacks its = has the value in its key.
+	// afterSecretKey finds what may be a secret inside a key: on a line that lacks its =, the value joins the key.
 	afterSecretKey = regexp.MustCompile(`(?i)(password|secret|passphrase|jaas\.config|keystore\.key).+|[^\w.-].*`)
 )
 
-func matches(patterns []string, key string) bool {
+func matchesAny(patterns []string, key string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		start, open := strings.CutSuffix(pattern, "*")
-		return key == pattern || open && strings.HasPrefix(key, start)
+		prefix, isWildcard := strings.CutSuffix(pattern, "*")
+		return key == pattern || isWildcard && strings.HasPrefix(key, prefix)
 	})
 }
 
-// checkKeys refuses the first security key that would otherwise be dropped.
+// checkKeys returns an error for the first unsupported security key, so that none is silently ignored.
 func checkKeys(s settings) error {
 	for _, key := range s.keys() {
-		if s.text(key) == "" && !afterSecretKey.MatchString(key) || matches(usedKeys, key) || matches(idleKeys, key) {
+		isUnset := s.text(key) == "" && !afterSecretKey.MatchString(key)
+		if isUnset || matchesAny(usedKeys, key) || matchesAny(ignoredKeys, key) {
 			continue
 		}
-		if java, ok := javaKeys[key]; ok {
-			return s.fault(key, "is librdkafka's key; kafvet, like Kafka's own tools, takes %s", java)
+		if java, ok := librdkafkaToJava[key]; ok {
+			return s.keyErrorf(key, "is librdkafka's key; kafvet, like Kafka's own tools, takes %s", java)
 		}
 		name := afterSecretKey.ReplaceAllString(key, "$1...")
 		switch meant := spell.Closest(strings.ToLower(key), usedKeys, 2); {
 		case meant != "":
 			return fmt.Errorf("%s: %s is not supported; did you mean %s?", s.place(key), name, meant)
-		case matches(securityKeys, strings.ToLower(key)):
+		case matchesAny(securityKeys, strings.ToLower(key)):
 			return fmt.Errorf("%s: %s is not supported", s.place(key), name)
 		}
 	}
 	return nil
 }
 
-// oneOf refuses any value of a key but some.
-func (s settings) oneOf(key string, supported ...string) error {
-	if text := s.text(key); text == "" || slices.ContainsFunc(supported, func(v string) bool { return strings.EqualFold(v, text) }) {
+// checkOneOf returns an error if a key is set to anything but one of the supported values, ignoring case.
+func (s settings) checkOneOf(key string, supported ...string) error {
+	text := s.text(key)
+	if text == "" || slices.ContainsFunc(supported, func(v string) bool { return strings.EqualFold(v, text) }) {
 		return nil
 	}
-	return s.fault(key, "has a value that is not supported here; kafvet knows %s", strings.Join(supported, ", "))
+	return s.keyErrorf(key, "has a value that is not supported here; kafvet knows %s", strings.Join(supported, ", "))
 }

@@ -16,9 +16,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/access"
 )
 
-// pool holds a client for each address. Every request here must be answered
-// by one particular node, controllers included, so none is left to a client's
-// own routing, which would also retry, cache and ask a node that hangs.
+// pool holds a client for each endpoint. Every request in this package must reach one particular node, which may be a
+// controller. So none goes through kgo's own routing, which would also retry, cache, and ask nodes that hang.
 type pool struct {
 	timeout time.Duration
 	access  *access.Config
@@ -27,17 +26,21 @@ type pool struct {
 	mu      sync.Mutex
 	clients map[endpoint]*kgo.Client
 
-	// Sets of addresses: those that came from the user, those that came from a broker,
-	// those that have let this client past their login, and those that have throttled it.
-	given, advertised, admitted, throttling sync.Map
+	// These are sets of addresses.
+	userGiven     sync.Map // came from the user
+	advertised    sync.Map // came from a broker
+	authenticated sync.Map // have answered a request that needs a login
+	throttling    sync.Map // have throttled this client
 }
 
 func newPool(ctx context.Context, timeout time.Duration, config *access.Config) *pool {
 	return &pool{timeout: timeout, access: config, dial: dial.From(ctx), clients: map[endpoint]*kgo.Client{}}
 }
 
-// certificateEnd returns when the certificate that an address has presented ends, or nil.
-func (p *pool) certificateEnd(address string) *time.Time { return p.access.CertificateEnd(address) }
+// certificateExpiry returns when the certificate that an address presented expires, or nil.
+func (p *pool) certificateExpiry(address string) *time.Time {
+	return p.access.CertificateExpiry(address)
+}
 
 func (p *pool) client(e endpoint) (*kgo.Client, error) {
 	p.mu.Lock()
@@ -48,8 +51,8 @@ func (p *pool) client(e endpoint) (*kgo.Client, error) {
 	opts := append(p.access.Options(),
 		kgo.SeedBrokers(e.address),
 		kgo.ClientID("kafvet"),
-		kgo.RequestRetries(0),      // for kadm's requests too, retry alone decides
-		kgo.DisableClientMetrics(), // they are pushed to the cluster
+		kgo.RequestRetries(0),      // only the retry function retries, for kadm's requests too
+		kgo.DisableClientMetrics(), // they would be pushed to the cluster
 		kgo.RequestTimeoutOverhead(min(max(p.timeout, time.Second), 15*time.Minute)),
 		kgo.BrokerMaxReadBytes(1<<30), // a large cluster's Metadata outgrows the default
 		kgo.WithHooks(p),
@@ -65,7 +68,7 @@ func (p *pool) client(e endpoint) (*kgo.Client, error) {
 	return client, nil
 }
 
-// OnBrokerThrottle is a [kgo.HookBrokerThrottle]. The client itself waits for as long as it is told to.
+// OnBrokerThrottle is a [kgo.HookBrokerThrottle]. It only takes note; the client itself does the waiting.
 func (p *pool) OnBrokerThrottle(broker kgo.BrokerMetadata, _ time.Duration, _ bool) {
 	p.throttling.Store(hostPort(broker.Host, broker.Port), nil)
 }
@@ -86,20 +89,20 @@ type endpoint struct {
 	lane    lane
 }
 
-// lane tells the connections to one address apart. A broker answers a connection's requests in
-// order, so one that it must forward to a controller that is gone would hold up all the others.
+// lane separates the connections to one address. A broker answers a connection's requests in order, so a request that
+// it must forward to a dead controller would hold up all those behind it.
 type lane int
 
 const (
-	direct lane = iota
-	forQuorum
-	forMoves
-	forProbe
-	forUsers // on ZooKeeper, the broker must ask it
-	forConfigs
+	mainLane lane = iota
+	quorumLane
+	reassignmentsLane
+	probeLane
+	usersLane // the broker may have to ask ZooKeeper
+	configsLane
 )
 
-var errBroken = errors.New("the connection broke")
+var errBrokenConn = errors.New("the connection broke")
 
 // Request sends a request.
 func (e endpoint) Request(ctx context.Context, req kmsg.Request) (kmsg.Response, error) {
@@ -109,12 +112,15 @@ func (e endpoint) Request(ctx context.Context, req kmsg.Request) (kmsg.Response,
 	})
 }
 
-// call makes a request with an endpoint's client. Until an address has admitted it, call also looks into why one fails.
-func call[T any](ctx context.Context, e endpoint, needsLogin bool, request func(*kgo.Client) (T, error)) (resp T, err error) {
+// call makes a request with an endpoint's client. Until a login to the address has succeeded,
+// it also diagnoses failures.
+func call[T any](
+	ctx context.Context, e endpoint, needsLogin bool, request func(*kgo.Client) (T, error),
+) (resp T, err error) {
 	p := e.pool
-	if has(&p.admitted, e.address) {
-		if resp, err = send(ctx, e, request); broke(err) {
-			err = errBroken
+	if inSet(&p.authenticated, e.address) {
+		if resp, err = send(ctx, e, request); isBrokenConn(err) {
+			err = errBrokenConn
 		}
 		return resp, err
 	}
@@ -124,17 +130,18 @@ func call[T any](ctx context.Context, e endpoint, needsLogin bool, request func(
 	resp, err = send(ctx, e, request)
 	switch {
 	case err == nil && needsLogin:
-		p.admitted.Store(e.address, nil)
+		p.authenticated.Store(e.address, nil)
 	case err == nil:
-	case p.access.Reached(e.address):
+	case p.access.HasConnected(e.address):
 		err = p.access.Diagnose(ctx, e.address, err)
-	case has(&p.advertised, e.address) && !has(&p.given, e.address):
-		err = hinted{err, "the broker advertises this address (advertised.listeners), and is down or cannot be reached at it from here"}
+	case inSet(&p.advertised, e.address) && !inSet(&p.userGiven, e.address):
+		err = hintedError{err, "the broker advertises this address (advertised.listeners), " +
+			"and is down or cannot be reached at it from here"}
 	}
 	return resp, err
 }
 
-func has(set *sync.Map, address string) bool {
+func inSet(set *sync.Map, address string) bool {
 	_, ok := set.Load(address)
 	return ok
 }
@@ -142,7 +149,7 @@ func has(set *sync.Map, address string) bool {
 func send[T any](ctx context.Context, e endpoint, request func(*kgo.Client) (T, error)) (T, error) {
 	var zero T
 	if ctx.Err() != nil {
-		return zero, whyEnded(ctx)
+		return zero, contextError(ctx)
 	}
 	client, err := e.pool.client(e)
 	if err != nil {
@@ -164,13 +171,14 @@ func send[T any](ctx context.Context, e endpoint, request func(*kgo.Client) (T, 
 		}
 	case <-ctx.Done(): // a request queued behind a silent handshake does not watch ctx
 	}
-	if err = whyEnded(ctx); has(&e.pool.throttling, e.address) && timedOut(err) {
-		err = hinted{err, "the broker throttles this client (a request quota)"}
+	err = contextError(ctx)
+	if inSet(&e.pool.throttling, e.address) && isTimeout(err) {
+		err = hintedError{err, "the broker throttles this client (a request quota)"}
 	}
 	return zero, err
 }
 
-// splitAddresses reads a list as Kafka's tools do, which allow a listener's name in front.
+// splitAddresses splits a list of addresses. Like Kafka's tools, it allows a listener's name in front of each.
 func splitAddresses(list string) []string {
 	var addresses []string
 	for item := range strings.SplitSeq(list, ",") {
@@ -184,8 +192,8 @@ func splitAddresses(list string) []string {
 	return addresses
 }
 
-// advertise notes an address as one that came from a broker, and returns it.
-func (p *pool) advertise(host string, port int32) string {
+// noteAdvertised remembers that an address came from a broker, and returns it as host:port.
+func (p *pool) noteAdvertised(host string, port int32) string {
 	address := hostPort(host, port)
 	p.advertised.Store(address, nil)
 	return address

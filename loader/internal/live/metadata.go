@@ -13,9 +13,10 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-var errStarting = errors.New("the broker lists no brokers; it may still be starting")
+var errBrokerStarting = errors.New("the broker lists no brokers; it may still be starting")
 
-// readMetadata lists every topic, and can create none. Where only topics are amiss, it returns the answer too.
+// readMetadata lists every topic, and cannot create one. If only topics have errors, it returns both
+// the response and an error.
 func readMetadata(ctx context.Context, broker kmsg.Requestor) (*kmsg.MetadataResponse, error) {
 	resp, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, broker)
 	switch {
@@ -24,18 +25,19 @@ func readMetadata(ctx context.Context, broker kmsg.Requestor) (*kmsg.MetadataRes
 	case resp.ErrorCode != 0:
 		return nil, kafkaError(resp.ErrorCode)
 	case len(resp.Brokers) == 0:
-		return nil, errStarting
+		return nil, errBrokerStarting
 	}
 	for i := range resp.Topics {
-		if wrong := amiss(&resp.Topics[i]); !errors.Is(wrong, kerr.UnknownTopicOrPartition) {
-			err = likelier(err, wrong)
+		if topicErr := topicError(&resp.Topics[i]); !errors.Is(topicErr, kerr.UnknownTopicOrPartition) {
+			err = moreRetriable(err, topicErr)
 		}
 	}
 	return resp, err
 }
 
-// amiss says why a topic's partitions are not all there. One that is offline has an error too, beside its replicas.
-func amiss(topic *kmsg.MetadataResponseTopic) error {
+// topicError says why some of a topic's partitions are missing, if any are. An offline partition has an error code too,
+// but it still lists its replicas, so it does not count.
+func topicError(topic *kmsg.MetadataResponseTopic) error {
 	if len(topic.Partitions) == 0 {
 		return cmp.Or(kafkaError(topic.ErrorCode), errLeftOut)
 	}
@@ -50,19 +52,20 @@ func amiss(topic *kmsg.MetadataResponseTopic) error {
 	return nil
 }
 
-func (r *reader) takeMetadata(metadata *kmsg.MetadataResponse) {
+func (r *reader) applyMetadata(metadata *kmsg.MetadataResponse) {
 	r.Kafka.ClusterID = deref(metadata.ClusterID)
 	r.Observed = []cluster.Section{cluster.Nodes, cluster.Topics, cluster.Partitions}
 	for _, b := range metadata.Brokers {
 		node := r.Add(b.NodeID, cluster.Broker)
-		node.State, node.Host, node.Rack, node.Port = cluster.Up, b.Host, deref(b.Rack), b.Port
+		node.State = cluster.Up
+		node.Host, node.Port, node.Rack = b.Host, b.Port, deref(b.Rack)
 	}
 	if r.Kafka.Mode == cluster.ZooKeeper && metadata.ControllerID >= 0 { // on KRaft it names a broker at random
 		r.ActiveController = &metadata.ControllerID
 	}
 	r.Topics = make([]cluster.Topic, 0, len(metadata.Topics))
 	for _, t := range metadata.Topics {
-		err := amiss(&t)
+		err := topicError(&t)
 		if errors.Is(err, kerr.UnknownTopicOrPartition) {
 			continue // it is being deleted
 		}
@@ -70,12 +73,13 @@ func (r *reader) takeMetadata(metadata *kmsg.MetadataResponse) {
 			r.fail(cluster.Topics, "the partitions of topic "+deref(t.Topic), err)
 			continue
 		}
-		topic := cluster.Topic{Name: deref(t.Topic), Internal: t.IsInternal, Partitions: make([]cluster.Partition, len(t.Partitions))}
+		topic := cluster.Topic{Name: deref(t.Topic), Internal: t.IsInternal}
+		topic.Partitions = make([]cluster.Partition, len(t.Partitions))
 		if t.TopicID != [16]byte{} {
 			topic.ID = base64.RawURLEncoding.EncodeToString(t.TopicID[:]) // as Kafka's tools print it
 		}
 		for i, p := range t.Partitions {
-			topic.Partitions[i] = r.partition(p)
+			topic.Partitions[i] = r.convertPartition(p)
 		}
 		slices.SortFunc(topic.Partitions, func(a, b cluster.Partition) int { return cmp.Compare(a.ID, b.ID) })
 		r.Topics = append(r.Topics, topic)
@@ -83,18 +87,21 @@ func (r *reader) takeMetadata(metadata *kmsg.MetadataResponse) {
 	slices.SortFunc(r.Topics, func(a, b cluster.Topic) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (r *reader) partition(p kmsg.MetadataResponseTopicPartition) cluster.Partition {
+// convertPartition converts a partition from Metadata, and adds the brokers that hold its replicas.
+func (r *reader) convertPartition(p kmsg.MetadataResponseTopicPartition) cluster.Partition {
 	for _, id := range p.Replicas {
 		r.Add(id, cluster.Broker)
 	}
 	isr := append([]int32{}, p.ISR...)
-	slices.Sort(isr) // its order is the order of arrival, and means nothing
+	slices.Sort(isr) // Kafka lists it in order of joining, which means nothing here
 	return cluster.Partition{ID: p.Partition, Leader: max(p.Leader, cluster.NoLeader), Replicas: p.Replicas, ISR: isr}
 }
 
 // partitionAt returns a partition, or nil if Metadata did not have it.
 func (r *reader) partitionAt(topic string, id int32) *cluster.Partition {
-	at, found := slices.BinarySearchFunc(r.Topics, topic, func(t cluster.Topic, name string) int { return cmp.Compare(t.Name, name) })
+	at, found := slices.BinarySearchFunc(r.Topics, topic, func(t cluster.Topic, name string) int {
+		return cmp.Compare(t.Name, name)
+	})
 	if !found || id < 0 || int(id) >= len(r.Topics[at].Partitions) {
 		return nil
 	}
