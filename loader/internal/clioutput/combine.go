@@ -18,31 +18,35 @@ type combiner struct {
 	state.Cluster
 	outputs []*Output
 	blocks  []*configBlock
-	// wholeBroker is a listing of all of some broker's keys, if there is one.
-	wholeBroker *configBlock
-	release     *catalog.Release
-	// topicKeys are the release's.
+	// fullBrokerConfig is a block that lists all the keys of some broker, if there is one.
+	fullBrokerConfig *configBlock
+	release          *catalog.Release
+	// topicKeys are the names of the release's topic settings.
 	topicKeys []string
 	topics    map[string]*cluster.Topic
 }
 
-// Combine returns the cluster that some outputs show. The mode and the version may be zero, if nothing else tells them.
+// Combine merges some outputs into the state of one cluster. The mode and the version are zero if they are not known,
+// and Combine then guesses them.
 func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *state.Cluster {
 	c := &combiner{outputs: outputs, topics: map[string]*cluster.Topic{}}
 	for _, o := range outputs {
-		c.blocks, c.Gaps = append(c.blocks, o.configs...), append(c.Gaps, o.faults...)
+		c.blocks = append(c.blocks, o.configs...)
+		c.Gaps = append(c.Gaps, o.gaps...)
 		c.Kafka.ClusterID = cmp.Or(c.Kafka.ClusterID, o.quorum.clusterID)
 		if o.filter != "" {
 			c.Assumed = append(c.Assumed, fmt.Sprintf("no topics but those listed, though in %s %s", o.Path, o.filter))
 		}
 	}
-	if c.Quorum = combineQuorum(outputs); c.Quorum != nil {
-		c.Observed, c.ActiveController = append(c.Observed, cluster.QuorumState), c.Quorum.Leader
+	c.Quorum = combineQuorum(outputs)
+	if c.Quorum != nil {
+		c.Observed = append(c.Observed, cluster.QuorumState)
+		c.ActiveController = c.Quorum.Leader
 		for _, voter := range c.Quorum.Voters {
 			c.Add(voter.ID, cluster.Controller)
 		}
 	}
-	c.identify(mode, version)
+	c.detectRelease(mode, version)
 	c.topicKeys = c.release.Names(catalog.Topic)
 	c.addPartitions()
 	c.addHeadings()
@@ -50,7 +54,7 @@ func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *sta
 	c.addTopicConfigs()
 	c.addBrokerConfigs()
 	c.addGroups()
-	c.checkGroupsTopics()
+	c.checkConsumedTopics()
 	c.Topics = slices.Grow(c.Topics, len(c.topics))
 	for _, name := range slices.Sorted(maps.Keys(c.topics)) {
 		c.Topics = append(c.Topics, *c.topics[name])
@@ -63,43 +67,53 @@ func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *sta
 	return &c.Cluster
 }
 
-func (c *combiner) any(holds func(*Output) bool) bool { return slices.ContainsFunc(c.outputs, holds) }
-
-// identify guesses towards KRaft, on which less can be taken from a broker's word.
-func (c *combiner) identify(mode cluster.Mode, version catalog.Version) {
-	for _, block := range c.blocks {
-		if block.all && block.own == cluster.FromDynamicBroker {
-			c.wholeBroker = block
-		}
-	}
-	whole := c.wholeBroker
-	switch {
-	case mode != "":
-	case c.Quorum != nil, c.any(func(o *Output) bool { return o.elrValues }), whole != nil && whole.value("process.roles") != "":
-		mode = cluster.KRaft
-	case whole != nil && whole.value("zookeeper.connect") != "", c.any(func(o *Output) bool { return o.viaZooKeeper }):
-		mode = cluster.ZooKeeper
-	default:
-		mode, c.Assumed = cluster.KRaft, append(c.Assumed, "KRaft, as the output does not tell")
-	}
-	if version.IsZero() {
-		version = c.guessRelease(whole, mode).Version
-		c.Assumed = append(c.Assumed, fmt.Sprintf("Kafka %s, the release that best fits the output (--kafka-version)", version))
-	}
-	c.release, c.Kafka.Mode, c.Kafka.Version = catalog.For(version), mode, version.String()
+func (c *combiner) anyOutput(holds func(*Output) bool) bool {
+	return slices.ContainsFunc(c.outputs, holds)
 }
 
-// guessRelease goes by a broker's keys where all are listed, and else by what only Kafka 4 prints.
-func (c *combiner) guessRelease(whole *configBlock, mode cluster.Mode) *catalog.Release {
-	oldListing := c.any(func(o *Output) bool { return o.listsPartitions() && !o.elrValues })
-	if mode == cluster.ZooKeeper || whole == nil && oldListing {
+// detectRelease sets the mode and the release. In doubt it assumes KRaft, which is the safer guess because fewer of a
+// broker's reported values can be relied on there.
+func (c *combiner) detectRelease(mode cluster.Mode, version catalog.Version) {
+	for _, block := range c.blocks {
+		if block.listsAllKeys && block.ownSource == cluster.FromDynamicBroker {
+			c.fullBrokerConfig = block
+		}
+	}
+	full := c.fullBrokerConfig
+	switch {
+	case mode != "":
+	case c.Quorum != nil,
+		c.anyOutput(func(o *Output) bool { return o.hasELRValues }),
+		full != nil && full.value("process.roles") != "":
+		mode = cluster.KRaft
+	case full != nil && full.value("zookeeper.connect") != "",
+		c.anyOutput(func(o *Output) bool { return o.viaZooKeeper }):
+		mode = cluster.ZooKeeper
+	default:
+		mode = cluster.KRaft
+		c.Assumed = append(c.Assumed, "KRaft, as the output does not tell")
+	}
+	if version.IsZero() {
+		version = c.guessRelease(full, mode).Version
+		c.Assumed = append(c.Assumed,
+			fmt.Sprintf("Kafka %s, the release that best fits the output (--kafka-version)", version))
+	}
+	c.release = catalog.For(version)
+	c.Kafka.Mode, c.Kafka.Version = mode, version.String()
+}
+
+// guessRelease picks the release that best matches a broker's full list of keys. Without such a list it goes by the ELR
+// values, which only Kafka 4 prints.
+func (c *combiner) guessRelease(full *configBlock, mode cluster.Mode) *catalog.Release {
+	oldListing := c.anyOutput(func(o *Output) bool { return o.listsPartitions() && !o.hasELRValues })
+	if mode == cluster.ZooKeeper || full == nil && oldListing {
 		return catalog.Recent()[0]
 	}
 	best, fewest := catalog.Newest(), -1
 	for _, release := range catalog.Recent() {
 		differences := 0
 		for _, name := range release.Names(catalog.Broker) {
-			if whole != nil && !whole.has(name) && !release.Key(catalog.Broker, name).Internal {
+			if full != nil && !full.has(name) && !release.Key(catalog.Broker, name).Internal {
 				differences++
 			}
 		}
@@ -112,8 +126,8 @@ func (c *combiner) guessRelease(whole *configBlock, mode cluster.Mode) *catalog.
 
 func (b *configBlock) value(key string) string {
 	for _, e := range b.entries {
-		if e.key == key && len(e.layers) > 0 && e.layers[0].text != nil {
-			return *e.layers[0].text
+		if e.key == key && len(e.synonyms) > 0 && e.synonyms[0].text != nil {
+			return *e.synonyms[0].text
 		}
 	}
 	return ""
@@ -122,12 +136,14 @@ func (b *configBlock) value(key string) string {
 func (c *combiner) addPartitions() {
 	for _, o := range c.outputs {
 		for _, listed := range o.topics {
-			if listed.deleted || len(listed.partitions) == 0 || listed.count != 0 && c.topics[listed.name] != nil {
+			isRepeat := listed.partitionCount != 0 && c.topics[listed.name] != nil
+			if listed.deleted || len(listed.partitions) == 0 || isRepeat {
 				continue
 			}
-			topic := c.topic(listed.name)
+			topic := c.ensureTopic(listed.name)
 			if topic.Partitions == nil {
-				topic.Partitions = slices.Clip(listed.partitions) // they are most of a large cluster, so they are not copied
+				// Partitions take most of a large cluster's memory, so share them and do not copy.
+				topic.Partitions = slices.Clip(listed.partitions)
 			} else {
 				topic.Partitions = append(topic.Partitions, listed.partitions...)
 			}
@@ -160,26 +176,27 @@ func (c *combiner) addBrokersOf(listed *listedTopic) {
 		for _, id := range p.Replicas {
 			// ZooKeeper keeps the last replica in the ISR of a partition that is offline.
 			inSync := p.Leader != cluster.NoLeader && slices.Contains(p.ISR, id)
-			if broker := c.Add(id, cluster.Broker); inSync || slices.Contains(p.Adding, id) {
+			broker := c.Add(id, cluster.Broker)
+			if inSync || slices.Contains(p.Adding, id) {
 				broker.State = cluster.Up
 			}
 		}
 	}
 }
 
-// addHeadings adds the topics of which only the counts are shown.
+// addHeadings adds the topics that have a heading but no partition lines.
 func (c *combiner) addHeadings() {
 	for _, o := range c.outputs {
 		for _, listed := range o.topics {
 			if listed.headingOnly && !listed.deleted && c.topics[listed.name] == nil {
-				topic := c.topic(listed.name)
-				topic.PartitionCount, topic.ReplicationFactor = listed.count, listed.replicas
+				topic := c.ensureTopic(listed.name)
+				topic.PartitionCount, topic.ReplicationFactor = listed.partitionCount, listed.replicationFactor
 			}
 		}
 	}
 }
 
-func (c *combiner) topic(name string) *cluster.Topic {
+func (c *combiner) ensureTopic(name string) *cluster.Topic {
 	if c.topics[name] == nil {
 		c.topics[name] = &cluster.Topic{Name: name, Internal: catalog.IsInternalTopic(name)}
 	}
@@ -190,9 +207,9 @@ func (c *combiner) addBrokerConfigs() {
 	for _, block := range c.blocks {
 		id, err := strconv.ParseInt(block.name, 10, 32)
 		switch {
-		case block.own == cluster.FromDynamicDefault:
-			c.Defaults = c.given(block, nil, cluster.FromDynamicDefault)
-		case block.own == cluster.FromDynamicBroker && err == nil:
+		case block.ownSource == cluster.FromDynamicDefault:
+			c.Defaults = c.appendGiven(block, nil, cluster.FromDynamicDefault)
+		case block.ownSource == cluster.FromDynamicBroker && err == nil:
 			c.addBroker(int32(id), block)
 		default:
 			continue
@@ -205,33 +222,35 @@ func (c *combiner) addBrokerConfigs() {
 func (c *combiner) addBroker(id int32, block *configBlock) {
 	role := cluster.Broker
 	if roles := block.value("process.roles"); strings.Contains(roles, "controller") {
-		if c.Add(id, cluster.Controller); !strings.Contains(roles, "broker") {
+		c.Add(id, cluster.Controller)
+		if !strings.Contains(roles, "broker") {
 			role = cluster.Controller
 		}
 	}
 	isNew := c.Lookup(id) == nil || !c.Lookup(id).Is(role)
 	node := c.Add(id, role)
 	if isNew && role == cluster.Broker {
-		node.State = cluster.Up // it holds none of the listed partitions, and it answered
+		node.State = cluster.Up // no listed partition shows its state, but it answered kafka-configs.sh
 	}
-	if !block.all {
-		node.Given = c.given(block, node.Given, cluster.FromDynamicBroker)
+	if !block.listsAllKeys {
+		node.Given = c.appendGiven(block, node.Given, cluster.FromDynamicBroker)
 		return
 	}
-	node.Given, node.Described = c.given(block, node.Given, ""), map[string]bool{}
+	node.Given = c.appendGiven(block, node.Given, "")
+	node.Described = map[string]bool{}
 	for _, entry := range block.entries {
 		node.Described[entry.key] = true
 	}
 }
 
-// given adds a block's values to those already known: all of them, or only those of one source.
-func (c *combiner) given(block *configBlock, known []setting.Given, only cluster.Source) []setting.Given {
+// appendGiven appends a block's values to those already known. If only is set, it takes just that source's values.
+func (c *combiner) appendGiven(block *configBlock, known []setting.Given, only cluster.Source) []setting.Given {
 	for _, entry := range block.entries {
-		for _, l := range entry.layers {
-			place := cluster.Place{Source: l.source, Key: l.key}
-			wanted := l.source != "" && (only == "" || l.source == only) && setting.IsKey(l.key)
+		for _, syn := range entry.synonyms {
+			place := cluster.Place{Source: syn.source, Key: syn.key}
+			wanted := syn.source != "" && (only == "" || syn.source == only) && setting.IsKey(syn.key)
 			if wanted && !slices.ContainsFunc(known, func(g setting.Given) bool { return g.Place == place }) {
-				known = append(known, setting.Described(c.release.Key(catalog.Broker, l.key), place, l.text))
+				known = append(known, setting.Described(c.release.Key(catalog.Broker, syn.key), place, syn.text))
 			}
 		}
 	}

@@ -22,18 +22,19 @@ var (
 		"under-replicated-partitions under-min-isr-partitions at-min-isr-partitions unavailable-partitions")
 	everyTopic = regexp.MustCompile(`--topic[ =]+["']?\.[*+]["']?(?:\s|$)`)
 
-	// restOfCommand matches a line that goes on with a command, though a paste has lost the backslash before it.
+	// restOfCommand matches a line that continues a command, for pastes that have lost the backslash before it.
 	restOfCommand = regexp.MustCompile(`^(?:--[a-z]|\| )`)
 	commandEnd    = regexp.MustCompile(`&&|\|\||;`)
 	// pipe captures the program after a pipe, past the prompt of a continued line, such as ">" or "pipe>".
 	pipe = regexp.MustCompile(`\|&?(?:\s+\w*>+)*\s*(?:\S*/)?([\w.-]*)`)
-	// keepsLines are the programs that pass on every line of their input.
-	keepsLines = strings.Fields("cat clip column dos2unix expand kafvet less more pbcopy tee tr xclip")
+	// passThroughPrograms pass on every line of their input.
+	passThroughPrograms = strings.Fields("cat clip column dos2unix expand kafvet less more pbcopy tee tr xclip")
 	// promptedFilter matches a command that picks lines from a file, or from the output of a script.
 	promptedFilter = regexp.MustCompile(`^(?:\S*|\[.*\])[$%#] (?:.*\|\s*)?(e?grep|rg|head|tail|awk|sed)\s`)
 
-	// elision matches what people write in the place of lines that they leave out, and what grep and more do.
-	elision = regexp.MustCompile(`(?i)^(?:#|//)?[\s(\[<{*-]*(?:(?:\.\s?\.[\s.]*|…|⋮).*|etc\.?|and so on|snip(?:ped)?|more|cut|` +
+	// elision matches what people write in place of omitted lines, and what grep and more print there.
+	elision = regexp.MustCompile(`(?i)^(?:#|//)?[\s(\[<{*-]*` +
+		`(?:(?:\.\s?\.[\s.]*|…|⋮).*|etc\.?|and so on|snip(?:ped)?|more|cut|` +
 		`(?:\w+ ){0,4}(?:truncated|omitted|elided|skipped|trimmed|more (?:topics|lines|rows|partitions))(?: \w+){0,4})` +
 		`[\s.…)\]>}*-]*$|^(?:--|\.|:)$`)
 	// notElision matches the end of a Java stack trace, and a command that starts with a relative path.
@@ -55,15 +56,16 @@ type command struct {
 	line int
 	// servers are its bootstrap servers.
 	servers []string
-	// filter, if set, is what shows that its output is not the whole: a flag, a pipe or a line such as "...".
+	// filter, if set, is the evidence that its output is partial: a flag, a pipe or a line such as "...".
 	filter     string
 	filterLine int
 }
 
-// wholeLine returns the first line. If a command continues below it, it joins those lines on and counts them.
-func wholeLine(lines []string) (line string, more int) {
-	for line = withoutPrefix(lines[0]); more+1 < min(len(lines), maxCommandLines); more++ {
-		start, next := line, lines[more+1]
+// joinContinuedLines returns the first line. If that is a command that continues on the next lines, it joins them and
+// returns how many it joined.
+func joinContinuedLines(lines []string) (line string, joined int) {
+	for line = withoutPrefix(lines[0]); joined+1 < min(len(lines), maxCommandLines); joined++ {
+		start, next := line, lines[joined+1]
 		for _, mark := range []string{`\`, " `", " ^"} { // sh, PowerShell and cmd
 			start = strings.TrimSuffix(start, mark)
 		}
@@ -73,48 +75,49 @@ func wholeLine(lines []string) (line string, more int) {
 		}
 		line = start + " " + next
 	}
-	if more > 0 && !isCommand(line) {
+	if joined > 0 && !isCommand(line) {
 		return withoutPrefix(lines[0]), 0
 	}
-	return line, more
+	return line, joined
 }
 
 func isRestOfCommand(line string) bool {
 	return (strings.HasPrefix(line, "--") || strings.HasPrefix(line, "|")) && restOfCommand.MatchString(line)
 }
 
-// isCommand reports whether a line that is no output may have printed the lines below it.
+// isCommand reports whether a line that is not output may be the command that printed the lines below it.
 func isCommand(text string) bool {
 	return toolCall.MatchString(text) && !logLine.MatchString(text) || describeFlag.MatchString(text) ||
 		promptedFilter.MatchString(text)
 }
 
-// startCommand takes a line of the shell, which may hold several commands.
+// startCommand reads a shell command line, which may hold several commands.
 func (o *Output) startCommand(number int, text string) {
 	o.endGroupTable()
-	o.command, o.section = &command{line: number, filterLine: number}, ""
+	o.command = &command{line: number, filterLine: number}
+	o.section = ""
 	if m := serverFlag.FindStringSubmatch(text); m != nil {
 		o.command.servers = strings.Split(m[1], ",")
 	}
 	var filters []string
-	for _, one := range commandEnd.Split(text, -1) {
-		tool := toolCall.FindAllStringSubmatch(one, -1)
+	for _, part := range commandEnd.Split(text, -1) {
+		tool := toolCall.FindAllStringSubmatch(part, -1)
 		runs := func(name string) bool {
 			return slices.ContainsFunc(tool, func(m []string) bool { return m[1] == name })
 		}
-		if m := groupFlag.FindStringSubmatch(one); m != nil && runs("consumer-groups") {
-			o.groups.named = m[1]
+		if m := groupFlag.FindStringSubmatch(part); m != nil && runs("consumer-groups") {
+			o.groups.lastNamed = m[1]
 		}
 		if runs("topics") {
-			o.viaBroker = o.viaBroker || strings.Contains(one, "--bootstrap-server")
-			o.viaZooKeeper = o.viaZooKeeper || strings.Contains(one, "--zookeeper")
+			o.viaBroker = o.viaBroker || strings.Contains(part, "--bootstrap-server")
+			o.viaZooKeeper = o.viaZooKeeper || strings.Contains(part, "--zookeeper")
 		}
 		describe := describeFlag
 		if runs("topics") {
 			describe = shortDescribe
 		}
-		if at := describe.FindStringIndex(one); at != nil && (runs("topics") || tool == nil) {
-			filters = append(filters, filterOf(one, at[0]))
+		if at := describe.FindStringIndex(part); at != nil && (runs("topics") || tool == nil) {
+			filters = append(filters, filterReason(part, at[0]))
 		}
 	}
 	switch m := promptedFilter.FindStringSubmatch(text); {
@@ -124,17 +127,18 @@ func (o *Output) startCommand(number int, text string) {
 	case m != nil:
 		o.command.filter = "the command runs " + m[1]
 	default:
-		o.command.line = 0 // it lists no topics, so any that follow are another's
+		o.command.line = 0 // it lists no topics, so any that follow came from a command that was not pasted
 	}
 }
 
-// filterOf says how a command that describes topics leaves some out, or returns "". Its --describe is at an offset.
-func filterOf(text string, describe int) string {
+// filterReason says how a command that describes topics leaves some out, or returns "". describeAt is the
+// offset of its --describe flag.
+func filterReason(text string, describeAt int) string {
 	if flag := filterFlag(everyTopic.ReplaceAllString(text, "")); flag != "" {
 		return "the command has " + flag
 	}
-	for _, m := range pipe.FindAllStringSubmatch(text[describe:], -1) {
-		if !slices.Contains(keepsLines, m[1]) {
+	for _, m := range pipe.FindAllStringSubmatch(text[describeAt:], -1) {
+		if !slices.Contains(passThroughPrograms, m[1]) {
 			return "the command is piped to " + cmp.Or(m[1], "another program")
 		}
 	}
@@ -146,7 +150,7 @@ func filterFlag(text string) string {
 	tool := toolCall.FindStringIndex(text)
 	for _, at := range anyFlag.FindAllStringSubmatchIndex(text, -1) {
 		flag, name := text[at[2]:at[3]], text[at[4]:at[5]]
-		// The -t of docker exec and the -a of tee are no abbreviations.
+		// The -t of docker exec and the -a of tee are not abbreviations.
 		isToolFlag := tool != nil && at[0] >= tool[1] && !strings.Contains(text[tool[1]:at[0]], "|")
 		mayBeShort := isToolFlag || strings.HasPrefix(flag, "--")
 		isFilter := func(filter string) bool { return name == filter || mayBeShort && strings.HasPrefix(filter, name) }
@@ -162,7 +166,7 @@ func isElision(text string) bool { return elision.MatchString(text) && !notElisi
 // markPartial notes that lines are missing from the output above a line, or from the topics below it.
 func (o *Output) markPartial(number int, reason string) {
 	if o.section == cluster.Groups || o.section == cluster.QuorumState {
-		o.faults = append(o.faults, o.unknown(o.section, number, reason))
+		o.gaps = append(o.gaps, o.unknowableGap(o.section, number, reason))
 	}
 	if o.section != cluster.Partitions && o.section != "" {
 		o.command = &command{servers: o.command.servers}

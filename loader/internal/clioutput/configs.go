@@ -9,13 +9,13 @@ import (
 )
 
 var (
-	configHeading  = regexp.MustCompile(`(?:^|\s)(?:(Dynamic|All) c|C)onfigs for (\w[\w-]*) '?([^\s']+)'? are:?(.*)$`)
-	defaultHeading = regexp.MustCompile(`Default configs? for brokers in the cluster are:`)
-	configEntry    = regexp.MustCompile(`(?:^|\s)([\w.-]+)=(.*) sensitive=(true|false) synonyms=\{(.*)\}$`)
-	entryStart     = regexp.MustCompile(`^[a-z][\w-]*(\.[\w-]*)+(=|$)`)
-	synonymStart   = regexp.MustCompile(`(?:^|, )([A-Z_]+_CONFIG):([\w.-]+)=`)
+	configHeading   = regexp.MustCompile(`(?:^|\s)(?:(Dynamic|All) c|C)onfigs for (\w[\w-]*) '?([^\s']+)'? are:?(.*)$`)
+	defaultHeading  = regexp.MustCompile(`Default configs? for brokers in the cluster are:`)
+	configEntryLine = regexp.MustCompile(`(?:^|\s)([\w.-]+)=(.*) sensitive=(true|false) synonyms=\{(.*)\}$`)
+	entryStart      = regexp.MustCompile(`^[a-z][\w-]*(\.[\w-]*)+(=|$)`)
+	synonymStart    = regexp.MustCompile(`(?:^|, )([A-Z_]+_CONFIG):([\w.-]+)=`)
 
-	sources = map[string]cluster.Source{
+	configSources = map[string]cluster.Source{
 		"DYNAMIC_TOPIC_CONFIG": cluster.FromTopic, "DYNAMIC_BROKER_CONFIG": cluster.FromDynamicBroker,
 		"DYNAMIC_DEFAULT_BROKER_CONFIG": cluster.FromDynamicDefault, "STATIC_BROKER_CONFIG": cluster.FromStatic,
 		"DEFAULT_CONFIG": cluster.FromDefault,
@@ -24,113 +24,117 @@ var (
 
 // configBlock is what kafka-configs.sh prints for one entity.
 type configBlock struct {
-	// own is the source of the entity's own values. It is "" for an entity that is no topic or broker.
-	own     cluster.Source
-	name    string
-	line    int
-	all     bool
-	entries []configEntryLine
+	// ownSource is the source of the entity's own values. It is "" if the entity is neither a topic nor a broker.
+	ownSource    cluster.Source
+	name         string
+	line         int
+	listsAllKeys bool
+	entries      []configEntry
 }
 
-type configEntryLine struct {
+type configEntry struct {
 	key string
-	// layers are the values that it has, the winner first.
-	layers []layer
+	// synonyms are the key's values from every source, with the effective one first.
+	synonyms []synonym
 }
 
-type layer struct {
+type synonym struct {
 	source cluster.Source
 	key    string
 	text   *string // nil for a secret
 }
 
-func (o *Output) configLine(number int, text string) bool {
+func (o *Output) readConfigLine(number int, text string) bool {
 	if defaultHeading.MatchString(text) {
-		o.configs = append(o.configs, &configBlock{own: cluster.FromDynamicDefault, line: number})
+		o.configs = append(o.configs, &configBlock{ownSource: cluster.FromDynamicDefault, line: number})
 		return true
 	}
 	if m := configHeading.FindStringSubmatch(text); m != nil {
-		o.heading(number, m[1] == "All", m[2], m[3], strings.TrimSpace(m[4]))
+		o.startConfigBlock(number, m[1] == "All", m[2], m[3], strings.TrimSpace(m[4]))
 		return true
 	}
 	if len(o.configs) == 0 {
 		return false
 	}
 	block := o.configs[len(o.configs)-1]
-	m := configEntry.FindStringSubmatch(text)
+	m := configEntryLine.FindStringSubmatch(text)
 	switch {
 	case m != nil:
 		block.add(m[1], m[2], m[3] == "true", m[4])
-	case entryStart.MatchString(text) && block.own != "" && !strings.Contains(text, "Exception"):
-		o.fault(block.section(), number, "the line is cut short")
+	case entryStart.MatchString(text) && block.ownSource != "" && !strings.Contains(text, "Exception"):
+		o.addUnreadable(block.section(), number, "the line is cut short")
 	default:
 		return false
 	}
 	return true
 }
 
-func (o *Output) heading(number int, all bool, entity, name, inline string) {
-	block := &configBlock{name: name, line: number, all: all}
-	switch entity = strings.TrimSuffix(entity, "s"); {
+func (o *Output) startConfigBlock(number int, listsAllKeys bool, entity, name, inline string) {
+	block := &configBlock{name: name, line: number, listsAllKeys: listsAllKeys}
+	entity = strings.TrimSuffix(entity, "s")
+	switch {
 	case entity == "topic":
-		block.own = cluster.FromTopic
+		block.ownSource = cluster.FromTopic
 	case entity == "broker" && name == "<default>":
-		block.own = cluster.FromDynamicDefault
+		block.ownSource = cluster.FromDynamicDefault
 	case entity == "broker":
-		block.own = cluster.FromDynamicBroker
+		block.ownSource = cluster.FromDynamicBroker
 	}
 	// Through --zookeeper, the values follow on the same line.
-	for _, p := range pairs(inline) {
+	for _, p := range parsePairs(inline) {
 		block.add(p.key, p.value, false, "")
 	}
 	o.configs = append(o.configs, block)
 }
 
-func (b *configBlock) add(key, value string, sensitive bool, synonyms string) {
+func (b *configBlock) add(key, value string, sensitive bool, synonymList string) {
 	text := func(value string) *string {
 		if sensitive {
 			return nil
 		}
 		return &value
 	}
-	entry := configEntryLine{key: key}
-	starts := synonymStart.FindAllStringSubmatchIndex(synonyms, -1)
+	entry := configEntry{key: key}
+	starts := synonymStart.FindAllStringSubmatchIndex(synonymList, -1)
 	for i, at := range starts {
-		end := len(synonyms)
+		end := len(synonymList)
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
-		entry.layers = append(entry.layers, layer{sources[synonyms[at[2]:at[3]]], synonyms[at[4]:at[5]], text(synonyms[at[1]:end])})
+		source, name, raw := synonymList[at[2]:at[3]], synonymList[at[4]:at[5]], synonymList[at[1]:end]
+		entry.synonyms = append(entry.synonyms, synonym{configSources[source], name, text(raw)})
 	}
 	switch {
-	case b.own == cluster.FromTopic && len(entry.layers) > 0: // a topic's value is already in the topic's unit
-		entry.layers = []layer{{entry.layers[0].source, key, text(value)}}
-	case len(entry.layers) > 0, b.all && value == "null":
-	case b.all:
-		entry.layers = []layer{{cluster.FromDefault, key, text(value)}}
+	case b.ownSource == cluster.FromTopic && len(entry.synonyms) > 0:
+		// Keep the entry's own value, which unlike a broker's synonym is in the unit of the topic's key.
+		entry.synonyms = []synonym{{entry.synonyms[0].source, key, text(value)}}
+	case len(entry.synonyms) > 0, b.listsAllKeys && value == "null":
+	case b.listsAllKeys:
+		entry.synonyms = []synonym{{cluster.FromDefault, key, text(value)}}
 	default:
-		entry.layers = []layer{{b.own, key, text(value)}}
+		entry.synonyms = []synonym{{b.ownSource, key, text(value)}}
 	}
 	b.entries = append(b.entries, entry)
 }
 
 func (b *configBlock) section() cluster.Section {
-	if b.own == cluster.FromTopic {
+	if b.ownSource == cluster.FromTopic {
 		return cluster.Topics
 	}
 	return cluster.Nodes
 }
 
 func (b *configBlock) has(key string) bool {
-	return slices.ContainsFunc(b.entries, func(e configEntryLine) bool { return e.key == key })
+	return slices.ContainsFunc(b.entries, func(e configEntry) bool { return e.key == key })
 }
 
-// checkConfigs can tell that a listing of all keys is cut short, as every release has one that sorts near the end.
+// checkConfigs finds the listings of all keys that are cut short. It looks for a key that every release has,
+// and that sorts near the end.
 func (o *Output) checkConfigs() {
-	o.configs = slices.DeleteFunc(o.configs, func(b *configBlock) bool { return b.own == "" })
+	o.configs = slices.DeleteFunc(o.configs, func(b *configBlock) bool { return b.ownSource == "" })
 	for _, block := range o.configs {
-		if block.all && !block.has(cluster.UncleanElectionKey) {
-			o.fault(block.section(), block.line, "the configs of %s are cut short", block.name)
+		if block.listsAllKeys && !block.has(cluster.UncleanElectionKey) {
+			o.addUnreadable(block.section(), block.line, "the configs of %s are cut short", block.name)
 		}
 	}
 }

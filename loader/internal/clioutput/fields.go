@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// A listing has a line for each partition, and a regular expression would take most of the time of a large check.
+// This file parses by hand. A listing has a line for each partition, so regular expressions would take most of
+// the time of a large check.
 
 type pair struct{ key, value string }
 
@@ -32,8 +33,8 @@ func (f topicFields) has(label string) bool {
 	return ok
 }
 
-// splitFields appends a line's fields to a list. It splits at the labels, as nothing else is left of the columns once
-// tabs are spaces.
+// splitFields appends a line's fields to a list. It splits at the labels, because they are all that marks the columns
+// once tabs have become spaces.
 func splitFields(fields topicFields, text string) topicFields {
 	for start, colon := findLabel(text, 0); start < len(text); {
 		next, nextColon := findLabel(text, colon)
@@ -59,7 +60,7 @@ func findLabel(text string, from int) (start, colon int) {
 			continue
 		}
 		if text[start:colon] == "Replicas" {
-			start = startOfMove(text, start)
+			start = startOfReplicasLabel(text, start)
 		}
 		return start, colon
 	}
@@ -76,8 +77,9 @@ func isLabel(word string) bool {
 	return false
 }
 
-// startOfMove returns where "Adding Replicas" or "Removing Replicas" starts, if the word at an offset ends one of them.
-func startOfMove(text string, replicas int) int {
+// startOfReplicasLabel takes the offset of the word "Replicas" and returns the offset of its whole label, which may be
+// "Adding Replicas" or "Removing Replicas".
+func startOfReplicasLabel(text string, replicas int) int {
 	for _, word := range []string{"Adding ", "Removing "} {
 		if before, ok := strings.CutSuffix(text[:replicas], word); ok && (before == "" || isSpace(before[len(before)-1])) {
 			return len(before)
@@ -86,11 +88,12 @@ func startOfMove(text string, replicas int) int {
 	return replicas
 }
 
-// findTopic returns the text from where a topic's heading or one of its partitions starts.
+// findTopic finds where a topic's heading or partition line starts, and returns the text from there on.
 func findTopic(text string) (from string, found bool) {
 	for start, colon := findLabel(text, 0); start < len(text); {
 		next, nextColon := findLabel(text, colon)
-		name, nextLabel := strings.TrimPrefix(text[colon+1:next], " "), text[next:nextColon]
+		name := strings.TrimPrefix(text[colon+1:next], " ")
+		nextLabel := text[next:nextColon]
 		followsName := nextLabel == "TopicId" || nextLabel == "PartitionCount" || nextLabel == "Partition"
 		if text[start:colon] == "Topic" && followsName && isName(strings.TrimRight(name, spaces)) {
 			return text[start:], true
@@ -110,15 +113,17 @@ func hasLabel(text string) bool {
 	return start < len(text)
 }
 
-// pairs reads "a=1,b=x,y", in which only a key and its = show where a list ends.
-func pairs(text string) []pair {
+// parsePairs parses text such as "a=1,b=x,y". A value may hold commas, so it ends only at the next key and its =.
+func parsePairs(text string) []pair {
 	var list []pair
 	valueStart, at := 0, 0
 	for item := range strings.SplitSeq(text, ",") {
 		if key, _, ok := strings.Cut(item, "="); ok && isConfigKey(key) {
-			list, valueStart = append(list, pair{key: key}), at+len(key+"=")
+			list = append(list, pair{key: key})
+			valueStart = at + len(key+"=")
 		}
-		if at += len(item); len(list) > 0 {
+		at += len(item)
+		if len(list) > 0 {
 			list[len(list)-1].value = text[valueStart:at]
 		}
 		at += len(",")

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// These say the same as fields.go does, more briefly and far more slowly.
+// These patterns do the same as fields.go, more briefly and far more slowly.
 var (
 	topicStart = regexp.MustCompile(`(?:^|\s)Topic: ?[\w.-]+\s+(?:TopicId|PartitionCount|Partition):`)
 	topicField = regexp.MustCompile(`(?:^|\s)(Topic|TopicId|PartitionCount|ReplicationFactor|Configs|MarkedForDeletion|` +
@@ -32,16 +32,18 @@ func FuzzFields(f *testing.F) {
 	for _, line := range []string{
 		"Topic: a\tTopicId: x\tPartitionCount: 1\tReplicationFactor: 1\tConfigs: a.b=1,cleanup.policy=compact,delete",
 		"Topic: a Partition: 0 Leader: none Replicas: 1,2 Isr:  Adding Replicas: 2 Removing Replicas: 1",
-		"12:00 Topic: not here Topic:a\tPartition: 0", "Topic:  a Partition: 0", "Topic:Topic:a Partition:", "Topic: Partition:",
+		"12:00 Topic: not here Topic:a\tPartition: 0", "Topic:  a Partition: 0",
+		"Topic:Topic:a Partition:", "Topic: Partition:",
 		"Isr:Elr: 1 xAdding Replicas: 2", "Isr:Adding Replicas: 2", "a=,b..c=1,d.=2,E=3,f=0:1,1:2,,g_h-i.j==",
 	} {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if got, want := []pair(splitFields(nil, text)), splitAt(topicField, text, strings.TrimSpace); !slices.Equal(got, want) {
+		fields := []pair(splitFields(nil, text))
+		if got, want := fields, splitAt(topicField, text, strings.TrimSpace); !slices.Equal(got, want) {
 			t.Errorf("fields: got %q, want %q", got, want)
 		}
-		if got, want := pairs(text), splitAt(configStart, text, strings.Clone); !slices.Equal(got, want) {
+		if got, want := parsePairs(text), splitAt(configStart, text, strings.Clone); !slices.Equal(got, want) {
 			t.Errorf("pairs: got %q, want %q", got, want)
 		}
 		want := ""

@@ -17,35 +17,37 @@ var (
 	groupNotice = regexp.MustCompile(`Consumer group '(.*)' (has no active members|is rebalancing)\.`)
 	groupAbsent = regexp.MustCompile(`Consumer group '(.*)' does not exist\.`)
 	// The names of a group and of a client may hold spaces, and a client's may be empty.
-	groupRow        = rowPattern("")
-	verboseGroupRow = rowPattern(`(?:-?\d+|-)\s+`)
+	groupRow        = groupRowPattern("")
+	verboseGroupRow = groupRowPattern(`(?:-?\d+|-)\s+`)
 )
 
-func rowPattern(epoch string) *regexp.Regexp {
+func groupRowPattern(epoch string) *regexp.Regexp {
 	const offset = `(\d{1,18}|-)\s+`
-	return regexp.MustCompile(`^(?:(.*?)\s+)??([\w.-]+)\s+(\d{1,9}|-)\s+` + epoch + offset + offset + `(-?\d{1,18}|-)\s+(-\s+-\s+-|\S.*?\s(\S*/\S+)\s*(.*))$`)
+	return regexp.MustCompile(`^(?:(.*?)\s+)??([\w.-]+)\s+(\d{1,9}|-)\s+` + // group, topic and partition
+		epoch + offset + offset + `(-?\d{1,18}|-)\s+` + // leader epoch, commit, end and lag
+		`(-\s+-\s+-|\S.*?\s(\S*/\S+)\s*(.*))$`) // member, host and client
 }
 
 // groupsOutput is what kafka-consumer-groups.sh --describe prints.
 type groupsOutput struct {
-	seen bool
+	sawTable bool
 	// listings holds the listings of each group, by the group's name.
 	listings map[string][]*groupListing
 	// notices holds the states that the tool has announced for groups whose rows have not come yet.
 	notices map[string]cluster.GroupState
-	// named is the last group that a command or a notice named, which is all that tells it before Kafka 2.3.
-	named string
-	table *groupTable
+	// lastNamed is the last group that a command or a notice named. Before Kafka 2.3 a table does not name its group.
+	lastNamed string
+	table     *groupTable
 }
 
 // groupTable is the table being read.
 type groupTable struct {
-	line    int
-	row     *regexp.Regexp
-	unnamed bool // it has no GROUP column
-	rows    int
-	last    *cluster.Group
-	listed  map[string]bool // groups and their partitions
+	line             int
+	rowPattern       *regexp.Regexp
+	lacksGroupColumn bool
+	rows             int
+	lastGroup        *cluster.Group
+	listed           map[string]bool // the groups and partitions seen so far
 }
 
 // lastListing returns a group's last listing so far, or nil.
@@ -66,10 +68,10 @@ func (o *Output) startListing(number int, name string) {
 	delete(g.notices, name)
 }
 
-func (o *Output) groupLine(number int, text string) bool {
+func (o *Output) readGroupLine(number int, text string) bool {
 	g := &o.groups
 	if g.table != nil {
-		if m := g.table.row.FindStringSubmatch(text); m != nil {
+		if m := g.table.rowPattern.FindStringSubmatch(text); m != nil {
 			o.addGroupRow(number, m[1:])
 			return true
 		}
@@ -82,21 +84,21 @@ func (o *Output) groupLine(number int, text string) bool {
 		if m[2] == "is rebalancing" {
 			g.notices[m[1]] = cluster.GroupRebalancing
 		}
-		g.named = m[1]
+		g.lastNamed = m[1]
 		return true
 	}
 	if m := groupAbsent.FindStringSubmatch(text); m != nil {
-		o.fault(cluster.Groups, number, "the command found no group %s, so its output is not whole", m[1])
+		o.addUnreadable(cluster.Groups, number, "the command found no group %s, so its output is not whole", m[1])
 		return true
 	}
 	if strings.Contains(text, "Executing consumer group command failed") {
-		o.fault(cluster.Groups, number, "the command failed, so its output is not whole")
+		o.addUnreadable(cluster.Groups, number, "the command failed, so its output is not whole")
 		return true
 	}
-	return o.groupHeading(number, text) || o.brokenGroupRow(number, text)
+	return o.readGroupHeading(number, text) || o.readBrokenGroupRow(number, text)
 }
 
-func (o *Output) groupHeading(number int, text string) bool {
+func (o *Output) readGroupHeading(number int, text string) bool {
 	if !strings.HasPrefix(text, "G") && !strings.HasPrefix(text, "TOPIC") {
 		return false
 	}
@@ -107,10 +109,14 @@ func (o *Output) groupHeading(number int, text string) bool {
 	switch {
 	case columns == groupColumns, "GROUP "+columns == groupColumns:
 		o.endGroupTable()
-		o.groups.seen, o.groups.table = true, &groupTable{line: number, row: row, unnamed: columns != groupColumns, listed: map[string]bool{}}
-	case strings.HasPrefix(groupColumns, columns) && o.groups.seen:
+		o.groups.sawTable = true
+		o.groups.table = &groupTable{
+			line: number, rowPattern: row, lacksGroupColumn: columns != groupColumns, listed: map[string]bool{},
+		}
+	case strings.HasPrefix(groupColumns, columns) && o.groups.sawTable:
 		o.endGroupTable()
-		o.fault(cluster.Groups, number, "the heading is cut short or wrapped; redirect the command's output to a file")
+		o.addUnreadable(cluster.Groups, number,
+			"the heading is cut short or wrapped; redirect the command's output to a file")
 	case strings.HasPrefix(columns, "GROUP "): // the table of --members or --state
 		o.endGroupTable()
 	default:
@@ -119,39 +125,43 @@ func (o *Output) groupHeading(number int, text string) bool {
 	return true
 }
 
-// brokenGroupRow takes a line that starts as the table's rows do.
-func (o *Output) brokenGroupRow(number int, text string) bool {
+// readBrokenGroupRow takes a line that starts like the table's last row, but did not match the row pattern.
+func (o *Output) readBrokenGroupRow(number int, text string) bool {
 	table := o.groups.table
-	if table == nil || table.last == nil {
+	if table == nil || table.lastGroup == nil {
 		return false
 	}
-	lead := table.last.Name
-	if partitions := table.last.Partitions; table.unnamed && len(partitions) > 0 {
+	lead := table.lastGroup.Name
+	if partitions := table.lastGroup.Partitions; table.lacksGroupColumn && len(partitions) > 0 {
 		lead = partitions[len(partitions)-1].Topic
 	}
-	if rest, ok := strings.CutPrefix(text, lead); !strings.HasPrefix(lead, text) && (!ok || strings.TrimLeft(rest, " \t") == rest) {
+	rest, hasLead := strings.CutPrefix(text, lead)
+	isCutInLead := strings.HasPrefix(lead, text)
+	startsWithLead := hasLead && strings.TrimLeft(rest, " \t") != rest
+	if !isCutInLead && !startsWithLead {
 		return false
 	}
-	o.garbled(number, table.last)
+	o.markGarbled(number, table.lastGroup)
 	return true
 }
 
-func (o *Output) garbled(number int, group *cluster.Group) {
+func (o *Output) markGarbled(number int, group *cluster.Group) {
 	if !group.Incomplete {
-		o.fault(cluster.Groups, number, "a row of group %s is cut short or garbled", group.Name)
+		o.addUnreadable(cluster.Groups, number, "a row of group %s is cut short or garbled", group.Name)
 	}
 	group.Incomplete = true
 }
 
 func (o *Output) addGroupRow(number int, cells []string) {
 	table := o.groups.table
-	name, topic, lag, host, client := cells[0], cells[1], offsetIn(cells[5]), cells[7], cells[8]
-	if table.rows++; table.unnamed {
-		name = o.groups.named
+	name, topic, lag, host, client := cells[0], cells[1], parseCell(cells[5]), cells[7], cells[8]
+	table.rows++
+	if table.lacksGroupColumn {
+		name = o.groups.lastNamed
 	}
 	if name == "" {
 		if table.rows == 1 {
-			o.fault(cluster.Groups, number, "the table does not name its group; put the command on a line above it")
+			o.addUnreadable(cluster.Groups, number, "the table does not name its group; put the command on a line above it")
 		}
 		return
 	}
@@ -159,29 +169,33 @@ func (o *Output) addGroupRow(number int, cells []string) {
 		o.startListing(number, name)
 	}
 	group := &o.groups.lastListing(name).Group
-	table.last, table.listed[name] = group, true
-	p := cluster.GroupPartition{Topic: topic, Committed: offsetIn(cells[3]), End: offsetIn(cells[4])}
+	table.lastGroup = group
+	table.listed[name] = true
+	p := cluster.GroupPartition{Topic: topic, Committed: parseCell(cells[3]), End: parseCell(cells[4])}
 	if host != "" {
 		p.Member = cluster.MemberName(client, host)
 		if group.State == cluster.GroupEmpty {
 			group.State = cluster.GroupStable
 		}
 	}
-	id := offsetIn(cells[2])
+	id := parseCell(cells[2])
 	if id == nil {
 		return // a member that has no partition
 	}
 	p.ID = int32(*id)
 	key := name + " " + p.Name()
-	if _, known := p.Behind(); table.listed[key] || known && (lag == nil || *lag != *p.End-*p.Committed) {
-		o.garbled(number, group)
+	_, known := p.Behind()
+	hasWrongLag := known && (lag == nil || *lag != *p.End-*p.Committed)
+	if table.listed[key] || hasWrongLag {
+		o.markGarbled(number, group)
 		return
 	}
-	table.listed[key], group.Partitions = true, append(group.Partitions, p)
+	table.listed[key] = true
+	group.Partitions = append(group.Partitions, p)
 }
 
-// offsetIn returns nil for the dash that stands for no value.
-func offsetIn(cell string) *int64 {
+// parseCell parses a number in a table. It returns nil for the dash that stands for no value.
+func parseCell(cell string) *int64 {
 	n, err := strconv.ParseInt(cell, 10, 64)
 	if err != nil {
 		return nil
@@ -191,15 +205,16 @@ func offsetIn(cell string) *int64 {
 
 func (o *Output) endGroupTable() {
 	if table := o.groups.table; table != nil && table.rows == 0 {
-		o.fault(cluster.Groups, table.line, "the table has no whole row: the output is cut short")
+		o.addUnreadable(cluster.Groups, table.line, "the table has no whole row: the output is cut short")
 	}
-	if o.groups.table != nil && o.groups.table.unnamed {
-		o.groups.named = ""
+	if o.groups.table != nil && o.groups.table.lacksGroupColumn {
+		o.groups.lastNamed = ""
 	}
 	o.groups.table = nil
 }
 
-// checkGroups settles the notices that no rows have followed, and keeps the listings of each group that give a trend.
+// checkGroups applies the notices that no rows followed. Of each group's listings, it keeps those that
+// can be compared for a trend.
 func (o *Output) checkGroups() {
 	o.endGroupTable()
 	g := &o.groups
@@ -212,9 +227,10 @@ func (o *Output) checkGroups() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.listings)) {
 		if last := g.lastListing(name); !isOneGroup(g.listings[name]) {
-			o.fault(cluster.Groups, last.line, "group %s is described a second time, with other servers or without "+
+			o.addUnreadable(cluster.Groups, last.line, "group %s is described a second time, with other servers or without "+
 				"some of its partitions; keep one listing to a file", name)
-			last.Incomplete, g.listings[name] = true, []*groupListing{last}
+			last.Incomplete = true
+			g.listings[name] = []*groupListing{last}
 		}
 		g.listings[name] = sinceLastReset(g.listings[name])
 	}
@@ -225,14 +241,15 @@ func (c *combiner) addGroups() {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if !sortByOffsets(byName[name]) {
 			c.Gaps = append(c.Gaps, cluster.Gap{
-				Section: cluster.Groups, Cause: cluster.Unreadable, Reason: "the listings of group " + name + " are not of one cluster",
+				Section: cluster.Groups, Cause: cluster.Unreadable,
+				Reason: "the listings of group " + name + " are not of one cluster",
 			})
 		}
-		group := latest(byName[name])
+		group := latestWithTrends(byName[name])
 		slices.SortFunc(group.Partitions, func(a, b cluster.GroupPartition) int {
 			return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.ID, b.ID))
 		})
-		c.noteUnprinted(&group)
+		c.addUnprintedGaps(&group)
 		c.Groups = append(c.Groups, group)
 	}
 	if c.Groups != nil {
@@ -240,20 +257,24 @@ func (c *combiner) addGroups() {
 	}
 }
 
-// noteUnprinted records a gap for each thing that the tool does not print, and that could change a verdict.
-func (c *combiner) noteUnprinted(group *cluster.Group) {
+// addUnprintedGaps records a gap for each thing that the tool does not print, and that could change a verdict.
+func (c *combiner) addUnprintedGaps(group *cluster.Group) {
 	gap := func(section cluster.Section, key, reason string) {
-		c.Gaps = append(c.Gaps, cluster.Gap{Resource: group.Resource(), Section: section, Key: key, Cause: cluster.Unknowable, Reason: reason})
+		c.Gaps = append(c.Gaps, cluster.Gap{
+			Resource: group.Resource(), Section: section, Key: key, Cause: cluster.Unknowable, Reason: reason,
+		})
 	}
-	var behind, endless bool
+	var behind, lacksEnd bool
 	for i := range group.Partitions {
 		p := &group.Partitions[i]
 		lag, known := p.Behind()
-		if endless = endless || !known && p.Committed != nil; lag > 0 {
-			behind, p.MaxMarkers = true, 1
+		lacksEnd = lacksEnd || !known && p.Committed != nil
+		if lag > 0 {
+			behind = true
+			p.MaxMarkers = 1
 		}
 	}
-	if endless {
+	if lacksEnd {
 		group.Incomplete = true
 		gap(cluster.Groups, "", "the saved output has no end offset for a partition, which was offline or deleted")
 	}

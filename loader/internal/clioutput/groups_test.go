@@ -30,7 +30,7 @@ func groupsIn(text string) (doc *cluster.Document, recognised bool) {
 	return doc, true
 }
 
-// Only a cut between two rows, or in a row's last column, cannot be seen.
+// The only cuts that cannot be detected are between two rows, and within a row's last column.
 func TestGroupsCutWithinARowAreAFailure(t *testing.T) {
 	text := sampleGroups(t)
 	for end := range len(text) {
@@ -44,10 +44,13 @@ func TestGroupsCutWithinARowAreAFailure(t *testing.T) {
 
 func FuzzGroups(f *testing.F) {
 	f.Add(sampleGroups(f))
-	f.Add("kafka-consumer-groups --group g\nTOPIC PARTITION LEADER-EPOCH CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\nt 0 - 5 4 -1 - - -\n")
+	f.Add("kafka-consumer-groups --group g\n" +
+		"TOPIC PARTITION LEADER-EPOCH CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\n" +
+		"t 0 - 5 4 -1 - - -\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		doc, ok := groupsIn(text)
-		if ok && slices.ContainsFunc(doc.Groups, func(g cluster.Group) bool { return g.Lag != nil && (*g.Lag < 0 || g.Incomplete) }) {
+		hasBadLag := func(g cluster.Group) bool { return g.Lag != nil && (*g.Lag < 0 || g.Incomplete) }
+		if ok && slices.ContainsFunc(doc.Groups, hasBadLag) {
 			t.Errorf("a lag that is negative, or of a group that is not whole: %+v", doc.Groups)
 		}
 	})

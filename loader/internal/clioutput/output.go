@@ -1,6 +1,6 @@
-// Package clioutput reads what kafka-topics.sh, kafka-configs.sh,
-// kafka-consumer-groups.sh and kafka-metadata-quorum.sh describe, as people
-// paste it: with tabs turned to spaces, and prompts and log lines around it.
+// Package clioutput reads the describe output of kafka-topics.sh, kafka-configs.sh, kafka-consumer-groups.sh and
+// kafka-metadata-quorum.sh. It accepts the output as people paste it, with tabs turned into spaces, and with
+// prompts and log lines around it.
 package clioutput
 
 import (
@@ -15,13 +15,13 @@ import (
 )
 
 var (
-	colour   = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-	toolFail = regexp.MustCompile(`Error while executing \w+ command|Exception in thread "main"`)
-	// What mail, CI logs and docker compose put before each line.
-	prefix = regexp.MustCompile(`^(?:>\s*|\d{4}-\d\d-\d\dT[\d:.]+Z(?:\s+|$)|[\w.-]+ +\|\s*)+`)
+	ansiEscape  = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	toolFailure = regexp.MustCompile(`Error while executing \w+ command|Exception in thread "main"`)
+	// linePrefix matches what mail, CI logs and docker compose put before each line.
+	linePrefix = regexp.MustCompile(`^(?:>\s*|\d{4}-\d\d-\d\dT[\d:.]+Z(?:\s+|$)|[\w.-]+ +\|\s*)+`)
 )
 
-const interrupted = "the command ended early"
+const reasonInterrupted = "the command ended early"
 
 // Output is one file. It may hold the output of several commands.
 type Output struct {
@@ -31,19 +31,19 @@ type Output struct {
 	configs []*configBlock
 	quorum  quorumOutput
 	groups  groupsOutput
-	// faults say where the output is cut short or garbled.
-	faults []cluster.Gap
-	// last is the kind of the line before, if it was of a topic listing.
-	last lineKind
-	// section is that of the last output since the last command, or "".
+	// gaps say where the output is cut short, garbled or filtered.
+	gaps []cluster.Gap
+	// lastKind is the kind of the previous line, if that was part of a topic listing.
+	lastKind lineKind
+	// section is the section of the latest output line, or "" if there has been none since the last command.
 	section cluster.Section
 	// command is the one whose output is being read.
 	command *command
-	// filter, if set, is what shows that the topics are only some of the cluster's.
+	// filter, if set, is the evidence that the output lists only some of the cluster's topics.
 	filter string
 
-	// What the commands, or the shape of their output, show of how they were run.
-	viaBroker, viaZooKeeper, topicIDs, elrColumns, elrValues bool
+	// These record how the tools were run, as shown by the commands or by the shape of their output.
+	viaBroker, viaZooKeeper, hasTopicIDs, hasELRColumns, hasELRValues bool
 }
 
 // Read reads a file's text.
@@ -51,12 +51,12 @@ func Read(path string, text []byte) *Output {
 	o := &Output{Path: path, command: &command{}}
 	lines := textfile.Lines(text)
 	for i, line := range lines {
-		lines[i] = uncoloured(line)
+		lines[i] = cleanLine(line)
 	}
 	for i := 0; i < len(lines); i++ {
-		line, more := wholeLine(lines[i:])
-		o.line(i+1, line)
-		i += more
+		line, joined := joinContinuedLines(lines[i:])
+		o.readLine(i+1, line)
+		i += joined
 	}
 	o.checkTopics()
 	o.checkConfigs()
@@ -70,19 +70,20 @@ func withoutPrefix(line string) string {
 	if strings.HasPrefix(line, "Topic:") { // as nearly every line of a long listing does
 		return line
 	}
-	return line[len(prefix.FindString(line)):]
+	return line[len(linePrefix.FindString(line)):]
 }
 
-func uncoloured(line string) string {
+func cleanLine(line string) string {
 	if strings.Contains(line, "\x1b") {
-		line = colour.ReplaceAllString(line, "")
+		line = ansiEscape.ReplaceAllString(line, "")
 	}
 	return strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
 }
 
 // DescribesTopics reports whether the output lists any topic, or any topic's settings.
 func (o *Output) DescribesTopics() bool {
-	return len(o.topics) > 0 || slices.ContainsFunc(o.configs, func(b *configBlock) bool { return b.own == cluster.FromTopic })
+	isTopic := func(b *configBlock) bool { return b.ownSource == cluster.FromTopic }
+	return len(o.topics) > 0 || slices.ContainsFunc(o.configs, isTopic)
 }
 
 // Listed returns the topics and groups whose partitions are listed.
@@ -97,32 +98,34 @@ func (o *Output) Listed() map[cluster.Resource]bool {
 	return listed
 }
 
-func (o *Output) line(number int, text string) {
-	if text == "" || text[0] == '#' && !isCommand(text) && !isElision(text) {
+// readLine offers a line to the reader for each tool in turn. A reader reports whether it took the line.
+func (o *Output) readLine(number int, text string) {
+	isComment := strings.HasPrefix(text, "#") && !isCommand(text) && !isElision(text)
+	if text == "" || isComment {
 		return
 	}
-	last := o.last
-	o.last = otherLine
+	last := o.lastKind
+	o.lastKind = otherLine
 	switch {
-	case o.topicLine(number, text):
+	case o.readTopicLine(number, text):
 		o.section = cluster.Partitions
 		if strings.HasPrefix(text, "^C") || strings.HasSuffix(text, "^C") {
-			o.markPartial(number, interrupted)
+			o.markPartial(number, reasonInterrupted)
 		}
 	case isElision(text):
 		o.markPartial(number, "lines are left out here")
 	case o.continuesTopic(last, number, text):
-		o.fault(cluster.Topics, number, wrapped)
-	case o.groupLine(number, text):
+		o.addUnreadable(cluster.Topics, number, reasonWrapped)
+	case o.readGroupLine(number, text):
 		o.section = cluster.Groups
-	case o.configLine(number, text):
+	case o.readConfigLine(number, text):
 		o.section = cluster.Nodes
-	case o.quorumLine(number, text):
+	case o.readQuorumLine(number, text):
 		o.section = cluster.QuorumState
-	case toolFail.MatchString(text):
-		o.fault(cluster.Topics, number, "the command failed, so its output is not whole")
+	case toolFailure.MatchString(text):
+		o.addUnreadable(cluster.Topics, number, "the command failed, so its output is not whole")
 	case interruption.MatchString(text):
-		o.markPartial(number, interrupted)
+		o.markPartial(number, reasonInterrupted)
 		if strings.HasPrefix(text, "^C") && isCommand(text) { // the next prompt is on the same line
 			o.startCommand(number, text)
 		}
@@ -131,24 +134,25 @@ func (o *Output) line(number int, text string) {
 	}
 }
 
-func (o *Output) fault(section cluster.Section, line int, format string, args ...any) {
-	o.faults = append(o.faults, o.gap(section, line, fmt.Sprintf(format, args...)))
+func (o *Output) addUnreadable(section cluster.Section, line int, format string, args ...any) {
+	o.gaps = append(o.gaps, o.unreadableGap(section, line, fmt.Sprintf(format, args...)))
 }
 
-func (o *Output) gap(section cluster.Section, line int, cause string) cluster.Gap {
-	return cluster.Gap{Section: section, Cause: cluster.Unreadable, Reason: fmt.Sprintf("%s:%d: %s", o.Path, line, cause)}
+func (o *Output) unreadableGap(section cluster.Section, line int, reason string) cluster.Gap {
+	return cluster.Gap{Section: section, Cause: cluster.Unreadable, Reason: fmt.Sprintf("%s:%d: %s", o.Path, line, reason)}
 }
 
-// unknown returns a gap for what was left out on purpose.
-func (o *Output) unknown(section cluster.Section, line int, cause string) cluster.Gap {
-	gap := o.gap(section, line, cause)
+// unknowableGap returns a gap for something that was left out on purpose.
+func (o *Output) unknowableGap(section cluster.Section, line int, reason string) cluster.Gap {
+	gap := o.unreadableGap(section, line, reason)
 	gap.Cause = cluster.Unknowable
 	return gap
 }
 
-// ids reads "1,2,3". It returns false for anything else but nothing at all.
-func ids(text string) ([]int32, bool) {
-	if text = strings.TrimSpace(text); text == "" {
+// parseIDs parses a list such as "1,2,3", which may be empty. It returns false for any other text.
+func parseIDs(text string) ([]int32, bool) {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return []int32{}, true
 	}
 	list := make([]int32, 0, 1+strings.Count(text, ","))

@@ -11,10 +11,12 @@ import (
 )
 
 var (
-	statusLine = regexp.MustCompile(`(?:^|\s)(ClusterId|LeaderId|LeaderEpoch|MaxFollowerLagTimeMs|CurrentVoters):\s+(\S.*)$`)
-	voterID    = regexp.MustCompile(`(?:"id": ?|id=)(\d+)`)
+	statusLine = regexp.MustCompile(
+		`(?:^|\s)(ClusterId|LeaderId|LeaderEpoch|MaxFollowerLagTimeMs|CurrentVoters):\s+(\S.*)$`)
+	voterID = regexp.MustCompile(`(?:"id": ?|id=)(\d+)`)
 	// The times are milliseconds since 1970 or, with --human-readable, "5 ms ago".
-	replicaRow = regexp.MustCompile(`^(\d+)\s+(?:\S{22}\s+)?-?\d+\s+-?\d+\s+-?\d+(?: ms ago)?\s+(-?\d+)( ms ago)?\s+(Leader|Follower|Observer)$`)
+	replicaRow = regexp.MustCompile(`^(\d+)\s+(?:\S{22}\s+)?-?\d+\s+-?\d+\s+` +
+		`-?\d+(?: ms ago)?\s+(-?\d+)( ms ago)?\s+(Leader|Follower|Observer)$`)
 )
 
 // quorumOutput is what describe --status and describe --replication print.
@@ -25,43 +27,45 @@ type quorumOutput struct {
 	voters    []int32
 	// worstLag, in milliseconds, is all that --status says of how far voters are behind.
 	worstLag *int64
-	inTable  bool
-	// observers follow the voters in the table, so they show that no voter was cut off.
-	observers bool
-	// caughtUp holds, by voter, the time at which it last was. It is nil for one that never was.
+	hasTable bool
+	// hasObservers shows that no voter was cut off, because observers follow the voters in the table.
+	hasObservers bool
+	// caughtUp holds the time at which each voter was last caught up, or nil if it never was.
 	caughtUp map[int32]*int64
 }
 
 // ClusterID returns the cluster's id, or "" if the output does not show it.
 func (o *Output) ClusterID() string { return o.quorum.clusterID }
 
-func (o *Output) quorumLine(number int, text string) bool {
+func (o *Output) readQuorumLine(number int, text string) bool {
 	q := &o.quorum
 	if m := statusLine.FindStringSubmatch(text); m != nil {
 		q.line = cmp.Or(q.line, number)
-		q.status(m[1], m[2])
+		q.applyStatus(m[1], m[2])
 		return true
 	}
 	if replicaTitle.MatchString(text) {
-		q.line, q.inTable, q.caughtUp = cmp.Or(q.line, number), true, map[int32]*int64{}
+		q.line = cmp.Or(q.line, number)
+		q.hasTable = true
+		q.caughtUp = map[int32]*int64{}
 		return true
 	}
 	first, _, _ := strings.Cut(strings.ReplaceAll(text, "\t", " "), " ")
 	id, err := strconv.ParseInt(first, 10, 32)
-	if !q.inTable || err != nil {
+	if !q.hasTable || err != nil {
 		return false
 	}
 	if m := replicaRow.FindStringSubmatch(text); m == nil {
-		o.fault(cluster.QuorumState, number, "the line is cut short")
+		o.addUnreadable(cluster.QuorumState, number, "the line is cut short")
 	} else if m[4] == "Observer" {
-		q.observers = true
+		q.hasObservers = true
 	} else {
-		q.row(int32(id), m[2], m[3] != "", m[4] == "Leader")
+		q.addVoter(int32(id), m[2], m[3] != "", m[4] == "Leader")
 	}
 	return true
 }
 
-func (q *quorumOutput) status(label, value string) {
+func (q *quorumOutput) applyStatus(label, value string) {
 	n, err := strconv.ParseInt(value, 10, 32)
 	switch {
 	case label == "ClusterId":
@@ -70,45 +74,51 @@ func (q *quorumOutput) status(label, value string) {
 		q.leader = new(int32(n))
 	case label == "MaxFollowerLagTimeMs" && err == nil && n >= 0:
 		q.worstLag = &n
-	case label == "CurrentVoters" && strings.HasSuffix(value, "]") && strings.Count(value, "[") == strings.Count(value, "]"):
-		q.voters, _ = ids(strings.Trim(value, "[]"))
+	case label == "CurrentVoters" && isWholeList(value):
+		q.voters, _ = parseIDs(strings.Trim(value, "[]"))
 		for _, m := range voterID.FindAllStringSubmatch(value, -1) {
-			id, _ := ids(m[1])
+			id, _ := parseIDs(m[1])
 			q.voters = append(q.voters, id...)
 		}
 	}
 }
 
-func (q *quorumOutput) row(id int32, time string, ago, leads bool) {
-	ms, _ := strconv.ParseInt(time, 10, 64) // the pattern admits only digits
+// isWholeList reports whether a list in square brackets, which may nest, has not been cut short.
+func isWholeList(text string) bool {
+	return strings.HasSuffix(text, "]") && strings.Count(text, "[") == strings.Count(text, "]")
+}
+
+func (q *quorumOutput) addVoter(id int32, caughtUpAt string, isRelative, isLeader bool) {
+	ms, _ := strconv.ParseInt(caughtUpAt, 10, 64) // the pattern admits only digits
 	switch {
-	case ago:
+	case isRelative:
 		q.caughtUp[id] = new(-ms)
 	case ms >= 0:
 		q.caughtUp[id] = &ms
 	default:
 		q.caughtUp[id] = nil
 	}
-	if leads {
+	if isLeader {
 		q.leader = &id
 	}
 }
 
 func (o *Output) checkQuorum() {
 	if q := o.quorum; q.line > 0 && (q.leader == nil || len(q.voters)+len(q.caughtUp) == 0) {
-		o.fault(cluster.QuorumState, q.line, "the quorum's description is cut short")
+		o.addUnreadable(cluster.QuorumState, q.line, "the quorum's description is cut short")
 	}
 }
 
-// checkVoters can tell that a table is cut between two rows, as it has a row for every running broker.
+// checkVoters finds a table that is cut between two rows. A whole table has a row for every running broker.
 func (c *combiner) checkVoters() {
-	if c.any(func(o *Output) bool { return o.quorum.observers || o.quorum.voters != nil }) {
+	if c.anyOutput(func(o *Output) bool { return o.quorum.hasObservers || o.quorum.voters != nil }) {
 		return
 	}
 	for _, o := range c.outputs {
 		for _, node := range c.Nodes() {
-			if _, listed := o.quorum.caughtUp[*node.ID]; o.quorum.inTable && node.State == cluster.Up && !listed {
-				c.Gaps = append(c.Gaps, o.gap(cluster.QuorumState, o.quorum.line, "the table is cut short: it lacks broker "+node.Name))
+			if _, listed := o.quorum.caughtUp[*node.ID]; o.quorum.hasTable && node.State == cluster.Up && !listed {
+				reason := "the table is cut short: it lacks broker " + node.Name
+				c.Gaps = append(c.Gaps, o.unreadableGap(cluster.QuorumState, o.quorum.line, reason))
 				c.Quorum = nil
 				c.Observed = slices.DeleteFunc(c.Observed, func(s cluster.Section) bool { return s == cluster.QuorumState })
 				return
@@ -121,10 +131,12 @@ func (c *combiner) checkVoters() {
 func combineQuorum(outputs []*Output) *cluster.Quorum {
 	var q quorumOutput
 	for _, o := range outputs {
-		q.leader, q.worstLag = cmp.Or(q.leader, o.quorum.leader), cmp.Or(q.worstLag, o.quorum.worstLag)
+		q.leader = cmp.Or(q.leader, o.quorum.leader)
+		q.worstLag = cmp.Or(q.worstLag, o.quorum.worstLag)
 		q.voters = append(q.voters, o.quorum.voters...)
 		for id := range o.quorum.caughtUp {
-			q.voters, q.caughtUp = append(q.voters, id), o.quorum.caughtUp
+			q.voters = append(q.voters, id)
+			q.caughtUp = o.quorum.caughtUp
 		}
 	}
 	if q.leader == nil || len(q.voters) == 0 {

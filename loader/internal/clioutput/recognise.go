@@ -11,8 +11,9 @@ var (
 	replicaTitle = regexp.MustCompile(`\bNodeId\s+(?:DirectoryId\s+)?LogEndOffset\b`)
 )
 
-// signs are the lines by which output is known. Each has a word that is quick to look for in a long log.
-var signs = []struct {
+// signatures describe the lines that identify a tool's output. Each has a word to search for first, which is
+// quick even in a long log.
+var signatures = []struct {
 	word    string
 	matches func(line string) bool
 }{
@@ -27,15 +28,15 @@ var signs = []struct {
 	{"LogEndOffset", replicaTitle.MatchString},
 	{"CURRENT-OFFSET", func(line string) bool {
 		var o Output
-		return o.groupHeading(1, line) && o.groups.seen
+		return o.readGroupHeading(1, line) && o.groups.sawTable
 	}},
 }
 
-// Holds reports whether a text has any such output in it.
+// Holds reports whether a text contains the output of any of the tools.
 func Holds(text []byte) bool {
-	for _, sign := range signs {
+	for _, signature := range signatures {
 		for rest := text; ; {
-			at := bytes.Index(rest, []byte(sign.word))
+			at := bytes.Index(rest, []byte(signature.word))
 			if at < 0 {
 				break
 			}
@@ -43,7 +44,7 @@ func Holds(text []byte) bool {
 			if n := bytes.IndexAny(rest[at:], "\r\n"); n >= 0 {
 				end = at + n
 			}
-			if sign.matches(withoutPrefix(uncoloured(string(rest[start:end])))) {
+			if signature.matches(withoutPrefix(cleanLine(string(rest[start:end])))) {
 				return true
 			}
 			rest = rest[end:]

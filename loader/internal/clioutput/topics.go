@@ -16,10 +16,10 @@ var (
 	restOfConfigs = regexp.MustCompile(`^[\w.,=:*-]+$`)
 )
 
-const wrapped = "the line before is wrapped onto this one; redirect the command's output to a file"
+const reasonWrapped = "the line before is wrapped onto this one; redirect the command's output to a file"
 
-// maxReserved caps the capacity that is allocated from a heading's PartitionCount, which may be garbled.
-const maxReserved = 64
+// maxPreallocated caps the capacity that is allocated from a heading's PartitionCount, which may be garbled.
+const maxPreallocated = 64
 
 type lineKind int
 
@@ -29,7 +29,8 @@ const (
 	partitionLine
 )
 
-// continuesTopic reports whether a line is sure to be the rest of the one before, which a terminal has wrapped.
+// continuesTopic reports whether a line is certainly the rest of the previous one, wrapped by a terminal. It notes any
+// other text below a heading as that topic's strayLine.
 func (o *Output) continuesTopic(last lineKind, number int, text string) bool {
 	if last == headingLine && !logLine.MatchString(text) {
 		if hasLabel(text) || restOfConfigs.MatchString(text) {
@@ -45,11 +46,12 @@ type listedTopic struct {
 	name    string
 	line    int
 	command *command
-	// count and replicas are the heading's. They are 0 where there was none, as with --under-replicated-partitions.
-	count, replicas int
+	// partitionCount and replicationFactor come from the heading. They are 0 if there was no heading, as with
+	// --under-replicated-partitions. partitionCount becomes -1 once a garbled partition has been reported.
+	partitionCount, replicationFactor int
 	// headingOnly means that the partitions were left out on purpose, as by --topics-with-overrides or grep.
 	headingOnly bool
-	// strayLine is that of other text right below the heading, where the first partition belongs.
+	// strayLine is the line number of any other text right below the heading, where the first partition belongs.
 	strayLine  int
 	configs    []pair
 	partitions []cluster.Partition
@@ -58,33 +60,37 @@ type listedTopic struct {
 	deleted       bool
 }
 
-func (o *Output) topicLine(number int, text string) bool {
+func (o *Output) readTopicLine(number int, text string) bool {
 	from, found := findTopic(text)
 	if !found {
 		const label = "Topic:"
-		if cutLabel := len(o.topics) > 0 && strings.HasPrefix(label, text); !cutLabel && !strings.HasPrefix(text, label) {
+		isCutLabel := len(o.topics) > 0 && strings.HasPrefix(label, text)
+		if !isCutLabel && !strings.HasPrefix(text, label) {
 			return false
 		}
-		o.fault(cluster.Topics, number, "the line is cut short")
+		o.addUnreadable(cluster.Topics, number, "the line is cut short")
 		return true
 	}
 	f := splitFields(make(topicFields, 0, 16), from)
 	if f.has("Partition") {
-		o.last = partitionLine
+		o.lastKind = partitionLine
 		o.addPartition(number, f)
 		return true
 	}
 	count, err := strconv.Atoi(f.get("PartitionCount"))
-	configs, whole := f.lookup("Configs")
-	if err != nil || count < 1 || !whole {
-		o.fault(cluster.Topics, number, "the heading of topic %s is cut short or garbled", f.get("Topic"))
+	configs, hasConfigs := f.lookup("Configs")
+	if err != nil || count < 1 || !hasConfigs {
+		o.addUnreadable(cluster.Topics, number, "the heading of topic %s is cut short or garbled", f.get("Topic"))
 		return true
 	}
-	o.topicIDs, o.last = o.topicIDs || f.has("TopicId"), headingLine
+	o.hasTopicIDs = o.hasTopicIDs || f.has("TopicId")
+	o.lastKind = headingLine
 	replicas, _ := strconv.Atoi(f.get("ReplicationFactor")) // it is needed only where no partition shows it
-	o.topics = append(o.topics, &listedTopic{               // without the clones it would keep the whole file in memory
-		name: strings.Clone(f.get("Topic")), line: number, command: o.command, count: count, replicas: replicas,
-		configs: pairs(strings.Clone(configs)), deleted: f.get("MarkedForDeletion") == "true",
+	// Clone the strings, or they would keep the whole file in memory.
+	o.topics = append(o.topics, &listedTopic{
+		name: strings.Clone(f.get("Topic")), line: number, command: o.command,
+		partitionCount: count, replicationFactor: replicas,
+		configs: parsePairs(strings.Clone(configs)), deleted: f.get("MarkedForDeletion") == "true",
 	})
 	return true
 }
@@ -99,10 +105,10 @@ func (o *Output) addPartition(number int, f topicFields) {
 		f = append(f, pair{"Leader", strconv.Itoa(cluster.NoLeader)})
 	}
 	hasELR := f.has("LastKnownElr")
-	whole := f.has("Isr") && (hasELR || !o.elrColumns)
+	isComplete := f.has("Isr") && (hasELR || !o.hasELRColumns)
 	read := func(label string) []int32 {
-		list, ok := ids(f.get(label))
-		whole = whole && ok
+		list, ok := parseIDs(f.get(label))
+		isComplete = isComplete && ok
 		return list
 	}
 	id, hasID := parseID(f.get("Partition"))
@@ -112,24 +118,27 @@ func (o *Output) addPartition(number int, f topicFields) {
 		Observers: read("Observers"),
 	}
 	offline := read("Offline")
-	stays := slices.ContainsFunc(p.Replicas, func(id int32) bool {
+	keepsReplica := slices.ContainsFunc(p.Replicas, func(id int32) bool {
 		return !slices.Contains(p.Removing, id) && !slices.Contains(p.Observers, id)
 	})
-	if !whole || !hasID || !hasLeader || !stays || leader >= 0 && !slices.Contains(p.ISR, leader) {
-		o.fault(cluster.Topics, number, "a partition of topic %s is cut short or garbled", topic.name)
-		if topic.count > 0 {
-			topic.count = -1 // one complaint is enough
+	isParsed := isComplete && hasID && hasLeader
+	isLeaderOutsideISR := leader >= 0 && !slices.Contains(p.ISR, leader)
+	if !isParsed || !keepsReplica || isLeaderOutsideISR {
+		o.addUnreadable(cluster.Topics, number, "a partition of topic %s is cut short or garbled", topic.name)
+		if topic.partitionCount > 0 {
+			topic.partitionCount = -1 // one complaint is enough
 		}
 		return
 	}
-	o.elrColumns, o.elrValues = o.elrColumns || hasELR, o.elrValues || hasELR && f.get("Elr") != "N/A"
+	o.hasELRColumns = o.hasELRColumns || hasELR
+	o.hasELRValues = o.hasELRValues || hasELR && f.get("Elr") != "N/A"
 	p.ID, p.Leader = id, leader
 	slices.Sort(p.ISR)
 	if p.Leader == cluster.NoLeader && hasELR && f.get("Elr") != "N/A" {
 		p.Recovery = &cluster.Recovery{ELR: read("Elr"), LastKnownELR: read("LastKnownElr")}
 	}
 	if topic.partitions == nil {
-		topic.partitions = make([]cluster.Partition, 0, min(max(topic.count, 0), maxReserved))
+		topic.partitions = make([]cluster.Partition, 0, min(max(topic.partitionCount, 0), maxPreallocated))
 	}
 	topic.partitions = append(topic.partitions, p)
 	for _, id := range p.Observers {
@@ -141,7 +150,7 @@ func (o *Output) addPartition(number int, f topicFields) {
 
 // listsInherited reports whether Configs holds every value that is not Kafka's
 // default. Through --zookeeper, which ended with 2.8, it holds only the topic's own.
-func (o *Output) listsInherited() bool { return !o.viaZooKeeper && (o.viaBroker || o.topicIDs) }
+func (o *Output) listsInherited() bool { return !o.viaZooKeeper && (o.viaBroker || o.hasTopicIDs) }
 
 func (o *Output) listsPartitions() bool {
 	return slices.ContainsFunc(o.topics, func(t *listedTopic) bool { return !t.headingOnly })

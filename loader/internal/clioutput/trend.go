@@ -11,8 +11,8 @@ import (
 // groupListing is a group as one command printed it.
 type groupListing struct {
 	cluster.Group
-	from *Output
-	line int
+	output *Output
+	line   int
 	// servers are the command's bootstrap servers, if it was pasted.
 	servers []string
 }
@@ -49,23 +49,24 @@ func listingsByGroup(outputs []*Output) map[string][]*groupListing {
 
 // sortByOffsets puts a group's listings in the order in which they were taken. It returns false if no order fits.
 func sortByOffsets(listings []*groupListing) bool {
-	if slices.ContainsFunc(listings, func(l *groupListing) bool { return l.from != listings[0].from }) {
-		slices.SortStableFunc(listings, func(a, b *groupListing) int { return cmp.Compare(a.progress(), b.progress()) })
+	if slices.ContainsFunc(listings, func(l *groupListing) bool { return l.output != listings[0].output }) {
+		slices.SortStableFunc(listings, func(a, b *groupListing) int { return cmp.Compare(a.offsetSum(), b.offsetSum()) })
 	}
 	return isOneGroup(listings) && len(sinceLastReset(listings)) == len(listings)
 }
 
-// sinceLastReset drops the listings from before an offset went back, as one does when a topic is recreated.
+// sinceLastReset drops the listings from before an offset went backwards, which happens when a topic is recreated.
 func sinceLastReset(listings []*groupListing) []*groupListing {
 	for i := len(listings) - 1; i > 0; i-- {
-		if !listings[i].follows(listings[i-1]) {
+		if !listings[i].isNoEarlierThan(listings[i-1]) {
 			return listings[i:]
 		}
 	}
 	return listings
 }
 
-// isOneGroup reports whether some listings, in order, are from the same servers and lose no partition.
+// isOneGroup reports whether some listings, in order, can be of the same group: they come from the same servers,
+// and no partition disappears.
 func isOneGroup(listings []*groupListing) bool {
 	var servers []string
 	for i, l := range listings {
@@ -73,15 +74,16 @@ func isOneGroup(listings []*groupListing) bool {
 		if servers != nil && l.servers != nil && !slices.ContainsFunc(l.servers, isKnown) {
 			return false
 		}
-		if servers = append(servers, l.servers...); i > 0 && !l.hasPartitionsOf(listings[i-1]) {
+		servers = append(servers, l.servers...)
+		if i > 0 && !l.hasPartitionsOf(listings[i-1]) {
 			return false
 		}
 	}
 	return true
 }
 
-// progress is the sum of the offsets, which only grows with time.
-func (l *groupListing) progress() (sum int64) {
+// offsetSum adds up the committed and end offsets. The sum only grows with time, so it orders the listings.
+func (l *groupListing) offsetSum() (sum int64) {
 	for _, p := range l.Partitions {
 		sum += *cmp.Or(p.Committed, new(int64)) + *cmp.Or(p.End, new(int64))
 	}
@@ -91,16 +93,17 @@ func (l *groupListing) progress() (sum int64) {
 // hasPartitionsOf reports whether a listing has each partition that an earlier one has a commit for.
 func (l *groupListing) hasPartitionsOf(earlier *groupListing) bool {
 	now := l.partitionsByName()
-	return len(earlier.Partitions) > 0 && !slices.ContainsFunc(earlier.Partitions, func(before cluster.GroupPartition) bool {
+	isLost := func(before cluster.GroupPartition) bool {
 		_, listed := now[before.Name()]
-		return !listed && before.Committed != nil // one that was only assigned goes with its member
-	})
+		return !listed && before.Committed != nil // one without a commit disappears when its member leaves
+	}
+	return len(earlier.Partitions) > 0 && !slices.ContainsFunc(earlier.Partitions, isLost)
 }
 
-// follows reports whether a listing's offsets show it to be no earlier than another.
-func (l *groupListing) follows(earlier *groupListing) bool {
-	// With the same offsets, only their places in one file tell which state is the later.
-	if l.progress() == earlier.progress() && l.State != earlier.State && l.from != earlier.from {
+// isNoEarlierThan reports whether a listing's offsets show that it was taken no earlier than another.
+func (l *groupListing) isNoEarlierThan(earlier *groupListing) bool {
+	// If the offsets are equal and the states differ, only their order within one file can tell which is later.
+	if l.offsetSum() == earlier.offsetSum() && l.State != earlier.State && l.output != earlier.output {
 		return false
 	}
 	notBelow := func(now, before *int64) bool { return before == nil || now != nil && *now >= *before }
@@ -119,8 +122,8 @@ func (l *groupListing) partitionsByName() map[string]cluster.GroupPartition {
 	return byName
 }
 
-// latest returns a group as the last of its sorted listings has it, with the trends that all of them show.
-func latest(listings []*groupListing) cluster.Group {
+// latestWithTrends returns the group from the last of its sorted listings, with the trends across all of them.
+func latestWithTrends(listings []*groupListing) cluster.Group {
 	group := listings[len(listings)-1].Group
 	group.Partitions = slices.Clone(group.Partitions)
 	if len(listings) == 1 || slices.ContainsFunc(listings, func(l *groupListing) bool { return l.Incomplete }) {
@@ -129,15 +132,18 @@ func latest(listings []*groupListing) cluster.Group {
 	var totals []int64
 	lags := map[string][]int64{}
 	for _, l := range listings {
-		total, committed, endless := int64(0), false, false
+		var total int64
+		var hasLag, lacksEnd bool
 		for _, p := range l.Partitions {
 			if lag, known := p.Behind(); known {
-				total, committed, lags[p.Name()] = total+lag, true, append(lags[p.Name()], lag)
+				total += lag
+				hasLag = true
+				lags[p.Name()] = append(lags[p.Name()], lag)
 			} else {
-				endless = endless || p.Committed != nil
+				lacksEnd = lacksEnd || p.Committed != nil
 			}
 		}
-		if committed && !endless {
+		if hasLag && !lacksEnd {
 			totals = append(totals, total)
 		}
 	}

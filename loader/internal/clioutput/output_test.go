@@ -29,7 +29,7 @@ func readAll(texts ...string) (outputs []*Output) {
 	return outputs
 }
 
-func TestWholePartialOrCut(t *testing.T) {
+func TestListingIsWholePartialOrCut(t *testing.T) {
 	const describe = "$ kafka-topics.sh --bootstrap-server k:9092 --describe"
 	a, b := heading("a")+partition("a", "1,2,3"), heading("b")+partition("b", "1,2")
 	for want, texts := range map[cluster.Cause][]string{
@@ -169,7 +169,7 @@ func TestOffsetsThatGoBack(t *testing.T) {
 	}
 }
 
-func TestLogsHoldNoOutput(t *testing.T) {
+func TestLogLinesAreNotOutput(t *testing.T) {
 	for _, line := range []string{
 		"INFO Received Topic: orders Partition: 0 Offset: 5",
 		"INFO state ClusterId: abc LeaderEpoch: 4",
@@ -184,7 +184,8 @@ func TestLogsHoldNoOutput(t *testing.T) {
 }
 
 func BenchmarkHoldsInALog(b *testing.B) {
-	line := "[2026-01-05 10:00:00,000] INFO [Partition a-0 broker=1] Log loaded with high watermark 0 (kafka.cluster.Partition)\n"
+	line := "[2026-01-05 10:00:00,000] INFO [Partition a-0 broker=1] " +
+		"Log loaded with high watermark 0 (kafka.cluster.Partition)\n"
 	text := []byte(strings.Repeat(line, 30_000))
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
