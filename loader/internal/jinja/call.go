@@ -76,7 +76,10 @@ func (e *Engine) rangeList(bounds []Value) Value {
 	}
 	from, okFrom := bounds[0].Data.(int)
 	to, okTo := bounds[1].Data.(int)
-	if !okFrom || !okTo || from <= -maxExactInt || !e.allocate(min(to, maxExactInt)-from, stepCost) {
+	if !okFrom || !okTo || from <= -maxExactInt || from >= maxExactInt {
+		return unknown
+	}
+	if !e.allocate(min(to, 2*maxExactInt)-from, stepCost) { // the cap keeps the difference from overflowing
 		return unknown
 	}
 	var items []Value

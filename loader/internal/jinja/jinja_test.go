@@ -73,6 +73,7 @@ func TestLimits(t *testing.T) {
 		template string
 		want     error
 	}{
+		"far range":    {"{% for i in range(9007199254740991, 9000000000000000000) %}{% endfor %}", ErrEndless},
 		"long range":   {"{% for i in range(10**12) %}{% endfor %}", ErrEndless},
 		"nested loops": {strings.Repeat("{% for i in range(999) %}", 5) + strings.Repeat("{% endfor %}", 5), ErrEndless},
 		"unknown blocks": {
