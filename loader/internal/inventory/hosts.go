@@ -87,7 +87,10 @@ func (inv *Inventory) addGroup(member yamlnode.Member) *group {
 		g.priority = priority
 	}
 	for _, entry := range sectionMembers(member.Get("hosts")) {
-		for _, name := range expandHostPattern(entry.Key, maxHosts-len(inv.hosts)) {
+		if len(inv.hosts) >= maxHosts {
+			break // the inventory is refused
+		}
+		for _, name := range expandHostPattern(entry.Key, maxHosts) {
 			host := cmp.Or(inv.hosts[name], &Host{Name: name, Line: entry.Line})
 			host.groups = append(host.groups, g)
 			host.vars = append(host.vars, entry.Node)
