@@ -102,10 +102,23 @@ func (c *container) followCommand(words []word) {
 		})
 	case name == "sed":
 		c.script.addSedPatterns(args)
+	case mayWriteFile(name, args):
+		c.script.isOpaque = true
 	case !slices.Contains(harmlessPrograms, name) && !slices.Contains(c.script.functions, program):
 		c.script.isOpaque = true
 		c.readOverrides(words, false)
 	}
+}
+
+// writingArguments match the arguments with which an otherwise harmless program writes to a file.
+var writingArguments = map[string]*regexp.Regexp{
+	"awk":  regexp.MustCompile(`^(-i|--include|-f|--file)|\bprintf?\b.*[>|]|\bsystem\s*\(`),
+	"sort": regexp.MustCompile(`^(-[a-zA-Z]*o|--output)`),
+}
+
+func mayWriteFile(program string, args []word) bool {
+	writes := writingArguments[program]
+	return writes != nil && slices.ContainsFunc(args, func(arg word) bool { return writes.MatchString(arg.Text) })
 }
 
 // skipWrappers returns the command that env, exec and their like run.
