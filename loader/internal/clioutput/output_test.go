@@ -192,3 +192,14 @@ func BenchmarkHoldsInALog(b *testing.B) {
 		Holds(text)
 	}
 }
+
+func TestOfflinePartitionCutInItsLastList(t *testing.T) {
+	const listing = "Topic: a\tPartitionCount: 1\tReplicationFactor: 2\tConfigs: \n" +
+		"\tTopic: a\tPartition: 0\tLeader: none\tReplicas: 1,2\tIsr: \tElr: \tLastKnownElr: 1,2"
+	if gaps := Read("topics.txt", []byte(listing)).gaps; len(gaps) != 0 {
+		t.Errorf("the whole line gave %v", gaps)
+	}
+	if gaps := Read("topics.txt", []byte(strings.TrimSuffix(listing, "2"))).gaps; len(gaps) != 1 {
+		t.Errorf("the cut line gave %v, want one gap", gaps)
+	}
+}

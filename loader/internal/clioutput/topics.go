@@ -117,6 +117,9 @@ func (o *Output) addPartition(number int, f topicFields) {
 		Replicas: read("Replicas"), ISR: read("Isr"), Adding: read("Adding Replicas"), Removing: read("Removing Replicas"),
 		Observers: read("Observers"),
 	}
+	if leader == cluster.NoLeader && hasELR && f.get("Elr") != "N/A" {
+		p.Recovery = &cluster.Recovery{ELR: read("Elr"), LastKnownELR: read("LastKnownElr")}
+	}
 	offline := read("Offline")
 	keepsReplica := slices.ContainsFunc(p.Replicas, func(id int32) bool {
 		return !slices.Contains(p.Removing, id) && !slices.Contains(p.Observers, id)
@@ -134,9 +137,6 @@ func (o *Output) addPartition(number int, f topicFields) {
 	o.hasELRValues = o.hasELRValues || hasELR && f.get("Elr") != "N/A"
 	p.ID, p.Leader = id, leader
 	slices.Sort(p.ISR)
-	if p.Leader == cluster.NoLeader && hasELR && f.get("Elr") != "N/A" {
-		p.Recovery = &cluster.Recovery{ELR: read("Elr"), LastKnownELR: read("LastKnownElr")}
-	}
 	if topic.partitions == nil {
 		topic.partitions = make([]cluster.Partition, 0, min(max(topic.partitionCount, 0), maxPreallocated))
 	}
