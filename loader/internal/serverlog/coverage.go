@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// logSet is a set of the logs that Kafka's stock config keeps apart.
+// logSet is a set of the log files that Kafka's stock logging config writes.
 type logSet uint8
 
 const (
@@ -27,49 +27,55 @@ var logNames = []struct {
 	{cleanerLog, "log-cleaner"}, {authorizerLog, "kafka-authorizer"},
 }
 
-// logOf returns the log in which the stock config would put a line, if its context shows that.
-func logOf(context []byte) logSet {
+// stockLogsOf returns the logs that the stock config would write a record to, if the record's context shows that.
+func stockLogsOf(context []byte) logSet {
 	switch {
-	case has(context, "Broker id="):
+	case hasPrefix(context, "Broker id="):
 		return stateChangeLog
-	case has(context, "Controller id=") && contains(context, " epoch="): // on ZooKeeper, where the active controller logs its elections
+	case hasPrefix(context, "Controller id=") && contains(context, " epoch="):
+		// On ZooKeeper, the active controller logs its elections in the state change log.
 		return stateChangeLog | controllerLog
-	case has(context, "QuorumController id="):
+	case hasPrefix(context, "QuorumController id="):
 		return controllerLog
-	case has(context, "Partition "), has(context, "LocalLog "), has(context, "UnifiedLog "), has(context, "GroupCoordinator "),
-		has(context, "Replica"), has(context, "Broker"), has(context, "KafkaServer "):
+	case hasPrefix(context, "Partition "), hasPrefix(context, "LocalLog "), hasPrefix(context, "UnifiedLog "),
+		hasPrefix(context, "GroupCoordinator "), hasPrefix(context, "Replica"), hasPrefix(context, "Broker"),
+		hasPrefix(context, "KafkaServer "):
 		return serverLog
 	}
 	return 0
 }
 
-// coverage is the logs that were given. Where one was not, the lack of its events shows nothing.
+// coverage records which logs were given. If a log is missing, the absence of its events proves nothing.
 type coverage struct {
 	given logSet
-	// info means that some line is at INFO, as most events are.
-	info bool
+	// hasInfo means that some line is at INFO, as most events are.
+	hasInfo bool
 }
 
-// addFile takes a file for a log by its name, since a healthy one is often empty, and by the lines that it has.
+// addFile works out which logs a file stands for. It goes by the file's lines and also by its name,
+// because a healthy log is often empty.
 func (c *coverage) addFile(file string, lines logSet) {
 	var named logSet
-	name := strings.Replace(path.Base(file), "stage-change", "state-change", 1) // a slip in the config of Kafka 4.0
+	name := strings.Replace(path.Base(file), "stage-change", "state-change", 1) // a typo in Kafka 4.0's config
 	for _, l := range logNames {
 		if strings.HasPrefix(name, l.name+".log") {
 			named = l.log
 		}
 	}
-	c.given |= named&^controllerLog | lines              // a node that is no controller has that file too
-	if named <= serverLog && lines&stateChangeLog != 0 { // so its config does not keep the logs apart
+	// Every node has a controller.log, so that name alone does not show a controller.
+	c.given |= named&^controllerLog | lines
+	// State changes in server.log, or in a file with no stock name, mean that the config puts all logs in one file.
+	if named <= serverLog && lines&stateChangeLog != 0 {
 		c.given |= serverLog | cleanerLog | authorizerLog
 	}
 }
 
 func (c *coverage) gaps() []cluster.Gap {
 	var gaps []cluster.Gap
-	if !c.info {
+	if !c.hasInfo {
 		gaps = append(gaps, cluster.Gap{
-			Section: cluster.LogEvents, Cause: cluster.Unknowable, Reason: "the logs have no line at INFO, which is where Kafka logs most of what goes wrong",
+			Section: cluster.LogEvents, Cause: cluster.Unknowable,
+			Reason: "the logs have no line at INFO, which is where Kafka logs most of what goes wrong",
 		})
 	}
 	for _, l := range logNames {
@@ -78,9 +84,11 @@ func (c *coverage) gaps() []cluster.Gap {
 		}
 		reason := fmt.Sprintf("the logs show no sign of a %s.log; give --logs the whole folder of each node", l.name)
 		if l.log == controllerLog {
-			reason = "the logs have no line of a controller at work; give --logs the whole folder of each node, controllers included"
+			reason = "the logs have no line of a controller at work; " +
+				"give --logs the whole folder of each node, controllers included"
 		}
-		gaps = append(gaps, cluster.Gap{Resource: cluster.Resource{Kind: cluster.KindFile, Name: l.name + ".log"}, Cause: cluster.Unknowable, Reason: reason})
+		file := cluster.Resource{Kind: cluster.KindFile, Name: l.name + ".log"}
+		gaps = append(gaps, cluster.Gap{Resource: file, Cause: cluster.Unknowable, Reason: reason})
 	}
 	return gaps
 }

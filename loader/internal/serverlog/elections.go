@@ -5,40 +5,41 @@ import (
 	"slices"
 )
 
-// On KRaft, two lines tell of an unclean election. The active controller logs that it has decided on one, by
-// the topic's id. Then every controller logs the record, with the topic's name, and logs it again whenever it
-// restarts and replays its log.
+// On KRaft, an unclean election leaves two lines. The active controller logs its decision, with the
+// topic's id. Then every controller logs the metadata record, with the topic's name, and logs it
+// again whenever it restarts and replays its log.
 
 const (
-	// replayTime is how long a controller that has begun to replay its log is taken to be at it.
+	// replayTime is how long a controller is assumed to spend replaying its log.
 	replayTime   = minute
 	maxElections = 1 << 14
 )
 
 // replay follows a controller through its start.
 type replay struct {
-	// starting means that it has started and replayed nothing yet, for which it may have to wait on the quorum.
+	// starting means that the controller has started and has replayed nothing yet. It may be waiting for the quorum.
 	starting bool
 	until    millis
 }
 
-// elections are those that were decided and whose records are yet to come, by topic id and partition.
-type elections map[string]decision
+// pendingElections holds the decisions whose records have not been seen yet, by topic id and partition.
+type pendingElections map[string]decision
 
 type decision struct {
 	lineEvent
-	lastLeader bool
+	electsLastLeader bool
 }
 
-func (r *reader) replayed(context, _ []byte) bool {
-	if r.replay.starting && has(context, "QuorumController ") {
+func (r *reader) readReplayed(context, _ []byte) bool {
+	if r.replay.starting && hasPrefix(context, "QuorumController ") {
 		r.replay = replay{until: r.at.time + replayTime}
 	}
 	return false
 }
 
-// electionDecided reads "ID, partition P to L using an unclean election", to which Kafka 4.2 adds the state before.
-func (r *reader) electionDecided(_, rest []byte) bool {
+// readElectionDecision reads "ID, partition P to L using an unclean election". Kafka 4.2 adds the
+// partition's previous state.
+func (r *reader) readElectionDecision(_, rest []byte) bool {
 	id, _ := cut(rest, ", ")
 	index := between(rest, ", partition ", " to ")
 	leader, ok := numberAfter(rest, " to ")
@@ -46,85 +47,93 @@ func (r *reader) electionDecided(_, rest []byte) bool {
 		return false
 	}
 	if r.elections == nil {
-		r.elections = elections{}
+		r.elections = pendingElections{}
 	}
 	if len(r.elections) >= maxElections {
-		r.unrecordedElections()
+		r.flushElections()
 	}
 	partition := slices.Concat(id, []byte("-"), index)
 	r.elections[string(partition)] = decision{
-		lineEvent:  lineEvent{kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: node(leader), at: r.at, node: r.node},
-		lastLeader: listed(between(rest, " lastKnownElr=[", "]"), leader) || listed(between(rest, " elr=[", "]"), leader),
+		lineEvent: lineEvent{
+			kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: someNode(leader),
+			at: r.at, node: r.node,
+		},
+		electsLastLeader: listContains(between(rest, " lastKnownElr=[", "]"), leader) ||
+			listContains(between(rest, " elr=[", "]"), leader),
 	}
 	return true
 }
 
-// unrecordedElections counts those whose records the file lacks. Their topics are known only by id.
-func (r *reader) unrecordedElections() {
+// flushElections counts the decisions whose records are not in the file. Their topics are known only by id.
+func (r *reader) flushElections() {
 	for _, partition := range slices.Sorted(maps.Keys(r.elections)) {
-		if d := r.elections[partition]; !d.lastLeader {
+		if d := r.elections[partition]; !d.electsLastLeader {
 			r.tally.add(&d.lineEvent)
 		}
 	}
 	clear(r.elections)
 }
 
-// electionRecorded reads "T-P with topic ID X: isr: [] -> [3], leader: -1 -> 3, ...", which has only the fields that changed.
-func (r *reader) electionRecorded(context, rest []byte) bool {
+// readElectionRecord reads "T-P with topic ID X: isr: [] -> [3], leader: -1 -> 3, ...".
+// Kafka logs only the fields that changed.
+func (r *reader) readElectionRecord(context, rest []byte) bool {
 	partition, _ := cut(rest, " ")
 	topic, id := topicOf(partition), between(rest, " with topic ID ", ":")
 	oldLeader, change := cut(between(rest, " leader: ", ","), " -> ")
-	leader, ok := number(change)
+	leader, ok := leadingNumber(change)
 	if topic == nil || !ok {
 		return false
 	}
 	key := string(id) + string(partition[len(topic):])
 	_, decided := r.elections[key]
 	delete(r.elections, key)
-	r.replayed(context, nil)
+	r.readReplayed(context, nil)
 
-	s := lineEvent{kind: uncleanElection, topic: topic, partition: partition, leader: node(leader), epoch: slices.Concat(id, between(rest, " leaderEpoch: ", ","))}
+	epoch := slices.Concat(id, between(rest, " leaderEpoch: ", ","))
+	e := lineEvent{kind: uncleanElection, topic: topic, partition: partition, leader: someNode(leader), epoch: epoch}
 	recovering := contains(rest, "-> RECOVERING")
-	switch eligible := listed(between(rest, " elr: [", "]"), leader); {
+	switch eligible := listContains(between(rest, " elr: [", "]"), leader); {
 	case !decided && r.at.time <= r.replay.until:
 		return true
-	case !decided && !recovering && (eligible || !has(oldLeader, "-1")):
-		return true // Kafka calls unclean an eligible replica, and one that joins the ISR and takes over in one step
-	case eligible || listed(between(rest, " lastKnownElr: [", "]"), leader):
-		s.kind = lastLeader
-	case !decided && r.replay.until == 0 && r.at.time <= r.opened+replayTime:
-		s.kind = undatedElection // the file may have begun in the middle of a replay
+	case !decided && !recovering && (eligible || !hasPrefix(oldLeader, "-1")):
+		// Kafka also says UNCLEAN when it elects an eligible replica, or one that joins the ISR in the same step.
+		return true
+	case eligible || listContains(between(rest, " lastKnownElr: [", "]"), leader):
+		e.kind = lastLeaderElection
+	case !decided && r.replay.until == 0 && r.at.time <= r.firstTime+replayTime:
+		e.kind = undatedElection // the file may have begun in the middle of a replay
 	}
-	r.note(s)
+	r.count(e)
 	return true
 }
 
-// zooKeeperElection reads "T-P from OfflinePartition to OnlinePartition with state LeaderAndIsr(...)". No word of it is "unclean".
-func (r *reader) zooKeeperElection(_, rest []byte) bool {
+// readZooKeeperElection reads "T-P from OfflinePartition to OnlinePartition with state LeaderAndIsr(...)".
+// The line never says "unclean"; only the recovery state shows it.
+func (r *reader) readZooKeeperElection(_, rest []byte) bool {
 	partition, rest := cut(rest, " from ")
 	leader, ok := numberAfter(rest, "LeaderAndIsr(leader=")
 	if !ok || topicOf(partition) == nil || !contains(rest, "leaderRecoveryState=RECOVERING") {
 		return false
 	}
-	r.note(lineEvent{kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: node(leader)})
+	r.count(lineEvent{kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: someNode(leader)})
 	return true
 }
 
-func (r *reader) leaderAndISR(_, _ []byte) bool {
-	r.zooKeeper = true
+func (r *reader) readLeaderAndISR(_, _ []byte) bool {
+	r.onZooKeeper = true
 	return true
 }
 
-// recovery reads what the new leader logs. On KRaft it logs the same when it was the last leader.
-func (r *reader) recovery(_, rest []byte) bool {
+// readLeaderRecovery reads what the new leader logs. On KRaft it logs the same line if it was also the last leader.
+func (r *reader) readLeaderRecovery(_, rest []byte) bool {
 	partition := between(rest, "", " was marked as RECOVERING")
 	if topicOf(partition) == nil {
 		return false
 	}
-	s := lineEvent{kind: leaderRecovery, topic: topicOf(partition), partition: partition, leader: node(r.node)}
-	if r.zooKeeper {
-		s.cause = "zookeeper"
+	e := lineEvent{kind: leaderRecovery, topic: topicOf(partition), partition: partition, leader: someNode(r.node)}
+	if r.onZooKeeper {
+		e.cause = "zookeeper"
 	}
-	r.note(s)
+	r.count(e)
 	return true
 }

@@ -23,7 +23,8 @@ const (
 )
 
 func startedLine(at time.Duration, id int) string {
-	return logged(at, fmt.Sprintf("INFO [KafkaRaftServer nodeId=%d] Kafka Server started (kafka.server.KafkaRaftServer)", id))
+	const text = "INFO [KafkaRaftServer nodeId=%d] Kafka Server started (kafka.server.KafkaRaftServer)"
+	return logged(at, fmt.Sprintf(text, id))
 }
 
 func failedStartLines(at time.Duration) string {
@@ -44,11 +45,23 @@ func TestFailedStarts(t *testing.T) {
 		files  map[string]string
 		events string
 	}{
-		"and what follows":                   {map[string]string{"a": failedStartLines(0)}, failed},
-		"in a loop":                          {map[string]string{"a": failedStartLines(0) + failedStartLines(time.Minute)}, strings.Replace(failed, "x1", "x2", 1)},
-		"mended":                             {map[string]string{"a": startedLine(time.Hour, 1), "b": failedStartLines(0)}, mended},
-		"another node's start mends nothing": {map[string]string{"a": failedStartLines(0), "b": startedLine(time.Hour, 2)}, failed},
-		"nor does an earlier one":            {map[string]string{"a": startedLine(-time.Hour, 1) + failedStartLines(0)}, failed},
+		"and what follows": {map[string]string{"a": failedStartLines(0)}, failed},
+		"in a loop": {
+			map[string]string{"a": failedStartLines(0) + failedStartLines(time.Minute)},
+			strings.Replace(failed, "x1", "x2", 1),
+		},
+		"mended": {
+			map[string]string{"a": startedLine(time.Hour, 1), "b": failedStartLines(0)},
+			mended,
+		},
+		"another node's start mends nothing": {
+			map[string]string{"a": failedStartLines(0), "b": startedLine(time.Hour, 2)},
+			failed,
+		},
+		"nor does an earlier one": {
+			map[string]string{"a": startedLine(-time.Hour, 1) + failedStartLines(0)},
+			failed,
+		},
 		"mended, and failing again": {
 			map[string]string{"a": failedStartLines(0) + startedLine(time.Hour, 1) + failedStartLines(2*time.Hour)},
 			mended + "\n" + failed,
@@ -62,7 +75,8 @@ func TestFailedStarts(t *testing.T) {
 			"failed-start java.lang.IllegalArgumentException broker 2 x1 log.dirs on [2] resolved at 2027-01-15 13:00:00.000",
 		},
 		"a fault in a start": {
-			map[string]string{"a": logged(0, registered) + logged(0, "ERROR Encountered fatal fault: x\njava.lang.NoClassDefFoundError: com/shop/Auth")},
+			map[string]string{"a": logged(0, registered) +
+				logged(0, "ERROR Encountered fatal fault: x\njava.lang.NoClassDefFoundError: com/shop/Auth")},
 			"failed-start java.lang.NoClassDefFoundError x1 com/shop/Auth",
 		},
 		"a fault after it": {
@@ -100,47 +114,61 @@ func TestFailedStarts(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	const (
-		appending  = "ERROR [ReplicaManager broker=1] Error processing append operation on partition a.b-2 (kafka.server.ReplicaManager)\n"
-		creating   = "INFO [Admin Manager on Broker 1]: Error processing create topic request CreatableTopic(name='a', numPartitions=1)\n"
-		results    = controller + "CreateTopics result(s): "
-		tooFew     = "CreatableTopic(name='a', configs=[]): INVALID_REPLICATION_FACTOR (Unable to replicate the partition 3 time(s))"
+		appending = "ERROR [ReplicaManager broker=1] Error processing append operation on partition a.b-2 " +
+			"(kafka.server.ReplicaManager)\n"
+		creating = "INFO [Admin Manager on Broker 1]: Error processing create topic request CreatableTopic(name='a', " +
+			"numPartitions=1)\n"
+		results = controller + "CreateTopics result(s): "
+		tooFew  = "CreatableTopic(name='a', configs=[]): INVALID_REPLICATION_FACTOR " +
+			"(Unable to replicate the partition 3 time(s))"
 		created    = "CreatableTopic(name='a', configs=[]): SUCCESS"
 		refused    = "refused-topic a x1 too-few-brokers"
 		auto       = "WARN Auto topic creation failed for a with error "
 		autoTooFew = auto + "'INVALID_REPLICATION_FACTOR': Unable to replicate the partition 3 time(s)"
 		createdLog = "INFO Created log for partition a-7 in /data/a-7 with properties {} (kafka.log.LogManager)"
 	)
-	for text, events := range map[string]string{
-		appending + kafkaErrors + "NotEnoughReplicasException: ISR":                                     "refused-write a.b x1 too-few-in-sync a.b-2 on [1]",
-		appending + kafkaErrors + "RecordTooLargeException: 2 MB":                                       "refused-write a.b x1 too-large a.b-2 on [1]",
-		strings.Replace(appending, "a.b", "C6-1_d:a.b", 1) + kafkaErrors + "NotEnoughReplicasException": "refused-write a.b x1 too-few-in-sync a.b-2 on [1]",
+	for _, c := range []struct{ text, events string }{
+		{appending + kafkaErrors + "NotEnoughReplicasException: ISR", "refused-write a.b x1 too-few-in-sync a.b-2 on [1]"},
+		{appending + kafkaErrors + "RecordTooLargeException: 2 MB", "refused-write a.b x1 too-large a.b-2 on [1]"},
+		{
+			strings.Replace(appending, "a.b", "C6-1_d:a.b", 1) + kafkaErrors + "NotEnoughReplicasException",
+			"refused-write a.b x1 too-few-in-sync a.b-2 on [1]",
+		},
 
-		appending + "java.lang.NullPointerException":                 "error kafka.server.ReplicaManager java.lang.NullPointerException x1 on [1]",
-		creating + kafkaErrors + "InvalidReplicationFactorException": refused,
-		creating + kafkaErrors + "PolicyViolationException: no":      "",
+		{
+			appending + "java.lang.NullPointerException",
+			"error kafka.server.ReplicaManager java.lang.NullPointerException x1 on [1]",
+		},
+		{creating + kafkaErrors + "InvalidReplicationFactorException", refused},
+		{creating + kafkaErrors + "PolicyViolationException: no", ""},
 
-		results + strings.Replace(created, "'a'", "'b'", 1) + ", " + tooFew: refused + " on [100]",
-		results + tooFew + "\n" + logged(time.Hour, results+created):        refused + " on [100] resolved at 2027-01-15 13:00:00.000",
-		results + tooFew + "\n" + logged(-time.Hour, results+created):       refused + " on [100]",
-		controller + "Validate-only CreateTopics result(s): " + tooFew:      "",
+		{results + strings.Replace(created, "'a'", "'b'", 1) + ", " + tooFew, refused + " on [100]"},
+		{
+			results + tooFew + "\n" + logged(time.Hour, results+created),
+			refused + " on [100] resolved at 2027-01-15 13:00:00.000",
+		},
+		{results + tooFew + "\n" + logged(-time.Hour, results+created), refused + " on [100]"},
+		{controller + "Validate-only CreateTopics result(s): " + tooFew, ""},
 
-		autoTooFew: refused,
-		autoTooFew + "\n" + logged(time.Hour, createdLog):                                         refused + " resolved at 2027-01-15 13:00:00.000",
-		autoTooFew + "\n" + logged(-time.Hour, createdLog):                                        refused,
-		auto + "'TOPIC_ALREADY_EXISTS': It exists (kafka.server.DefaultAutoTopicCreationManager)": "",
+		{autoTooFew, refused},
+		{autoTooFew + "\n" + logged(time.Hour, createdLog), refused + " resolved at 2027-01-15 13:00:00.000"},
+		{autoTooFew + "\n" + logged(-time.Hour, createdLog), refused},
+		{auto + "'TOPIC_ALREADY_EXISTS': It exists (kafka.server.DefaultAutoTopicCreationManager)", ""},
 	} {
-		want(t, read(t, logged(0, text)), events)
+		want(t, read(t, logged(0, c.text)), c.events)
 	}
 }
 
 func TestErrors(t *testing.T) {
 	const s = time.Second
 	running := logged(0, "INFO Loaded (kafka.log.LogManager)")
-	restart := logged(0, "INFO [KafkaServer id=2] Starting controlled shutdown") + logged(20*s, "INFO [KafkaServer id=2] started")
+	restart := logged(0, "INFO [KafkaServer id=2] Starting controlled shutdown") +
+		logged(20*s, "INFO [KafkaServer id=2] started")
 	const fetching = "ERROR Error getting offset for partition a-0 (kafka.server.ReplicaFetcherThread)"
 	for name, c := range map[string]struct{ text, events string }{
 		"one shape": {
-			logged(0, "ERROR Upload of segment 17 of a failed (com.shop.Up)") + logged(s, "FATAL Upload of segment 9 of b failed (com.shop.Up)"),
+			logged(0, "ERROR Upload of segment 17 of a failed (com.shop.Up)") +
+				logged(s, "FATAL Upload of segment 9 of b failed (com.shop.Up)"),
 			"error com.shop.Up x2",
 		},
 		"two shapes": {
@@ -149,10 +177,16 @@ func TestErrors(t *testing.T) {
 		},
 		"a warning":           {logged(0, "WARN Upload failed (com.shop.Up)"), ""},
 		"a leader that moved": {logged(0, fetching+"\n"+kafkaErrors+"NotLeaderOrFollowerException: no"), ""},
-		"a new replica":       {logged(0, "ERROR Expected partition a-0 with topic id x to exist, but it was missing. Creating..."), ""},
-		"during a restart":    {restart + logged(5*s, fetching), ""},
-		"after it":            {restart + logged(90*s, fetching), "error kafka.server.ReplicaFetcherThread x1 on [2]"},
-		"not of a restart":    {restart + logged(5*s, "ERROR Cannot flush (kafka.log.LogManager)"), "error kafka.log.LogManager x1 on [2]"},
+		"a new replica": {
+			logged(0, "ERROR Expected partition a-0 with topic id x to exist, but it was missing. Creating..."),
+			"",
+		},
+		"during a restart": {restart + logged(5*s, fetching), ""},
+		"after it":         {restart + logged(90*s, fetching), "error kafka.server.ReplicaFetcherThread x1 on [2]"},
+		"not of a restart": {
+			restart + logged(5*s, "ERROR Cannot flush (kafka.log.LogManager)"),
+			"error kafka.log.LogManager x1 on [2]",
+		},
 		"out of memory in a restart": {
 			restart + logged(5*s, fetching+"\njava.lang.OutOfMemoryError: Java heap space"),
 			"error kafka.server.ReplicaFetcherThread java.lang.OutOfMemoryError x1 on [2]",
@@ -169,7 +203,9 @@ func TestNoTextOfAnErrorIsKept(t *testing.T) {
 		logged(0, exiting+"java.lang.ClassNotFoundException: swordfish")+logged(0, registered)+
 		logged(0, exiting+"org.apache.kafka.common.config.ConfigException: Invalid value sword.fish for ssl.key.password"))
 	out, err := json.Marshal(got)
-	if must(t, err); len(got.Events) != 3 || strings.Contains(string(out), "fish") || !strings.Contains(string(out), "ssl.key.password") {
+	must(t, err)
+	if len(got.Events) != 3 || strings.Contains(string(out), "fish") ||
+		!strings.Contains(string(out), "ssl.key.password") {
 		t.Errorf("%s", out)
 	}
 }
@@ -197,22 +233,37 @@ func TestMigrationWaits(t *testing.T) {
 }
 
 func TestOtherWordings(t *testing.T) {
-	for text, events := range map[string]string{
-		"INFO Partition [a,0] on broker 1: Shrinking ISR for partition [a,0] from 1,2 to 1 (kafka.cluster.Partition)": "isr-shrink broker 2 x1 a-0",
-		"INFO [Partition a-0 broker=1] Shrinking ISR from 1, 2, 3 to 1, 3 (kafka.cluster.Partition)":                  "isr-shrink broker 2 x1 a-0 on [1]",
-		"INFO Shrinking ISR for partition a-0 to 1 (kafka.server.ReplicaManager)":                                     "isr-shrink x1 a-0",
+	for _, c := range []struct{ text, events string }{
+		{
+			"INFO Partition [a,0] on broker 1: Shrinking ISR for partition [a,0] from 1,2 to 1 (kafka.cluster.Partition)",
+			"isr-shrink broker 2 x1 a-0",
+		},
+		{
+			"INFO [Partition a-0 broker=1] Shrinking ISR from 1, 2, 3 to 1, 3 (kafka.cluster.Partition)",
+			"isr-shrink broker 2 x1 a-0 on [1]",
+		},
+		{"INFO Shrinking ISR for partition a-0 to 1 (kafka.server.ReplicaManager)", "isr-shrink x1 a-0"},
 
-		"INFO Member m in group g has failed to heartbeat (kafka.coordinator.group.GroupCoordinator)":           "group-timeout g x1 session",
-		"INFO Stabilized group x Shrinking ISR from 1,2 to 1 (kafka.coordinator.group.GroupCoordinator)":        "",
-		"ERROR [Cleaner 0]: Error due to an overflow (kafka.log.LogCleaner$CleanerThread)":                      "cleaner-death x1",
-		"WARN Partition a-0 is uncleanable (kafka.log.LogCleaner)":                                              "uncleanable a x1 a-0",
-		"WARN A heartbeat to voter 3 timed out (org.apache.kafka.raft.KafkaRaftClient)":                         "quorum-failure x1 voter",
-		"INFO Fencing broker 2: session expired (org.apache.kafka.controller.QuorumController)":                 "broker-fenced broker 2 x1",
-		"INFO Principal = User:a is Denied Operation = Read on resource = Topic:b (kafka.authorizer.logger)":    "denied User:a Read topic b x1",
-		"DEBUG Principal = User:a is Denied Operation = Read on resource = Topic:b (kafka.authorizer.logger)":   "",
-		"INFO Principal = User:a is Denied Operation = Read on resource = Topic:b (kafka.server.SomethingElse)": "",
+		{
+			"INFO Member m in group g has failed to heartbeat (kafka.coordinator.group.GroupCoordinator)",
+			"group-timeout g x1 session",
+		},
+		{"INFO Stabilized group x Shrinking ISR from 1,2 to 1 (kafka.coordinator.group.GroupCoordinator)", ""},
+		{"ERROR [Cleaner 0]: Error due to an overflow (kafka.log.LogCleaner$CleanerThread)", "cleaner-death x1"},
+		{"WARN Partition a-0 is uncleanable (kafka.log.LogCleaner)", "uncleanable a x1 a-0"},
+		{"WARN A heartbeat to voter 3 timed out (org.apache.kafka.raft.KafkaRaftClient)", "quorum-failure x1 voter"},
+		{
+			"INFO Fencing broker 2: session expired (org.apache.kafka.controller.QuorumController)",
+			"broker-fenced broker 2 x1",
+		},
+		{
+			"INFO Principal = User:a is Denied Operation = Read on resource = Topic:b (kafka.authorizer.logger)",
+			"denied User:a Read topic b x1",
+		},
+		{"DEBUG Principal = User:a is Denied Operation = Read on resource = Topic:b (kafka.authorizer.logger)", ""},
+		{"INFO Principal = User:a is Denied Operation = Read on resource = Topic:b (kafka.server.SomethingElse)", ""},
 	} {
-		want(t, read(t, logged(0, text)), events)
+		want(t, read(t, logged(0, c.text)), c.events)
 	}
 }
 

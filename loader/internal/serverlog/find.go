@@ -18,33 +18,34 @@ import (
 
 // File is a file that may be a log.
 type File struct {
-	// Path is as reports show it.
+	// Path is the file's name as reports show it.
 	Path string
-	// Stdin means that it is no file, and Path only a name.
+	// Stdin means that the log comes from standard input, so Path is only a label.
 	Stdin bool
-	// Folder is the folder that was given or, for a file that was, the one that holds it.
+	// Folder is the folder that the user gave. If the user named the file itself, it is the folder that holds the file.
 	Folder string
-	named  bool
+	named  bool // the user named the file itself
 	reader func() (io.ReadCloser, error)
 }
 
-var stockName = regexp.MustCompile(`^(server|controller|state-change|stage-change|log-cleaner|kafka-authorizer)[._-](.*\.)?log`)
+var stockName = regexp.MustCompile(
+	`^(server|controller|state-change|stage-change|log-cleaner|kafka-authorizer)[._-](.*\.)?log`)
 
 var (
 	logName     = regexp.MustCompile(`(?i)log|\.(out|txt)\b`)
 	segmentName = regexp.MustCompile(`^\d{20}\.`)
 )
 
-// mayBeDamaged reports whether binary data at the file's start could be damage to a log.
-func (f File) mayBeDamaged() bool {
+// mayBeDamagedLog reports whether binary data at the file's start could be damage to a log.
+func (f File) mayBeDamagedLog() bool {
 	name := path.Base(f.Path)
-	return f.expected() || logName.MatchString(name) && !segmentName.MatchString(name)
+	return f.mustBeServerLog() || logName.MatchString(name) && !segmentName.MatchString(name)
 }
 
-// expected reports whether it is an error for the file not to be a Kafka server's log.
-func (f File) expected() bool { return f.named || stockName.MatchString(path.Base(f.Path)) }
+// mustBeServerLog reports whether it is an error if the file is not a Kafka server's log.
+func (f File) mustBeServerLog() bool { return f.named || stockName.MatchString(path.Base(f.Path)) }
 
-// finder walks folders. It follows links, as a kubelet's folder of logs is all links.
+// finder walks folders. It follows symbolic links, because a kubelet's log folder holds nothing else.
 type finder struct {
 	tree    *source.Tree
 	files   map[string]File // by real path
@@ -52,7 +53,8 @@ type finder struct {
 	errs    []error
 }
 
-// Find returns the files at some paths, each once, and in an order that does not depend on that of the paths.
+// Find returns the files at or below the paths. It returns each file once, in an order that does not
+// depend on the order of the paths.
 func Find(ctx context.Context, tree *source.Tree, paths []string, stdin io.Reader) ([]File, []error) {
 	f := finder{tree: tree, files: map[string]File{}, folders: map[string]bool{}}
 	for _, given := range slices.Compact(slices.Sorted(slices.Values(paths))) {
@@ -76,30 +78,31 @@ func Find(ctx context.Context, tree *source.Tree, paths []string, stdin io.Reade
 	return slices.SortedFunc(maps.Values(f.files), func(a, b File) int { return cmp.Compare(a.Path, b.Path) }), f.errs
 }
 
-// walk returns how many files it met, counting a folder that was walked before as one.
-func (f *finder) walk(ctx context.Context, dir, root string) (met int) {
+// walk adds the files below dir, and returns how many it found. A folder that was already walked counts as one.
+func (f *finder) walk(ctx context.Context, dir, root string) (found int) {
 	if f.folders[f.tree.Target(dir)] || ctx.Err() != nil {
 		return 1
 	}
 	f.folders[f.tree.Target(dir)] = true
 	entries, err := f.tree.ReadDir(dir)
 	if err != nil && path.Base(dir) != "lost+found" {
-		f.errs, met = append(f.errs, textfile.ReadError(err)), 1
+		f.errs = append(f.errs, textfile.ReadError(err))
+		found = 1
 	}
 	for _, entry := range entries {
 		file := File{Path: path.Join(dir, entry.Name()), Folder: root}
 		switch info, err := f.tree.Stat(file.Path); {
-		case err != nil && (file.expected() || errors.Is(err, fs.ErrPermission)):
+		case err != nil && (file.mustBeServerLog() || errors.Is(err, fs.ErrPermission)):
 			f.errs = append(f.errs, textfile.ReadError(err))
 		case err != nil: // a link to nothing, or to itself
 		case info.IsDir():
-			met += f.walk(ctx, file.Path, root)
+			found += f.walk(ctx, file.Path, root)
 		case info.Mode().IsRegular(): // a FIFO or a device might never end
 			f.add(file)
-			met++
+			found++
 		}
 	}
-	return met
+	return found
 }
 
 func (f *finder) add(file File) {

@@ -38,13 +38,13 @@ type jsonRecord struct {
 	LogstashLogger string        `json:"logger_name"`
 	Exception      jsonException `json:"exception"`
 
-	// The usual names in a template of one's own.
+	// The usual names in a custom template.
 	Timestamp  string `json:"timestamp"`
 	Logger     string `json:"logger"`
 	StackTrace string `json:"stack_trace"`
 }
 
-// jsonException is Logstash's object. A template of one's own may have the stack trace's text in its place.
+// jsonException is Logstash's exception object. A custom template may put the stack trace there as a string instead.
 type jsonException struct {
 	Class      string `json:"exception_class"`
 	Message    string `json:"exception_message"`
@@ -71,22 +71,25 @@ func (j *jsonRecord) record() (rec record, ok bool) {
 		return rec, false
 	}
 	epoch := cmp.Or(j.TimeMillis, j.Instant.EpochSecond*1000+j.Instant.NanoOfSecond/1e6)
-	if rec.time, ok = (stamp{clock: millis(epoch), zoned: true}), epoch > 0; !ok {
-		rec.time, _, ok = cutStamp([]byte(cmp.Or(j.ECSTime, j.Timestamp)))
+	if epoch > 0 {
+		rec.time, ok = timestamp{clock: millis(epoch), zoned: true}, true
+	} else {
+		rec.time, _, ok = cutTimestamp([]byte(cmp.Or(j.ECSTime, j.Timestamp)))
 	}
 	rec.leadingLogger = []byte(cmp.Or(j.LoggerName, j.ECSLogger, j.LogstashLogger, j.Logger))
 	rec.setMessage([]byte(*j.Message))
 	return rec, ok && len(rec.leadingLogger) > 0 && rec.setLevel([]byte(cmp.Or(j.Level, j.ECSLevel)))
 }
 
-// stackTrace returns the record's exceptions as a text layout has them.
+// stackTrace returns the record's exceptions as a text layout would print them.
 func (j *jsonRecord) stackTrace() string {
 	var causes []string
 	for thrown := j.Thrown; thrown != nil; thrown = thrown.Cause {
 		causes = append(causes, thrown.Name+": "+thrown.Message)
 	}
 	text := cmp.Or(j.ECSStackTrace, j.Exception.StackTrace, j.StackTrace, strings.Join(causes, "\n"+causedBy))
-	if class := cmp.Or(j.ECSClass, j.Exception.Class); class != "" { // last, so that it counts if the text names none
+	// The class goes last, so that it counts only if the trace names none.
+	if class := cmp.Or(j.ECSClass, j.Exception.Class); class != "" {
 		text += "\n" + class + ": " + cmp.Or(j.ECSMessage, j.Exception.Message)
 	}
 	return text
@@ -95,16 +98,16 @@ func (j *jsonRecord) stackTrace() string {
 // jsonReader holds what is reused from one JSON record to the next.
 type jsonReader struct {
 	decoder jsontext.Decoder
-	// indented is the lines so far of a record that JsonLayout has spread over many.
+	// indented collects the lines of a record that JsonLayout has pretty-printed, from line indentedFrom on.
 	indented     []byte
 	indentedFrom int
 }
 
 var lenientJSON = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// jsonRecords reads the records in some text, and reports whether it was all records.
-// There are several where JsonLayout is compact and has no eventEol.
-func (r *reader) jsonRecords(prefix, text []byte) bool {
+// readJSONRecords reads the records in text, and reports whether it held nothing else. A line has several records if
+// JsonLayout is compact and has no eventEol.
+func (r *reader) readJSONRecords(prefix, text []byte) bool {
 	r.decoder.Reset(bytes.NewBuffer(text), lenientJSON)
 	for {
 		var fields jsonRecord
@@ -114,24 +117,25 @@ func (r *reader) jsonRecords(prefix, text []byte) bool {
 		}
 		rec, ok := fields.record()
 		if err != nil || !ok {
-			r.loseJSON(text)
+			r.noteUnreadJSON(text)
 			return false
 		}
 		rec.prefix = prefix
-		r.record(&rec)
+		r.readRecord(&rec)
 		for line := range bytes.Lines([]byte(fields.stackTrace())) {
-			r.stackTraceLine(trimEnd(line))
+			r.readStackTraceLine(trimEnd(line))
 		}
 	}
 }
 
-// indentedJSON gathers the lines of a record that starts with "{" and ends with "}", each on a line of its own.
-// It reports whether a line was one of those.
-func (r *reader) indentedJSON(line []byte) bool {
+// collectIndentedJSON collects a pretty-printed record, which runs from a line "{" to a line "}". It reports whether
+// the line was part of one.
+func (r *reader) collectIndentedJSON(line []byte) bool {
 	if len(r.indented) > 0 {
-		inside := has(line, " ") && len(r.indented)+len(line) <= maxLine
+		inside := hasPrefix(line, " ") && len(r.indented)+len(line) <= maxLine
 		if inside || string(line) == "}" {
-			if r.indented = append(r.indented, line...); !inside {
+			r.indented = append(r.indented, line...)
+			if !inside {
 				r.endIndentedJSON()
 			}
 			return true
@@ -139,28 +143,30 @@ func (r *reader) indentedJSON(line []byte) bool {
 		r.endIndentedJSON()
 	}
 	if string(line) == "{" || string(line) == ", {" { // the comma comes with complete="true"
-		r.indented, r.indentedFrom = append(r.indented, '{'), r.number
+		r.indented = append(r.indented, '{')
+		r.indentedFrom = r.lineNumber
 	}
 	return len(r.indented) > 0
 }
 
 func (r *reader) endIndentedJSON() {
-	present := r.number
-	r.number = r.indentedFrom
-	r.jsonRecords(nil, r.indented)
-	r.indented, r.number = r.indented[:0], present
+	current := r.lineNumber
+	r.lineNumber = r.indentedFrom
+	r.readJSONRecords(nil, r.indented)
+	r.indented = r.indented[:0]
+	r.lineNumber = current
 }
 
-// loggerField is as the JSON layouts of log4j2, Logstash and Elastic spell it.
+// loggerField matches the logger's field in the JSON layouts of log4j2, Logstash and Elastic.
 var loggerField = regexp.MustCompile(`"(?:log\.)?logger(?:_?[nN]ame)?"\s*:\s*"([^"]+)`)
 
-// loseJSON counts text that could not be read as lost, if it is a server's record or a part of one.
-func (r *reader) loseJSON(text []byte) {
+// noteUnreadJSON records unparsed text as damage, if it is all or part of a server's JSON record.
+func (r *reader) noteUnreadJSON(text []byte) {
 	if !contains(text, `"log`) {
 		return
 	}
 	if m := loggerField.FindSubmatch(text); m != nil && isServerLogger(m[1]) {
-		r.json = true
-		r.lose("a JSON record that is cut off, or in a layout that kafvet does not read")
+		r.sawUnreadJSON = true
+		r.noteDamage("a JSON record that is cut off, or in a layout that kafvet does not read")
 	}
 }

@@ -14,8 +14,9 @@ var jsonLayouts = map[string]string{
 		`"error.stack_trace":%s}`,
 	"Logstash": `{"mdc":{},"exception":{"stacktrace":%[4]s},"@version":1,"message":%[2]s,` +
 		`"@timestamp":"2027-01-15T12:00:00.000+0100","level":%[1]s,"logger_name":%[3]s}`,
-	"JsonLayout": `{"instant":{"epochSecond":1800014400,"nanoOfSecond":0},"level":%[1]s,"loggerName":%[3]s,"message":%[2]s,` +
-		`"thrown":{"name":"java.lang.RuntimeException","message":%[4]s,"extendedStackTrace":[{"class":"a.B","line":1}],` +
+	"JsonLayout": `{"instant":{"epochSecond":1800014400,"nanoOfSecond":0},"level":%[1]s,"loggerName":%[3]s,` +
+		`"message":%[2]s,"thrown":{"name":"java.lang.RuntimeException","message":%[4]s,` +
+		`"extendedStackTrace":[{"class":"a.B","line":1}],` +
 		`"cause":{"name":"java.net.BindException","message":"Address already in use"}}}`,
 	"JsonLayout before 2.11": `{"timeMillis":1800014400000,"level":%[1]s,"loggerName":%[3]s,"message":%[2]s,` +
 		`"thrown":{"name":"java.net.BindException","localizedMessage":%[4]s,"message":"Address already in use"}}`,
@@ -23,13 +24,15 @@ var jsonLayouts = map[string]string{
 
 func jsonLines(layout string) []string {
 	return []string{
-		fmt.Sprintf(layout, `"INFO"`, `"[Partition a-0 broker=2] Shrinking ISR from 2,3 to 2"`, `"kafka.cluster.Partition"`, `""`),
+		fmt.Sprintf(layout, `"INFO"`, `"[Partition a-0 broker=2] Shrinking ISR from 2,3 to 2"`,
+			`"kafka.cluster.Partition"`, `""`),
 		fmt.Sprintf(layout, `"INFO"`, `""`, `"kafka.log.LogManager"`, `null`),
 		fmt.Sprintf(layout, `"FATAL"`, `"Exiting Kafka due to fatal exception"`, `"kafka.Kafka$"`, quoted(portTaken)),
 	}
 }
 
-const jsonEvents = "failed-start java.net.BindException broker 2 x1 port-taken on [2]\nisr-shrink broker 3 x1 a-0 on [2]"
+const jsonEvents = "failed-start java.net.BindException broker 2 x1 port-taken on [2]\n" +
+	"isr-shrink broker 3 x1 a-0 on [2]"
 
 func TestEveryJSONLayoutInEveryWrapper(t *testing.T) {
 	for layoutName, layout := range jsonLayouts {
@@ -73,8 +76,9 @@ func TestJSONExceptionFields(t *testing.T) {
 		`"message":"Exiting Kafka due to fatal exception",%s}`
 	const class, message = `"java.net.BindException"`, `"Address already in use"`
 	for name, fields := range map[string]string{
-		"ECS with no stack trace":      `"error.type":` + class + `,"error.message":` + message,
-		"ECS with only frames":         `"error.type":` + class + `,"error.message":` + message + `,"error.stack_trace":"a.B.c"`,
+		"ECS with no stack trace": `"error.type":` + class + `,"error.message":` + message,
+		"ECS with only frames": `"error.type":` + class + `,"error.message":` + message +
+			`,"error.stack_trace":"a.B.c"`,
 		"ECS with a cause":             `"error.type":"java.lang.RuntimeException","error.stack_trace":` + quoted(portTaken),
 		"Logstash with no stack trace": `"exception":{"exception_class":` + class + `,"exception_message":` + message + `}`,
 		"as text":                      `"exception":` + quoted(portTaken),

@@ -9,10 +9,10 @@ const (
 	groupTimeout   cluster.LogKind = "group-timeout"   // the group
 	groupRebalance cluster.LogKind = "group-rebalance" // the group; no member joined or left of its own accord
 
-	uncleanElection cluster.LogKind = "unclean-election"     // the topic
-	undatedElection cluster.LogKind = "undated-election"     // the topic; unclean, but it may be an old record
-	lastLeader      cluster.LogKind = "last-leader-election" // the topic
-	leaderRecovery  cluster.LogKind = "leader-recovery"      // the topic; a broker's side of any of the three
+	uncleanElection    cluster.LogKind = "unclean-election"     // the topic
+	undatedElection    cluster.LogKind = "undated-election"     // the topic; unclean, but it may be an old record
+	lastLeaderElection cluster.LogKind = "last-leader-election" // the topic
+	leaderRecovery     cluster.LogKind = "leader-recovery"      // the topic; a broker's side of any of the three
 
 	brokerFenced       cluster.LogKind = "broker-fenced" // the broker
 	quorumFailure      cluster.LogKind = "quorum-failure"

@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// level is a record's. TRACE is taken as DEBUG, and FATAL as ERROR.
+// level is a record's log level. TRACE counts as DEBUG, and FATAL as ERROR.
 type level int8
 
 const (
@@ -16,7 +16,7 @@ const (
 	errorLevel
 )
 
-// record is the first line of what log4j wrote, in any of these layouts, behind any prefix:
+// record is the first line of a log4j record. It may follow any prefix, and be in any of these layouts:
 //
 //	[date] LEVEL message (logger)                  Kafka, and Confluent's packages and images
 //	date LEVEL message (logger) [thread]           Strimzi with Kafka 3
@@ -25,7 +25,7 @@ const (
 //	date [thread] LEVEL logger: message            and others that put the logger first
 type record struct {
 	prefix []byte
-	time   stamp
+	time   timestamp
 	level  level
 	// context is what Kafka puts in brackets before a message, such as "Partition orders-0 broker=1".
 	context, message []byte
@@ -49,13 +49,14 @@ func (r *record) parse(line []byte) bool {
 	return false
 }
 
-// parseAt reports whether a record's date, and not a container's, starts at some place.
+// parseAt parses a record whose date begins at start. It returns false if there is no date, or if the date is one that
+// a container runtime added.
 func (r *record) parseAt(line []byte, start int) bool {
-	moment, rest, ok := cutStamp(line[start:])
+	time, rest, ok := cutTimestamp(line[start:])
 	if !ok {
 		return false
 	}
-	r.prefix, r.time = bytes.TrimSuffix(line[:start], []byte("[")), moment
+	r.prefix, r.time = bytes.TrimSuffix(line[:start], []byte("[")), time
 	if open := bytes.LastIndexByte(r.prefix, '['); open >= 0 {
 		if after, ok := r.cutLevel(r.prefix[open:]); ok && len(after) == 0 {
 			r.prefix = r.prefix[:open]
@@ -64,17 +65,18 @@ func (r *record) parseAt(line []byte, start int) bool {
 		}
 	}
 	text, ok := r.cutLevel(rest)
-	if thread, after := cutBrackets(rest); !ok && thread != nil && !isStamp(thread) {
+	if thread, after := cutBrackets(rest); !ok && thread != nil && !startsWithTimestamp(thread) {
 		text, ok = r.cutLevel(after)
 	}
-	if ok = ok && !isStamp(text); ok {
-		r.parseText(text)
+	if !ok || startsWithTimestamp(text) {
+		return false
 	}
-	return ok
+	r.parseText(text)
+	return true
 }
 
 func (r *record) cutLevel(text []byte) ([]byte, bool) {
-	if has(text, "[") {
+	if hasPrefix(text, "[") {
 		text = text[1:]
 	}
 	end := 0
@@ -101,7 +103,7 @@ func (r *record) setLevel(name []byte) bool {
 	return true
 }
 
-// parseText takes apart what follows the date and the level.
+// parseText parses what follows the date and the level.
 func (r *record) parseText(text []byte) {
 	r.context, r.message = cutBrackets(text)
 	if logger, rest := cutLogger(r.message); logger != nil { // so the brackets held the thread
@@ -127,21 +129,22 @@ func (r *record) cutInnerContext() {
 func cutLogger(text []byte) (logger, rest []byte) {
 	logger, rest = cut(text, " ")
 	switch _, line := cut(logger, ":"); {
-	case has(rest, "- ") && (len(line) > 0 || bytes.IndexByte(logger, '.') > 0):
+	case hasPrefix(rest, "- ") && (len(line) > 0 || bytes.IndexByte(logger, '.') > 0):
 		return logger, rest[len("- "):]
-	case !has(logger, "kafka.") && !has(logger, "org.apache.") && !has(logger, "state.change."):
+	case !hasPrefix(logger, "kafka.") && !hasPrefix(logger, "org.apache.") && !hasPrefix(logger, "state.change."):
 		return nil, text
 	}
 	rest = bytes.TrimLeft(rest, " :")
-	if _, afterMethod := cut(rest, " "); has(afterMethod, "- ") {
+	if _, afterMethod := cut(rest, " "); hasPrefix(afterMethod, "- ") {
 		rest = afterMethod
 	}
 	return logger, bytes.TrimPrefix(rest, []byte("- "))
 }
 
-// cutBrackets cuts off "[inner] " or "[inner]: ". It leaves those that hold a group's name, which may have brackets of its own.
+// cutBrackets cuts a leading "[inner] " or "[inner]: " from text. It leaves "[Group ...]" and "[GroupId ...]" alone,
+// because a group's name may contain brackets.
 func cutBrackets(text []byte) (inner, rest []byte) {
-	if !has(text, "[") || has(text, "[Group ") || has(text, "[GroupId ") {
+	if !hasPrefix(text, "[") || hasPrefix(text, "[Group ") || hasPrefix(text, "[GroupId ") {
 		return nil, text
 	}
 	end := bytes.IndexByte(text, ']')
@@ -158,7 +161,7 @@ func skipClosing(text []byte) []byte {
 	return text
 }
 
-// logger returns the logger's name and what follows it, if it is where one of the layouts has it.
+// logger returns the text from the logger's name on, or nil if no name is where the layouts put it.
 func (r *record) logger() []byte {
 	if r.leadingLogger != nil {
 		return r.leadingLogger
@@ -166,9 +169,9 @@ func (r *record) logger() []byte {
 	for end := len(r.message); end > 0; {
 		open := bytes.LastIndexByte(r.message[:end], '(')
 		if open > 0 && r.message[open-1] == ' ' {
-			// In a message of several lines it is on the last, and these are other brackets.
+			// A message of several lines has its logger on the last one, so these parentheses may hold something else.
 			rest := r.message[open+1:]
-			if name := javaName(rest); has(rest[len(name):], ")") && contains(name, ".") {
+			if name := leadingJavaName(rest); hasPrefix(rest[len(name):], ")") && contains(name, ".") {
 				return rest
 			}
 			break
@@ -178,29 +181,31 @@ func (r *record) logger() []byte {
 	return nil
 }
 
-// serverLoggers are the starts of names that Kafka's clients, Connect and ZooKeeper do not log under.
+// serverLoggers are prefixes of logger names that servers use, and that Kafka's clients, Connect and ZooKeeper do not.
 var serverLoggers = []string{
 	"kafka.", "state.change.logger",
-	"org.apache.kafka.controller.", "org.apache.kafka.coordinator.", "org.apache.kafka.image.", "org.apache.kafka.metadata.",
-	"org.apache.kafka.raft.", "org.apache.kafka.server.", "org.apache.kafka.snapshot.", "org.apache.kafka.storage.",
-	// Strimzi's layout has only the last part.
-	"LogManager:", "UnifiedLog:", "LocalLog:", "LogCleaner:", "SnapshotEmitter:", "Acceptor:", "DataPlaneAcceptor:", "LogDirFailureChannel:",
+	"org.apache.kafka.controller.", "org.apache.kafka.coordinator.", "org.apache.kafka.image.",
+	"org.apache.kafka.metadata.", "org.apache.kafka.raft.", "org.apache.kafka.server.",
+	"org.apache.kafka.snapshot.", "org.apache.kafka.storage.",
+	// Strimzi's layout has only the class name.
+	"LogManager:", "UnifiedLog:", "LocalLog:", "LogCleaner:", "SnapshotEmitter:", "Acceptor:",
+	"DataPlaneAcceptor:", "LogDirFailureChannel:",
 }
 
 func isServerLogger(name []byte) bool {
-	// Python's client logs as kafka.conn and the like, where Java has a class.
+	// The Python client logs as kafka.conn and the like. A Java logger has a class name or ".logger" in it.
 	java := bytes.ContainsFunc(name, unicode.IsUpper) || contains(name, ".logger")
-	return java && slices.ContainsFunc(serverLoggers, func(start string) bool { return has(name, start) })
+	return java && slices.ContainsFunc(serverLoggers, func(start string) bool { return hasPrefix(name, start) })
 }
 
-// nodeIn returns the id of the node that wrote a context, if that shows it.
-func nodeIn(context []byte) (int32, bool) {
+// nodeInContext returns the id of the node that logged a record, if the record's context shows it.
+func nodeInContext(context []byte) (int32, bool) {
 	component, rest := cut(context, " ")
 	switch string(component) {
 	case "Broker", "BrokerServer", "BrokerLifecycleManager", "KafkaServer", "Controller", "ControllerServer",
-		"KRaftMigrationDriver",
-		"QuorumController", "RaftManager", "MetadataLoader", "SnapshotGenerator", "SnapshotEmitter", "TransactionCoordinator", "GroupCoordinator":
-		return number(bytes.TrimPrefix(rest, []byte("id=")))
+		"KRaftMigrationDriver", "QuorumController", "RaftManager", "MetadataLoader", "SnapshotGenerator",
+		"SnapshotEmitter", "TransactionCoordinator", "GroupCoordinator":
+		return leadingNumber(bytes.TrimPrefix(rest, []byte("id=")))
 	case "KafkaRaftServer":
 		return numberAfter(rest, "nodeId=")
 	case "Partition":

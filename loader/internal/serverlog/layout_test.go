@@ -12,7 +12,7 @@ func quoted(text string) string {
 	return string(out)
 }
 
-// wrappers put a container's line as its runtime or collector does.
+// wrappers decorate a container's line as each runtime or log collector does.
 var wrappers = map[string]func(container, line string) string{
 	"none":    func(_, line string) string { return line },
 	"compose": func(c, line string) string { return c + "-1  | " + line },
@@ -20,11 +20,19 @@ var wrappers = map[string]func(container, line string) string{
 		return "\x1b[36m" + c + "-1  | \x1b[0m2027-01-15T17:00:00.123456789Z " + line
 	},
 	"kubectl --timestamps": func(_, line string) string { return "2027-01-15T19:00:00.123456789+02:00 " + line },
-	"kubectl --prefix":     func(c, line string) string { return "[pod/" + c + "/kafka] 2027-01-15T17:00:00.123456789Z " + line },
-	"CRI":                  func(_, line string) string { return "2027-01-15T17:00:00.123456789Z stdout F " + line },
-	"journald":             func(c, line string) string { return "Jan 15 17:00:00 " + c + " kafka-server-start.sh[812]: " + line },
-	"journald short-iso":   func(c, line string) string { return "2027-01-15T17:00:00+0000 " + c + " kafka[812]: " + line },
-	"journald json":        func(c, line string) string { return `{"_HOSTNAME":"` + c + `","MESSAGE":` + quoted(line) + "}" },
+	"kubectl --prefix": func(c, line string) string {
+		return "[pod/" + c + "/kafka] 2027-01-15T17:00:00.123456789Z " + line
+	},
+	"CRI": func(_, line string) string { return "2027-01-15T17:00:00.123456789Z stdout F " + line },
+	"journald": func(c, line string) string {
+		return "Jan 15 17:00:00 " + c + " kafka-server-start.sh[812]: " + line
+	},
+	"journald short-iso": func(c, line string) string {
+		return "2027-01-15T17:00:00+0000 " + c + " kafka[812]: " + line
+	},
+	"journald json": func(c, line string) string {
+		return `{"_HOSTNAME":"` + c + `","MESSAGE":` + quoted(line) + "}"
+	},
 	"json-file": func(_, line string) string {
 		return `{"log":` + quoted(line+"\n") + `,"stream":"stdout","time":"2027-01-15T17:00:00.123456789Z"}`
 	},
@@ -42,13 +50,15 @@ var layouts = map[string]string{
 }
 
 func TestEveryLayoutInEveryWrapper(t *testing.T) {
+	const shrink = "[Partition clicks-0 broker=2] Shrinking ISR from 2,3 to 2. Leader: (highWatermark: 64)."
+	denial := strings.TrimPrefix(denialText(`User:CN="a<b>"`), "INFO ")
 	for layoutName, layout := range layouts {
 		lines := []string{
-			fmt.Sprintf(layout, "INFO", "[Partition clicks-0 broker=2] Shrinking ISR from 2,3 to 2. Leader: (highWatermark: 64).", "kafka.cluster.Partition", "Partition"),
+			fmt.Sprintf(layout, "INFO", shrink, "kafka.cluster.Partition", "Partition"),
 			fmt.Sprintf(layout, "ERROR", "Error while accepting connection", "kafka.network.Acceptor", "Acceptor"),
 			"java.io.IOException: Too many open files",
 			"\tat java.base/sun.nio.ch.Net.accept(Native Method)",
-			fmt.Sprintf(layout, "INFO", strings.TrimPrefix(denialText(`User:CN="a<b>"`), "INFO "), "kafka.authorizer.logger", "logger"),
+			fmt.Sprintf(layout, "INFO", denial, "kafka.authorizer.logger", "logger"),
 		}
 		for wrapperName, wrap := range wrappers {
 			t.Run(layoutName+"/"+wrapperName, func(t *testing.T) {
@@ -57,7 +67,9 @@ func TestEveryLayoutInEveryWrapper(t *testing.T) {
 					text += wrap("kafka", line) + "\n"
 				}
 				got := read(t, text)
-				want(t, got, "denied User:CN=\"a<b>\" Write topic orders x1 on [2]\nisr-shrink broker 3 x1 clicks-0 on [2]\nopen-files x1 descriptors on [2]")
+				want(t, got, "denied User:CN=\"a<b>\" Write topic orders x1 on [2]\n"+
+					"isr-shrink broker 3 x1 clicks-0 on [2]\n"+
+					"open-files x1 descriptors on [2]")
 				if first := got.Events[2].First; first.Time != "2027-01-15 12:00:00.000" || first.Line != 2 {
 					t.Errorf("at %v", first)
 				}

@@ -12,17 +12,18 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
-// lineEvent is what one line tells. Its bytes are the reader's, and last until the next line.
+// lineEvent is the event in one log line. Its byte slices point into the reader's buffer, so they are
+// valid only until the next line.
 type lineEvent struct {
 	kind cluster.LogKind
 	at   place
 	node int32 // that logged it, or noNode
 
-	// The party.
+	// These fields are the party: who or what the event is about.
 	broker                                       optionalNode
 	topic, group, principal, operation, resource []byte
 	logger, shape, exception                     string
-	// resolved is a later line which shows that it is over. Line events with one and without are different parties.
+	// resolved is a later line that shows the problem to be over. Resolved and unresolved events are tallied apart.
 	resolved place
 
 	cause                string
@@ -30,7 +31,8 @@ type lineEvent struct {
 	leader               optionalNode
 	names                []string
 
-	// member and repeat only tell it from others at the same time. With an epoch, the time does not matter.
+	// member and repeat only distinguish events that have the same timestamp. If epoch is set, it
+	// identifies the event in place of the time.
 	member, epoch []byte
 	repeat        int
 }
@@ -38,39 +40,41 @@ type lineEvent struct {
 // optionalNode is a node's id plus one, so that the zero value is none.
 type optionalNode int64
 
-func node(id int32) optionalNode { return optionalNode(id) + 1 }
+func someNode(id int32) optionalNode { return optionalNode(id) + 1 }
 
 func (n optionalNode) id() int32 { return int32(n - 1) }
 
+// place is where and when a record was logged.
 type place struct {
 	time     millis
 	file     string
 	line     int
-	position position
+	position windowPosition
 }
 
 func (p place) logLine() cluster.LogLine {
 	return cluster.LogLine{Time: p.time.String(), File: p.file, Line: p.line}
 }
 
-// party is the same for all the lines of one event.
-func (s *lineEvent) party() uint64 {
-	sum := xxhash.Sum64String(string(s.kind)) + uint64(s.broker)
-	if s.shape != "" || s.exception != "" {
-		sum = hash(sum, []byte(s.logger), []byte(s.shape), []byte(s.exception))
+// partyHash hashes the kind and the party. Lines with the same hash are tallied as one event.
+func (e *lineEvent) partyHash() uint64 {
+	sum := xxhash.Sum64String(string(e.kind)) + uint64(e.broker)
+	if e.shape != "" || e.exception != "" {
+		sum = hash(sum, []byte(e.logger), []byte(e.shape), []byte(e.exception))
 	}
-	if s.resolved.time != 0 {
+	if e.resolved.time != 0 {
 		sum = mix(sum, 1)
 	}
-	return hash(sum, s.topic, s.group, s.principal, s.operation, s.resource)
+	return hash(sum, e.topic, e.group, e.principal, e.operation, e.resource)
 }
 
-// identity is the same for a line and its copies. It leaves out the node, which only some of the copies may show.
-func (s *lineEvent) identity(party uint64) uint64 {
-	if s.epoch != nil {
-		return hash(party, s.partition, s.epoch)
+// identity returns a hash that a line shares with its copies in other files. It leaves out the node, because only some
+// of the copies may show it.
+func (e *lineEvent) identity(party uint64) uint64 {
+	if e.epoch != nil {
+		return hash(party, e.partition, e.epoch)
 	}
-	return hash(mix(party, uint64(s.at.time))+uint64(s.repeat), s.partition, s.host, s.dir, s.member)
+	return hash(mix(party, uint64(e.at.time))+uint64(e.repeat), e.partition, e.host, e.dir, e.member)
 }
 
 func hash(sum uint64, fields ...[]byte) uint64 {
@@ -90,25 +94,29 @@ func mix(a, b uint64) uint64 {
 	return x ^ x>>31
 }
 
-// event returns an event that names the line's party.
-func (s *lineEvent) event() cluster.LogEvent {
-	e := cluster.LogEvent{Kind: s.kind, Topic: clip(s.topic), Group: name(s.group), Operation: operationName(s.operation)}
-	e.Logger, e.Shape, e.Exception = s.logger, s.shape, s.exception
-	if s.broker != 0 {
-		e.Broker = new(s.broker.id())
+// event returns a LogEvent with the kind and the party filled in.
+func (e *lineEvent) event() cluster.LogEvent {
+	event := cluster.LogEvent{
+		Kind: e.kind, Topic: clip(e.topic), Group: safeName(e.group), Operation: operationName(e.operation),
+		Logger: e.logger, Shape: e.shape, Exception: e.exception,
 	}
-	if e.Principal = name(s.principal); e.Principal == withheld && has(s.principal, "User:") {
-		e.Principal = "User:" + withheld
+	if e.broker != 0 {
+		event.Broker = new(e.broker.id())
 	}
-	if s.resource != nil { // "Topic:LITERAL:orders"
-		kind, rest := cut(s.resource, ":")
+	event.Principal = safeName(e.principal)
+	if event.Principal == withheld && hasPrefix(e.principal, "User:") {
+		event.Principal = "User:" + withheld
+	}
+	if e.resource != nil { // "Topic:LITERAL:orders"
+		kind, rest := cut(e.resource, ":")
 		_, own := cut(rest, ":")
-		e.Resource = strings.ToLower(clip(kind)) + " " + name(own)
+		event.Resource = strings.ToLower(clip(kind)) + " " + safeName(own)
 	}
-	return e
+	return event
 }
 
-// operationName spells an operation as kafka-acls.sh does. The authorizer of KRaft has DESCRIBE_CONFIGS for DescribeConfigs.
+// operationName spells an operation as kafka-acls.sh does: DescribeConfigs, where KRaft's authorizer
+// logs DESCRIBE_CONFIGS.
 func operationName(text []byte) string {
 	if !bytes.Equal(text, bytes.ToUpper(text)) {
 		return clip(text)
@@ -125,18 +133,18 @@ const (
 	maxName  = 255
 )
 
-// token matches a JSON web token, which a principal builder may take whole for a name, and others that announce themselves.
-var token = regexp.MustCompile(`eyJ[\w-]{8,}|(?i:bearer)\s+\S{8}`)
+// tokenPattern matches a JSON web token or a bearer token. A principal builder may use a whole token as the name.
+var tokenPattern = regexp.MustCompile(`eyJ[\w-]{8,}|(?i:bearer)\s+\S{8}`)
 
-// name returns a name that a client chose, unless it may hold a secret.
-func name(text []byte) string {
-	if clipped := clip(text); !token.MatchString(clipped) && !setting.HoldsSecret(clipped) {
+// safeName returns a name that a client chose, unless it may hold a secret.
+func safeName(text []byte) string {
+	if clipped := clip(text); !tokenPattern.MatchString(clipped) && !setting.HoldsSecret(clipped) {
 		return clipped
 	}
 	return withheld
 }
 
-// clip returns text that is short and prints.
+// clip shortens text to maxName bytes and makes it safe to print.
 func clip(text []byte) string {
 	if len(text) > maxName {
 		return quote.Line(strings.ToValidUTF8(string(text[:maxName]), "")) + "..."
@@ -144,16 +152,18 @@ func clip(text []byte) string {
 	return quote.Line(string(text))
 }
 
-// repeats tells apart the lines of a file that are the same to the last digit of their time, as those of a burst are.
-type repeats struct {
+// repeatCounter numbers the identical lines in a file that share a timestamp, so that a burst is not
+// mistaken for copies of one line.
+type repeatCounter struct {
 	time millis
 	seen map[uint64]int
 }
 
-// before returns how many such lines came before this one.
-func (r *repeats) before(time millis, identity uint64) int {
+// next counts a line, and returns how many identical ones came before it.
+func (r *repeatCounter) next(time millis, identity uint64) int {
 	if time != r.time || len(r.seen) >= 1<<16 {
-		if r.time = time; r.seen == nil || len(r.seen) > 8 {
+		r.time = time
+		if r.seen == nil || len(r.seen) > 8 {
 			r.seen = map[uint64]int{}
 		}
 		clear(r.seen)

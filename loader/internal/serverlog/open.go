@@ -17,14 +17,14 @@ import (
 
 const (
 	chunkSize = 256 << 10
-	// A gzip file may unpack to freeSize, and maxRatio times its own size more. Logs pack
-	// by 10 to 50, and one line repeated without end by about 300.
-	freeSize = 1 << 30
-	maxRatio = 500
+	// A gzip file may unpack to gzipAllowance plus maxRatio times its own size. Logs compress by a factor of 10 to 50, and
+	// one endlessly repeated line by about 300.
+	gzipAllowance = 1 << 30
+	maxRatio      = 500
 )
 
-// open returns the file's text. It is read and unpacked beside the caller, who
-// therefore need not wait for a silent pipe once the context has ended.
+// open returns the file's text. A goroutine reads and unpacks it, so the caller is not stuck on a
+// silent pipe once the context ends.
 func (f File) open(ctx context.Context) io.ReadCloser {
 	text, w := io.Pipe()
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
@@ -42,10 +42,10 @@ func (f File) copyText(w io.Writer) error {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	in := bufio.NewReader(file)
-	if head, _ := in.Peek(2); string(head) == "\x1f\x8b" { // an error comes again with the next read
-		in = bufio.NewReader(&unpacker{packed: counter{Reader: in}, free: freeSize})
+	if head, _ := in.Peek(2); string(head) == "\x1f\x8b" { // the next read repeats any error
+		in = bufio.NewReader(&unpacker{packed: countingReader{Reader: in}, allowance: gzipAllowance})
 	}
-	head, err := skipHole(in)
+	head, err := skipLeadingZeros(in)
 	if err != nil && !errors.Is(err, io.EOF) {
 		_, _ = w.Write(head) // fails only if no one is reading
 		return err
@@ -56,8 +56,8 @@ func (f File) copyText(w io.Writer) error {
 		return fmt.Errorf("it is a %s file, and kafvet unpacks only gzip; unpack it, or pipe it to --logs -", format)
 	case textfile.MarkOf(head) != textfile.NoMark:
 		text = textfile.NewReader(in)
-	case !f.mayBeDamaged() && bytes.IndexByte(head, 0) >= 0:
-		// Most likely a segment of a topic, which is large and may hold anyone's logs as records.
+	case !f.mayBeDamagedLog() && bytes.IndexByte(head, 0) >= 0:
+		// This is most likely a topic's segment. Those are large, and their records may be anyone's logs.
 		text = bytes.NewReader(head)
 	}
 	// Hiding WriteTo makes the copy use the large buffer.
@@ -65,8 +65,9 @@ func (f File) copyText(w io.Writer) error {
 	return err
 }
 
-// skipHole skips the zeros that logrotate's copytruncate leaves at the start of a file, and peeks at what follows.
-func skipHole(in *bufio.Reader) ([]byte, error) {
+// skipLeadingZeros skips the zeros that logrotate's copytruncate leaves at the start of a file, and
+// peeks at what follows.
+func skipLeadingZeros(in *bufio.Reader) ([]byte, error) {
 	for {
 		head, err := in.Peek(in.Size())
 		zeros := len(head) - len(bytes.TrimLeft(head, "\x00"))
@@ -78,7 +79,8 @@ func skipHole(in *bufio.Reader) ([]byte, error) {
 }
 
 func archiveFormat(head []byte) string {
-	for magic, format := range map[string]string{"PK\x03\x04": "zip", "\x28\xb5\x2f\xfd": "zstd", "\xfd7zXZ": "xz", "BZh9": "bzip2"} {
+	formats := map[string]string{"PK\x03\x04": "zip", "\x28\xb5\x2f\xfd": "zstd", "\xfd7zXZ": "xz", "BZh9": "bzip2"}
+	for magic, format := range formats {
 		if bytes.HasPrefix(head, []byte(magic)) {
 			return format
 		}
@@ -89,16 +91,17 @@ func archiveFormat(head []byte) string {
 	return ""
 }
 
-// unpacker reads gzip, up to a limit, and says in plain words what is wrong with it.
+// unpacker decompresses gzip up to a size limit, and rewords gzip's errors for users.
 type unpacker struct {
-	packed         counter
-	gzip           *gzip.Reader
-	unpacked, free int64
+	packed              countingReader
+	gzip                *gzip.Reader
+	unpacked, allowance int64
 }
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
-	if u.unpacked > u.free+maxRatio*u.packed.n {
-		return 0, fmt.Errorf("it unpacks to over %d times its size, which is unlike a log; to read it all, pipe it from zcat to --logs -", maxRatio)
+	if u.unpacked > u.allowance+maxRatio*u.packed.n {
+		return 0, fmt.Errorf("it unpacks to over %d times its size, which is unlike a log; "+
+			"to read it all, pipe it from zcat to --logs -", maxRatio)
 	}
 	if u.gzip == nil {
 		u.gzip, err = gzip.NewReader(&u.packed)
@@ -116,12 +119,12 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 	return n, fmt.Errorf("the gzip file is damaged (%w)", err)
 }
 
-type counter struct {
+type countingReader struct {
 	io.Reader
 	n int64
 }
 
-func (c *counter) Read(p []byte) (int, error) {
+func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.n += int64(n)
 	return n, err

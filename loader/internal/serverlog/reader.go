@@ -20,48 +20,49 @@ const (
 // reader reads one file.
 type reader struct {
 	*scan
-	path   string
-	number int // of the present line
+	path       string
+	lineNumber int // of the current line
 
-	// streams are the containers or units whose lines the file mixes, by label.
+	// streams has an entry for each container or systemd unit whose output is in the file, by label.
 	streams map[string]*stream
-	*stream
+	*stream // of the current line
 
-	recognised, blank bool
-	json              bool // some of a server's records are in JSON that could not be read
-	logs              logSet
-	damage            damage
-	firstCut          int
+	sawServer      bool // some line came from a Kafka server
+	isBlank        bool // there has been nothing but white space so far
+	sawUnreadJSON  bool // a server logged JSON that could not be read
+	logs           logSet
+	damage         damage
+	firstTruncated int // the number of the first line that was too long to read whole, or 0
 
-	elections elections
-	repeats   repeats
-	departed  departed
-	unescaped []byte
-	waiting   bool   // the file's last word of a migration is that it waits
-	prunedAt  millis // when room was last made among the routine errors
+	elections        pendingElections
+	repeats          repeatCounter
+	departed         departedMembers
+	unescaped        []byte
+	migrationWaiting bool   // the file's last message about a migration says that it is waiting
+	prunedAt         millis // when the routine errors were last pruned
 	jsonReader
 }
 
-// stream is what is known of one process's output.
+// stream is the state of one process's output.
 type stream struct {
-	label  string
-	server bool // it is a Kafka broker's or controller's
-	node   int32
-	// at is the last line that began a record, and opened the time of the first.
-	at     place
-	opened millis
-	// quoting is the line of the last record that quoted a failure, and repeat how many came before it at that time.
-	quoting, repeat int
-	zooKeeper       bool
-	replay          replay
-	open            openRecord
-	startup         startup
+	label     string
+	isServer  bool // the process is a Kafka broker or controller
+	node      int32
+	at        place  // where the latest record began
+	firstTime millis // the time of the first record
+	// failureLine is the line of the last record that quoted one of the systemFailures. failureRepeat is how many such
+	// records came before it with the same timestamp.
+	failureLine, failureRepeat int
+	onZooKeeper                bool
+	replay                     replay
+	open                       openRecord
+	startup                    startup
 }
 
 // damage counts the lines of a file that could not be read.
 type damage struct {
 	lines, first int
-	what         string // is wrong with the first
+	what         string // what is wrong with the first
 }
 
 func (d damage) String() string {
@@ -73,21 +74,21 @@ func (d damage) String() string {
 
 func newReader(s *scan, path string) *reader {
 	first := &stream{node: noNode}
-	return &reader{scan: s, path: path, stream: first, streams: map[string]*stream{"": first}, blank: true}
+	return &reader{scan: s, path: path, stream: first, streams: map[string]*stream{"": first}, isBlank: true}
 }
 
 func (r *reader) readLines(in *bufio.Reader) error {
 	defer r.finish()
 	end := byte('\n')
-	head, _ := in.Peek(64 << 10) // an error comes again when the lines before it are read
+	head, _ := in.Peek(64 << 10) // a read error comes back once the lines before it are consumed
 	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
 		end = '\r'
 	}
 	for {
 		line, err := in.ReadSlice(end)
 		if len(line) > 0 {
-			r.number++
-			began := r.line(trimEnd(line))
+			r.lineNumber++
+			began := r.parseLine(trimEnd(line))
 			if errors.Is(err, bufio.ErrBufferFull) {
 				err = r.skipRest(in, end, began)
 			}
@@ -100,12 +101,13 @@ func (r *reader) readLines(in *bufio.Reader) error {
 	}
 }
 
-// skipRest passes over what is left of an overlong line. A record says what it is at its start, so if one began nothing is lost.
+// skipRest discards the rest of an overlong line. If the line began a record, nothing is lost: the
+// start of a record is what identifies it.
 func (r *reader) skipRest(in *bufio.Reader, end byte, began bool) error {
 	if !began {
-		r.lose("the line is too long (over 1 MiB) and is no log record")
-	} else if r.firstCut == 0 {
-		r.firstCut = r.number
+		r.noteDamage("the line is too long (over 1 MiB) and is no log record")
+	} else if r.firstTruncated == 0 {
+		r.firstTruncated = r.lineNumber
 	}
 	for {
 		if _, err := in.ReadSlice(end); !errors.Is(err, bufio.ErrBufferFull) {
@@ -114,98 +116,104 @@ func (r *reader) skipRest(in *bufio.Reader, end byte, began bool) error {
 	}
 }
 
-func (r *reader) lose(what string) {
-	if r.damage.lines++; r.damage.lines == 1 {
-		r.damage.first, r.damage.what = r.number, what
+func (r *reader) noteDamage(what string) {
+	r.damage.lines++
+	if r.damage.lines == 1 {
+		r.damage.first, r.damage.what = r.lineNumber, what
 	}
 }
 
-// hole is what a crash leaves of a page that never reached the disk.
-var hole = make([]byte, 16)
+// zeroRun marks a page that never reached the disk before a crash.
+var zeroRun = make([]byte, 16)
 
-// line reads a line, and reports whether a record began in it.
-func (r *reader) line(line []byte) bool {
-	if r.blank && len(bytes.TrimSpace(line)) > 0 {
-		r.blank = false
+// parseLine handles one line of the file, and reports whether a record began in it.
+func (r *reader) parseLine(line []byte) bool {
+	if r.isBlank && len(bytes.TrimSpace(line)) > 0 {
+		r.isBlank = false
 	}
 	if len(line) > 0 && line[0] == '{' {
 		if r.unescaped = unwrapJSON(r.unescaped[:0], line); len(r.unescaped) > 0 {
 			line = r.unescaped
 		}
 	}
-	if start := bytes.Index(line, hole); start >= 0 {
-		r.lose("binary data")
-		r.text(line[:start])
-		return r.text(line[bytes.LastIndex(line, hole)+len(hole):])
+	if start := bytes.Index(line, zeroRun); start >= 0 {
+		r.noteDamage("binary data")
+		r.parseText(line[:start])
+		return r.parseText(line[bytes.LastIndex(line, zeroRun)+len(zeroRun):])
 	}
-	began := r.text(line)
+	began := r.parseText(line)
 	if !began && isBinary(line) {
-		r.lose("binary data")
+		r.noteDamage("binary data")
 	}
 	return began
 }
 
-func (r *reader) text(line []byte) bool {
-	if r.indentedJSON(line) || has(line, "\tat ") { // a stack frame tells nothing
+// parseText is parseLine for a line that has been unwrapped and has no run of zeros.
+func (r *reader) parseText(line []byte) bool {
+	if r.collectIndentedJSON(line) || hasPrefix(line, "\tat ") { // a stack frame tells nothing
 		return false
 	}
 	var rec record
-	if !has(line, "{") && rec.parse(line) && !contains(rec.prefix, `{"`) {
-		r.record(&rec)
+	if !hasPrefix(line, "{") && rec.parse(line) && !contains(rec.prefix, `{"`) {
+		r.readRecord(&rec)
 		return true
 	}
 	if start := bytes.Index(line, []byte(`{"`)); start < 0 {
-		r.loseJSON(line)
-	} else if r.jsonRecords(line[:start], line[start:]) {
+		r.noteUnreadJSON(line)
+	} else if r.readJSONRecords(line[:start], line[start:]) {
 		return true
 	} else if start == 0 {
-		return false // another program's
+		return false // another program's JSON
 	}
-	r.continuation(line)
+	r.readContinuation(line)
 	return false
 }
 
-func (r *reader) record(rec *record) {
-	r.enter(label(rec.prefix))
+func (r *reader) readRecord(rec *record) {
+	r.selectStream(streamLabel(rec.prefix))
 	r.closeRecord()
-	if r.at = (place{rec.time.clock, r.path, r.number, r.bounds.position(rec.time)}); r.opened == 0 {
-		r.opened = r.at.time
+	r.at = place{rec.time.clock, r.path, r.lineNumber, r.bounds.position(rec.time)}
+	if r.firstTime == 0 {
+		r.firstTime = r.at.time
 	}
-	if id, ok := nodeIn(rec.context); ok {
-		r.node, r.server = id, true
+	if id, ok := nodeInContext(rec.context); ok {
+		r.node, r.isServer = id, true
 	}
-	r.logs |= logOf(rec.context)
+	r.logs |= stockLogsOf(rec.context)
 	matched := r.match(rec)
-	if r.server = r.server || matched || isServerLogger(rec.logger()); !r.server {
+	r.isServer = r.isServer || matched || isServerLogger(rec.logger())
+	if !r.isServer {
 		return
 	}
-	r.recognised, r.coverage.info = true, r.coverage.info || rec.level == infoLevel
+	r.sawServer = true
+	r.coverage.hasInfo = r.coverage.hasInfo || rec.level == infoLevel
 	r.span.add(r.at)
 	if rec.level == errorLevel {
 		r.openError(rec, matched)
 	}
 	if rec.level >= warnLevel {
-		r.exception(rec.message)
+		r.countSystemFailures(rec.message)
 	}
-	r.rootException(rec.message)
+	r.trackRootCause(rec.message)
 }
 
-// continuation reads a line that belongs to the record before it, as those of a stack trace do.
-func (r *reader) continuation(line []byte) {
+// readContinuation reads a line that belongs to the previous record, such as a line of a stack trace.
+func (r *reader) readContinuation(line []byte) {
 	if !contains(line, "Exception") && !contains(line, "Error") {
 		return
 	}
-	if own := r.streams[string(label(line))]; own != nil && own.opened != 0 {
+	if own := r.streams[string(streamLabel(line))]; own != nil && own.firstTime != 0 {
 		r.stream = own
 	} else if len(r.streams) > 1 {
-		return // of a container that has logged no record
+		return // the line is from a container that has logged no record
 	}
-	r.uncaughtException(line)
-	r.stackTraceLine(line)
+	r.readUncaughtException(line)
+	r.readStackTraceLine(line)
 }
 
-func (r *reader) enter(label []byte) {
-	if r.stream = r.streams[string(label)]; r.stream == nil {
+func (r *reader) selectStream(label []byte) {
+	r.stream = r.streams[string(label)]
+	if r.stream == nil {
 		if len(r.streams) >= maxStreams { // as with a unit that has restarted very often
 			r.closeStreams()
 		}
@@ -214,7 +222,7 @@ func (r *reader) enter(label []byte) {
 	}
 }
 
-// closeStreams counts what the streams still hold back, and forgets them.
+// closeStreams counts the events that the streams are still holding back, and then forgets the streams.
 func (r *reader) closeStreams() {
 	for _, label := range slices.Sorted(maps.Keys(r.streams)) {
 		r.stream = r.streams[label]
@@ -227,18 +235,18 @@ func (r *reader) closeStreams() {
 func (r *reader) finish() {
 	r.endIndentedJSON()
 	r.closeStreams()
-	r.unrecordedElections()
+	r.flushElections()
 }
 
-// note counts a line event at the present record.
-func (r *reader) note(s lineEvent) {
-	if s.kind != quorumFailure || !r.inFailedStart(r.at) {
-		s.at, s.node = r.at, r.node
-		r.tally.add(&s)
+// count tallies an event at the current record. It drops a quorum failure that only follows from a failed start.
+func (r *reader) count(e lineEvent) {
+	if e.kind != quorumFailure || !r.inFailedStart(r.at) {
+		e.at, e.node = r.at, r.node
+		r.tally.add(&e)
 	}
 }
 
-// isBinary tells garbage from text in any encoding, coloured or not.
+// isBinary reports whether a line is binary data. Text in any encoding is not, even with ANSI colours.
 func isBinary(line []byte) bool {
 	if bytes.IndexByte(line, 0) >= 0 {
 		return true

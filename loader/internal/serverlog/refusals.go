@@ -8,8 +8,8 @@ import (
 
 const tooFewBrokers = "too-few-brokers"
 
-// refusals are the causes of refused requests, by the exception's class.
-var refusals = map[string]string{
+// refusalCauses are the causes of refused requests, by the exception's class.
+var refusalCauses = map[string]string{
 	"NotEnoughReplicasException":            "too-few-in-sync",
 	"NotEnoughReplicasAfterAppendException": "too-few-in-sync",
 	"RecordTooLargeException":               "too-large",
@@ -17,8 +17,8 @@ var refusals = map[string]string{
 	"InvalidReplicationFactorException":     tooFewBrokers,
 }
 
-// appendFailed reads "on partition orders-0". The exception says why.
-func (r *reader) appendFailed(_, rest []byte) bool {
+// readAppendFailure reads "on partition orders-0". The exception says why.
+func (r *reader) readAppendFailure(_, rest []byte) bool {
 	partition := partitionIn(rest)
 	r.keepOpen(lineEvent{kind: refusedWrite, topic: topicOf(partition), partition: partition})
 	return true
@@ -26,18 +26,19 @@ func (r *reader) appendFailed(_, rest []byte) bool {
 
 const topicStart = "CreatableTopic(name='"
 
-// creationFailed reads what a broker on ZooKeeper logs. The exception says why.
-func (r *reader) creationFailed(_, rest []byte) bool {
+// readCreateFailure reads a ZooKeeper-mode broker's refusal to create a topic. The exception says why.
+func (r *reader) readCreateFailure(_, rest []byte) bool {
 	r.keepOpen(lineEvent{kind: refusedTopic, topic: bytes.Clone(between(rest, topicStart, "'"))})
 	return true
 }
 
-// creationResults reads a KRaft controller's "CreatableTopic(name='a', ...): SUCCESS, CreatableTopic(...): ERROR (why)".
-func (r *reader) creationResults(_, rest []byte) bool {
+// readCreateResults reads a KRaft controller's list of results:
+// "CreatableTopic(name='a', ...): SUCCESS, CreatableTopic(...): ERROR (why)".
+func (r *reader) readCreateResults(_, rest []byte) bool {
 	for result := range bytes.SplitSeq(rest, []byte(topicStart)) {
 		switch topic, rest := cut(result, "'"); {
 		case contains(rest, "): INVALID_REPLICATION_FACTOR (Unable to replicate"):
-			r.note(lineEvent{kind: refusedTopic, topic: topic, cause: tooFewBrokers})
+			r.count(lineEvent{kind: refusedTopic, topic: topic, cause: tooFewBrokers})
 		case contains(rest, "): SUCCESS"):
 			r.created.add(topic, r.at)
 		}
@@ -45,35 +46,36 @@ func (r *reader) creationResults(_, rest []byte) bool {
 	return true
 }
 
-// autoCreationFailed reads "T with error 'E': why", which is a broker's side of a KRaft controller's refusal.
-func (r *reader) autoCreationFailed(_, rest []byte) bool {
+// readAutoCreateFailure reads "T with error 'E': why", which is a broker's side of a KRaft controller's refusal.
+func (r *reader) readAutoCreateFailure(_, rest []byte) bool {
 	topic := between(rest, "", " with error 'INVALID_REPLICATION_FACTOR': Unable to replicate")
 	if topic != nil {
-		r.note(lineEvent{kind: refusedTopic, topic: topic, cause: tooFewBrokers})
+		r.count(lineEvent{kind: refusedTopic, topic: topic, cause: tooFewBrokers})
 	}
 	return topic != nil
 }
 
-// tooFewForOffsets reads "'1' does not meet the required replication factor '3' for the offsets topic".
-func (r *reader) tooFewForOffsets(_, rest []byte) bool {
+// readTooFewBrokers reads "'1' does not meet the required replication factor '3' for the offsets topic".
+func (r *reader) readTooFewBrokers(_, rest []byte) bool {
 	topic := "__consumer_offsets"
 	if contains(rest, "transaction") {
 		topic = "__transaction_state"
 	}
-	r.note(lineEvent{kind: refusedTopic, topic: []byte(topic), cause: tooFewBrokers})
+	r.count(lineEvent{kind: refusedTopic, topic: []byte(topic), cause: tooFewBrokers})
 	return true
 }
 
-// creatingTopic reads "T with configuration ...", which a broker on ZooKeeper logs once it has found brokers for it.
-func (r *reader) creatingTopic(_, rest []byte) bool {
+// readCreatingTopic reads "T with configuration ...", which a ZooKeeper-mode broker logs once it has
+// assigned the replicas.
+func (r *reader) readCreatingTopic(_, rest []byte) bool {
 	if topic := between(rest, "", " with configuration "); topic != nil {
 		r.created.add(topic, r.at)
 	}
 	return false
 }
 
-// createdLog reads "orders-0 in /data". Without a controller's log, it is what shows that a topic came to exist.
-func (r *reader) createdLog(_, rest []byte) bool {
+// readCreatedLog reads "orders-0 in /data". Without a controller's log, this is the only sign that a topic was created.
+func (r *reader) readCreatedLog(_, rest []byte) bool {
 	if topic := topicOf(between(rest, "", " in ")); topic != nil {
 		r.createdLogs.add(topic, r.at)
 	}
@@ -90,8 +92,9 @@ func (c createdTopics) add(topic []byte, at place) {
 	}
 }
 
-// resolve marks the topics that were created after their last refusal, as when clients reach a new cluster early.
-func (c createdTopics) resolve(events []cluster.LogEvent) {
+// markResolved resolves the refusals of topics that were created afterwards, as happens when clients
+// reach a new cluster early.
+func (c createdTopics) markResolved(events []cluster.LogEvent) {
 	for i, e := range events {
 		if at, ok := c[e.Topic]; ok && e.Kind == refusedTopic && at.time.String() >= e.Last.Time {
 			events[i].Resolved = new(at.logLine())

@@ -5,149 +5,160 @@ import (
 	"slices"
 )
 
-// An orderly restart leaves lines that look like trouble. Kafka 4 fences a broker for its silence some
-// seconds after it has let it shut down. While a controller restarts, heartbeats fail and another is elected.
+// An orderly restart leaves lines that look like trouble. Kafka 4 lets a broker shut down, and then
+// fences it some seconds later because its heartbeats have stopped. While a controller restarts,
+// heartbeats fail and another controller is elected.
 
 const (
-	// maxOutage is the longest that a node's orderly stop accounts for what follows.
+	// maxOutage is how long an orderly stop can explain the trouble that follows it.
 	maxOutage = 5 * minute
-	// startTime is how long a controller that has started may take to serve.
-	startTime = 30 * second
-	// electionTime is how near to a controller's start the election is that its restart causes.
-	electionTime = 2 * minute
-	// maxHeld bounds each list. Beyond it, trouble counts whether or not a restart would account for it.
+	// warmUpTime is how long a node may take to serve requests after it has started.
+	warmUpTime = 30 * second
+	// An election within electionWindow of a controller's start is put down to that restart.
+	electionWindow = 2 * minute
+	// maxHeld bounds each list. Once a list is full, trouble counts even if a restart would explain it.
 	maxHeld = 1 << 14
 )
 
-// restarts holds back such lines until all files are read, since the restart may be in any of them.
+// restarts holds back such lines until all files are read, because the restart may be logged in any of them.
 type restarts struct {
-	brokers, controllers []mark
+	brokers, controllers []transition
 	held, errors         []lineEvent
 }
 
-// mark is a node's stop or start.
-type mark struct {
-	time millis
-	node int32
-	stop bool
+// transition is a node's stop or start.
+type transition struct {
+	time   millis
+	node   int32
+	isStop bool
 }
 
-func addMark(marks *[]mark, m mark) {
-	if len(*marks) < maxHeld {
-		*marks = append(*marks, m)
+func addTransition(transitions *[]transition, t transition) {
+	if len(*transitions) < maxHeld {
+		*transitions = append(*transitions, t)
 	}
 }
 
-func (r *reader) hold(s lineEvent) {
-	if r.at.position != inWindow || s.kind == quorumFailure && r.inFailedStart(r.at) {
+// holdForRestarts keeps an event back until it is known whether a restart explains it.
+func (r *reader) holdForRestarts(e lineEvent) {
+	if r.at.position != inWindow || e.kind == quorumFailure && r.inFailedStart(r.at) {
 		return
 	}
-	if s.at, s.node = r.at, r.node; len(r.restarts.held) < maxHeld {
-		r.restarts.held = append(r.restarts.held, s)
+	e.at, e.node = r.at, r.node
+	if len(r.restarts.held) < maxHeld {
+		r.restarts.held = append(r.restarts.held, e)
 	} else {
-		r.tally.add(&s)
+		r.tally.add(&e)
 	}
 }
 
-func (r *reader) controllerStart(_, _ []byte) bool {
+func (r *reader) readControllerStart(_, _ []byte) bool {
 	r.replay = replay{starting: true}
-	addMark(&r.restarts.controllers, mark{r.at.time, r.node, false})
+	addTransition(&r.restarts.controllers, transition{r.at.time, r.node, false})
 	return true
 }
 
-func (r *reader) controllerStop(context, _ []byte) bool {
-	if has(context, "ControllerServer ") {
-		addMark(&r.restarts.controllers, mark{r.at.time, r.node, true})
+func (r *reader) readControllerStop(context, _ []byte) bool {
+	if hasPrefix(context, "ControllerServer ") {
+		addTransition(&r.restarts.controllers, transition{r.at.time, r.node, true})
 	}
 	return false
 }
 
-func (r *reader) controllerElected(_, _ []byte) bool {
+func (r *reader) readControllerElected(_, _ []byte) bool {
 	r.replay = replay{until: r.at.time - 1} // it takes over only once it has caught up
-	r.hold(lineEvent{kind: controllerElection, leader: node(r.node)})
+	r.holdForRestarts(lineEvent{kind: controllerElection, leader: someNode(r.node)})
 	return true
 }
 
-// brokerStop matters where a whole cluster stops, and no controller is left to grant it.
-func (r *reader) brokerStop(_, _ []byte) bool {
-	addMark(&r.restarts.brokers, mark{r.at.time, r.node, true})
+// readBrokerStop matters when a whole cluster stops, and no controller is left to grant the shutdown.
+func (r *reader) readBrokerStop(_, _ []byte) bool {
+	addTransition(&r.restarts.brokers, transition{r.at.time, r.node, true})
 	return false
 }
 
-// shutdownGranted reads the controller's answer to a broker that asks to stop, or to serve again.
-func (r *reader) shutdownGranted(_, rest []byte) bool {
-	id, ok := number(rest)
-	stop := contains(rest, " to shut down has been granted") || contains(rest, "been granted a") && contains(rest, " shutdown.")
-	if ok = ok && (stop || contains(rest, " to unfence has been granted")); ok {
-		addMark(&r.restarts.brokers, mark{r.at.time, id, stop})
+// readRequestGranted reads the controller's answer to a broker that asks to stop, or to serve again.
+func (r *reader) readRequestGranted(_, rest []byte) bool {
+	id, ok := leadingNumber(rest)
+	stop := contains(rest, " to shut down has been granted") ||
+		contains(rest, "been granted a") && contains(rest, " shutdown.")
+	if !ok || !stop && !contains(rest, " to unfence has been granted") {
+		return false
 	}
-	return ok
+	addTransition(&r.restarts.brokers, transition{r.at.time, id, stop})
+	return true
 }
 
-func (r *reader) fencing(_, rest []byte) bool {
-	id, ok := number(rest)
-	if ok = ok && contains(rest, " because its session has timed out"); ok {
-		r.hold(lineEvent{kind: brokerFenced, broker: node(id)})
+func (r *reader) readFencing(_, rest []byte) bool {
+	id, ok := leadingNumber(rest)
+	if !ok || !contains(rest, " because its session has timed out") {
+		return false
 	}
-	return ok
+	r.holdForRestarts(lineEvent{kind: brokerFenced, broker: someNode(id)})
+	return true
 }
 
+// unlessRestarting returns a readFunc that counts a quorum failure, unless a restart explains it.
 func unlessRestarting(cause string) readFunc {
 	return func(r *reader, _, _ []byte) bool {
-		r.hold(lineEvent{kind: quorumFailure, cause: cause})
+		r.holdForRestarts(lineEvent{kind: quorumFailure, cause: cause})
 		return true
 	}
 }
 
-// settle counts what no restart accounts for.
-func (rs *restarts) settle(t *tally) {
-	for _, marks := range [][]mark{rs.brokers, rs.controllers} {
-		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.time, b.time) })
+// flush counts the held events that no restart explains.
+func (rs *restarts) flush(t *tally) {
+	for _, transitions := range [][]transition{rs.brokers, rs.controllers} {
+		slices.SortStableFunc(transitions, func(a, b transition) int { return cmp.Compare(a.time, b.time) })
 	}
-	for _, s := range slices.Concat(rs.held, rs.errors) {
-		if !rs.accountFor(&s) {
-			t.add(&s)
+	for _, e := range slices.Concat(rs.held, rs.errors) {
+		if !rs.explains(&e) {
+			t.add(&e)
 		}
 	}
 }
 
-func (rs *restarts) accountFor(s *lineEvent) bool {
-	now := s.at.time
-	switch s.kind {
+func (rs *restarts) explains(e *lineEvent) bool {
+	now := e.at.time
+	switch e.kind {
 	case brokerFenced:
-		return stopped(during(rs.brokers, now-maxOutage, now), now, func(id int32) bool { return node(id) == s.broker })
+		isFenced := func(id int32) bool { return someNode(id) == e.broker }
+		return anyDown(during(rs.brokers, now-maxOutage, now), now, isFenced)
 	case otherError:
-		if stopped(during(rs.brokers, now-maxOutage, now), now-startTime, anyNode) {
+		if anyDown(during(rs.brokers, now-maxOutage, now), now-warmUpTime, anyNode) {
 			return true
 		}
 	case controllerElection:
-		if slices.ContainsFunc(during(rs.controllers, now-electionTime, now+electionTime), func(m mark) bool { return !m.stop }) {
+		isStart := func(t transition) bool { return !t.isStop }
+		if slices.ContainsFunc(during(rs.controllers, now-electionWindow, now+electionWindow), isStart) {
 			return true
 		}
 	}
-	return stopped(during(rs.controllers, now-maxOutage, now), now-startTime, anyNode)
+	return anyDown(during(rs.controllers, now-maxOutage, now), now-warmUpTime, anyNode)
 }
 
 func anyNode(int32) bool { return true }
 
-// stopped reports whether one of some nodes has stopped, and had not started again by a time.
-func stopped(marks []mark, by millis, matters func(node int32) bool) bool {
+// anyDown reports whether a node that matters has stopped, and had not started again by the given time.
+func anyDown(transitions []transition, by millis, matters func(node int32) bool) bool {
 	down := map[int32]bool{}
-	for _, m := range marks {
+	for _, t := range transitions {
 		switch {
-		case m.stop && matters(m.node):
-			down[m.node] = true
-		case !m.stop && m.time <= by:
-			delete(down, m.node)
+		case t.isStop && matters(t.node):
+			down[t.node] = true
+		case !t.isStop && t.time <= by:
+			delete(down, t.node)
 		}
 	}
 	return len(down) > 0
 }
 
-func during(marks []mark, from, to millis) []mark {
+func during(transitions []transition, from, to millis) []transition {
 	at := func(time millis) int {
-		i, _ := slices.BinarySearchFunc(marks, time, func(m mark, time millis) int { return cmp.Compare(m.time, time) })
+		i, _ := slices.BinarySearchFunc(transitions, time, func(t transition, time millis) int {
+			return cmp.Compare(t.time, time)
+		})
 		return i
 	}
-	return marks[at(from):at(to+1)]
+	return transitions[at(from):at(to+1)]
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Kafka logs some errors for a moment whenever a leader moves or a node restarts. They count only if they last.
+// Kafka briefly logs certain errors whenever a leader moves or a node restarts. They count only if they persist.
 
-// routinePhrases are in what Kafka logs at ERROR when a node restarts, or a partition moves.
+// routinePhrases appear in the errors that Kafka logs when a node restarts or a partition moves.
 var routinePhrases = []string{
 	" fails to send a request to broker ",
 	" failed to change state for partition ",
@@ -18,7 +18,7 @@ var routinePhrases = []string{
 	"Error completing replica leader election (PREFERRED)",
 }
 
-// routineExceptions are the answers to a request that met a change of leader, or a shutdown. The sender retries.
+// routineExceptions are returned to a request that runs into a leader change or a shutdown. The sender retries.
 var routineExceptions = []string{
 	"BrokerNotAvailableException", "ControllerMovedException", "CoordinatorLoadInProgressException",
 	"FencedLeaderEpochException", "InterruptedException", "LeaderNotAvailableException", "NotControllerException",
@@ -30,7 +30,7 @@ var routineExceptions = []string{
 const (
 	// An error lasts if it is logged in this many different minutes, with no pause longer than maxPause.
 	lastingMinutes = 10
-	// One that names no partition needs more, since each leader that moves may add to it.
+	// An error that names no partition needs more minutes, because every leader that moves may add to it.
 	lastingMinutesUnnamed = 30
 	maxPause              = 2 * hour
 
@@ -39,7 +39,7 @@ const (
 	maxMinutes = 1 << 17
 )
 
-// routineErrors holds routine errors until all files are read, since one may last through several.
+// routineErrors holds routine errors back until all files are read, because one error may span several files.
 type routineErrors struct {
 	series  map[uint64]*errorSeries // by party and partition
 	minutes int                     // in all the series
@@ -57,7 +57,7 @@ type errorMinute struct {
 	node        int32
 	// count is the most records that any one file has, so that copies count once.
 	count int
-	// file is the last that had such a record, and inFile how many it has had.
+	// file is the latest file with such a record, and inFile counts the records in it.
 	file   string
 	inFile int
 }
@@ -78,7 +78,7 @@ func (re *routineErrors) isFull() bool {
 }
 
 func (re *routineErrors) add(e lineEvent) {
-	key := hash(e.party(), e.partition)
+	key := hash(e.partyHash(), e.partition)
 	series := re.series[key]
 	if series == nil {
 		if re.isFull() {
@@ -113,7 +113,7 @@ func (m *errorMinute) add(e *lineEvent) {
 	}
 }
 
-// prune makes room. It forgets the series that did not last, and have no record near the present time.
+// prune makes room by forgetting the series that did not last and have no record within maxPause of now.
 func (re *routineErrors) prune(now millis) {
 	isNear := func(m *errorMinute) bool { return max(now-m.last.time, m.first.time-now) <= maxPause }
 	for key, series := range re.series {
@@ -132,7 +132,7 @@ func (s *errorSeries) sorted() []*errorMinute {
 	return minutes
 }
 
-// lasting returns those of some sorted minutes that are part of a long enough run.
+// lasting returns the minutes that belong to a long enough run. The minutes must be sorted.
 func (s *errorSeries) lasting(minutes []*errorMinute) []*errorMinute {
 	enough := lastingMinutes
 	if s.event.partition == nil {
@@ -151,13 +151,13 @@ func (s *errorSeries) lasting(minutes []*errorMinute) []*errorMinute {
 	return found
 }
 
-// settle counts the errors that last, leaving out the minutes that a restart accounts for.
-// The restarts must have been settled.
-func (re *routineErrors) settle(rs *restarts, t *tally) {
+// flush counts the errors that lasted, leaving out the minutes that a restart explains. Call it after [restarts.flush],
+// which sorts the restarts.
+func (re *routineErrors) flush(rs *restarts, t *tally) {
 	for _, key := range slices.Sorted(maps.Keys(re.series)) {
 		series := re.series[key]
 		minutes := slices.DeleteFunc(series.sorted(), func(m *errorMinute) bool {
-			return rs.accountFor(&lineEvent{kind: otherError, at: m.last})
+			return rs.explains(&lineEvent{kind: otherError, at: m.last})
 		})
 		for _, m := range series.lasting(minutes) {
 			e := series.event

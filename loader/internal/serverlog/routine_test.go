@@ -12,8 +12,8 @@ func fetchError(partition int) string {
 		kafkaErrors + "UnknownTopicOrPartitionException: no"
 }
 
-// every logs a record some number of times, a step apart.
-func every(step time.Duration, times int, from time.Duration, text string) string {
+// logEvery logs a record some number of times, a step apart.
+func logEvery(step time.Duration, times int, from time.Duration, text string) string {
 	var lines strings.Builder
 	for i := range times {
 		lines.WriteString(logged(from+time.Duration(i)*step, text))
@@ -23,8 +23,9 @@ func every(step time.Duration, times int, from time.Duration, text string) strin
 
 func TestRoutineErrorsCountIfTheyLast(t *testing.T) {
 	const (
-		s, m, h  = time.Second, time.Minute, time.Hour
-		offline  = "ERROR Controller 1 epoch 3 failed to change state for partition a-0 from OfflinePartition (state.change.logger)"
+		s, m, h = time.Second, time.Minute, time.Hour
+		offline = "ERROR Controller 1 epoch 3 failed to change state for partition a-0 from OfflinePartition " +
+			"(state.change.logger)"
 		unnamed  = "ERROR Cancelling deferred write event x (kafka.server.ControllerApis)"
 		fetching = "error kafka.server.ReplicaFetcherThread " + kafkaErrors + "UnknownTopicOrPartitionException "
 	)
@@ -34,26 +35,26 @@ func TestRoutineErrorsCountIfTheyLast(t *testing.T) {
 		at := time.Duration(i) * 10 * m
 		stops.WriteString(logged(at, fmt.Sprintf("INFO [KafkaServer id=%d] Starting controlled shutdown", i)))
 		stops.WriteString(logged(at+2*m, fmt.Sprintf("INFO [KafkaServer id=%d] started", i)))
-		roll.WriteString(every(10*s, 12, at+s, fetch))
+		roll.WriteString(logEvery(10*s, 12, at+s, fetch))
 		moves.WriteString(logged(at, fetchError(i)))
 	}
 	for i := range maxSeries {
 		crowd.WriteString(logged(0, fetchError(i+1)))
 	}
 	for name, c := range map[string]struct{ a, b, events string }{
-		"a burst":                   {every(s, 300, 0, fetch), "", ""},
-		"without a break":           {every(s, 600, 0, fetch), "", fetching + "x600 lasting a-0"},
-		"each hour":                 {every(h, 10, 0, offline), "", "error state.change.logger x10 lasting a-0"},
-		"each day":                  {every(24*h, 20, 0, offline), "", ""},
-		"across rotated files":      {every(m, 5, 5*m, fetch), every(m, 5, 0, fetch), fetching + "x10 lasting a-0"},
-		"in two copies":             {every(s, 600, 0, fetch), every(s, 600, 0, fetch), fetching + "x600 lasting a-0"},
-		"after a short one":         {logged(0, fetch), every(m, 10, 5*h, fetch), fetching + "x10 lasting a-0"},
+		"a burst":                   {logEvery(s, 300, 0, fetch), "", ""},
+		"without a break":           {logEvery(s, 600, 0, fetch), "", fetching + "x600 lasting a-0"},
+		"each hour":                 {logEvery(h, 10, 0, offline), "", "error state.change.logger x10 lasting a-0"},
+		"each day":                  {logEvery(24*h, 20, 0, offline), "", ""},
+		"across rotated files":      {logEvery(m, 5, 5*m, fetch), logEvery(m, 5, 0, fetch), fetching + "x10 lasting a-0"},
+		"in two copies":             {logEvery(s, 600, 0, fetch), logEvery(s, 600, 0, fetch), fetching + "x600 lasting a-0"},
+		"after a short one":         {logged(0, fetch), logEvery(m, 10, 5*h, fetch), fetching + "x10 lasting a-0"},
 		"a new partition each time": {moves.String(), "", ""},
 		"a rolling restart":         {roll.String(), stops.String(), ""},
 		"the same with no restart":  {roll.String(), "", fetching + "x144 lasting a-0"},
-		"no partition, briefly":     {every(m, 29, 0, unnamed), "", ""},
-		"no partition, for long":    {every(m, 30, 0, unnamed), "", "error kafka.server.ControllerApis x30 lasting"},
-		"after many short ones":     {crowd.String() + every(m, 10, 5*h, fetch), "", fetching + "x10 lasting a-0"},
+		"no partition, briefly":     {logEvery(m, 29, 0, unnamed), "", ""},
+		"no partition, for long":    {logEvery(m, 30, 0, unnamed), "", "error kafka.server.ControllerApis x30 lasting"},
+		"after many short ones":     {crowd.String() + logEvery(m, 10, 5*h, fetch), "", fetching + "x10 lasting a-0"},
 	} {
 		t.Run(name, func(t *testing.T) { want(t, readFolder(t, map[string]string{"a": c.a, "b": c.b}), c.events) })
 	}

@@ -9,46 +9,49 @@ import (
 
 const causedBy = "Caused by: "
 
-// stackTraceLine reads a line below a record.
-func (r *reader) stackTraceLine(line []byte) {
-	r.exception(line)
-	r.rootException(line)
+// readStackTraceLine reads a line below a record.
+func (r *reader) readStackTraceLine(line []byte) {
+	r.countSystemFailures(line)
+	r.trackRootCause(line)
 }
 
-// uncaughtException opens a record for what the JVM itself prints when a thread dies. That has no time, so it takes
-// the last record's. Once a node has started, a main thread that dies may be a tool's that shares its output.
-func (r *reader) uncaughtException(line []byte) {
+// readUncaughtException opens a record for what the JVM prints when a thread dies. That line has no timestamp, so it
+// takes the previous record's. The death of "main" is a failed start only while the node is starting: later, it may be
+// a tool that shares the node's output.
+func (r *reader) readUncaughtException(line []byte) {
 	thread := between(line, `Exception in thread "`, `" `)
-	if thread == nil || !r.server {
+	if thread == nil || !r.isServer {
 		return
 	}
 	r.closeRecord()
-	r.at.line = r.number
+	r.at.line = r.lineNumber
 	if string(thread) == "main" && r.startup.underWay {
-		r.startFailed(nil, nil)
+		r.readFailedStart(nil, nil)
 		return
 	}
 	r.keepOpen(lineEvent{kind: otherError})
 	r.open.level, r.open.shape = errorLevel, shapeOf([]byte("Exception in thread"))
 }
 
-// rootException keeps the open record's first exception, and then each that caused it.
-func (r *reader) rootException(line []byte) {
+// trackRootCause keeps the open record's first exception, and then replaces it with each "Caused by".
+func (r *reader) trackRootCause(line []byte) {
 	if r.open.kind == "" {
 		return
 	}
 	before, class, message := cutException(line)
-	isCause := bytes.HasSuffix(before, []byte(causedBy)) && !contains(before, "\t") // those of a suppressed one are indented
+	// The causes of a suppressed exception are indented.
+	isCause := bytes.HasSuffix(before, []byte(causedBy)) && !contains(before, "\t")
 	if class == nil || r.open.exception != "" && !isCause {
 		return
 	}
-	r.open.exception = name(class)
+	r.open.exception = safeName(class)
 	if r.open.kind == failedStart {
 		r.open.describeFailure(class, message)
 	}
 }
 
-// cutException finds the first name of an exception's class that ends a line, or has a colon and its message after it.
+// cutException finds the first exception class in a line that either ends the line, or is followed by
+// a colon and a message.
 func cutException(line []byte) (before, class, message []byte) {
 	for start := 0; start < len(line); {
 		word, rest := cut(line[start:], " ")
@@ -63,7 +66,7 @@ func cutException(line []byte) (before, class, message []byte) {
 
 func isExceptionClass(word []byte) bool {
 	return (bytes.HasSuffix(word, []byte("Exception")) || bytes.HasSuffix(word, []byte("Error"))) &&
-		contains(word, ".") && len(javaName(word)) == len(word)
+		contains(word, ".") && len(leadingJavaName(word)) == len(word)
 }
 
 // startCauses are phrases in the exceptions of the usual failed starts.
@@ -82,23 +85,24 @@ var (
 	qualifiedClass = regexp.MustCompile(`\b([a-z][a-z0-9_]*[./]){2,}[A-Z][\w$]*`)
 )
 
-// describeFailure takes from an exception's message only what cannot be a secret, as it may quote any setting's value.
-func (s *lineEvent) describeFailure(class, message []byte) {
+// describeFailure fills in the cause and the names from an exception's message. The message may quote any setting's
+// value, so it takes only what cannot be a secret.
+func (e *lineEvent) describeFailure(class, message []byte) {
 	message = message[:min(len(message), 2048)]
 	for _, c := range startCauses {
 		if contains(message, c.phrase) {
-			s.cause = c.cause
+			e.cause = c.cause
 		}
 	}
 	for _, word := range dottedWord.FindAll(message, -1) {
 		if catalog.Any(catalog.Broker, string(word)) != nil {
-			addTo(&s.names, string(word))
+			addSorted(&e.names, string(word))
 		}
 	}
 	switch string(class) {
 	case "java.lang.ClassNotFoundException", "java.lang.NoClassDefFoundError":
 		if missing := qualifiedClass.Find(message); missing != nil {
-			addTo(&s.names, name(missing))
+			addSorted(&e.names, safeName(missing))
 		}
 	}
 }

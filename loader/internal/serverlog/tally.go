@@ -8,25 +8,28 @@ import (
 )
 
 const (
-	// maxParties is how many parties of a kind are kept as they come. As many again are kept if they come back soon.
+	// The first maxParties parties of a kind each get an entry. As many again get one if they recur soon.
 	maxParties = 500
 	maxListed  = 10
 )
 
 // tally reduces line events to a bounded number of events.
 type tally struct {
-	entries map[uint64]*entry // by party
+	entries map[uint64]*tallyEntry // by party
 	kinds   map[cluster.LogKind]*kindTally
 }
 
 type kindTally struct {
 	parties int
-	others  *entry
-	// recent holds the last line of some parties that have no entry, so that one which recurs among millions gets one.
-	recent *[1 << 16]struct{ party, identity uint64 }
+	others  *tallyEntry
+	// recent remembers the last line of some parties that have no entry. That way a party that recurs gets an entry, even
+	// among millions that do not.
+	recent *recentParties
 }
 
-type entry struct {
+type recentParties [1 << 16]struct{ party, identity uint64 }
+
+type tallyEntry struct {
 	event       cluster.LogEvent
 	first, last place
 	resolved    place
@@ -34,41 +37,41 @@ type entry struct {
 }
 
 func newTally() tally {
-	return tally{entries: map[uint64]*entry{}, kinds: map[cluster.LogKind]*kindTally{}}
+	return tally{entries: map[uint64]*tallyEntry{}, kinds: map[cluster.LogKind]*kindTally{}}
 }
 
-func (t *tally) add(s *lineEvent) {
-	if s.at.position != inWindow {
+func (t *tally) add(line *lineEvent) {
+	if line.at.position != inWindow {
 		return
 	}
-	party := s.party()
-	identity := s.identity(party)
+	party := line.partyHash()
+	identity := line.identity(party)
 	e := t.entries[party]
 	if e == nil {
-		e = t.entryFor(s, party, identity)
+		e = t.entryFor(line, party, identity)
 	}
-	if s.at.time < e.first.time {
-		e.first = s.at
+	if line.at.time < e.first.time {
+		e.first = line.at
 	}
-	if s.at.time > e.last.time {
-		e.last = s.at
+	if line.at.time > e.last.time {
+		e.last = line.at
 	}
-	e.sample.add(identity, s.at.time)
+	e.sample.add(identity, line.at.time)
 	if !e.event.Others {
-		e.list(s)
+		e.addDetails(line)
 	}
 }
 
-func (t *tally) entryFor(s *lineEvent, party, identity uint64) *entry {
-	k := t.kinds[s.kind]
+func (t *tally) entryFor(line *lineEvent, party, identity uint64) *tallyEntry {
+	k := t.kinds[line.kind]
 	if k == nil {
 		k = &kindTally{}
-		t.kinds[s.kind] = k
+		t.kinds[line.kind] = k
 	}
 	late := k.parties >= maxParties
 	if late && k.others == nil {
-		k.others = &entry{event: cluster.LogEvent{Kind: s.kind, Others: true}, first: s.at, last: s.at}
-		k.recent = new([1 << 16]struct{ party, identity uint64 })
+		k.others = &tallyEntry{event: cluster.LogEvent{Kind: line.kind, Others: true}, first: line.at, last: line.at}
+		k.recent = new(recentParties)
 	}
 	if late {
 		last := &k.recent[party%uint64(len(k.recent))]
@@ -77,37 +80,39 @@ func (t *tally) entryFor(s *lineEvent, party, identity uint64) *entry {
 			return k.others
 		}
 	}
-	e := &entry{event: s.event(), first: s.at, last: s.at}
+	e := &tallyEntry{event: line.event(), first: line.at, last: line.at}
 	e.event.Approximate = late // its earlier lines are among the others
 	t.entries[party] = e
 	k.parties++
 	return e
 }
 
-// list adds to the event's lists.
-func (e *entry) list(s *lineEvent) {
-	if s.cause != "" {
-		addTo(&e.event.Causes, s.cause)
+// addDetails adds a line's details to the event's lists.
+func (e *tallyEntry) addDetails(line *lineEvent) {
+	if line.cause != "" {
+		addSorted(&e.event.Causes, line.cause)
 	}
-	if s.node != noNode {
-		addTo(&e.event.Nodes, s.node)
+	if line.node != noNode {
+		addSorted(&e.event.Nodes, line.node)
 	}
-	if s.leader != 0 {
-		addTo(&e.event.Leaders, s.leader.id())
+	if line.leader != 0 {
+		addSorted(&e.event.Leaders, line.leader.id())
 	}
-	for _, name := range s.names {
-		addTo(&e.event.Names, name)
+	for _, name := range line.names {
+		addSorted(&e.event.Names, name)
 	}
-	if s.resolved.time > e.resolved.time {
-		e.resolved, e.event.Resolved = s.resolved, new(s.resolved.logLine())
+	if line.resolved.time > e.resolved.time {
+		e.resolved = line.resolved
+		e.event.Resolved = new(line.resolved.logLine())
 	}
-	addText(&e.event.Partitions, s.partition)
-	addText(&e.event.Hosts, s.host)
-	addText(&e.event.Dirs, s.dir)
+	addText(&e.event.Partitions, line.partition)
+	addText(&e.event.Hosts, line.host)
+	addText(&e.event.Dirs, line.dir)
 }
 
-// addTo keeps the least values, which are the same in whatever order they come.
-func addTo[T cmp.Ordered](list *[]T, value T) {
+// addSorted adds a value to a sorted list. It keeps the smallest maxListed values, so the result does
+// not depend on the order of the lines.
+func addSorted[T cmp.Ordered](list *[]T, value T) {
 	if at, found := slices.BinarySearch(*list, value); !found && at < maxListed {
 		*list = slices.Insert((*list)[:min(len(*list), maxListed-1)], at, value)
 	}
@@ -119,7 +124,7 @@ func addText(list *[]string, text []byte) {
 	}
 	// Most are there already, and need not be copied.
 	if !slices.ContainsFunc(*list, func(have string) bool { return have == string(text) }) {
-		addTo(list, clip(text))
+		addSorted(list, clip(text))
 	}
 }
 
@@ -135,15 +140,19 @@ func (t *tally) events() []cluster.LogEvent {
 	}
 	slices.SortFunc(events, func(a, b cluster.LogEvent) int {
 		return cmp.Or(
-			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.First.Time, b.First.Time), cmp.Compare(a.First.File, b.First.File),
-			cmp.Compare(a.First.Line, b.First.Line), cmp.Compare(brokerOf(a), brokerOf(b)), cmp.Compare(a.Count, b.Count),
+			cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.First.Time, b.First.Time),
+			cmp.Compare(a.First.File, b.First.File),
+			cmp.Compare(a.First.Line, b.First.Line),
+			cmp.Compare(brokerOf(a), brokerOf(b)),
+			cmp.Compare(a.Count, b.Count),
 			cmp.Compare(a.Topic, b.Topic),
 		)
 	})
 	return events
 }
 
-// brokerOf sorts the events of one line, which can drop several brokers from an ISR.
+// brokerOf is a sort key for events from the same line, which can drop several brokers from an ISR.
 func brokerOf(e cluster.LogEvent) int32 {
 	if e.Broker == nil {
 		return noNode
@@ -151,10 +160,12 @@ func brokerOf(e cluster.LogEvent) int32 {
 	return *e.Broker
 }
 
-func (e *entry) finish() cluster.LogEvent {
+func (e *tallyEntry) finish() cluster.LogEvent {
 	event := e.event
 	count, exact := e.sample.count()
-	event.Count, event.Approximate, event.BusiestHour = count, event.Approximate || !exact, e.sample.busiestHour()
+	event.Count = count
+	event.Approximate = event.Approximate || !exact
+	event.BusiestHour = e.sample.busiestHour()
 	event.First, event.Last = e.first.logLine(), e.last.logLine()
 	return event
 }

@@ -2,21 +2,21 @@ package serverlog
 
 import "bytes"
 
-// These stand in for regular expressions, which are far too slow.
+// These helpers replace regular expressions, which are far too slow to run on every line.
 
-func has(text []byte, prefix string) bool {
+func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
 func contains(text []byte, phrase string) bool { return bytes.Contains(text, []byte(phrase)) }
 
-// cut returns what stands before and after a separator. Without one, all is before it.
+// cut returns the text before and after a separator. If there is no separator, before is the whole text.
 func cut(text []byte, separator string) (before, after []byte) {
 	before, after, _ = bytes.Cut(text, []byte(separator))
 	return before, after
 }
 
-// between returns what stands between two marks, or nil unless both are there.
+// between returns the text between start and end, or nil if either is missing.
 func between(text []byte, start, end string) []byte {
 	_, rest := cut(text, start)
 	if inner, _, ok := bytes.Cut(rest, []byte(end)); ok {
@@ -34,8 +34,8 @@ func trimEnd(line []byte) []byte {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// javaName returns the name of a class or a logger with which text starts.
-func javaName(text []byte) []byte {
+// leadingJavaName returns the class or logger name at the start of text.
+func leadingJavaName(text []byte) []byte {
 	for i, c := range text {
 		if letter := c | 0x20; (letter < 'a' || letter > 'z') && !isDigit(c) && c != '.' && c != '$' && c != '_' {
 			return text[:i]
@@ -44,8 +44,8 @@ func javaName(text []byte) []byte {
 	return text
 }
 
-// number returns the id or count with which text starts.
-func number(text []byte) (int32, bool) {
+// leadingNumber returns the id or count at the start of text.
+func leadingNumber(text []byte) (int32, bool) {
 	n, digits := int64(0), 0
 	for ; digits < len(text) && digits <= 10 && isDigit(text[digits]); digits++ {
 		n = n*10 + int64(text[digits]-'0')
@@ -55,23 +55,23 @@ func number(text []byte) (int32, bool) {
 
 func numberAfter(text []byte, mark string) (int32, bool) {
 	_, rest := cut(text, mark)
-	return number(rest)
+	return leadingNumber(rest)
 }
 
-// listed reports whether a list such as "1,2" or "1, 2" has an id.
-func listed(list []byte, id int32) bool {
+// listContains reports whether a list such as "1,2" or "1, 2" contains an id.
+func listContains(list []byte, id int32) bool {
 	for item := range bytes.SplitSeq(list, []byte(",")) {
-		if n, ok := number(bytes.TrimSpace(item)); ok && n == id {
+		if n, ok := leadingNumber(bytes.TrimSpace(item)); ok && n == id {
 			return true
 		}
 	}
 	return false
 }
 
-// topicOf returns the topic of a partition such as "orders-3", or nil if it is no such thing.
+// topicOf returns the topic of a partition such as "orders-3", or nil if the text is not a partition's name.
 func topicOf(partition []byte) []byte {
 	dash := bytes.LastIndexByte(partition, '-')
-	if _, ok := number(partition[dash+1:]); !ok || dash <= 0 {
+	if _, ok := leadingNumber(partition[dash+1:]); !ok || dash <= 0 {
 		return nil
 	}
 	return partition[:dash]

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Window is the time whose records count: from Since, up to but not including Until. A zero end is open.
-// A record with no zone is compared with each end as a clock in that end's zone shows it.
+// Window is the period whose records count: from Since up to, but not including, Until. A zero end is open. A record
+// with no zone is taken to be in the zone of the end that it is compared with.
 type Window struct{ Since, Until time.Time }
 
 func (w Window) isSet() bool { return !w.Since.IsZero() || !w.Until.IsZero() }
@@ -23,31 +23,31 @@ func (w Window) String() string {
 	return fmt.Sprintf("from %s to %s", w.Since.Format(layout), w.Until.Format(layout))
 }
 
-// position says where a record stands to the window.
-type position int8
+// windowPosition says whether a record is before, in or after the window.
+type windowPosition int8
 
 const (
-	inWindow position = iota
+	inWindow windowPosition = iota
 	beforeWindow
 	afterWindow
 )
 
 // bounds is a window in the form that records are compared with.
-type bounds struct{ since, until stamp }
+type bounds struct{ since, until timestamp }
 
 func (w Window) bounds() bounds {
-	end := func(t time.Time, open millis) stamp {
+	end := func(t time.Time, open millis) timestamp {
 		if t.IsZero() {
-			return stamp{clock: open}
+			return timestamp{clock: open}
 		}
 		_, seconds := t.Zone()
 		offset := millis(seconds) * second
-		return stamp{clock: millis(t.UnixMilli()) + offset, offset: offset, zoned: true}
+		return timestamp{clock: millis(t.UnixMilli()) + offset, offset: offset, zoned: true}
 	}
 	return bounds{end(w.Since, math.MinInt64), end(w.Until, math.MaxInt64)}
 }
 
-func (b bounds) position(s stamp) position {
+func (b bounds) position(s timestamp) windowPosition {
 	switch {
 	case s.before(b.since):
 		return beforeWindow
@@ -57,15 +57,16 @@ func (b bounds) position(s stamp) position {
 	return afterWindow
 }
 
-// span is the times of the first and last of a server's records, and whether any was in the window.
+// span holds the times of the first and last server records, and whether any record was in the window.
 type span struct {
 	first, last millis
-	counted     bool
+	anyInWindow bool
 }
 
 func (s *span) add(at place) {
 	if s.first == 0 || at.time < s.first {
 		s.first = at.time
 	}
-	s.last, s.counted = max(s.last, at.time), s.counted || at.position == inWindow
+	s.last = max(s.last, at.time)
+	s.anyInWindow = s.anyInWindow || at.position == inWindow
 }

@@ -6,14 +6,15 @@ import (
 	"unicode/utf8"
 )
 
-// label returns the part of a line's prefix that names its container or unit, or nothing.
-func label(line []byte) []byte {
+// streamLabel returns the part of a line's prefix that names its container or systemd unit, or nil.
+func streamLabel(line []byte) []byte {
 	if len(line) < 3 {
 		return nil
 	}
 	line = line[:min(len(line), 256)]
 	first, rest := cut(line, " ")
-	if has(line, "[pod/") || has(bytes.TrimLeft(rest, " "), "|") { // kubectl logs --prefix, and docker compose logs
+	// The prefixes of kubectl logs --prefix and docker compose logs.
+	if hasPrefix(line, "[pod/") || hasPrefix(bytes.TrimLeft(rest, " "), "|") {
 		return first
 	}
 	// journalctl has the time, the host, and the unit with its process.
@@ -26,8 +27,9 @@ func label(line []byte) []byte {
 	return nil
 }
 
-// unwrapJSON appends the text in a line of Docker's json-file or of journalctl -o json. Other JSON holds none.
-// With jsontext.AppendUnquote a scan takes half as long again, and a stray control character would cut the line.
+// unwrapJSON appends to text the log line that Docker's json-file driver or journalctl -o json has
+// wrapped. For other JSON it appends nothing. It avoids jsontext.AppendUnquote, which makes a scan
+// 50% slower and would cut the line at a stray control character.
 func unwrapJSON(text, line []byte) []byte {
 	rest, ok := bytes.CutPrefix(line, []byte(`{"log":"`))
 	if !ok {
@@ -47,15 +49,18 @@ func unwrapJSON(text, line []byte) []byte {
 				return trimEnd(append(text, rest[:end]...))
 			}
 			char, size := unescape(rest[escape:])
-			text, rest = utf8.AppendRune(append(text, rest[:escape]...), char), rest[escape+size:]
-			if end -= escape + size; end < 0 {
+			text = append(text, rest[:escape]...)
+			text = utf8.AppendRune(text, char)
+			rest = rest[escape+size:]
+			end -= escape + size
+			if end < 0 { // the quote was escaped
 				break
 			}
 		}
 	}
 }
 
-// unescape returns the character of the escape with which text starts, and the escape's length.
+// unescape decodes the escape at the start of text, and returns its character and its length.
 func unescape(text []byte) (rune, int) {
 	if at := bytes.IndexByte([]byte("ntrbf"), text[1]); at >= 0 {
 		return rune("\n\t\r\b\f"[at]), 2
