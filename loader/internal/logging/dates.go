@@ -12,8 +12,8 @@ var (
 	indexConverter = regexp.MustCompile(`%(?:0?(\d))?i(?:ndex)?`)
 )
 
-// repeats reports whether a Java date format comes round within a month, so that new files take the place of old ones.
-func repeats(format string) bool {
+// isCyclicDate reports whether a Java date format repeats within a month, so that new files overwrite old ones.
+func isCyclicDate(format string) bool {
 	for _, field := range dateField.FindAllString(format, -1) {
 		if !strings.ContainsAny(field[:1], "'dEuaHhkKmsS") {
 			return false
@@ -22,17 +22,17 @@ func repeats(format string) bool {
 	return format != ""
 }
 
-// growsByDate reports whether a filePattern gives ever new names.
+// growsByDate reports whether a filePattern has a date that keeps producing new file names.
 func growsByDate(pattern string) bool {
 	for _, m := range dateConverter.FindAllStringSubmatch(pattern, -1) {
-		if !repeats(m[1]) {
+		if !isCyclicDate(m[1]) {
 			return true
 		}
 	}
 	return false
 }
 
-// sampleName returns a name that a filePattern will give some day.
+// sampleName returns a file name that a filePattern will produce some day.
 func sampleName(pattern string) string {
 	name := dateConverter.ReplaceAllStringFunc(pattern, func(converter string) string {
 		format := dateConverter.FindStringSubmatch(converter)[1]
@@ -50,7 +50,9 @@ func sampleName(pattern string) string {
 }
 
 var sampleFields = map[string]string{
-	"yyyy": "2047", "YYYY": "2047", "yy": "47", "MMM": "Nov", "MM": "11", "M": "11", "dd": "23", "d": "23", "EEE": "Sat",
+	"yyyy": "2047", "YYYY": "2047", "yy": "47",
+	"MMM": "Nov", "MM": "11", "M": "11",
+	"dd": "23", "d": "23", "EEE": "Sat",
 	"HH": "14", "H": "14", "hh": "10", "mm": "35", "ss": "46", "SSS": "789",
 }
 

@@ -8,9 +8,9 @@ import (
 // maxDepth is far beyond the nesting of any config.
 const maxDepth = 50
 
-// element is a node of the tree into which log4j2 reads each of its syntaxes.
+// element is a node of a log4j2 config. As in log4j2 itself, every syntax is parsed into the same tree.
 type element struct {
-	// kind is the name of its plugin. Like the keys of attrs, it is in lower case, as log4j2 ignores case.
+	// kind is the plugin's name. It and the keys of attrs are in lower case, because log4j2 ignores case.
 	kind     string
 	line     int
 	attrs    map[string]string
@@ -23,12 +23,14 @@ func newElement(kind string, line int) *element {
 
 func (e *element) set(key, value string) { e.attrs[strings.ToLower(key)] = value }
 
-// all returns the children of some kinds. Like first, it is safe on nil.
+// all returns the children that have one of the kinds. Like first, it may be called on nil.
 func (e *element) all(kinds ...string) []*element {
 	if e == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(e.children), func(child *element) bool { return !slices.Contains(kinds, child.kind) })
+	return slices.DeleteFunc(slices.Clone(e.children), func(child *element) bool {
+		return !slices.Contains(kinds, child.kind)
+	})
 }
 
 func (e *element) first(kinds ...string) *element {

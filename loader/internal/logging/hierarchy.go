@@ -13,20 +13,20 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
-// maxReach stops appenders that refer to each other.
-const maxReach = 100
+// maxRefs bounds the search through appenders, which may refer to each other in a cycle.
+const maxRefs = 100
 
 // levels are in order of severity.
 var levels = []string{"ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"}
 
 var (
-	// A stray backslash can pull the line of a password into any value, so a name must look like one.
-	nameShape = regexp.MustCompile(`^[\w.$-]+( [\w.$-]+)*$`)
-	// placeholder tells a variable of any kind of template from a level that is merely wrong.
+	// plainName matches a name that is safe to report. A stray backslash can pull a line with a password into any value.
+	plainName = regexp.MustCompile(`^[\w.$-]+( [\w.$-]+)*$`)
+	// placeholder matches a variable of any template language, as opposed to a level that is simply wrong.
 	placeholder = regexp.MustCompile(`^[^#]*[$@%{<_]|#\{`)
 )
 
-// hierarchy is what both generations of log4j make of a config.
+// hierarchy is the loggers and appenders of a log4j or log4j2 config.
 type hierarchy struct {
 	loggers   map[string]*logger
 	appenders map[string]*appender
@@ -35,17 +35,17 @@ type hierarchy struct {
 type logger struct {
 	cluster.Logger
 	refs []string
-	// additive is "true", "false", or not known.
+	// additive is "true", "false", or a value with an unresolved lookup.
 	additive string
 }
 
 type appender struct {
 	cluster.Appender
 	toFile, discards bool
-	// refs are the appenders to which it passes its lines.
+	// refs are the appenders that it forwards to.
 	refs []string
-	// doubt says why Rolls or Limit is not known.
-	doubt string
+	// unknownReason says why Rolls or Limit is not known.
+	unknownReason string
 }
 
 func newHierarchy(rootLevel string) *hierarchy {
@@ -53,8 +53,8 @@ func newHierarchy(rootLevel string) *hierarchy {
 	return &hierarchy{loggers: map[string]*logger{cluster.RootLogger: root}, appenders: map[string]*appender{}}
 }
 
-// lineage returns the logger that takes the lines of a name, and then its parents.
-func (h *hierarchy) lineage(name string) []*logger {
+// ancestry returns the logger that handles a name, followed by its ancestors up to the root.
+func (h *hierarchy) ancestry(name string) []*logger {
 	var found []*logger
 	for end := len(name); end > 0 && name != cluster.RootLogger; end = strings.LastIndexByte(name[:end], '.') {
 		if l := h.loggers[name[:end]]; l != nil {
@@ -64,53 +64,55 @@ func (h *hierarchy) lineage(name string) []*logger {
 	return append(found, h.loggers[cluster.RootLogger])
 }
 
-// writes returns the appenders that a logger's lines are sure to reach, and whether they reach no others.
-func (h *hierarchy) writes(name string) (reached []string, whole bool) {
+// appendersOf returns the appenders that a logger is known to write to, and whether that list is complete.
+func (h *hierarchy) appendersOf(name string) (reached []string, complete bool) {
 	var queue []string
-	reached, whole = []string{}, true
-	for _, l := range h.lineage(name) {
-		if queue = append(queue, l.refs...); l.additive != "true" {
-			whole = known(l.additive)
+	reached, complete = []string{}, true
+	for _, l := range h.ancestry(name) {
+		queue = append(queue, l.refs...)
+		if l.additive != "true" {
+			complete = isKnown(l.additive)
 			break
 		}
 	}
-	for i := 0; i < min(len(queue), maxReach); i++ {
+	for i := 0; i < min(len(queue), maxRefs); i++ {
 		switch a := h.appenders[queue[i]]; {
-		case !known(queue[i]):
-			whole = false
+		case !isKnown(queue[i]):
+			complete = false
 		case a != nil && len(a.refs) > 0 && !a.toFile:
 			queue = append(queue, a.refs...)
 		case a != nil && !a.discards:
 			reached = append(reached, a.Name)
 		}
 	}
-	return reached, whole && len(queue) <= maxReach
+	return reached, complete && len(queue) <= maxRefs
 }
 
 func (h *hierarchy) isOff(name string) bool {
-	lineage := h.lineage(name)
-	return lineage[slices.IndexFunc(lineage, func(l *logger) bool { return !l.Inherits })].Level == "OFF"
+	ancestry := h.ancestry(name)
+	return ancestry[slices.IndexFunc(ancestry, func(l *logger) bool { return !l.Inherits })].Level == "OFF"
 }
 
-// inUse returns the names of the appenders that are sure to be written to, and whether no others are.
-func (h *hierarchy) inUse() (used map[string]bool, whole bool) {
-	used, whole = map[string]bool{}, true
+// usedAppenders returns the names of the appenders that are known to be written to, and whether that set is complete.
+func (h *hierarchy) usedAppenders() (used map[string]bool, complete bool) {
+	used, complete = map[string]bool{}, true
 	for name := range h.loggers {
 		if h.isOff(name) {
 			continue
 		}
-		reached, all := h.writes(name)
+		reached, all := h.appendersOf(name)
 		for _, a := range reached {
 			used[a] = true
 		}
-		whole = whole && all
+		complete = complete && all
 	}
-	return used, whole
+	return used, complete
 }
 
-// add files an appender under the name by which loggers refer to it.
-func (h *hierarchy) add(name string, a *appender) {
-	if a.Name = name; !nameShape.MatchString(name) {
+// addAppender stores an appender under the name that loggers use for it.
+func (h *hierarchy) addAppender(name string, a *appender) {
+	a.Name = name
+	if !plainName.MatchString(name) {
 		a.Name = fmt.Sprintf("the appender on line %d", a.Line)
 	}
 	if path.Clean(a.Path) == "/dev/null" {
@@ -119,28 +121,29 @@ func (h *hierarchy) add(name string, a *appender) {
 	h.appenders[name] = a
 }
 
-// logging returns the hierarchy as the document has it, and notes the gaps.
-func (h *hierarchy) logging(s *config, kind cluster.LoggingKind) cluster.Logging {
+// toLogging converts the hierarchy to the document's form, and adds the gaps to the file.
+func (h *hierarchy) toLogging(file *configFile, kind cluster.LoggingKind) cluster.Logging {
 	out := cluster.Logging{Kind: kind}
-	if len(s.conditional) > 0 {
-		s.open = cmp.Or(s.open, slices.Min(slices.Collect(maps.Keys(s.conditional))))
+	if len(file.conditional) > 0 {
+		file.uncertainLine = cmp.Or(file.uncertainLine, slices.Min(slices.Collect(maps.Keys(file.conditional))))
 	}
-	if root := h.loggers[cluster.RootLogger]; root.Fallback && s.open > 0 { // what is left open may give it a level
+	// The uncertain line may give the root a level.
+	if root := h.loggers[cluster.RootLogger]; root.Fallback && file.uncertainLine > 0 {
 		root.Level, root.Fallback = "", false
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.loggers)) {
 		l := h.loggers[name]
-		if !nameShape.MatchString(name) {
-			s.open = cmp.Or(s.open, l.Line)
+		if !plainName.MatchString(name) {
+			file.uncertainLine = cmp.Or(file.uncertainLine, l.Line)
 			continue
 		}
 		if l.Level == "" && !l.Inherits {
-			s.gap(levelKey, "a level comes from a lookup or a template")
+			file.addGap(levelKey, "a level comes from a lookup or a template")
 		}
-		if reached, whole := h.writes(name); whole {
+		if reached, complete := h.appendersOf(name); complete {
 			l.Writes = reached
 		} else {
-			s.gap(writesKey, "a logger's appenders come from a lookup or a template")
+			file.addGap(writesKey, "a logger's appenders come from a lookup or a template")
 		}
 		if name == cluster.RootLogger {
 			out.Loggers = slices.Insert(out.Loggers, 0, l.Logger)
@@ -148,26 +151,28 @@ func (h *hierarchy) logging(s *config, kind cluster.LoggingKind) cluster.Logging
 			out.Loggers = append(out.Loggers, l.Logger)
 		}
 	}
-	out.Appenders = h.files(s)
-	if s.open > 0 {
-		s.gap("", fmt.Sprintf("%s:%d is a line that could add or change any logger or appender", s.path, s.open))
+	out.Appenders = h.fileAppenders(file)
+	if file.uncertainLine > 0 {
+		file.addGap("", fmt.Sprintf("%s:%d is a line that could add or change any logger or appender",
+			file.path, file.uncertainLine))
 	}
 	return out
 }
 
-func (h *hierarchy) files(s *config) []cluster.Appender {
+func (h *hierarchy) fileAppenders(file *configFile) []cluster.Appender {
 	var files []cluster.Appender
-	used, whole := h.inUse()
+	used, complete := h.usedAppenders()
 	for _, name := range slices.Sorted(maps.Keys(h.appenders)) {
 		a := h.appenders[name]
-		if !a.toFile || whole && !used[a.Name] {
+		if !a.toFile || complete && !used[a.Name] {
 			continue
 		}
 		if !used[a.Name] {
-			a.Rolls, a.Limit, a.doubt = "", "", "a logger's appenders come from a lookup or a template"
+			a.Rolls, a.Limit = "", ""
+			a.unknownReason = "a logger's appenders come from a lookup or a template"
 		}
-		if a.doubt != "" {
-			s.gap(limitKey, a.doubt)
+		if a.unknownReason != "" {
+			file.addGap(limitKey, a.unknownReason)
 		}
 		if setting.HoldsSecret(a.Path) {
 			a.Path = unknownValue

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	loggerKey   = regexp.MustCompile(`^log4j\.(?:logger|category)\.(.+)`)
-	libraryName = regexp.MustCompile(`^org\.apache\.log4j\.(\w+|(net|jdbc|varia|rewrite)\.\w+)$`)
+	loggerKey    = regexp.MustCompile(`^log4j\.(?:logger|category)\.(.+)`)
+	builtInClass = regexp.MustCompile(`^org\.apache\.log4j\.(\w+|(net|jdbc|varia|rewrite)\.\w+)$`)
 )
 
 // property is a line of a properties file.
@@ -22,24 +22,26 @@ type property struct {
 	line       int
 }
 
-// entries returns the lines of a properties file in order, but for those that a later one repeats.
-func (s *config) entries() ([]property, error) {
-	if s.mark == textfile.UTF16Mark {
-		return nil, s.errorf(1, "the file is saved as UTF-16, in which log4j finds no settings; save it as UTF-8 with no byte order mark")
+// entries returns the properties in the order of the file. If a key is repeated, only its last line is kept.
+func (f *configFile) entries() ([]property, error) {
+	if f.mark == textfile.UTF16Mark {
+		return nil, f.errorf(1, "the file is saved as UTF-16, in which log4j finds no settings; "+
+			"save it as UTF-8 with no byte order mark")
 	}
 	var found []property
 	seen := map[string]bool{}
-	for _, e := range slices.Backward(properties.Entries(s.text)) {
+	for _, e := range slices.Backward(properties.Entries(f.text)) {
 		switch {
-		case e.Line == 1 && s.mark == textfile.UTF8Mark:
-			return nil, s.errorf(1, "the file starts with a byte order mark, which log4j reads as part of this key; save it as UTF-8 with no mark")
+		case e.Line == 1 && f.mark == textfile.UTF8Mark:
+			return nil, f.errorf(1, "the file starts with a byte order mark, which log4j reads as part of this key; "+
+				"save it as UTF-8 with no mark")
 		case e.Unknown != "" && e.Value == "":
-			return nil, s.errorf(e.Line, `Java cannot read this line: \u must be followed by four hexadecimal digits`)
-		case !known(unmask(e.Key)):
-			s.open = e.Line
+			return nil, f.errorf(e.Line, `Java cannot read this line: \u must be followed by four hexadecimal digits`)
+		case !isKnown(unmask(e.Key)):
+			f.uncertainLine = e.Line
 		case !seen[e.Key]:
 			seen[e.Key] = true
-			found = append(found, property{e.Key, s.value(e.Line, e.Value), e.Line})
+			found = append(found, property{e.Key, f.value(e.Line, e.Value), e.Line})
 		}
 	}
 	slices.Reverse(found)
@@ -49,7 +51,8 @@ func (s *config) entries() ([]property, error) {
 // log4jFile is a log4j.properties, by key.
 type log4jFile map[string]property
 
-// get returns a value with its variables replaced. A system property beats the file's own, and Kafka's scripts always set one.
+// get returns a value with its variables expanded. It never expands kafka.logs.dir: Kafka's scripts always set that as
+// a system property, which beats the file's value.
 func (f log4jFile) get(key string) string {
 	return lookup(func(name string) (string, bool) {
 		p, ok := f[name]
@@ -63,12 +66,12 @@ func (f log4jFile) option(prefix, name string) string {
 }
 
 // readLog4j reads a file as log4j 1.2 and reload4j do.
-func readLog4j(s *config) (cluster.Logging, error) {
-	entries, err := s.entries()
+func readLog4j(file *configFile) (cluster.Logging, error) {
+	entries, err := file.entries()
 	if err != nil {
 		return cluster.Logging{}, err
 	}
-	return log4jHierarchy(entries).logging(s, cluster.Log4j), nil
+	return log4jHierarchy(entries).toLogging(file, cluster.Log4j), nil
 }
 
 func log4jHierarchy(entries []property) *hierarchy {
@@ -80,31 +83,36 @@ func log4jHierarchy(entries []property) *hierarchy {
 		h.loggers[cluster.RootLogger] = f.logger(cluster.RootLogger, root)
 	}
 	for _, p := range entries {
-		// A logger named root is not the root, and nothing logs to it.
+		// log4j.logger.root is not the root logger, and nothing logs to it.
 		if m := loggerKey.FindStringSubmatch(p.key); m != nil && m[1] != cluster.RootLogger {
 			h.loggers[m[1]] = f.logger(m[1], p)
 		}
 		if name, ok := strings.CutPrefix(p.key, "log4j.appender."); ok && f.isAppender(name) {
-			h.add(name, f.appender(p))
+			h.addAppender(name, f.appender(p))
 		}
 	}
 	threshold := slices.Index(levels, strings.ToUpper(f.get("log4j.threshold")))
 	for _, l := range h.loggers {
 		if l.Level != "" && slices.Index(levels, l.Level) < threshold {
-			l.Level, l.Fallback, l.Line = levels[threshold], false, f["log4j.threshold"].line
+			l.Level, l.Fallback = levels[threshold], false
+			l.Line = f["log4j.threshold"].line
 		}
 	}
 	return h
 }
 
-// isAppender tells an appender, whose name may have dots, from an option of another.
+// isAppender reports whether log4j.appender.NAME declares an appender, whose name may have dots, or
+// is an option of another appender.
 func (f log4jFile) isAppender(name string) bool {
 	first, _, dotted := strings.Cut(name, ".")
-	return !dotted || f["log4j.appender."+first].key == "" && strings.HasSuffix(f.get("log4j.appender."+name), "Appender")
+	if !dotted {
+		return true
+	}
+	return f["log4j.appender."+first].key == "" && strings.HasSuffix(f.get("log4j.appender."+name), "Appender")
 }
 
 func (f log4jFile) logger(name string, p property) *logger {
-	parts := list(f.get(p.key))
+	parts := splitList(f.get(p.key))
 	l := &logger{Logger: cluster.Logger{Name: name, Line: p.line}, additive: "true"}
 	for _, ref := range parts[1:] {
 		if !slices.Contains(l.refs, ref) {
@@ -121,7 +129,7 @@ func (f log4jFile) logger(name string, p property) *logger {
 	case len(parts) == 1: // one variable may hold both the level and the appenders
 		l.refs = []string{unknownValue}
 	}
-	if additive := strings.ToLower(f.get("log4j.additivity." + name)); additive == "false" || !known(additive) {
+	if additive := strings.ToLower(f.get("log4j.additivity." + name)); additive == "false" || !isKnown(additive) {
 		l.additive = additive
 	}
 	return l
@@ -141,14 +149,15 @@ func (f log4jFile) appender(p property) *appender {
 		return a
 	case "DailyRollingFileAppender":
 		a.Rolls, a.Limit = cluster.RollsByTime, cluster.NoLimit
-		if pattern := f.option(p.key, "DatePattern"); !known(pattern) {
-			a.Limit, a.doubt = "", "a DatePattern comes from a lookup or a template"
-		} else if pattern != "" && repeats(pattern) {
+		if pattern := f.option(p.key, "DatePattern"); !isKnown(pattern) {
+			a.Limit = ""
+			a.unknownReason = "a DatePattern comes from a lookup or a template"
+		} else if pattern != "" && isCyclicDate(pattern) {
 			a.Limit = cluster.CountLimit
 		}
 	default:
-		a.toFile = !libraryName.MatchString(class) && (a.toFile || strings.Contains(class, "File") || !known(class))
-		a.doubt = unknownClass(class)
+		a.toFile = !builtInClass.MatchString(class) && (a.toFile || strings.Contains(class, "File") || !isKnown(class))
+		a.unknownReason = unknownClassReason(class)
 		return a
 	}
 	if a.Limit == cluster.NoLimit && f.option(p.key, "MaxBackupIndex")+f.option(p.key, "MaxFileSize") != "" {
@@ -157,8 +166,8 @@ func (f log4jFile) appender(p property) *appender {
 	return a
 }
 
-func unknownClass(class string) string {
-	if !nameShape.MatchString(class) {
+func unknownClassReason(class string) string {
+	if !plainName.MatchString(class) {
 		return "an appender's type comes from a lookup or a template"
 	}
 	return "kafvet does not know how " + class + " keeps its files"

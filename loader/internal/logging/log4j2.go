@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	plainFiles   = []string{"file", "randomaccessfile", "memorymappedfile"}
-	rollingFiles = []string{"rollingfile", "rollingrandomaccessfile"}
+	plainFileKinds   = []string{"file", "randomaccessfile", "memorymappedfile"}
+	rollingFileKinds = []string{"rollingfile", "rollingrandomaccessfile"}
 )
 
 // log4j2Config is a log4j2 config in any syntax.
@@ -18,29 +18,29 @@ type log4j2Config struct {
 	*hierarchy
 	variables    map[string]string
 	customLevels bool
-	rollers      []*roller
+	rollingFiles []*rollingFile
 }
 
-func log4j2Reader(parse func(*config) (*element, error)) reader {
-	return func(s *config) (cluster.Logging, error) {
-		root, err := parse(s)
-		if err != nil && s.isTemplate() {
-			s.gap("", s.path+" is a template that cannot be read until it is rendered")
+func log4j2Reader(parse func(*configFile) (*element, error)) reader {
+	return func(file *configFile) (cluster.Logging, error) {
+		root, err := parse(file)
+		if err != nil && file.isTemplate() {
+			file.addGap("", file.path+" is a template that cannot be read until it is rendered")
 			return cluster.Logging{Kind: cluster.Log4j2}, nil
 		}
 		if err != nil {
 			return cluster.Logging{}, err
 		}
-		return readLog4j2(s, root), nil
+		return readLog4j2(file, root), nil
 	}
 }
 
-func readLog4j2(s *config, root *element) cluster.Logging {
+func readLog4j2(file *configFile, root *element) cluster.Logging {
 	c := &log4j2Config{hierarchy: newHierarchy("ERROR"), variables: map[string]string{}}
 	c.customLevels = root.first("customlevels", "customlevel") != nil
 	root.walk(func(e *element) {
 		if e.kind == "include" || e.kind == "select" || strings.HasSuffix(e.kind, "arbiter") {
-			s.open = cmp.Or(s.open, e.line)
+			file.uncertainLine = cmp.Or(file.uncertainLine, e.line)
 		}
 	})
 	for _, e := range root.first("properties").all("property") {
@@ -48,7 +48,7 @@ func readLog4j2(s *config, root *element) cluster.Logging {
 	}
 	if appenders := root.first("appenders"); appenders != nil {
 		for _, e := range appenders.children {
-			c.add(c.get(e, "name"), c.appender(e))
+			c.addAppender(c.get(e, "name"), c.appender(e))
 		}
 	}
 	for _, e := range root.first("loggers").all("root", "asyncroot") {
@@ -58,10 +58,11 @@ func readLog4j2(s *config, root *element) cluster.Logging {
 		c.loggers[c.get(e, "name")] = c.logger(c.get(e, "name"), e)
 	}
 	c.applyDeletes()
-	return c.logging(s, cluster.Log4j2)
+	return c.toLogging(file, cluster.Log4j2)
 }
 
-// get returns an attribute with the config's own properties put in. Any other lookup is settled only when the broker starts.
+// get returns an attribute with the config's own properties expanded. Other lookups stay unresolved, because they get
+// their values only when the broker starts.
 func (c *log4j2Config) get(e *element, key string) string {
 	if e == nil {
 		return ""
@@ -86,8 +87,9 @@ func (c *log4j2Config) logger(name string, e *element) *logger {
 		refs = append(refs, c.get(ref, "ref"))
 	}
 	if short := c.get(e, "levelandrefs"); short != "" {
-		parts := list(short)
-		if level, refs = strings.ToUpper(parts[0]), parts[1:]; len(refs) == 0 && !known(level) {
+		parts := splitList(short)
+		level, refs = strings.ToUpper(parts[0]), parts[1:]
+		if len(refs) == 0 && !isKnown(level) {
 			refs = []string{unknownValue}
 		}
 	}
@@ -109,15 +111,16 @@ func (c *log4j2Config) logger(name string, e *element) *logger {
 
 func (c *log4j2Config) appender(e *element) *appender {
 	a := &appender{Appender: cluster.Appender{Line: e.line, Path: c.get(e, "filename")}, toFile: true}
+	namesFile := func(e *element) bool { return e.attrs["filename"]+e.attrs["filepattern"] != "" }
 	switch {
 	case e.kind == "null":
 		a.toFile, a.discards = false, true
-	case slices.Contains(plainFiles, e.kind):
+	case slices.Contains(plainFileKinds, e.kind):
 		a.Rolls, a.Limit = cluster.RollsNever, cluster.NoLimit
-	case slices.Contains(rollingFiles, e.kind):
-		c.rolling(a, e)
-	case !known(e.kind) || e.has(func(e *element) bool { return e.attrs["filename"]+e.attrs["filepattern"] != "" }):
-		a.doubt = unknownClass(e.kind)
+	case slices.Contains(rollingFileKinds, e.kind):
+		c.readRolling(a, e)
+	case !isKnown(e.kind) || e.has(namesFile):
+		a.unknownReason = unknownClassReason(e.kind)
 	default:
 		a.toFile = false
 		e.walk(func(e *element) {

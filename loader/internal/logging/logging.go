@@ -1,7 +1,7 @@
 // Package logging reads the configs of a broker's logging: log4j's, log4j2's and logrotate's files, and Strimzi's
 // inline loggers.
 //
-// Such a config may hold passwords, so nothing is taken from it but names, levels and paths, and no error quotes it.
+// These configs may hold passwords, so the package takes only names, levels and paths, and its errors quote nothing.
 package logging
 
 import (
@@ -16,42 +16,43 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// IsBrokers reports whether a file's own text shows that it configures a broker's logging.
-func IsBrokers(f source.File) bool {
-	_, read := recognise(f, isBrokers)
+// IsBrokerConfig reports whether a file's own text shows that it configures a broker's logging.
+func IsBrokerConfig(f source.File) bool {
+	_, read := recognise(f, isBrokerLog4j)
 	return read != nil
 }
 
-// MayBeBrokers reports whether a file configures a broker's logging, or would if it stood beside a node's file.
-func MayBeBrokers(f source.File) bool {
+// MayBeBrokerConfig is like [IsBrokerConfig], but also accepts a config that is a broker's only if a
+// node's properties are in the same folder.
+func MayBeBrokerConfig(f source.File) bool {
 	if !stockName.MatchString(path.Base(f.Path)) {
-		return IsBrokers(f)
+		return IsBrokerConfig(f)
 	}
-	_, read := recognise(f, mayBeBrokers)
+	_, read := recognise(f, mayBeBrokerLog4j)
 	return read != nil
 }
 
-// Read returns the config in a file for which [MayBeBrokers] holds.
+// Read returns the config in a file that [MayBeBrokerConfig] accepts.
 func Read(f source.File) (format.LogConfig, error) {
-	s, read := recognise(f, mayBeBrokers)
-	logging, err := read(s)
+	file, read := recognise(f, mayBeBrokerLog4j)
+	logging, err := read(file)
 	logging.File = f.Path
-	return format.LogConfig{Logging: logging, Gaps: s.gaps}, err
+	return format.LogConfig{Logging: logging, Gaps: file.gaps}, err
 }
 
-// reader reads one syntax.
-type reader func(*config) (cluster.Logging, error)
+// reader reads a config in one syntax.
+type reader func(*configFile) (cluster.Logging, error)
 
-// config is a file that is being read.
-type config struct {
-	path            string
-	mark            textfile.Mark
-	carriageReturns bool
+// configFile is a file that is being read.
+type configFile struct {
+	path  string
+	mark  textfile.Mark
+	hasCR bool
 	masked
 	gaps []cluster.Gap
 }
 
-// The keys of a file's gaps, named after the field that is absent. A gap with no key is one in all of them.
+// A gap's key names the field that is unknown. A gap with no key applies to every field.
 const (
 	levelKey  = "level"
 	writesKey = "writes"
@@ -59,36 +60,37 @@ const (
 	methodKey = "method"
 )
 
-// recognise returns a nil reader for a file that has nothing to do with a broker's logs.
-func recognise(f source.File, wanted func(file, text string) bool) (*config, reader) {
+// recognise returns the reader for a file's syntax, or nil if the file has nothing to do with a broker's logs.
+func recognise(f source.File, wanted func(file, text string) bool) (*configFile, reader) {
 	text := f.Text
-	if !mentionsKafka(f.Path, text) {
+	if !mentionsKafkaLogging(f.Path, text) {
 		return nil, nil
 	}
-	s := &config{path: f.Path, mark: f.Mark, masked: mask(bytes.ToValidUTF8(text, []byte("?")))}
-	s.carriageReturns = bytes.ContainsRune(text, '\r')
-	if read := log4jReader(s.text); read != nil && wanted(f.Path, s.text) {
-		return s, read
+	file := &configFile{path: f.Path, mark: f.Mark, masked: mask(bytes.ToValidUTF8(text, []byte("?")))}
+	file.hasCR = bytes.ContainsRune(text, '\r')
+	if read := log4jReader(file.text); read != nil && wanted(f.Path, file.text) {
+		return file, read
 	}
-	if isLogrotate(s) {
-		return s, readLogrotate
+	if isLogrotate(file) {
+		return file, readLogrotate
 	}
 	return nil, nil
 }
 
-func (s *config) gap(key, reason string) {
-	gap := cluster.Gap{Resource: cluster.Resource{Kind: cluster.KindFile, Name: s.path}, Key: key, Cause: cluster.Unknowable, Reason: reason}
-	if !slices.Contains(s.gaps, gap) {
-		s.gaps = append(s.gaps, gap)
+func (f *configFile) addGap(key, reason string) {
+	resource := cluster.Resource{Kind: cluster.KindFile, Name: f.path}
+	gap := cluster.Gap{Resource: resource, Key: key, Cause: cluster.Unknowable, Reason: reason}
+	if !slices.Contains(f.gaps, gap) {
+		f.gaps = append(f.gaps, gap)
 	}
 }
 
-func (s *config) errorf(line int, format string, args ...any) error {
-	return textfile.Errorf(s.path, line, format, args...)
+func (f *configFile) errorf(line int, format string, args ...any) error {
+	return textfile.Errorf(f.path, line, format, args...)
 }
 
-// list splits a value at its commas.
-func list(value string) []string {
+// splitList splits a value at its commas.
+func splitList(value string) []string {
 	items := strings.Split(value, ",")
 	for i, item := range items {
 		items[i] = strings.TrimSpace(item)

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// subset is the lines of a log4j2.properties below some prefix, less that prefix.
-type subset []property
+// propertyList holds the lines of a properties file, or those below some prefix with the prefix removed.
+type propertyList []property
 
 // take removes and returns the lines below a prefix.
-func (lines *subset) take(prefix string) subset {
-	var taken subset
+func (lines *propertyList) take(prefix string) propertyList {
+	var taken propertyList
 	*lines = slices.DeleteFunc(*lines, func(p property) bool {
 		key, below := strings.CutPrefix(p.key, prefix+".")
 		if below {
@@ -22,15 +22,15 @@ func (lines *subset) take(prefix string) subset {
 	return taken
 }
 
-func (lines subset) get(key string) property {
+func (lines propertyList) get(key string) property {
 	if at := slices.IndexFunc(lines, func(p property) bool { return p.key == key }); at >= 0 {
 		return lines[at]
 	}
 	return property{}
 }
 
-// ids returns the first parts of the keys that have several, each once.
-func (lines subset) ids() []string {
+// ids returns the distinct first parts of the dotted keys.
+func (lines propertyList) ids() []string {
 	var ids []string
 	for _, p := range lines {
 		if id, _, dotted := strings.Cut(p.key, "."); dotted && !slices.Contains(ids, id) {
@@ -40,35 +40,38 @@ func (lines subset) ids() []string {
 	return ids
 }
 
-// listed returns the ids in a line such as appenders=a,b, which shuts out all others, or else those of some lines.
-func (lines subset) listed(listing property) []string {
-	if listing.key == "" || !known(listing.value) {
+// listedIDs returns the ids that a line such as appenders=a,b lists; log4j2 then reads no others. If there is no such
+// line, or its value is unknown, it returns all the ids.
+func (lines propertyList) listedIDs(listing property) []string {
+	if listing.key == "" || !isKnown(listing.value) {
 		return lines.ids()
 	}
-	return list(listing.value)
+	return splitList(listing.value)
 }
 
-// parseProperties reads a log4j2.properties. A fault in its shape makes log4j2 refuse the whole file.
-func parseProperties(s *config) (*element, error) {
-	entries, err := s.entries()
+// parseProperties reads a log4j2.properties. One structural mistake makes log4j2 refuse the whole file.
+func parseProperties(file *configFile) (*element, error) {
+	entries, err := file.entries()
 	if err != nil {
 		return nil, err
 	}
-	return propertiesElement(s, entries)
+	return propertiesElement(file, entries)
 }
 
-func propertiesElement(s *config, lines subset) (*element, error) {
+func propertiesElement(file *configFile, lines propertyList) (*element, error) {
 	variables, appenders, loggers := newElement("properties", 1), newElement("appenders", 1), newElement("loggers", 1)
 	for _, p := range lines.take("property") {
-		variables.children = append(variables.children, &element{kind: "property", line: p.line, attrs: map[string]string{"name": p.key, "value": p.value}})
+		attrs := map[string]string{"name": p.key, "value": p.value}
+		variables.children = append(variables.children, &element{kind: "property", line: p.line, attrs: attrs})
 	}
-	ofAppenders := lines.take("appender")
-	for _, id := range ofAppenders.listed(lines.get("appenders")) {
-		appenders.children = append(appenders.children, component(ofAppenders.take(id), lines.get("appenders").line, 0))
+	appenderLines := lines.take("appender")
+	for _, id := range appenderLines.listedIDs(lines.get("appenders")) {
+		appenders.children = append(appenders.children, component(appenderLines.take(id), lines.get("appenders").line, 0))
 	}
-	ofLoggers := lines.take("logger")
-	for _, id := range ofLoggers.listed(lines.get("loggers")) {
-		if e := loggerComponent("logger", ofLoggers.get(id), ofLoggers.take(id), lines.get("loggers").line); id != "root" {
+	loggerLines := lines.take("logger")
+	for _, id := range loggerLines.listedIDs(lines.get("loggers")) {
+		e := loggerComponent("logger", loggerLines.get(id), loggerLines.take(id), lines.get("loggers").line)
+		if id != "root" {
 			loggers.children = append(loggers.children, e)
 		}
 	}
@@ -84,29 +87,32 @@ func propertiesElement(s *config, lines subset) (*element, error) {
 			lines.take(id)
 		}
 	}
-	return config, s.refusal(appenders, loggers, slices.Concat(ofAppenders, ofLoggers, lines))
+	return config, file.checkStructure(appenders, loggers, slices.Concat(appenderLines, loggerLines, lines))
 }
 
-func (s *config) refusal(appenders, loggers *element, leftOver subset) (err error) {
+// checkStructure returns the first mistake that would make log4j2 refuse the file. leftOver holds the
+// lines that no component used.
+func (f *configFile) checkStructure(appenders, loggers *element, leftOver propertyList) (err error) {
 	for _, p := range leftOver {
 		if strings.Contains(p.key, ".") {
-			err = cmp.Or(err, s.errorf(p.line, "log4j2 refuses the file: this key is not one of its own, or appenders= or loggers= leaves it out"))
+			err = cmp.Or(err, f.errorf(p.line, "log4j2 refuses the file: "+
+				"this key is not one of its own, or appenders= or loggers= leaves it out"))
 		}
 	}
 	for _, e := range slices.Concat(appenders.children, loggers.all("logger")) {
 		if e.attrs["name"] == "" {
-			err = cmp.Or(err, s.errorf(e.line, "log4j2 refuses the file: an appender or logger here has no name"))
+			err = cmp.Or(err, f.errorf(e.line, "log4j2 refuses the file: an appender or logger here has no name"))
 		}
 	}
 	appenders.walk(func(e *element) {
 		if e.kind == "" {
-			err = cmp.Or(err, s.errorf(e.line, "log4j2 refuses the file: a component here has no type"))
+			err = cmp.Or(err, f.errorf(e.line, "log4j2 refuses the file: a component here has no type"))
 		}
 	})
 	return err
 }
 
-func component(lines subset, line, depth int) *element {
+func component(lines propertyList, line, depth int) *element {
 	if len(lines) > 0 {
 		line = lines[0].line
 	}
@@ -125,8 +131,9 @@ func component(lines subset, line, depth int) *element {
 	return e
 }
 
-// loggerComponent reads a logger, whose short form of level and appenders in one line beats the long one.
-func loggerComponent(kind string, short property, lines subset, line int) *element {
+// loggerComponent reads a logger. The short form, which has the level and the appenders on one line,
+// beats the long form.
+func loggerComponent(kind string, short property, lines propertyList, line int) *element {
 	e := newElement(kind, cmp.Or(short.line, lines.get("level").line, lines.get("name").line, line))
 	for _, key := range []string{"name", "level", "additivity"} {
 		e.set(key, lines.get(key).value)

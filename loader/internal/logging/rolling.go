@@ -9,60 +9,73 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// roller is a RollingFile appender of log4j2.
-type roller struct {
+// rollingFile is a RollingFile appender of log4j2.
+type rollingFile struct {
 	*appender
 	pattern string
 	deletes []*element
 }
 
-// rolling works out when a RollingFile rolls, and what its strategy alone keeps.
-func (c *log4j2Config) rolling(a *appender, e *element) {
+// readRolling works out when a RollingFile rolls, and what its strategy keeps before any Delete action is considered.
+func (c *log4j2Config) readRolling(a *appender, e *element) {
 	pattern := c.get(e, "filepattern")
 	strategy := e.first("defaultrolloverstrategy", "directwriterolloverstrategy")
 	triggers := triggersOf(e)
 	direct := a.Path == "" || strategy != nil && strategy.kind == "directwriterolloverstrategy"
 	dated, counted := dateConverter.MatchString(pattern), indexConverter.MatchString(pattern)
+	bySize, byTime := slices.Contains(triggers, "sizebased"), slices.Contains(triggers, "timebased")
 	switch {
-	case e.has(func(e *element) bool { return !known(e.kind) }), !known(pattern[strings.LastIndexByte(pattern, '/')+1:]) && !dated && !counted:
-		a.doubt = "how an appender rolls comes from a lookup or a template"
+	case e.has(func(e *element) bool { return !isKnown(e.kind) }), hasUnknownName(pattern) && !dated && !counted:
+		a.unknownReason = "how an appender rolls comes from a lookup or a template"
 	case pattern == "" || len(triggers) == 0:
-		a.doubt = "log4j2 cannot build a RollingFile that lacks a filePattern or a triggering policy, and its lines are lost"
-	case slices.Contains(triggers, "timebased") && !dated:
-		a.doubt = "log4j2 cannot build a RollingFile with a TimeBasedTriggeringPolicy and no date in its filePattern, and its lines are lost"
+		a.unknownReason = "log4j2 cannot build a RollingFile that lacks a filePattern or a triggering policy, " +
+			"and its lines are lost"
+	case byTime && !dated:
+		a.unknownReason = "log4j2 cannot build a RollingFile with a TimeBasedTriggeringPolicy " +
+			"and no date in its filePattern, and its lines are lost"
 	case a.Path == "" && strategy != nil && strategy.kind == "defaultrolloverstrategy":
-		a.doubt = "log4j2 cannot build a RollingFile with a DefaultRolloverStrategy and no fileName, and its lines are lost"
-	case slices.Contains(triggers, "sizebased") && pattern != a.Path && (counted || !direct):
+		a.unknownReason = "log4j2 cannot build a RollingFile with a DefaultRolloverStrategy and no fileName, " +
+			"and its lines are lost"
+	case bySize && pattern != a.Path && (counted || !direct):
 		a.Rolls = cluster.RollsBySize
-	case slices.Contains(triggers, "timebased") || slices.Contains(triggers, "cron") || dated && slices.Contains(triggers, "sizebased"):
+	case byTime || slices.Contains(triggers, "cron") || dated && bySize:
 		a.Rolls = cluster.RollsByTime
 	default:
 		a.Rolls, a.Limit = cluster.RollsNever, cluster.NoLimit
 	}
-	if a.Path = cmp.Or(a.Path, pattern); a.doubt != "" || a.Rolls == cluster.RollsNever {
+	a.Path = cmp.Or(a.Path, pattern)
+	if a.unknownReason != "" || a.Rolls == cluster.RollsNever {
 		return
 	}
-	c.rollers = append(c.rollers, &roller{a, pattern, strategy.all("delete")})
-	c.window(a, pattern, strategy, direct)
+	c.rollingFiles = append(c.rollingFiles, &rollingFile{a, pattern, strategy.all("delete")})
+	c.setIndexLimit(a, pattern, strategy, direct)
 	if e.first("delete") != nil {
 		a.Idle = "a Delete action does nothing outside the rollover strategy"
 	}
 }
 
-// triggersOf returns the kinds of an appender's triggering policies. Only the first counts, unless they are wrapped in Policies.
+// hasUnknownName reports whether the last part of a filePattern has an unresolved lookup.
+func hasUnknownName(pattern string) bool {
+	return !isKnown(pattern[strings.LastIndexByte(pattern, '/')+1:])
+}
+
+// triggersOf returns the kinds of an appender's triggering policies. Only the first counts, unless
+// they are wrapped in Policies.
 func triggersOf(e *element) []string {
 	var kinds []string
 	for _, child := range e.children {
 		if child.kind == "policies" || strings.HasSuffix(child.kind, "triggeringpolicy") {
-			child.walk(func(policy *element) { kinds = append(kinds, strings.TrimSuffix(policy.kind, "triggeringpolicy")) })
+			child.walk(func(policy *element) {
+				kinds = append(kinds, strings.TrimSuffix(policy.kind, "triggeringpolicy"))
+			})
 			break
 		}
 	}
 	return kinds
 }
 
-// window sets the limit that comes of the counter. It counts only the files that share a date.
-func (c *log4j2Config) window(a *appender, pattern string, strategy *element, direct bool) {
+// setIndexLimit sets the limit that the %i counter gives. The counter covers only the files that share a date.
+func (c *log4j2Config) setIndexLimit(a *appender, pattern string, strategy *element, direct bool) {
 	index := strings.ToLower(c.get(strategy, "fileindex"))
 	capped := index != "nomax"
 	if direct {
@@ -72,11 +85,12 @@ func (c *log4j2Config) window(a *appender, pattern string, strategy *element, di
 	}
 	switch counted := indexConverter.MatchString(pattern); {
 	case growsByDate(pattern):
-		if a.Limit = cluster.NoLimit; c.get(strategy, "max")+c.get(strategy, "maxfiles") != "" {
+		a.Limit = cluster.NoLimit
+		if c.get(strategy, "max")+c.get(strategy, "maxfiles") != "" {
 			a.Idle = "max counts only the files that have the same date in their names"
 		}
-	case counted && !known(index), !known(pattern[strings.LastIndexByte(pattern, '/')+1:]) && !counted:
-		a.doubt = "how many files an appender keeps comes from a lookup or a template"
+	case counted && !isKnown(index), hasUnknownName(pattern) && !counted:
+		a.unknownReason = "how many files an appender keeps comes from a lookup or a template"
 	case counted && !capped:
 		a.Limit = cluster.NoLimit
 	default: // with no counter, each rolled file takes the place of the last
@@ -84,18 +98,20 @@ func (c *log4j2Config) window(a *appender, pattern string, strategy *element, di
 	}
 }
 
-// applyDeletes tightens each appender's limit by the Delete actions that match its files.
-// An action runs only when its own appender rolls, and of another appender that is sure only of the server log's.
+// applyDeletes tightens each appender's limit by the Delete actions that match its files. An action
+// runs only when its own appender rolls. So another appender's action is relied on only if that
+// appender writes the server log: a quieter log may never roll.
 func (c *log4j2Config) applyDeletes() {
-	used, _ := c.inUse()
-	serverLog, _ := c.writes("kafka.server")
-	for _, r := range c.rollers {
+	used, _ := c.usedAppenders()
+	serverLog, _ := c.appendersOf("kafka.server")
+	for _, r := range c.rollingFiles {
 		found := []cluster.LogLimit{r.Limit}
-		for _, owner := range c.rollers {
+		for _, owner := range c.rollingFiles {
 			for _, action := range owner.deletes {
-				switch limit, idle := c.deletes(action, sampleName(r.pattern)); {
+				switch limit, idle := c.deleteLimit(action, sampleName(r.pattern)); {
 				case owner == r:
-					found, r.Idle = append(found, limit), cmp.Or(idle, r.Idle)
+					found = append(found, limit)
+					r.Idle = cmp.Or(idle, r.Idle)
 				case slices.Contains(serverLog, owner.Name):
 					found = append(found, limit)
 				case used[owner.Name] && limit != cluster.NoLimit:
@@ -103,12 +119,14 @@ func (c *log4j2Config) applyDeletes() {
 				}
 			}
 		}
-		switch r.Limit = anyOf(found); r.Limit {
+		r.Limit = strictest(found)
+		switch r.Limit {
 		case cluster.NoLimit:
 		case "":
-			r.Idle, r.doubt = "", cmp.Or(r.doubt, "kafvet cannot tell whether a Delete action reaches an appender's files")
+			r.Idle = ""
+			r.unknownReason = cmp.Or(r.unknownReason, "kafvet cannot tell whether a Delete action reaches an appender's files")
 		default:
-			r.Idle, r.doubt = "", ""
+			r.Idle, r.unknownReason = "", ""
 		}
 	}
 }

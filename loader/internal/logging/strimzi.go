@@ -10,13 +10,13 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// InlineLoggers are those of a Strimzi resource. The operator lays them over a properties file of its own,
-// which is log4j's up to Kafka 3 and log4j2's from Kafka 4.
+// InlineLoggers are the inline loggers of a Strimzi resource. The operator merges them into its own properties file,
+// which is for log4j up to Kafka 3 and for log4j2 from Kafka 4.
 type InlineLoggers struct {
 	File    string
 	Line    int
 	Entries []nodeconfig.Entry
-	// Partial means that there may be more than the entries.
+	// Partial means that the resource may have more loggers than Entries shows.
 	Partial bool
 	// Version is Kafka's X.Y. If it is "", the style of the keys decides.
 	Version string
@@ -24,18 +24,18 @@ type InlineLoggers struct {
 
 // Read returns the config that the nodes get.
 func (in InlineLoggers) Read() format.LogConfig {
-	s := &config{path: in.File}
+	file := &configFile{path: in.File}
 	if in.Partial {
-		s.open = in.Line
+		file.uncertainLine = in.Line
 	}
 	var logging cluster.Logging
 	if in.usesLog4j2() {
-		logging = in.readLog4j2(s)
+		logging = in.readLog4j2(file)
 	} else {
-		logging = in.readLog4j(s)
+		logging = in.readLog4j(file)
 	}
 	logging.File = in.File
-	return format.LogConfig{Logging: logging, Gaps: s.gaps}
+	return format.LogConfig{Logging: logging, Gaps: file.gaps}
 }
 
 const strimziRootLevel = "kafka.root.logger.level"
@@ -52,9 +52,9 @@ func (in InlineLoggers) usesLog4j2() bool {
 	return !slices.Contains([]string{"0", "1", "2", "3"}, major)
 }
 
-// over returns the entries, after those of the operator's properties that they do not replace.
-func (in InlineLoggers) over(defaults map[string]string) subset {
-	var given, lines subset
+// withDefaults returns the operator's defaults that no entry overrides, followed by the entries.
+func (in InlineLoggers) withDefaults(defaults map[string]string) propertyList {
+	var given, lines propertyList
 	for _, e := range in.Entries {
 		if e.Unknown != "" {
 			e.Value = unknownValue
@@ -70,7 +70,7 @@ func (in InlineLoggers) over(defaults map[string]string) subset {
 	return append(lines, given...)
 }
 
-func (in InlineLoggers) readLog4j(s *config) cluster.Logging {
+func (in InlineLoggers) readLog4j(file *configFile) cluster.Logging {
 	defaults := map[string]string{
 		"log4j.appender.CONSOLE": "org.apache.log4j.ConsoleAppender",
 		"log4j.rootLogger":       "${" + strimziRootLevel + "}, CONSOLE",
@@ -79,7 +79,7 @@ func (in InlineLoggers) readLog4j(s *config) cluster.Logging {
 	for _, l := range strimziLoggers {
 		defaults["log4j.logger."+l.name] = l.level
 	}
-	lines := in.over(defaults)
+	lines := in.withDefaults(defaults)
 	root := &lines[slices.IndexFunc(lines, func(p property) bool { return p.key == "log4j.rootLogger" })]
 	if !strings.Contains(root.value, ",") { // the operator adds its appender
 		root.value += ", CONSOLE"
@@ -87,10 +87,10 @@ func (in InlineLoggers) readLog4j(s *config) cluster.Logging {
 	if strings.Contains(root.value, strimziRootLevel) {
 		root.line = lines.get(strimziRootLevel).line
 	}
-	return log4jHierarchy(lines).logging(s, cluster.Log4j)
+	return log4jHierarchy(lines).toLogging(file, cluster.Log4j)
 }
 
-func (in InlineLoggers) readLog4j2(s *config) cluster.Logging {
+func (in InlineLoggers) readLog4j2(file *configFile) cluster.Logging {
 	defaults := map[string]string{
 		"appender.console.type": "Console", "appender.console.name": "STDOUT",
 		"rootLogger.level": "INFO", "rootLogger.appenderRef.console.ref": "STDOUT",
@@ -98,8 +98,10 @@ func (in InlineLoggers) readLog4j2(s *config) cluster.Logging {
 	for _, l := range strimziLoggers {
 		if l.id != "" {
 			prefix := "logger." + l.id
-			defaults[prefix+".name"], defaults[prefix+".level"] = l.name, l.level
-			defaults[prefix+".appenderRef.console.ref"], defaults[prefix+".additivity"] = "STDOUT", "false"
+			defaults[prefix+".name"] = l.name
+			defaults[prefix+".level"] = l.level
+			defaults[prefix+".appenderRef.console.ref"] = "STDOUT"
+			defaults[prefix+".additivity"] = "false"
 		}
 	}
 	var log4jKeyLines []int
@@ -111,16 +113,17 @@ func (in InlineLoggers) readLog4j2(s *config) cluster.Logging {
 	in.Entries = slices.DeleteFunc(slices.Clone(in.Entries), isLog4jKey)
 
 	logging := cluster.Logging{Kind: cluster.Log4j2}
-	if root, err := propertiesElement(s, in.over(defaults)); err != nil {
-		s.gap("", err.Error())
+	if root, err := propertiesElement(file, in.withDefaults(defaults)); err != nil {
+		file.addGap("", err.Error())
 	} else {
-		logging = readLog4j2(s, root)
+		logging = readLog4j2(file, root)
 	}
 	logging.Log4jKeyLines = log4jKeyLines
 	return logging
 }
 
-// strimziLoggers have levels in the operator's own files. The id is in log4j2's keys, and those with none are only log4j's.
+// strimziLoggers are the loggers in the operator's own files. The id is what log4j2's keys call a logger; those with no
+// id are only in the log4j file.
 var strimziLoggers = []struct{ id, name, level string }{
 	{"kafka", "kafka", "INFO"},
 	{"orgapachekafka", "org.apache.kafka", "INFO"},

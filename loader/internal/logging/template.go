@@ -9,10 +9,10 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/template"
 )
 
-// unknownValue stands for a value of which nothing is known. Any value with ${ in it is not wholly known.
+// unknownValue stands for a value that is entirely unknown. Any value that contains ${ is at least partly unknown.
 const unknownValue = "${?}"
 
-// logsDir is the system property by which Kafka's scripts name the folder for logs.
+// logsDir is the system property in which Kafka's scripts pass the log folder.
 const logsDir = "kafka.logs.dir"
 
 var (
@@ -21,23 +21,23 @@ var (
 	nonWord      = regexp.MustCompile(`\W+`)
 )
 
-// masked is a file with stand-ins for its template tags, which every syntax here takes for plain text.
+// masked is a file whose template tags are replaced by stand-ins, which every syntax here parses as plain text.
 type masked struct {
 	text string
-	// conditional holds the lines that may not be there.
+	// conditional holds the lines that the template may leave out.
 	conditional map[int]bool
-	// open is the first line that leaves in doubt what else the file has, or 0.
-	open int
+	// uncertainLine is the first line that could add or change any setting, or 0.
+	uncertainLine int
 }
 
 func mask(text []byte) masked {
-	t := masked{conditional: map[int]bool{}}
+	m := masked{conditional: map[int]bool{}}
 	lines := template.Mask(textfile.Lines(text), func(tag template.Tag) string {
 		switch {
 		case tag.Kind != template.Prints:
 			return ""
 		case tag.Alone:
-			t.open = cmp.Or(t.open, tag.Line)
+			m.uncertainLine = cmp.Or(m.uncertainLine, tag.Line)
 			return ""
 		}
 		name := variableName.FindStringSubmatch(tag.Code)[1]
@@ -45,34 +45,36 @@ func mask(text []byte) masked {
 	})
 	texts := make([]string, len(lines))
 	for i, line := range lines {
-		if texts[i] = line.Text; line.Conditional {
-			t.conditional[i+1] = true
+		texts[i] = line.Text
+		if line.Conditional {
+			m.conditional[i+1] = true
 		}
 	}
-	t.text = strings.Join(texts, "\n")
-	return t
+	m.text = strings.Join(texts, "\n")
+	return m
 }
 
-// value returns what a line sets, with a lookup in the place of each stand-in.
-func (t *masked) value(line int, text string) string {
-	if t.conditional[line] {
+// value returns the value that a line sets, with each stand-in turned into a lookup. It is unknown if
+// the line is conditional.
+func (m *masked) value(line int, text string) string {
+	if m.conditional[line] {
 		return unknownValue
 	}
 	return unmask(strings.TrimSpace(text))
 }
 
-func (t *masked) isTemplate() bool {
-	return t.open > 0 || len(t.conditional) > 0 || standIn.MatchString(t.text)
+func (m *masked) isTemplate() bool {
+	return m.uncertainLine > 0 || len(m.conditional) > 0 || standIn.MatchString(m.text)
 }
 
 func unmask(text string) string { return standIn.ReplaceAllString(text, "$${template:$1}") }
 
-func known(value string) bool { return !strings.Contains(value, "${") }
+func isKnown(value string) bool { return !strings.Contains(value, "${") }
 
-// lookup returns the text for ${name}, and false if the file does not hold it.
+// lookup returns the text for ${name}, or false if the file does not define it.
 type lookup func(name string) (string, bool)
 
-// expand replaces the lookups that it can. Of the others it keeps the names, and drops the defaults.
+// expand replaces the lookups that it can resolve. The others keep their names and lose their defaults.
 func (find lookup) expand(value string) string {
 	const maxSteps, maxLength = 100, 4096 // a variable may refer to itself
 	var out strings.Builder
@@ -85,7 +87,7 @@ func (find lookup) expand(value string) string {
 		if end < 0 || len(value) > maxLength {
 			break
 		}
-		out.WriteString(strings.TrimSuffix(before, "$")) // $${ only puts the lookup off
+		out.WriteString(strings.TrimSuffix(before, "$")) // $${ only defers the lookup
 		text, ok := find(rest[:end])
 		if !ok {
 			name, _, _ := strings.Cut(rest[:end], ":-")
@@ -105,7 +107,8 @@ func closingBrace(text string) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

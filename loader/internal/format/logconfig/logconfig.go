@@ -1,4 +1,4 @@
-// Package logconfig is the format of the files that configure a broker's logging: log4j's, log4j2's and logrotate's.
+// Package logconfig is the format for the files that configure a broker's logging: log4j, log4j2 and logrotate.
 package logconfig
 
 import (
@@ -20,13 +20,13 @@ type Format struct{}
 // Name returns "log-config".
 func (Format) Name() string { return "log-config" }
 
-// Claims reports whether a file configures a broker's logging, or would if it stood beside a node's file.
-func (Format) Claims(f source.File) bool { return logging.MayBeBrokers(f) }
+// Claims reports whether a file configures a broker's logging, or might if a node's properties are in the same folder.
+func (Format) Claims(f source.File) bool { return logging.MayBeBrokerConfig(f) }
 
-// Read returns the config in each file that is a broker's.
+// Read returns the config in each file that turns out to be a broker's.
 func (Format) Read(files []source.File, tree format.Tree) (result format.Result) {
 	for _, f := range files {
-		if !logging.IsBrokers(f) && !isBesideNode(f, tree) {
+		if !logging.IsBrokerConfig(f) && !isBesideNode(f, tree) {
 			if f.Named {
 				result.Errors = append(result.Errors, textfile.Errorf(f.Path, 0,
 					"not a Kafka input: nothing shows it to be a broker's, and its folder has no node's file"))
@@ -44,7 +44,7 @@ func (Format) Read(files []source.File, tree format.Tree) (result format.Result)
 }
 
 func isBesideNode(f source.File, tree format.Tree) bool {
-	neighbours, _ := tree.ReadDir(path.Dir(f.Path)) // a folder that cannot be listed shows no node
+	neighbours, _ := tree.ReadDir(path.Dir(f.Path)) // if the folder cannot be listed, no node is found
 	return slices.ContainsFunc(neighbours, func(neighbour fs.DirEntry) bool {
 		if !strings.Contains(neighbour.Name(), ".properties") && path.Ext(neighbour.Name()) != ".conf" {
 			return false

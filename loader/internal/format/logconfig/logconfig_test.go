@@ -25,12 +25,11 @@ func must(t *testing.T, err error) {
 
 func tryRead(path, text string) (parts []format.LogConfig, errs []error, claimed bool) {
 	file := source.NewFile(path, []byte(text))
-	if claimed = (Format{}).Claims(file); claimed {
-		result := Format{}.Read([]source.File{file}, formattest.Tree(nil))
-		parts, errs = result.LogConfigs, result.Errors
-		claimed = len(parts)+len(errs) > 0
+	if !(Format{}).Claims(file) {
+		return nil, nil, false
 	}
-	return parts, errs, claimed
+	result := Format{}.Read([]source.File{file}, formattest.Tree(nil))
+	return result.LogConfigs, result.Errors, len(result.LogConfigs)+len(result.Errors) > 0
 }
 
 func read(t *testing.T, path, text string) format.LogConfig {
@@ -73,7 +72,9 @@ func TestDeleteOfAnotherAppender(t *testing.T) {
 		{purge, logtest.ByTime, []cluster.LogLimit{cluster.AgeLimit, cluster.AgeLimit}},
 		{logtest.ByTime, purge, []cluster.LogLimit{"", cluster.AgeLimit}}, // a quiet log may never roll
 	} {
-		e := logtest.XMLConfig("", "", logtest.RollingFile("server", logtest.Daily, c.server)+logtest.RollingFile("state", "state.log.%d", c.state), loggers)
+		appenders := logtest.RollingFile("server", logtest.Daily, c.server) +
+			logtest.RollingFile("state", "state.log.%d", c.state)
+		e := logtest.XMLConfig("", "", appenders, loggers)
 		if got := read(t, e.File, e.Text).Appenders; got[0].Limit != c.want[0] || got[1].Limit != c.want[1] {
 			t.Errorf("got %+v, want %v", got, c.want)
 		}
@@ -90,7 +91,8 @@ func TestRotationMethods(t *testing.T) {
 }
 
 func TestStanzas(t *testing.T) {
-	part := read(t, "logrotate.d/kafka.j2", `/var/log/nginx/*.log /var/log/kafka/connect.log /var/log/kafka-rest/*.log {
+	part := read(t, "logrotate.d/kafka.j2",
+		`/var/log/nginx/*.log /var/log/kafka/connect.log /var/log/kafka-rest/*.log {
   daily
 }
 /var/log/syslog
@@ -109,7 +111,10 @@ func TestStanzas(t *testing.T) {
 }
 `)
 	want := []cluster.Stanza{
-		{Line: 4, Paths: []string{"/opt/kafka_2.13-3.9.0/logs/*.log"}, Method: cluster.RotateByMove, Limit: cluster.NoLimit, Restarts: true},
+		{
+			Line: 4, Paths: []string{"/opt/kafka_2.13-3.9.0/logs/*.log"},
+			Method: cluster.RotateByMove, Limit: cluster.NoLimit, Restarts: true,
+		},
 		{Line: 11, Paths: []string{"${log_dir}/server.log"}, Limit: cluster.AgeLimit},
 	}
 	if diff := cmp.Diff(want, part.Stanzas); diff != "" || len(part.Gaps) != 1 {
@@ -117,23 +122,27 @@ func TestStanzas(t *testing.T) {
 	}
 }
 
-func TestOthersFilesAreLeftAlone(t *testing.T) {
+func TestOtherProgramsAreLeftAlone(t *testing.T) {
 	broker := logtest.Examples[0].Text
 	for path, text := range map[string]string{
 		"connect-log4j.properties":              broker,
 		"a/src/test/resources/log4j.properties": broker,
-		"configmap.yaml":                        "data:\n  log4j.properties: |\n    " + strings.ReplaceAll(broker, "\n", "\n    "),
-		"README.md":                             "```\n" + broker + "```\n",
-		"setup.sh":                              "cat > log4j.properties <<EOF\n" + broker + "EOF\n",
-		"worker/log4j.properties":               "log4j.rootLogger=INFO, f\nlog4j.appender.f.File=${kafka.logs.dir}/connect.log\n",
-		"tools/log4j.properties":                "log4j.rootLogger=WARN, stderr\n# log4j.logger.kafka.request.logger=WARN\n",
-		"shop/log4j.properties":                 "log4j.rootLogger=DEBUG\nlog4j.logger.com.example.kafka.controller=DEBUG\nlog4j.logger.org.apache.kafka=WARN\n",
-		"ksql/log4j.properties":                 "log4j.logger.kafka=WARN, kafka\nlog4j.appender.kafka.File=${ksql.log.dir}/kafka.log\n",
-		"logback.xml":                           `<configuration><appender name="a"/><logger name="kafka.controller"/></configuration>`,
-		"logrotate.d/nginx":                     "# as for kafka\n/var/log/nginx/*.log {\n daily\n}\n",
-		"logrotate.d/kafka-connect":             "/var/log/kafka-connect/*.log {\n daily\n}\n",
-		"logrotate.d/shop":                      "/var/log/shop/kafka.log {\n daily\n}\n",
-		"nginx.conf":                            "location /kafka/ {\n  include size.conf;\n}\n",
+
+		"configmap.yaml": "data:\n  log4j.properties: |\n    " + strings.ReplaceAll(broker, "\n", "\n    "),
+		"README.md":      "```\n" + broker + "```\n",
+		"setup.sh":       "cat > log4j.properties <<EOF\n" + broker + "EOF\n",
+
+		"worker/log4j.properties": "log4j.rootLogger=INFO, f\nlog4j.appender.f.File=${kafka.logs.dir}/connect.log\n",
+		"tools/log4j.properties":  "log4j.rootLogger=WARN, stderr\n# log4j.logger.kafka.request.logger=WARN\n",
+		"shop/log4j.properties": "log4j.rootLogger=DEBUG\nlog4j.logger.com.example.kafka.controller=DEBUG\n" +
+			"log4j.logger.org.apache.kafka=WARN\n",
+		"ksql/log4j.properties": "log4j.logger.kafka=WARN, kafka\nlog4j.appender.kafka.File=${ksql.log.dir}/kafka.log\n",
+		"logback.xml":           `<configuration><appender name="a"/><logger name="kafka.controller"/></configuration>`,
+
+		"logrotate.d/nginx":         "# as for kafka\n/var/log/nginx/*.log {\n daily\n}\n",
+		"logrotate.d/kafka-connect": "/var/log/kafka-connect/*.log {\n daily\n}\n",
+		"logrotate.d/shop":          "/var/log/shop/kafka.log {\n daily\n}\n",
+		"nginx.conf":                "location /kafka/ {\n  include size.conf;\n}\n",
 	} {
 		if _, _, claimed := tryRead(path, text); claimed {
 			t.Errorf("%s is taken for a broker's", path)
@@ -142,17 +151,33 @@ func TestOthersFilesAreLeftAlone(t *testing.T) {
 }
 
 func TestTemplates(t *testing.T) {
+	broker := logtest.Examples[0].Text
+	inYAML := logtest.YAMLConfig("", "", "    RollingFile: {"+logtest.YAMLServer+"}").Text
 	for name, c := range map[string]struct{ file, text, wantGaps string }{
-		"a size":      {"log4j.properties.j2", logtest.Log4j("", "", "RollingFileAppender", ".MaxFileSize={{ size }}").Text, ""},
-		"a level":     {"log4j.properties.erb", logtest.Log4j("", "", "RollingFileAppender", "log4j.rootLogger=<%= @level %>, server").Text, "level;"},
-		"a lookup":    {"log4j2.xml", logtest.WithLoggers("", `<Root level="${env:LEVEL:-INFO}"/>`).Text, "level;"},
-		"an include":  {"log4j.properties", logtest.Examples[0].Text + "{{ more }}\n", ";"},
-		"a loop":      {"log4j.properties", logtest.Examples[0].Text + "{% for k in all %}\nlog4j.logger.{{ k }}=INFO\n{% endfor %}\n", ";"},
-		"a branch":    {"log4j.properties", logtest.Examples[0].Text + "{{ if .debug }}\nlog4j.logger.kafka=DEBUG\n{{ end }}\n", "level;writes;;"},
-		"a circle":    {"log4j.properties", logtest.Examples[0].Text + "a=${a}${a}\nlog4j.logger.kafka=${a}, server\n", "level;writes;"},
-		"an arbiter":  {"log4j2.xml", logtest.WithLoggers("", logtest.ToServer+`<SystemPropertyArbiter propertyName="x"/>`).Text, ";"},
-		"YAML values": {"log4j2.yaml.j2", strings.Replace(logtest.YAMLConfig("", "", "    RollingFile: {"+logtest.YAMLServer+"}").Text, "info", "{{ level }}", 1), "level;"},
-		"an entity":   {"log4j2.xml", `<!DOCTYPE c [<!ENTITY l SYSTEM "level.txt">]>` + logtest.WithLoggers("", `<Root level="&l;"/>`).Text, "level;"},
+		"a size": {
+			"log4j.properties.j2", logtest.Log4j("", "", "RollingFileAppender", ".MaxFileSize={{ size }}").Text, "",
+		},
+		"a level": {
+			"log4j.properties.erb",
+			logtest.Log4j("", "", "RollingFileAppender", "log4j.rootLogger=<%= @level %>, server").Text,
+			"level;",
+		},
+		"a lookup":   {"log4j2.xml", logtest.WithLoggers("", `<Root level="${env:LEVEL:-INFO}"/>`).Text, "level;"},
+		"an include": {"log4j.properties", broker + "{{ more }}\n", ";"},
+		"a loop":     {"log4j.properties", broker + "{% for k in all %}\nlog4j.logger.{{ k }}=INFO\n{% endfor %}\n", ";"},
+		"a branch": {
+			"log4j.properties", broker + "{{ if .debug }}\nlog4j.logger.kafka=DEBUG\n{{ end }}\n", "level;writes;;",
+		},
+		"a circle": {"log4j.properties", broker + "a=${a}${a}\nlog4j.logger.kafka=${a}, server\n", "level;writes;"},
+		"an arbiter": {
+			"log4j2.xml", logtest.WithLoggers("", logtest.ToServer+`<SystemPropertyArbiter propertyName="x"/>`).Text, ";",
+		},
+		"YAML values": {"log4j2.yaml.j2", strings.Replace(inYAML, "info", "{{ level }}", 1), "level;"},
+		"an entity": {
+			"log4j2.xml",
+			`<!DOCTYPE c [<!ENTITY l SYSTEM "level.txt">]>` + logtest.WithLoggers("", `<Root level="&l;"/>`).Text,
+			"level;",
+		},
 	} {
 		var got string
 		for _, gap := range read(t, c.file, c.text).Gaps {
@@ -166,7 +191,8 @@ func TestTemplates(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for _, c := range logtest.Faults {
-		if _, errs, _ := tryRead(c.File, c.Text); len(errs) != 1 || !strings.Contains(errs[0].Error(), c.Want) || strings.Contains(errs[0].Error(), "hunter2") {
+		_, errs, _ := tryRead(c.File, c.Text)
+		if len(errs) != 1 || !strings.Contains(errs[0].Error(), c.Want) || strings.Contains(errs[0].Error(), "hunter2") {
 			t.Errorf("got %v, want %q", errs, c.Want)
 		}
 	}
@@ -175,16 +201,22 @@ func TestFaults(t *testing.T) {
 func TestSecretsStayOut(t *testing.T) {
 	const swallowed = "\\\nlog4j.appender.mail.SMTPPassword=hunter2"
 	for _, e := range []logtest.Example{
-		logtest.Log4j("", "", "FileAppender", "log4j.rootLogger=INFO, server, db", "log4j.appender.db=org.apache.log4j.jdbc.JDBCAppender", "log4j.appender.db.password=hunter2"),
+		logtest.Log4j("", "", "FileAppender", "log4j.rootLogger=INFO, server, db",
+			"log4j.appender.db=org.apache.log4j.jdbc.JDBCAppender", "log4j.appender.db.password=hunter2"),
 		logtest.Log4j("", "", "FileAppender", ".File=/var/log/kafka/server.log"+swallowed),
-		logtest.Log4j("", "", "FileAppender"+swallowed, "log4j.logger.kafka=INFO"+swallowed, "log4j.logger.state=INFO, a"+swallowed),
-		logtest.PropertiesConfig("", "", "rootLogger=INFO, server", "logger.a.name=kafka"+swallowed, "appender.s.fileName=${env:DIR:-hunter2}/kafka/server.log"),
-		logtest.XMLConfig("", "", logtest.RollingFile("server", logtest.Daily, logtest.ByTime)+`<Kafka name="bus"><Property name="ssl.key.password">hunter2</Property></Kafka>`,
+		logtest.Log4j("", "", "FileAppender"+swallowed, "log4j.logger.kafka=INFO"+swallowed,
+			"log4j.logger.state=INFO, a"+swallowed),
+		logtest.PropertiesConfig("", "", "rootLogger=INFO, server", "logger.a.name=kafka"+swallowed,
+			"appender.s.fileName=${env:DIR:-hunter2}/kafka/server.log"),
+		logtest.XMLConfig("", "",
+			logtest.RollingFile("server", logtest.Daily, logtest.ByTime)+
+				`<Kafka name="bus"><Property name="ssl.key.password">hunter2</Property></Kafka>`,
 			`<Root level="{{ 'hunter2' }}"><AppenderRef ref="server"/><AppenderRef ref="bus"/></Root>`),
 		{File: "kafka", Text: "/var/log/kafka/*.log {\n daily\n postrotate\n notify --password hunter2\n endscript\n}\n"},
 	} {
 		text, err := json.Marshal(read(t, e.File, e.Text))
-		if must(t, err); strings.Contains(string(text), "hunter2") {
+		must(t, err)
+		if strings.Contains(string(text), "hunter2") {
 			t.Errorf("a password is in %s", text)
 		}
 	}
