@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// keyUse is a key as a text writes it.
+// keyUse is one occurrence of a key in a text.
 type keyUse struct {
 	key
 	offset int
@@ -18,13 +18,13 @@ type keyUse struct {
 const (
 	// maxName is longer than any key with a prefix.
 	maxName = 120
-	// reach is how far to look on either side of a key. A whole file may be one line.
-	reach = 200
+	// contextSize is how far to look on either side of a key. Lines are no bound, because a whole file may be one line.
+	contextSize = 200
 )
 
 // assignedKey finds a broker's or a topic's key that is given a value.
 func assignedKey(f *file) (match, bool) {
-	var doubtful *keyUse
+	var firstWeak *keyUse // the first dotted key that was not enough on its own
 	for start := 0; start < len(f.lower); start++ {
 		if start > 0 && f.lower[start-1] == '\\' { // an escaped line end, in a string
 			continue
@@ -35,11 +35,11 @@ func assignedKey(f *file) (match, bool) {
 			case !f.isAssigned(start, end) || f.isClientUse(use):
 			case f.showsKafka(use):
 				return match{offset: start}, true
-			case use.rarity == common || len(use.prefix) > 0 || !use.isDotted():
-			case doubtful == nil:
-				doubtful = &use
-			case doubtful.name != use.name: // no other product has two of them
-				return match{offset: doubtful.offset}, true
+			case use.rarity == commonKey || len(use.prefix) > 0 || !use.isDotted():
+			case firstWeak == nil:
+				firstWeak = &use
+			case firstWeak.name != use.name: // no other product has two such keys
+				return match{offset: firstWeak.offset}, true
 			}
 		}
 		start = end
@@ -55,7 +55,7 @@ func parseKey(written string, offset int) (keyUse, bool) {
 	words := splitWords(written)
 	rest := strings.Join(words, "")
 	for i, word := range words {
-		if k, ok := keys()[rest]; ok {
+		if k, ok := knownKeys()[rest]; ok {
 			return keyUse{key: k, offset: offset, written: written, prefix: words[:i]}, true
 		}
 		rest = rest[len(word):]
@@ -67,20 +67,20 @@ func (u keyUse) isDotted() bool {
 	return strings.HasSuffix(u.written, u.name) && strings.Contains(u.name, ".")
 }
 
-// showsKafka reports whether a key, with what stands around it, is enough.
+// showsKafka reports whether a key and its surroundings are enough to show that the file configures Kafka.
 func (f *file) showsKafka(u keyUse) bool {
 	prefix := strings.Join(u.prefix, " ")
 	e := f.entryAt(u.offset)
 	switch {
-	case u.rarity == unique, prefix == "kafka cfg", prefix == "" && u.name == "min.isr":
+	case u.rarity == uniqueKey, prefix == "kafka cfg", prefix == "" && u.name == "min.isr":
 		return true
-	case u.rarity == common:
+	case u.rarity == commonKey:
 		return f.showsBroker(u, e)
 	case prefix != "":
 		return hasKafkaWord(prefix) && u.name != "broker.id" || prefix == "kafka" ||
 			f.namesKafka && oneOf(prefix, "topic", "broker", "default")
 	case u.isDotted():
-		return u.rarity == long || f.namesKafka || e.isUnder(isTopicsKey) || strings.Contains(f.base, "topic")
+		return u.rarity == longKey || f.namesKafka || e.isUnder(isTopicsKey) || strings.Contains(f.base, "topic")
 	}
 	if f.isScript() { // a script's own variable
 		return false
@@ -89,7 +89,7 @@ func (f *file) showsKafka(u keyUse) bool {
 		e.isUnder(isTopicsKey) && (f.namesKafka || u.name == "cleanup.policy" || u.name == "retention.ms")
 }
 
-// showsBroker reports whether a common key stands where only a broker's would.
+// showsBroker reports whether a common key appears where only a broker's would.
 func (f *file) showsBroker(u keyUse, e *entry) bool {
 	switch {
 	case oneOf(u.written, "KAFKA_LISTENERS", "KAFKA_CREATE_TOPICS", "KAFKA_NODE_ID", "KAFKA_ADVERTISED_HOST_NAME"):
@@ -106,14 +106,15 @@ func (f *file) showsBroker(u keyUse, e *entry) bool {
 
 var brokerListener = regexp.MustCompile(`(plaintext|ssl|controller)://`)
 
-var clientWords = strings.Fields(`binder camel client connect connector consumer creation debezium kafkastore ksql micronaut
-	producer quarkus rest sink spring streams`)
+var clientWords = strings.Fields(`binder camel client connect connector consumer creation debezium kafkastore ksql
+	micronaut producer quarkus rest sink spring streams`)
 
 func hasClientWord(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(clientWords, word) })
 }
 
-// isClientSetting reports whether an entry stands in a client's section. A topic may have any name.
+// isClientSetting reports whether an entry is in a client's section. A client's word below a list of topics does not
+// count, because a topic may have any name.
 func isClientSetting(e *entry) bool {
 	isClient := false
 	for key := range e.keysAbove() {
@@ -128,15 +129,16 @@ func (f *file) isClientUse(u keyUse) bool {
 }
 
 var (
-	// operator matches what follows a key that is given a value: quotes, a sign, and the value's first character.
-	operator = regexp.MustCompile(`^\\?["']?\]?[ \t]*(=>|[:?+]?=|:)[ \t]*(\{[{%]|\{\w+\}|[^\s={~])`)
+	// assignOperator matches what follows a key that is given a value: quotes, a sign, and the value's first character.
+	assignOperator = regexp.MustCompile(`^\\?["']?\]?[ \t]*(=>|[:?+]?=|:)[ \t]*(\{[{%]|\{\w+\}|[^\s={~])`)
 	// xmlValue matches what follows a key in Hadoop's style of XML.
 	xmlValue = regexp.MustCompile(`^</name>\s*<value>`)
-	// lineStart and lastWord match around a key that a space separates from its value, as properties and ENV allow.
+	// lineStart and lastWord match before and after a key that only a space separates from its value, as in properties
+	// files and a Dockerfile's ENV.
 	lineStart = regexp.MustCompile(`(^|\n)(env[ \t]+)?$`)
 	lastWord  = regexp.MustCompile(`^[ \t]+\S+[ \t\r]*(\n|$)`)
-	// searching matches the start of a line that looks for a setting, or is the title of a task.
-	searching = regexp.MustCompile(`\b(e?grep|assert\w*|expect\w*)\b[^;|&]*$|^\s*(- )?name: .* `)
+	// searchOrTitle matches the start of a line that looks for a setting, or is the title of a task.
+	searchOrTitle = regexp.MustCompile(`\b(e?grep|assert\w*|expect\w*)\b[^;|&]*$|^\s*(- )?name: .* `)
 )
 
 // isAssigned reports whether the name between two offsets is given a value.
@@ -146,18 +148,18 @@ func (f *file) isAssigned(start, end int) bool {
 		return e.parent.has("value", "Value", "valueFrom", "ParameterValue")
 	}
 	lower := f.lower
-	before, after := lower[max(0, start-reach):start], lower[end:min(len(lower), end+reach)]
+	before, after := lower[max(0, start-contextSize):start], lower[end:min(len(lower), end+contextSize)]
 	if strings.HasSuffix(before, "${") && !strings.HasPrefix(after, ":=") { // ${NAME:-default} only reads it
 		return false
 	}
-	if !operator.MatchString(after) {
+	if !assignOperator.MatchString(after) {
 		return xmlValue.MatchString(after) || lastWord.MatchString(after) && lineStart.MatchString(before)
 	}
 	before = before[strings.LastIndexByte(before, '\n')+1:]
-	return !searching.MatchString(before)
+	return !searchOrTitle.MatchString(before)
 }
 
 func restOfLine(text string, offset int) string {
-	line, _, _ := strings.Cut(text[min(offset, len(text)):min(offset+reach, len(text))], "\n")
+	line, _, _ := strings.Cut(text[min(offset, len(text)):min(offset+contextSize, len(text))], "\n")
 	return line
 }

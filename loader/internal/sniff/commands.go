@@ -17,15 +17,16 @@ type command struct {
 const maxVariable = 300
 
 var (
-	punctuation = strings.NewReplacer(`"`, " ", "'", " ", ",", " ", "[", " ", "]", " ", "(", " ", ")", " ", "`", " ", `\`, " ")
-	separator   = regexp.MustCompile(` (&&|\|\|?) |; `)
+	punctuation = strings.NewReplacer(
+		`"`, " ", "'", " ", ",", " ", "[", " ", "]", " ", "(", " ", ")", " ", "`", " ", `\`, " ")
+	separator = regexp.MustCompile(` (&&|\|\|?) |; `)
 	// assignment matches a variable or an alias in a shell, Make, YAML or a batch file.
 	assignment = regexp.MustCompile(`^ (?:(?:export|readonly|local|alias|set|declare -\w) )?\$?(\w+) ?([:?]?=|: )(.+)`)
 	variable   = regexp.MustCompile(`\$ ?\{?\w+\}?|%\w+%|\{\{ ?\w+ ?\}\}`)
-	// printing matches a command that only shows its words, or searches for them.
-	printing = regexp.MustCompile(`^ (- )?(\w+: )?(@?echo|printf|write-host|log(_?(info|warn|error|debug))?|usage:?|` +
-		`[ep]?grep|pkill|which|chmod|ln|ls) [^>]*(>&2 )?$|^ (- )?name: `)
-	shell = regexp.MustCompile(`\| (ba)?sh\b`)
+	// printOnlyCommand matches a command that only shows its words, or searches for them.
+	printOnlyCommand = regexp.MustCompile(`^ (- )?(\w+: )?(@?echo|printf|write-host|log(_?(info|warn|error|debug))?|` +
+		`usage:?|[ep]?grep|pkill|which|chmod|ln|ls) [^>]*(>&2 )?$|^ (- )?name: `)
+	pipeToShell = regexp.MustCompile(`\| (ba)?sh\b`)
 )
 
 // findCommands splits a text into commands, as if it were a script. It expands the variables that the text sets.
@@ -43,14 +44,15 @@ func findCommands(f *file) []command {
 			})
 		}
 		if m := assignment.FindStringSubmatch(text); m != nil && len(m[3]) <= maxVariable {
-			if name := m[1]; m[2] != ": " || variables[name] == "" { // a Makefile's target may have a variable's name
+			// A Makefile's target may have a variable's name, and must not replace its value.
+			if name := m[1]; m[2] != ": " || variables[name] == "" {
 				variables[name] = strings.TrimSpace(m[3])
 			}
 		}
-		isRun := shell.MatchString(text) // what is printed into a shell is run
+		isRun := pipeToShell.MatchString(text) // text that is piped into a shell is run
 		for _, part := range separator.Split(text, -1) {
 			part = " " + strings.TrimSpace(part) + " "
-			if isRun || !printing.MatchString(part) {
+			if isRun || !printOnlyCommand.MatchString(part) {
 				commands = append(commands, command{line.offset, part})
 			}
 		}
@@ -58,8 +60,9 @@ func findCommands(f *file) []command {
 	return commands
 }
 
-// joinedLines returns the lines of a text, each with those that continue it: after a backslash, PowerShell's backtick or
-// a batch file's caret, or because they start with an option, as in YAML's folded scalars.
+// joinedLines returns the lines of a text with their continuations joined on. A line continues after
+// a backslash, PowerShell's backtick or a batch file's caret. A line that starts with an option also
+// continues the one before, as in YAML's folded scalars.
 func joinedLines(text string) []command {
 	var lines []command
 	offset, continued := 0, false
@@ -69,7 +72,8 @@ func joinedLines(text string) []command {
 		if trimmed == "" {
 			continue
 		}
-		isOption := strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(trimmed, "- "), `"'`), "--") && trimmed != "---"
+		content := strings.TrimLeft(strings.TrimPrefix(trimmed, "- "), `"'`)
+		isOption := strings.HasPrefix(content, "--") && trimmed != "---"
 		if len(lines) == 0 || !continued && !isOption {
 			lines = append(lines, command{offset: offset - len(line)})
 		}
@@ -94,11 +98,13 @@ func containerCommands(f *file) []command {
 		for _, key := range commandKeys {
 			if part := e.get(key); part != nil && !hasLiteralBlock(part) {
 				_, value, _ := strings.Cut(f.lower[part.start:part.end], strings.ToLower(key))
-				c.offset, c.text = min(c.offset, part.start), c.text+" "+strings.TrimLeft(value, `"':= `)
+				c.offset = min(c.offset, part.start)
+				c.text += " " + strings.TrimLeft(value, `"':= `)
 			}
 		}
 		if c.text != "" {
-			c.text = strings.Join(slices.DeleteFunc(strings.Fields(c.text), func(word string) bool { return word == "-" }), " ")
+			words := slices.DeleteFunc(strings.Fields(c.text), func(word string) bool { return word == "-" })
+			c.text = strings.Join(words, " ")
 			commands = append(commands, c)
 		}
 	}

@@ -8,14 +8,14 @@ import (
 )
 
 var (
-	// templateComment matches the comments of Jinja, Go templates, ERB and XML. The shell's ${#list} is none.
+	// templateComment matches the comments of Jinja, Go templates, ERB and XML, but not the shell's ${#list}.
 	templateComment = regexp.MustCompile(`(?s)\{#[\s-].*?#\}|\{\{-?\s*/\*.*?\*/\s*-?\}\}|<%#.*?%>|<!--.*?-->`)
-	// blockComment is only looked for where the syntax has it. Elsewhere /* is a glob.
+	// blockComment applies only to the syntaxes that have such comments. Elsewhere /* is a glob.
 	blockComment           = regexp.MustCompile(`(?s)(^|\s)/\*.*?\*/`)
 	blockCommentExtensions = strings.Fields(`.bicep .cue .hcl .json5 .jsonc .jsonnet .libsonnet .nix
 		.nomad .pp .tf .tfvars .tofu`)
 
-	// commentStarts are what else starts a comment at the start of a line, by extension.
+	// commentStarts holds the other prefixes that make a whole line a comment, by file extension.
 	commentStarts = map[string][]string{
 		".bat": {"rem ", "@rem ", "::"}, ".cmd": {"rem ", "@rem ", "::"}, ".properties": {"!"},
 		".cfg": {";"}, ".conf": {";"}, ".ini": {";"}, ".service": {";"},
@@ -24,7 +24,8 @@ var (
 
 // blankComments overwrites the comments of a text with spaces.
 func blankComments(name fileName, text []byte) {
-	if slices.ContainsFunc([]string{"{#", "/*", "<%#", "<!--"}, func(s string) bool { return bytes.Contains(text, []byte(s)) }) {
+	inText := func(s string) bool { return bytes.Contains(text, []byte(s)) }
+	if slices.ContainsFunc([]string{"{#", "/*", "<%#", "<!--"}, inText) {
 		blankMatches(templateComment, text)
 	}
 	for line := range bytes.Lines(text) {
@@ -38,14 +39,15 @@ func blankComments(name fileName, text []byte) {
 // commentStart returns where a line's comment starts, or the line's length.
 func commentStart(line []byte, starts []string) int {
 	for _, start := range starts {
-		if trimmed := bytes.TrimSpace(line); bytes.EqualFold(trimmed[:min(len(start), len(trimmed))], []byte(start)) {
+		trimmed := bytes.TrimSpace(line)
+		if bytes.EqualFold(trimmed[:min(len(start), len(trimmed))], []byte(start)) {
 			return 0
 		}
 	}
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '"' || c == '\'':
-			i += 1 + bytes.IndexByte(line[i+1:], c) // an apostrophe that nothing closes skips nothing
+			i += 1 + bytes.IndexByte(line[i+1:], c) // skips the quoted text, or nothing if the quote is not closed
 		case i > 0 && line[i-1] != ' ' && line[i-1] != '\t':
 		case c == '#' || bytes.HasPrefix(line[i:], []byte("//")):
 			return i
@@ -60,7 +62,7 @@ func blankMatches(pattern *regexp.Regexp, text []byte) {
 	}
 }
 
-// blank overwrites a text with spaces, and keeps its lines.
+// blank overwrites a text with spaces, except for its newlines.
 func blank(text []byte) {
 	for i, c := range text {
 		if c != '\n' {

@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// entry is a key with its value, an item of a list, or a whole document. A nil entry is one that is not there.
+// entry is a key with its value, a list item, or a whole document. A nil entry means that it is absent.
 type entry struct {
 	// key is as written, and "" for an item or a document.
 	key string
-	// value is "" unless a scalar stands on the key's line.
+	// value is "" unless there is a scalar on the key's line.
 	value string
-	// start and end are offsets, and take in the children.
+	// start and end are offsets. The range includes the children.
 	start, end int
 	parent     *entry
 	children   []*entry
@@ -60,10 +60,12 @@ func (e *entry) text() string {
 
 // isMapping reports whether an entry has keys below it, directly or in the items of a list.
 func (e *entry) isMapping() bool {
-	return e != nil && slices.ContainsFunc(e.children, func(child *entry) bool { return child.key != "" || child.isMapping() })
+	return e != nil && slices.ContainsFunc(e.children, func(child *entry) bool {
+		return child.key != "" || child.isMapping()
+	})
 }
 
-// keysAbove yields the keys that an entry stands under, the nearest first.
+// keysAbove yields the keys of an entry's ancestors, nearest first.
 func (e *entry) keysAbove() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for above := e; above != nil && above.parent != nil; above = above.parent {
@@ -74,8 +76,8 @@ func (e *entry) keysAbove() iter.Seq[string] {
 	}
 }
 
-// owner returns the nearest key above an entry, or "".
-func (e *entry) owner() string {
+// parentKey returns the nearest key above an entry, or "".
+func (e *entry) parentKey() string {
 	for key := range e.keysAbove() {
 		return key
 	}

@@ -10,20 +10,20 @@ import (
 	"unicode"
 )
 
-// file is a text made ready for the signs. Its comments, and the parts that only mention Kafka, are blanked.
-// Every offset is also an offset in the original.
+// file is a text prepared for the signs. Its comments, and the parts that only mention Kafka, are overwritten with
+// spaces, so its offsets match the original's.
 type file struct {
 	fileName
 	text, lower string
 	// entries are the outline, in the order of the text.
 	entries []*entry
-	// namesKafka means that the text or the file's name has the word.
+	// namesKafka means that the text or the path names Kafka, Redpanda or MSK.
 	namesKafka bool
 	// namesOtherQueue means that the text names a product that has topics too.
 	namesOtherQueue bool
 	// hasClientAddress means that the text tells a client where to connect.
 	hasClientAddress bool
-	// commands returns the text as a script. Few files need that.
+	// commands parses the text as a script. It is lazy, because few files need it.
 	commands func() []command
 }
 
@@ -47,7 +47,7 @@ func hasKafkaWord(lower string) bool {
 	return containsAny(lower, "kafka", "redpanda") || strings.Contains(lower, "msk") && mskWord.MatchString(lower)
 }
 
-// entryAt returns the entry in which an offset stands, or nil.
+// entryAt returns the last entry that starts at or before an offset, or nil.
 func (f *file) entryAt(offset int) *entry {
 	after := sort.Search(len(f.entries), func(i int) bool { return f.entries[i].start > offset })
 	if after == 0 {
@@ -68,7 +68,7 @@ func (f *file) search(pattern *regexp.Regexp) (match, bool) {
 // fileName is a path in lower case.
 type fileName struct {
 	folders []string
-	// base and ext are without a template's extension: those of values.yaml.j2 are values.yaml and .yaml.
+	// base and ext leave out a template's extension: for values.yaml.j2 they are values.yaml and .yaml.
 	base, ext string
 	// isTemplate means that there was such an extension.
 	isTemplate bool
@@ -87,8 +87,8 @@ func newFileName(file string) fileName {
 	return fileName{folders: folders, base: base, ext: path.Ext(base), isTemplate: isTemplate}
 }
 
-// folder returns the name of the folder some levels above the file, or "". Level 1 holds the file.
-// Signs look no higher than level 2, as the folders above may be outside the repository.
+// folder returns the name of an enclosing folder, or "". Level 1 is the file's own folder. Signs look no higher than
+// level 2, because the folders above that may be outside the repository.
 func (n fileName) folder(level int) string {
 	if level > len(n.folders) {
 		return ""
@@ -108,7 +108,7 @@ func (n fileName) hasHint() bool {
 
 var (
 	productWords = strings.Fields("kafka msk redpanda")
-	// brokerWords may follow the product's name in the name of something that deploys it.
+	// brokerWords may follow the product's name in the name of something that deploys a broker.
 	brokerWords = strings.Fields(`acl acls ansible aws broker brokers chart cluster clusters config controller controllers
 		dev ha helm install kraft module native prod role server servers setup staging topic topics users kafka`)
 	confluentBrokers = strings.Fields("confluent-local cp-helm-charts cp-server")
@@ -132,24 +132,27 @@ func isBrokerName(name string) bool {
 }
 
 var (
-	// makerWords may stand before the product's name, and leave no doubt that the thing is Kafka.
-	makerWords = strings.Fields("apache bitnami confluent cp docker enterprise helm k8s kubernetes strimzi")
+	// vendorWords may come before the product's name, and confirm that the thing is Kafka itself.
+	vendorWords = strings.Fields("apache bitnami confluent cp docker enterprise helm k8s kubernetes strimzi")
 	// brokerHints are words that a file which deploys a broker tends to have.
 	brokerHints = regexp.MustCompile(`909[2-4]\b|zookeeper|kraft|statefulset|listeners`)
 )
 
-// namesBroker is [isBrokerName] for an image or a folder. There orders-kafka is as likely a client as acme-kafka is
-// a broker, so the rest of the file has to tell.
+// namesBroker is [isBrokerName] for an image or a folder. Such a name is ambiguous: acme-kafka may be a broker and
+// orders-kafka a client. So the rest of the file decides.
 func (f *file) namesBroker(name string) bool {
 	if !isBrokerName(name) {
 		return false
 	}
 	first := splitWords(strings.ToLower(name))[0]
-	return oneOf(first, productWords...) || oneOf(first, makerWords...) || !f.hasClientAddress && brokerHints.MatchString(f.lower)
+	if oneOf(first, productWords...) || oneOf(first, vendorWords...) {
+		return true
+	}
+	return !f.hasClientAddress && brokerHints.MatchString(f.lower)
 }
 
-// lastName returns the name at the end of a reference to an image or a chart, without its tag.
-func lastName(reference string) string {
+// referenceName returns the last part of an image or chart reference, without its tag.
+func referenceName(reference string) string {
 	name := path.Base(reference)
 	if end := strings.IndexAny(name, ":@"); end >= 0 {
 		name = name[:end]

@@ -24,29 +24,31 @@ func deploysChart(f *file, e *entry) bool {
 	switch e.key {
 	case "chart", "chart_ref", "remoteChart", "chartPath": // Flux, Argo CD, helmfile, Ansible, Skaffold
 	case "name": // Chart.yaml, Kustomize, Flux
-		isDependency := e.owner() == "dependencies" && e.parent.has("repository", "version")
-		if !isDependency && !oneOf(e.owner(), "helmCharts", "chartRef", "chart") {
+		isDependency := e.parentKey() == "dependencies" && e.parent.has("repository", "version")
+		if !isDependency && !oneOf(e.parentKey(), "helmCharts", "chartRef", "chart") {
 			return false
 		}
 	case "path", "repoURL": // Argo CD
-		return e.parent.has("helm") && !e.parent.has("chart") && f.namesBroker(lastName(e.value))
+		return e.parent.has("helm") && !e.parent.has("chart") && f.namesBroker(referenceName(e.value))
 	default:
 		return false
 	}
-	return isBrokerName(lastName(e.value))
+	return isBrokerName(referenceName(e.value))
 }
 
 var (
-	// deploymentKeys are in the section of a chart that runs Kafka, and not in that of a client.
+	// deploymentKeys appear in the values of a chart that runs Kafka, and not in a client's.
 	deploymentKeys = strings.Fields(`configurationOverrides externalAccess extraConfig heapOpts kraft nodePools
 		overrideConfiguration persistence provisioning replicaCount replicas statefulset`)
-	// brokerSections are too when they are mappings, unless the section has an address to connect to.
+	// brokerSections show the same if they are mappings, unless there is also an address to connect to.
 	brokerSections = strings.Fields("broker controller listeners resources storage zookeeper")
-	addressKeys    = strings.Fields("bootstrap-servers bootstrap.servers bootstrapServers bootstrap_servers brokers host hosts url")
+	addressKeys    = strings.Fields(`bootstrap-servers bootstrap.servers bootstrapServers bootstrap_servers
+		brokers host hosts url`)
 )
 
 func describesDeployment(e *entry) bool {
-	if e.has(deploymentKeys...) || isCount(e.get("brokers").text()) && !strings.ContainsAny(e.get("brokers").text(), "{$") {
+	brokers := e.get("brokers").text()
+	if e.has(deploymentKeys...) || isCount(brokers) && !strings.ContainsAny(brokers, "{$") {
 		return true
 	}
 	return !e.has(addressKeys...) && slices.ContainsFunc(brokerSections, func(key string) bool {
@@ -60,7 +62,8 @@ func isKafkaSection(f *file, e *entry) bool {
 	if len(e.children) == 0 || !isBrokerName(e.key) || isClientSetting(e) {
 		return false
 	}
-	return describesDeployment(e) || f.ext == ".sls" && e.has("config", "lookup", "settings", "version") && !e.has(addressKeys...)
+	isSaltPillar := f.ext == ".sls" && e.has("config", "lookup", "settings", "version") && !e.has(addressKeys...)
+	return describesDeployment(e) || isSaltPillar
 }
 
 // isChartValue reports whether an entry is among the values for a chart of Kafka.
@@ -68,7 +71,7 @@ func isChartValue(f *file, e *entry) bool {
 	if isValuesFile(f) && isKafkaSection(f, e) {
 		return true
 	}
-	if e.key == "" || e.owner() != "" {
+	if e.key == "" || e.parentKey() != "" {
 		return false
 	}
 	switch top := e.parent; {

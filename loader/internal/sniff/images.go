@@ -8,11 +8,12 @@ import (
 
 // isBrokerImage reports whether an image starts a broker when it is given no command. Strimzi's does not.
 func isBrokerImage(image string) bool {
-	return isBrokerName(lastName(image)) && !strings.Contains(image, "strimzi/") && !strings.Contains(lastName(image), "topic")
+	name := referenceName(image)
+	return isBrokerName(name) && !strings.Contains(image, "strimzi/") && !strings.Contains(name, "topic")
 }
 
-// brokerImage finds a container that runs a broker. One that has a command of its own is usually there for the image's
-// tools, and if it does start a broker, the command or its keys are a sign.
+// brokerImage finds a container that runs a broker. A container with its own command is usually there for the image's
+// tools. If it does start a broker, another sign finds the command or its keys.
 func brokerImage(f *file) (match, bool) {
 	if strings.Contains(f.base, "dockerfile") || strings.Contains(f.base, "containerfile") {
 		return brokerDockerfile(f)
@@ -22,16 +23,17 @@ func brokerImage(f *file) (match, bool) {
 
 func isBrokerContainer(f *file, e *entry) bool {
 	switch {
-	case oneOf(e.key, "", "name") && e.owner() == "services": // GitLab CI
+	case oneOf(e.key, "", "name") && e.parentKey() == "services": // GitLab CI
 		return strings.ContainsAny(e.value, "/:") && isBrokerImage(e.value)
-	case e.key == "repository" && e.owner() == "image", oneOf(e.key, "name", "newName") && e.owner() == "images":
-		return isBrokerImage(e.value) && f.namesBroker(lastName(e.value)) && !e.isUnder(isToolboxKey)
-	case !oneOf(e.key, "image", "Image") || !isBrokerImage(e.value) || !f.namesBroker(lastName(e.value)):
+	case e.key == "repository" && e.parentKey() == "image", oneOf(e.key, "name", "newName") && e.parentKey() == "images":
+		return isBrokerImage(e.value) && f.namesBroker(referenceName(e.value)) && !e.isUnder(isToolboxKey)
+	case !oneOf(e.key, "image", "Image") || !isBrokerImage(e.value) || !f.namesBroker(referenceName(e.value)):
 		return false
 	case e.parent.has("ports", "port_map") && strings.Contains(f.lower[e.parent.start:e.parent.end], "9092"):
 		return true
 	}
-	isJobImage := e.parent.has("script", "steps", "commands") || strings.Contains(f.base, "gitlab-ci") || e.isUnder(isToolboxKey)
+	isJobImage := e.parent.has("script", "steps", "commands") || strings.Contains(f.base, "gitlab-ci") ||
+		e.isUnder(isToolboxKey)
 	return !isJobImage && !e.parent.has(commandKeys...)
 }
 

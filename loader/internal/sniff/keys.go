@@ -8,32 +8,33 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// rarity says how much a key shows by itself.
+// rarity says how strongly a key, on its own, points to a Kafka broker or topic.
 type rarity int
 
 const (
 	// A common key is one that clients or other products have too, such as listeners.
-	common rarity = iota
-	// A short key is Kafka's where something else points to Kafka, such as retention.ms.
-	short
-	// A long key is Kafka's as Kafka spells it: log.retention.hours is, and log_retention_hours may not be.
-	long
-	// A unique key is Kafka's in any spelling, such as min.insync.replicas.
-	unique
+	commonKey rarity = iota
+	// A short key, such as retention.ms, counts only if something else points to Kafka.
+	shortKey
+	// A long key counts in Kafka's own spelling: log.retention.hours does, but log_retention_hours may not.
+	longKey
+	// A unique key, such as min.insync.replicas, counts in any spelling.
+	uniqueKey
 )
 
 var (
-	// commonKeys start the keys that the catalogue does not mark as clients', and that are common all the same.
-	// librdkafka has message.max.bytes and the socket's buffers.
-	commonKeys = strings.Fields(`background.threads listeners log.dir$ max.connection message.max.bytes node.id preallocate
-		socket.receive socket.send ssl. telemetry. zookeeper. kafka.metrics. errors. password. config.providers cluster.id`)
+	// commonPrefixes are prefixes of the keys that are common although the catalogue does not mark them as client keys.
+	// For example, librdkafka has message.max.bytes and the socket buffers. A final $ stands for the end of the key.
+	commonPrefixes = strings.Fields(`background.threads listeners log.dir$ max.connection message.max.bytes node.id
+		preallocate socket.receive socket.send ssl. telemetry. zookeeper. kafka.metrics. errors. password.
+		config.providers cluster.id`)
 	// uniqueParts are in the keys that no other product has.
 	uniqueParts = strings.Fields(`insync unclean. auto.create.topics delete.topic. offsets.topic. transaction.state.log.
 		inter.broker. controller.quorum. cleanable advertised.listeners listener.security.protocol.map`)
 	// extraKeys are read by brokers or their images, and are not in the catalogue.
 	extraKeys = map[string]rarity{
-		"allow.everyone.if.no.acl.found": unique, "super.users": short, "advertised.host.name": common,
-		"create.topics": common, "min.in.sync.replicas": unique, "min.isr": short,
+		"allow.everyone.if.no.acl.found": uniqueKey, "super.users": shortKey, "advertised.host.name": commonKey,
+		"create.topics": commonKey, "min.in.sync.replicas": uniqueKey, "min.isr": shortKey,
 	}
 )
 
@@ -43,8 +44,8 @@ type key struct {
 	rarity
 }
 
-// keys has each key of each recent release, by its name without dots.
-var keys = sync.OnceValue(func() map[string]key {
+// knownKeys returns the broker and topic keys of all recent releases, indexed by their squashed names.
+var knownKeys = sync.OnceValue(func() map[string]key {
 	all := map[string]key{}
 	for _, release := range catalog.Recent() {
 		for _, scope := range []catalog.Scope{catalog.Broker, catalog.Topic} {
@@ -62,22 +63,23 @@ var keys = sync.OnceValue(func() map[string]key {
 })
 
 func rarityOf(k *catalog.Key) rarity {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(k.Name+"$", prefix) }
 	switch {
-	case k.Client || slices.ContainsFunc(commonKeys, func(start string) bool { return strings.HasPrefix(k.Name+"$", start) }):
-		return common
+	case k.Client || slices.ContainsFunc(commonPrefixes, hasPrefix):
+		return commonKey
 	case containsAny(k.Name, uniqueParts...):
-		return unique
+		return uniqueKey
 	case strings.Count(k.Name, ".") >= 2:
-		return long
+		return longKey
 	}
-	return short
+	return shortKey
 }
 
 // dottedKeys are the keys that are not common, as Kafka spells them.
 var dottedKeys = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{}
-	for _, k := range keys() {
-		if k.rarity > common {
+	for _, k := range knownKeys() {
+		if k.rarity > commonKey {
 			names[k.name] = true
 		}
 	}
@@ -88,7 +90,7 @@ func isNameByte(c byte) bool {
 	return 'a' <= c && c <= 'z' || isDigit(c) || c == '.' || c == '_' || c == '-'
 }
 
-// nameEnd returns the end of the name that goes on at an offset of a lower-case text.
+// nameEnd returns the offset at which the name that is at an offset ends. The text must be in lower case.
 func nameEnd(lower string, at int) int {
 	for at < len(lower) && isNameByte(lower[at]) {
 		at++
@@ -96,7 +98,8 @@ func nameEnd(lower string, at int) int {
 	return at
 }
 
-// hasDottedKey is the quick test for a lower-case text that has no hint.
+// hasDottedKey reports whether a lower-case text has one of the dottedKeys. It is the quick test for
+// a text with no hint.
 func hasDottedKey(lower string) bool {
 	for {
 		dot := strings.IndexByte(lower, '.')

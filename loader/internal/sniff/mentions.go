@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// This file has what speaks of Kafka's config and is none.
+// This file recognises text that talks about Kafka's config without being config.
 
 var (
 	documentExtensions = strings.Fields(`.adoc .asciidoc .diff .htm .html .ipynb .markdown .md .mdx .org .pdf .rst .rtf
@@ -23,10 +23,11 @@ var (
 	outputNames = regexp.MustCompile(`\.log($|[-._]\d)|\.tfstate\.|[-.]lock\.(json|ya?ml|hcl)$|kafvet\.ya?ml$`)
 )
 
-// isDocumentOrCode reports whether a file's name is that of a document, of source code, or of what a program wrote.
+// isDocumentOrCode reports whether a file's name marks it as documentation, source code or a program's output.
 func (n fileName) isDocumentOrCode() bool {
 	switch {
-	case n.isCode(), oneOf(n.ext, documentExtensions...), oneOf(n.ext, diagramExtensions...), oneOf(n.ext, outputExtensions...):
+	case n.isCode(), oneOf(n.ext, documentExtensions...), oneOf(n.ext, diagramExtensions...),
+		oneOf(n.ext, outputExtensions...):
 		return true
 	case n.base == "meta.properties": // Kafka writes it
 		return true
@@ -46,14 +47,17 @@ func (n fileName) isJenkinsfile() bool { return strings.Contains(n.base, "jenkin
 var (
 	otherLanguage = regexp.MustCompile(`\A#!.*\b(python|ruby|node|perl|php|groovy|deno)`)
 	logLine       = lazyRegexp(`^.{0,60}\d\d:\d\d:\d\d.{0,40}\b(INFO|WARN|ERROR|DEBUG)\b`)
-	// outputStarts start a line of a diff, of the settings that Kafka logs, or of one of kafvet's reports that are not JSON.
+	// outputStarts are line prefixes from a diff, from the settings that Kafka logs, and from kafvet's
+	// own non-JSON reports.
 	outputStarts = []string{
-		"@@ -", "KafkaConfig values:", "error  ", "warning  ", "info  ", "unknown  ", "unread  ", "  assumed: ", "::error title=",
-		"::warning title=", "::notice title=", "# HELP kafvet_", "<!-- kafvet -->", "<testsuites ", "<!DOCTYPE html",
+		"@@ -", "KafkaConfig values:",
+		"error  ", "warning  ", "info  ", "unknown  ", "unread  ", "  assumed: ",
+		"::error title=", "::warning title=", "::notice title=",
+		"# HELP kafvet_", "<!-- kafvet -->", "<testsuites ", "<!DOCTYPE html",
 	}
 )
 
-// isOutputOrCode reports whether the start of a text shows it to be a program, or what one printed.
+// isOutputOrCode reports whether the start of a text shows that it is a program, or a program's output.
 func isOutputOrCode(text []byte) bool {
 	head := string(text[:min(len(text), 1024)])
 	if strings.HasPrefix(head, "#!") {
@@ -63,8 +67,8 @@ func isOutputOrCode(text []byte) bool {
 		if slices.ContainsFunc(outputStarts, func(start string) bool { return strings.HasPrefix(line, start) }) {
 			return true
 		}
-		// A config may quote a log, in a comment or a value.
-		if !containsAny(line, "#", ": \"") && containsAny(line, "INFO", "WARN", "ERROR", "DEBUG") && logLine().MatchString(line) {
+		mayBeQuoted := containsAny(line, "#", ": \"") // a config may quote a log in a comment or a value
+		if !mayBeQuoted && containsAny(line, "INFO", "WARN", "ERROR", "DEBUG") && logLine().MatchString(line) {
 			return true
 		}
 	}
@@ -78,7 +82,7 @@ var (
 	// mentionKinds define, watch or police Kafka's resources.
 	mentionKinds = strings.Fields(`ClusterPolicy ClusterServiceVersion CompositeResourceDefinition ConstraintTemplate
 		CustomResourceDefinition GrafanaDashboard PrometheusRule ValidatingAdmissionPolicy`)
-	// mentionMarks are keys that show what the mapping around them is.
+	// mentionMarks are pairs of keys that identify the mapping that has both.
 	mentionMarks = [][]string{
 		{"panels", "title"}, {"panels", "schemaVersion"}, // a dashboard
 		{"openapi", "info"}, {"swagger", "info"}, {"asyncapi", "info"}, // descriptions of APIs
@@ -89,15 +93,15 @@ var (
 	}
 )
 
-// isMention reports whether an entry, and all below it, can only speak of Kafka's config.
+// isMention reports whether an entry, with everything below it, can only be talking about Kafka's config.
 func isMention(e *entry) bool {
 	switch {
 	case slices.Contains(mentionKeys, e.key):
-		return !isTopicsKey(e.owner()) // a topic may have any name
+		return !isTopicsKey(e.parentKey()) // a topic may have any name
 	case e.key == "rules" || e.key == "waivers": // of alerts, linters, RBAC, the JMX exporter and kafvet
-		return e.owner() == "" || e.owner() == "groups"
+		return e.parentKey() == "" || e.parentKey() == "groups"
 	case e.key == "defaults": // in kafvet's config
-		return e.owner() == "clusters" && e.parent.key == ""
+		return e.parentKey() == "clusters" && e.parent.key == ""
 	case len(e.children) == 0:
 		return false
 	case slices.Contains(mentionKinds, e.get("kind").text()):

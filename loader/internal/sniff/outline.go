@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// maxDepth bounds the work of looking up from an entry. What is nested deeper is kept at this depth.
+// maxDepth bounds the work of walking up from an entry. Deeper entries are placed at this depth.
 const maxDepth = 64
 
 // outline returns the entries of a text in YAML, JSON, HCL or anything like them, in order.
 //
-// It is no parser, since most of these texts are templates, scripts with a manifest inside, or parts of a file. Across
-// lines it goes by indentation, and within a line by brackets. It never fails, and it reads on into block scalars.
+// It is not a real parser, because most of these texts are templates, scripts with a manifest inside, or fragments. It
+// follows indentation across lines, and brackets within a line. It never fails, and it also reads inside block scalars.
 func outline(text string) []*entry {
 	o := &outliner{text: text}
 	o.startDocument()
@@ -40,13 +40,13 @@ type outliner struct {
 // openEntry is an entry that may get more children.
 type openEntry struct {
 	*entry
-	// level is twice the column, and one more for a list's item, which YAML lets stand at the column of its key.
+	// level is twice the column. A list item adds one, because YAML lets it start in the same column as its key.
 	level     int
 	bracketed bool
 }
 
 var (
-	documentEnd = regexp.MustCompile(`^(---|EO[A-Z]{1,4}$)`) // the second is a here-document's
+	documentEnd = regexp.MustCompile(`^(---|EO[A-Z]{1,4}$)`) // EOF and the like end a here-document
 	// onlyTags matches a line that has nothing but a template's tags. Their indentation means nothing.
 	onlyTags = regexp.MustCompile(`^(\s*(\{\{[^}]*\}\}|\{%.*%\}|<%.*%>|%\{.*\}))+$`)
 )
@@ -111,14 +111,15 @@ func (o *outliner) readTokens(level int, wantsValue bool) {
 			if !wantsValue {
 				o.add("", start, level)
 			}
-			o.top().bracketed, o.top().level = true, min(o.top().level, level)
+			o.top().bracketed = true
+			o.top().level = min(o.top().level, level)
 			o.at++
 			inBrackets, wantsValue = true, false
 		case c == '}' || c == ']' || c == ',':
 			o.at++
 			o.closeValue(c != ',')
 			wantsValue = false
-		case c == '&' && wantsValue: // YAML's anchor stands before the value
+		case c == '&' && wantsValue: // a YAML anchor comes before the value
 			anchor, _, _ := strings.Cut(o.rest(), " ")
 			o.at += len(anchor)
 		default:
@@ -127,7 +128,7 @@ func (o *outliner) readTokens(level int, wantsValue bool) {
 	}
 }
 
-// closeValue closes the entries inside the innermost brackets, and with them the brackets if asked.
+// closeValue closes the entries inside the innermost brackets. With bracketsToo, it also closes the bracketed entry.
 func (o *outliner) closeValue(bracketsToo bool) {
 	for i := len(o.open) - 1; i > 0; i-- {
 		if !o.open[i].bracketed {
@@ -164,7 +165,8 @@ func (o *outliner) readScalar(level int, wantsValue, inBrackets bool) (isKey boo
 	return false
 }
 
-// keySeparator returns the length of what follows a key. The brace of an HCL block has none, as it is still to be read.
+// keySeparator returns the length of the separator after a key. For the brace of an HCL block that is 0, because the
+// brace still has to be read.
 func keySeparator(rest string) (length int, ok bool) {
 	switch {
 	case strings.HasPrefix(rest, "=>"):
@@ -175,7 +177,8 @@ func keySeparator(rest string) (length int, ok bool) {
 	return 0, strings.HasPrefix(rest, "{")
 }
 
-// cutScalar returns the scalar at the start of a text, without quotes, and its length with them. That is at least 1.
+// cutScalar returns the scalar at the start of a text without its quotes, and its length with them.
+// The length is at least 1.
 func cutScalar(text string, isValue, inBrackets bool) (scalar string, length int) {
 	if quote := text[0]; quote == '"' || quote == '\'' {
 		for i := 1; i < len(text); i++ {
@@ -199,7 +202,7 @@ func cutScalar(text string, isValue, inBrackets bool) (scalar string, length int
 	return strings.TrimRight(text[:length], " \t,"), length
 }
 
-// endsScalar reports whether an unquoted scalar ends where a text starts.
+// endsScalar reports whether an unquoted scalar ends just before rest.
 func endsScalar(rest string, isValue, inBrackets bool) bool {
 	switch rest[0] {
 	case ',', '}', ']':
@@ -212,8 +215,8 @@ func endsScalar(rest string, isValue, inBrackets bool) bool {
 	return false
 }
 
-// tagLength returns the length of the template's tag or the variable at the start of a text, or 0.
-// One that is not closed takes the rest of the line.
+// tagLength returns the length of the template tag or variable at the start of a text, or 0. An
+// unclosed one takes the rest of the line.
 func tagLength(text string) int {
 	var closer string
 	switch text[:min(2, len(text))] {

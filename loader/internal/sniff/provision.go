@@ -24,9 +24,9 @@ var (
 	// brokerVariable matches the variables of Confluent's playbooks and of the usual roles.
 	brokerVariable = regexp.MustCompile(`^kafka_((broker|controller)_\w+|heap\w*|scala_version|(install|data)_dirs?|` +
 		`server_(properties|config)\w*)$`)
-	// addressVariable matches those of them that tell a client where to connect, and how.
-	addressVariable = regexp.MustCompile(`_(addr|address|addresses|connect|count|dns|endpoints?|hosts?|hostnames?|ips?|list|` +
-		`names?|password|port|servers?|string|topic|ur[il]s?|user|username|version)$`)
+	// addressVariable matches the variables that tell a client where and how to connect.
+	addressVariable = regexp.MustCompile(`_(addr|address|addresses|connect|count|dns|endpoints?|hosts?|hostnames?|` +
+		`ips?|list|names?|password|port|servers?|string|topic|ur[il]s?|user|username|version)$`)
 	kafkaModule = regexp.MustCompile(`(^|\.)(kafka_(lib|topics?|acls?|quotas?|users?)|msk_(cluster|config))$`)
 	fileModule  = regexp.MustCompile(`(^|\.)(lineinfile|blockinfile|replace|ini_file|template|copy)$`)
 	configPath  = regexp.MustCompile(`kafka_(broker|controller)\.config_file|` +
@@ -37,13 +37,13 @@ var (
 func isAnsibleSetting(f *file, e *entry) bool {
 	switch {
 	case oneOf(e.key, "", "role", "name") && isBrokerName(roleName(e.value)):
-		owner := roleName(e.owner())
-		isImport := oneOf(owner, "import_role", "include_role") && !e.parent.has("tasks_from")
-		isGroup := owner == "groups" && oneOf(e.value, "kafka_broker", "kafka_controller") // in Molecule's inventory
-		return isImport || isGroup || e.key == "role" && owner == "dependencies" || owner == "roles" && isPlay(e)
+		parentKey := roleName(e.parentKey())
+		isImport := oneOf(parentKey, "import_role", "include_role") && !e.parent.has("tasks_from")
+		isGroup := parentKey == "groups" && oneOf(e.value, "kafka_broker", "kafka_controller") // in Molecule's inventory
+		return isImport || isGroup || e.key == "role" && parentKey == "dependencies" || parentKey == "roles" && isInPlay(e)
 	case roleName(e.key) == "import_playbook":
 		return e.value == "confluent.platform.all" || isBrokerName(roleName(strings.TrimSuffix(path.Base(e.value), ".yml")))
-	case oneOf(e.key, "path", "dest") && fileModule.MatchString(e.owner()):
+	case oneOf(e.key, "path", "dest") && fileModule.MatchString(e.parentKey()):
 		return f.namesKafka && isPropertiesPath(e.value) || configPath.MatchString(e.value)
 	case !containsAny(e.key, "kafka", "msk_"):
 		return false
@@ -53,11 +53,11 @@ func isAnsibleSetting(f *file, e *entry) bool {
 		return !addressVariable.MatchString(e.key) && !oneOf(f.ext, ".tf", ".tfvars", ".hcl", ".sh")
 	}
 	return isBrokerName(e.key) && e.has("hosts", "children", "vars") &&
-		(e.owner() == "children" || e.has("vars", "children") || oneOf(e.key, "kafka_broker", "kafka_controller"))
+		(e.parentKey() == "children" || e.has("vars", "children") || oneOf(e.key, "kafka_broker", "kafka_controller"))
 }
 
-// isPlay reports whether an entry under "roles" belongs to a play. Users and nodes have roles too.
-func isPlay(e *entry) bool {
+// isInPlay reports whether an entry under "roles" belongs to an Ansible play. Users and nodes have roles too.
+func isInPlay(e *entry) bool {
 	for e.key != "roles" {
 		e = e.parent
 	}
@@ -69,14 +69,16 @@ func roleName(name string) string { return name[strings.LastIndexAny(name, "./")
 
 var inventoryGroup = regexp.MustCompile(`(?m)^\[kafka([-_](brokers?|controllers?|servers?))?(:vars|:children)?\]`)
 
-// ansibleByName finds the files whose place shows what they are: an inventory, a group's variables, and a role's.
-func ansibleByName(f *file) (match, bool) {
+// ansibleByPath finds the Ansible files that their path gives away: an inventory, a group's
+// variables, or a role's variables and tasks.
+func ansibleByPath(f *file) (match, bool) {
 	if containsAny(f.base+"/"+f.folder(1)+"/"+f.folder(2), "hosts", "inventor") {
 		if m, ok := f.search(inventoryGroup); ok {
 			return m, true
 		}
 	}
-	isSetupTask := f.folder(1) == "tasks" && !containsAny(f.base, "check", "start", "stop", "wait", "verify", "test", "groups")
+	isSetupTask := f.folder(1) == "tasks" &&
+		!containsAny(f.base, "check", "start", "stop", "wait", "verify", "test", "groups")
 	inRole := isBrokerName(f.folder(2)) && (oneOf(f.folder(1), "defaults", "vars") || isSetupTask)
 	inGroup := containsAny(f.folder(1)+"/"+f.folder(2), "vars", "inventor") &&
 		(isBrokerName(f.stem()) || isBrokerName(f.folder(1)))
@@ -95,18 +97,20 @@ var (
 	templateLoop = regexp.MustCompile(`\{%[-+]?\s*for\s|\{\{-?\s*range\s|<%.*\.(each|sort|map)\b|%\{~?\s*for\s`)
 )
 
-// isPropertiesName reports whether a path has one of the usual names of a broker's file. Minecraft's has one too.
+// isPropertiesName reports whether a path has one of the usual names of a broker's properties file. That alone proves
+// nothing: Minecraft has a server.properties too.
 func isPropertiesName(file string) bool {
 	return strings.HasSuffix(file, ".properties") && propertiesName.MatchString(file)
 }
 
 // isPropertiesPath is stricter: outside Kafka's own folder, kafka.properties is usually a client's.
 func isPropertiesPath(file string) bool {
-	return isPropertiesName(file) && (path.Base(file) != "kafka.properties" || strings.Contains(path.Dir(file), "kafka"))
+	isLikelyClient := path.Base(file) == "kafka.properties" && !strings.Contains(path.Dir(file), "kafka")
+	return isPropertiesName(file) && !isLikelyClient
 }
 
-// propertiesTemplate finds a template that writes a broker's file from a dictionary, and so shows no key.
-// It may be a file of its own, or an entry of a ConfigMap or a Salt state.
+// propertiesTemplate finds a template that writes a broker's properties from a dictionary, and so contains no key
+// itself. It may be a whole file, or an entry of a ConfigMap or a Salt state.
 func propertiesTemplate(f *file) (match, bool) {
 	if !f.namesKafka {
 		return match{}, false
@@ -118,8 +122,11 @@ func propertiesTemplate(f *file) (match, bool) {
 		if !isPropertiesName(e.key) {
 			return false
 		}
-		firstLines := f.lower[e.start:min(len(f.lower), max(e.end, e.start+200))] // a loop's lines are not in the outline
-		isSaltState := slices.ContainsFunc(e.children, func(child *entry) bool { return strings.HasPrefix(child.key, "file.") })
+		// A loop's lines are not in the outline, so look past the entry's end.
+		firstLines := f.lower[e.start:min(len(f.lower), max(e.end, e.start+200))]
+		isSaltState := slices.ContainsFunc(e.children, func(child *entry) bool {
+			return strings.HasPrefix(child.key, "file.")
+		})
 		return isSaltState || templateLoop.MatchString(firstLines) && !strings.Contains(firstLines, "bootstrap")
 	})(f)
 }

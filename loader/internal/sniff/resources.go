@@ -10,11 +10,11 @@ var (
 	// kafkaGroup matches the API groups in which every kind is Kafka's.
 	kafkaGroup = regexp.MustCompile(`kafka|confluent|redpanda|(^|\.)msk\.`)
 	kafkaKind  = regexp.MustCompile(`Kafka|^X?(MSK|Msk)|^KRaftController$`)
-	// otherKinds are named for Kafka or share a group with it, and are its clients or parts of an operator's installation.
-	otherKinds = strings.Fields(`ClusterProviderConfig Console ControlCenter KafkaAccess KafkaBinding KafkaConnectorVersion
-		KafkaSource KafkaVersion KnativeKafka KsqlDB ProviderConfig ProviderConfigUsage Schema SchemaExporter SchemaRegistry
-		StoreConfig`)
-	// judgedKinds are read by a format when they stand in a plain manifest.
+	// ignoredKinds have Kafka's name or API group, but are clients or parts of an operator's installation.
+	ignoredKinds = strings.Fields(`ClusterProviderConfig Console ControlCenter KafkaAccess KafkaBinding
+		KafkaConnectorVersion KafkaSource KafkaVersion KnativeKafka KsqlDB ProviderConfig ProviderConfigUsage Schema
+		SchemaExporter SchemaRegistry StoreConfig`)
+	// judgedKinds are the kinds that a format reads when they are in a plain manifest.
 	judgedKinds = map[string][]string{
 		"kafka.strimzi.io":      {"Kafka", "KafkaNodePool", "KafkaTopic", "KafkaUser"},
 		"platform.confluent.io": {"Kafka", "KRaftController", "KafkaTopic"},
@@ -33,7 +33,7 @@ var (
 // resourceType is a Kubernetes kind with its API group. The group is "" if it is missing or a template gives it.
 type resourceType struct{ group, kind string }
 
-// kafkaType returns the type that an entry "kind" names, if it is one of Kafka's.
+// kafkaType returns the type that a "kind" entry names, and whether it is one of Kafka's.
 func kafkaType(e *entry) (resourceType, bool) {
 	if e.key != "kind" {
 		return resourceType{}, false
@@ -44,7 +44,7 @@ func kafkaType(e *entry) (resourceType, bool) {
 			t.group = group
 		}
 	}
-	if slices.Contains(otherKinds, t.kind) || !kafkaGroup.MatchString(t.group) && !kafkaKind.MatchString(t.kind) {
+	if slices.Contains(ignoredKinds, t.kind) || !kafkaGroup.MatchString(t.group) && !kafkaKind.MatchString(t.kind) {
 		return t, false
 	}
 	if !plainKind().MatchString(t.kind) {
@@ -60,15 +60,15 @@ func (t resourceType) isJudged() bool {
 	return slices.Contains(judgedKinds[t.group], t.kind)
 }
 
-// findResource returns the first Kafka resource whose type is judged, or is not. A reference to a resource has a kind
-// too, but no body.
+// findResource returns the first Kafka resource whose type kafvet judges or, if judged is false, does not judge. It
+// skips references to resources, which have a kind but no body.
 func findResource(f *file, judged bool) (resourceType, match, bool) {
 	for _, e := range f.entries {
 		t, ok := kafkaType(e)
 		if !ok || t.isJudged() != judged {
 			continue
 		}
-		if e.parent.has("spec", "metadata", "items") || e.owner() == "" && e.parent.has("apiVersion") {
+		if e.parent.has("spec", "metadata", "items") || e.parentKey() == "" && e.parent.has("apiVersion") {
 			return t, match{offset: e.start, name: t.kind}, true
 		}
 	}
@@ -80,7 +80,7 @@ func judgedResource(f *file) (match, bool) {
 	return m, ok
 }
 
-func otherResource(f *file) (match, bool) {
+func unjudgedResource(f *file) (match, bool) {
 	t, m, ok := findResource(f, false)
 	if t.group != "" {
 		m.name = t.group + " " + t.kind
@@ -99,7 +99,7 @@ func isKustomizeTarget(_ *file, e *entry) bool {
 	if !oneOf(e.key, "target", "select") {
 		return false
 	}
-	if !oneOf(e.owner(), "patches", "patchesJson6902", "targets") && !e.parent.has("patch", "path") {
+	if !oneOf(e.parentKey(), "patches", "patchesJson6902", "targets") && !e.parent.has("patch", "path") {
 		return false
 	}
 	if kind := e.get("kind"); kind != nil {
@@ -141,25 +141,25 @@ var (
 	terraformBlock = regexp.MustCompile(`^resource\s+"?(\w+)`)
 )
 
-// typedResource finds a resource of CloudFormation, Pulumi, Azure or Terraform.
-func typedResource(f *file) (match, bool) {
+// cloudResource finds a Kafka resource of CloudFormation, Pulumi, Azure or Terraform.
+func cloudResource(f *file) (match, bool) {
 	isHDInsight := strings.Contains(f.lower, "microsoft.hdinsight/clusters")
 	for _, e := range f.entries {
 		if isHDInsight && e.key == "kind" && strings.EqualFold(e.value, "kafka") {
 			return match{offset: e.start, name: "Microsoft.HDInsight/clusters"}, true
 		}
-		if name := typeName(e); name != "" {
+		if name := cloudTypeName(e); name != "" {
 			return match{offset: e.start, name: name}, true
 		}
 	}
 	return match{}, false
 }
 
-func typeName(e *entry) string {
+func cloudTypeName(e *entry) string {
 	switch {
 	case oneOf(e.key, "Type", "type") && cloudType().MatchString(e.value):
 		return e.value
-	case e.owner() == "resource" && terraformType().MatchString(e.key) && e.isMapping(): // Terraform's JSON syntax
+	case e.parentKey() == "resource" && terraformType().MatchString(e.key) && e.isMapping(): // Terraform's JSON syntax
 		return e.key
 	}
 	if m := terraformBlock.FindStringSubmatch(e.key); m != nil && terraformType().MatchString(m[1]) {
@@ -170,10 +170,10 @@ func typeName(e *entry) string {
 
 // isKafkaModule reports whether an entry is the source of a module that is named for Kafka, in Terragrunt or Terraform.
 func isKafkaModule(f *file, e *entry) bool {
-	if e.key != "source" || e.owner() != "terraform" && !strings.HasPrefix(e.owner(), "module ") {
+	if e.key != "source" || e.parentKey() != "terraform" && !strings.HasPrefix(e.parentKey(), "module ") {
 		return false
 	}
-	if oneOf(f.ext, ".tf", ".tofu") && strings.HasPrefix(e.value, ".") { // the format has followed it
+	if oneOf(f.ext, ".tf", ".tofu") && strings.HasPrefix(e.value, ".") { // the Terraform format reads local modules
 		return false
 	}
 	source, _, _ := strings.Cut(e.value, "?")

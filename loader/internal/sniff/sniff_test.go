@@ -10,8 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// example is a file of an archive in testdata. Its heading is "PATH" for a near miss, and "PATH:LINE part of the reason"
-// for a hit.
+// example is a file of an archive in testdata. Its heading is "PATH" for a near miss, and "PATH:LINE
+// part of the reason" for a hit.
 type example struct {
 	name, path string
 	text       []byte
@@ -33,7 +33,8 @@ func examples(tb testing.TB) []example {
 		}
 		for _, file := range archive.Files {
 			path, want, isHit := strings.Cut(file.Name, ":")
-			e := example{name: strings.TrimSuffix(filepath.Base(name), ".txtar") + "/" + path, path: path, text: file.Data}
+			group := strings.TrimSuffix(filepath.Base(name), ".txtar")
+			e := example{name: group + "/" + path, path: path, text: file.Data}
 			if isHit {
 				if _, err := fmt.Sscan(want, &e.line); err != nil {
 					tb.Fatalf("%s: %v", e.name, err)
@@ -78,15 +79,15 @@ func TestEverySignHasAnExample(t *testing.T) {
 }
 
 func TestEveryKeyIsFound(t *testing.T) {
-	for _, k := range keys() {
+	for _, k := range knownKeys() {
 		spellings := []string{"KAFKA_CFG_" + strings.ToUpper(strings.ReplaceAll(k.name, ".", "_"))}
-		if k.rarity >= short {
+		if k.rarity >= shortKey {
 			spellings = append(spellings, "kafka_"+strings.ReplaceAll(k.name, ".", "_"))
 		}
-		if k.rarity >= long {
+		if k.rarity >= longKey {
 			spellings = append(spellings, k.name)
 		}
-		if k.rarity == unique {
+		if k.rarity == uniqueKey {
 			spellings = append(spellings, strings.ReplaceAll(k.name, ".", "_"), strings.ReplaceAll(k.name, ".", ""))
 		}
 		for _, spelling := range spellings {

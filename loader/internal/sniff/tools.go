@@ -8,9 +8,10 @@ import (
 // A tool is a program that can set up or change Kafka.
 type tool struct {
 	name string
-	// changes reports whether the words after the name change something. They start and end with a space.
+	// changes reports whether the arguments change something. The string starts and ends with a space.
 	changes func(arguments string) bool
-	// ownOptions are options that no other program takes with those words. They show the tool behind a wrapper.
+	// ownOptions are options that only this tool takes together with such arguments. They reveal the tool when it is
+	// called through a wrapper.
 	ownOptions []string
 }
 
@@ -30,7 +31,8 @@ var tools = []tool{
 	{"kafka-run-class", hasWords(`kafka\.kafka \S+\.properties|` +
 		`\S+\.(topic|config|acl)command .*--(create|alter|delete|add|remove)`), nil},
 	{"rpk", hasWords(`(topic|acl|user|config) ` + changeVerbs + `|redpanda start`), nil},
-	{"kafkactl", hasWords(`(create|alter|delete|clone) (topics?|acls?|access-control-list|partition|broker|user)|apply`), nil},
+	{"kafkactl", hasWords(`(create|alter|delete|clone) (topics?|acls?|access-control-list|partition|broker|user)|` +
+		`apply`), nil},
 	{"kcl", hasWords(`(topic|acl|configs?|partas) ` + changeVerbs), nil},
 	{"kaf", hasWords(`topics? ` + changeVerbs + `\S*`), nil},
 	{"confluent", hasWords(`kafka (topic|acl|cluster|broker|link|mirror|quota)( configuration)? ` + changeVerbs), nil},
@@ -57,8 +59,8 @@ func hasWords(pattern string) func(string) bool {
 var (
 	changesKafkaKind = hasWords(`(patch|edit|delete|scale) (-\S+ \S+ |--\S+=\S+ )*` +
 		`(kafka(topic|user|nodepool)?s?|kt|knp)([./]\S+)?`)
-	installs       = hasWords(`install|upgrade`)
-	setsKafkaValue = hasWords(`(--set\S*=)?kafka\.` +
+	installsOrUpgrades = hasWords(`install|upgrade`)
+	setsKafkaValue     = hasWords(`(--set\S*=)?kafka\.` +
 		`(replicas|replicacount|controller|broker|provisioning|persistence|listeners)[.=]\S+`)
 	hasAdminURL = hasWords(`\S*/v3/clusters/.*/(topics|acls|broker-configs)\S*`)
 	sendsChange = hasWords(`(-x ?|--request[ =])(post|put|patch|delete)|-d|--data\S*`)
@@ -69,24 +71,25 @@ func callsRESTProxy(arguments string) bool {
 	return hasAdminURL(arguments) && sendsChange(arguments) && !strings.Contains(arguments, "/records")
 }
 
-// installsKafkaChart looks for a chart with its repository or folder. A bare "kafka" may be a release or a namespace.
-// An umbrella chart shows by the values that are set.
+// installsKafkaChart looks for a Kafka chart that is named with its repository or folder, because a bare "kafka" may be
+// a release or a namespace. It recognises an umbrella chart by the values that are set.
 func installsKafkaChart(arguments string) bool {
 	words := strings.Fields(arguments)
 	for i, word := range words {
-		isChart := strings.Contains(word, "/") && !strings.Contains(word, "=") || strings.HasSuffix(word, ".tgz") ||
-			i > 0 && !strings.HasPrefix(words[i-1], "-") && !oneOf(words[i-1], "install", "upgrade")
-		if isChart && isBrokerName(lastName(word)) {
-			return installs(arguments)
+		isPath := strings.Contains(word, "/") && !strings.Contains(word, "=") || strings.HasSuffix(word, ".tgz")
+		followsRelease := i > 0 && !strings.HasPrefix(words[i-1], "-") && !oneOf(words[i-1], "install", "upgrade")
+		if (isPath || followsRelease) && isBrokerName(referenceName(word)) {
+			return installsOrUpgrades(arguments)
 		}
 	}
-	return installs(arguments) && setsKafkaValue(arguments)
+	return installsOrUpgrades(arguments) && setsKafkaValue(arguments)
 }
 
-// runsBrokerImage looks for a broker's image that is run with its own command.
+// runsBrokerImage looks for a broker's image that is run with its default command.
 func runsBrokerImage(arguments string) bool {
 	words := strings.Fields(arguments)
-	if !slices.Contains(words, "run") || slices.Contains(words, "compose") || strings.Contains(arguments, "--entrypoint") {
+	if !slices.Contains(words, "run") || slices.Contains(words, "compose") ||
+		strings.Contains(arguments, "--entrypoint") {
 		return false
 	}
 	return isBrokerImage(words[len(words)-1])
@@ -108,7 +111,7 @@ func toolCall(f *file) (match, bool) {
 	return match{}, false
 }
 
-// mayBeIn is a quick test of a whole text.
+// mayBeIn is a quick test of whether a whole text could call the tool.
 func (t tool) mayBeIn(lower string) bool {
 	if strings.HasPrefix(t.name, "kafka-") {
 		return containsAny(lower, t.name, strings.ReplaceAll(t.name, "-", "_")) || containsAny(lower, t.ownOptions...)

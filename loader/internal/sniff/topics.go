@@ -11,20 +11,21 @@ var (
 	replicationKeys = strings.Fields("replicas replication replicationfactor rf")
 	// otherQueues have topics with partitions too.
 	otherQueues = []string{"pulsar", "eventhub", "servicebus", "pubsub", "rocketmq", "fluvio", "iggy"}
-	// flatTopicKey matches a topic's size in a properties or env file, once its words are joined by dots.
+	// flatTopicKey matches the key for a topic's partitions or replicas in a properties or env file,
+	// once its words are joined by dots.
 	flatTopicKey = regexp.MustCompile(`(^kafka\.topics?|(^|\.)topics\.\w+)(\.\w+)*\.(partitions|replication\.factor)$`)
 )
 
 // squash returns a key in lower case and without separators, so that all its spellings are the same.
 func squash(key string) string { return strings.Join(splitWords(key), "") }
 
-// isCount reports whether a value is a number, or a template's or a variable's stand-in for one.
+// isCount reports whether a value is a number, or a template tag or variable that may stand for one.
 func isCount(value string) bool {
 	return value != "" && (strings.Trim(value, "-0123456789") == "" || strings.IndexByte("{$<*", value[0]) >= 0)
 }
 
-// isTopicSize reports whether an entry gives a topic its partitions or its replicas.
-func isTopicSize(f *file, e *entry) bool {
+// setsPartitionsOrReplicas reports whether an entry gives a topic its partitions or its replicas.
+func setsPartitionsOrReplicas(f *file, e *entry) bool {
 	if e.key == "" || !isCount(e.value) {
 		return false
 	}
@@ -37,14 +38,16 @@ func isTopicSize(f *file, e *entry) bool {
 	if isClientSetting(e) || f.namesOtherQueue && !f.namesKafka {
 		return false
 	}
-	inList := isTopicsKey(e.owner()) || e.parent.parent != nil && e.parent.key != "" && isTopicsKey(e.parent.owner())
+	inList := isTopicsKey(e.parentKey()) ||
+		e.parent.parent != nil && e.parent.key != "" && isTopicsKey(e.parent.parentKey())
 	if inList || e.parent.has("topic", "topicName", "topic_name") && key != "replicas" {
 		return true
 	}
 	if !isPartitions {
 		return false
 	}
-	hasReplicas := e.parent.has("replicas", "replication", "replicationFactor", "replication_factor", "replication-factor", "rf")
+	hasReplicas := e.parent.has("replicas", "replication", "replicationFactor",
+		"replication_factor", "replication-factor", "rf")
 	return e.isUnder(isTopicsKey) || containsAny(f.base+"/"+f.folder(1), "topic") ||
 		hasReplicas && (e.isUnder(isBrokerName) || f.namesKafka && e.parent.has("name"))
 }
@@ -78,6 +81,7 @@ func topicTable(f *file) (match, bool) {
 		hasPartitions = hasPartitions || slices.Contains(partitionKeys, column)
 		hasReplicas = hasReplicas || slices.Contains(replicationKeys, column)
 	}
-	isTopics := hasTopic || hasName && (strings.Contains(f.base, "topic") || f.namesKafka || hasPartitions && hasReplicas)
+	namesAreTopics := strings.Contains(f.base, "topic") || f.namesKafka || hasPartitions && hasReplicas
+	isTopics := hasTopic || hasName && namesAreTopics
 	return match{offset: strings.Index(f.text, table)}, isTopics && (hasPartitions || hasReplicas)
 }
