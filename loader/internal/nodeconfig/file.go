@@ -18,15 +18,15 @@ type File struct {
 	Entries []Entry
 	// Partial, if set, says why the node may have settings that are not among the entries.
 	Partial string
-	// Lines are the faults of the format itself.
+	// Lines are the problems that the format itself found.
 	Lines []cluster.Line
 
 	// The rest is for formats that wrap a config.
 
-	// Name is the node's where no setting gives it an id: a service's, or a pool's.
+	// Name names the node if no setting gives it an id. It is the name of a service or a node pool.
 	Name string
-	// Count is how many nodes a pool or a scaled service stands for. It is 0 if that is not known, and for a single
-	// node that is no managed pool.
+	// Count is how many nodes a pool or a scaled service stands for. It is 0 if that is unknown, and for a single node
+	// that is not a managed pool.
 	Count int
 	// Replicas and Volumes are as in [cluster.Node].
 	Replicas *cluster.Field
@@ -34,28 +34,28 @@ type File struct {
 	// Network and MisplacedData are as in [cluster.Node].
 	Network       *cluster.Network
 	MisplacedData *cluster.MisplacedData
-	// Start is the line that declares the node. Entries that a file lacks are reported there.
+	// Start is the line that declares the node. Missing settings are reported there.
 	Start int
-	// Defaults are the values that the image or platform puts in the place of Kafka's defaults. They have no line.
+	// Defaults are the image's or the platform's replacements for Kafka's defaults. They have no line.
 	Defaults []Entry
-	// Derived are the values that a platform writes from fields of its own, each at that field's line. Unlike Defaults,
-	// they hold even if the file is partial.
+	// Derived are the settings that a platform generates from its own fields. Each has the line of that field. Unlike
+	// Defaults, they apply even if the file is partial.
 	Derived []Entry
-	// Aside are assignments that stand with the node's settings and are not among them, such as an image's own variables.
+	// Aside are assignments next to the node's settings that are not Kafka's, such as an image's own variables.
 	Aside []Entry
-	// EnvPrefix is set where settings are written as environment variables, so that a fix can spell them.
+	// EnvPrefix is set if the settings are environment variables, so that a fix can spell their names.
 	EnvPrefix string
-	// Ephemeral, if set, is the field that gives the node storage that does not last. If that
+	// Ephemeral, if set, is the field that gives the node ephemeral storage. If the kind of storage
 	// cannot be known, its Unknown says why.
 	Ephemeral *Entry
 	// Managed, if set, means that a platform writes the node's id, roles, listeners, quorum and folders.
 	Managed *Managed
 }
 
-// Managed is what a platform says of a node in the place of its settings.
+// Managed describes a node whose platform writes some of its settings.
 type Managed struct {
 	Roles []cluster.Role
-	// Network is nil where the platform's listeners are not read.
+	// Network is nil if kafvet does not read the platform's listeners.
 	Network *Network
 	// ReadOnly are the keys that the platform lets no one change.
 	ReadOnly []string
@@ -71,18 +71,18 @@ type Network struct {
 // Entry is one assignment.
 type Entry struct {
 	Key, Value string
-	// File is set if the entry stands in another file than its owner does.
+	// File is set if the entry is in a different file from its owner.
 	File string
 	Line int
 	// KeyAt is set if the key is written elsewhere than the value, as in a template that takes it from a variable.
 	KeyAt cluster.Position
 	// Unknown, if set, says why Value is not what Kafka will see.
 	Unknown string
-	// Written, if set, is the value on the line, whose variables were filled in to give Value.
+	// Written, if set, is the value as it is on the line, before variables were expanded to give Value.
 	Written string
 }
 
-// At returns where the entry stands, given its owner's file.
+// At returns the entry's position, given its owner's file.
 func (e Entry) At(owner string) cluster.Position {
 	return cluster.Position{File: cmp.Or(e.File, owner), Line: e.Line}
 }
@@ -95,7 +95,7 @@ func (e Entry) Field(owner string) *cluster.Field {
 	return &cluster.Field{Position: e.At(owner), Value: e.Value}
 }
 
-// atKey returns the entry as standing where its key is written, which is the line to edit if the key is wrong.
+// atKey returns the entry moved to where its key is written. That is the line to edit if the key is wrong.
 func (e Entry) atKey() Entry {
 	if e.KeyAt.Line > 0 {
 		e.File, e.Line = e.KeyAt.File, e.KeyAt.Line
@@ -103,13 +103,14 @@ func (e Entry) atKey() Entry {
 	return e
 }
 
-// Note records a fault of the format.
+// Note records a problem that the format found.
 func (f *File) Note(line int, key string, problem cluster.Problem, detail string) {
 	f.Lines = append(f.Lines, cluster.Line{File: f.Path, Line: line, Key: key, Problem: problem, Detail: detail})
 }
 
-// last returns the entry that counts for the first of the keys that is set.
-func (f *File) last(keys ...string) (Entry, bool) {
+// lookup returns the effective entry for the first of the keys that is set, with its value trimmed. It searches the
+// file's entries before the defaults.
+func (f *File) lookup(keys ...string) (Entry, bool) {
 	for _, entries := range [][]Entry{f.Entries, f.Defaults} {
 		for _, key := range keys {
 			for _, e := range slices.Backward(entries) {
@@ -125,7 +126,7 @@ func (f *File) last(keys ...string) (Entry, bool) {
 
 // ID returns the node's id, if the file gives one literally.
 func (f *File) ID() (int32, bool) {
-	e, ok := f.last("node.id", "broker.id")
+	e, ok := f.lookup("node.id", "broker.id")
 	id, err := strconv.ParseInt(e.Value, 10, 32)
 	return int32(id), ok && e.Unknown == "" && err == nil && id >= 0
 }
@@ -138,40 +139,40 @@ func (f *File) LacksID() bool {
 
 // Line returns the line that best stands for the node as a whole.
 func (f *File) Line() int {
-	e, _ := f.last("process.roles", "node.id", "broker.id")
+	e, _ := f.lookup("process.roles", "node.id", "broker.id")
 	return cmp.Or(f.Start, e.Line, 1)
 }
 
 // Mode returns where the node looks for metadata, or "" if the file does not tell.
 func (f *File) Mode() cluster.Mode {
-	if roles, _ := f.last("process.roles"); roles.Value != "" {
+	if roles, _ := f.lookup("process.roles"); roles.Value != "" {
 		return cluster.KRaft
 	}
-	if _, ok := f.last("zookeeper.connect"); ok {
+	if _, ok := f.lookup("zookeeper.connect"); ok {
 		return cluster.ZooKeeper
 	}
-	if _, ok := f.last("controller.quorum.voters", "controller.quorum.bootstrap.servers"); ok {
+	if _, ok := f.lookup("controller.quorum.voters", "controller.quorum.bootstrap.servers"); ok {
 		return cluster.KRaft
 	}
 	return ""
 }
 
-// StatesRoles reports whether the file leaves no doubt of the node's roles.
+// StatesRoles reports whether the node's roles are known for certain.
 func (f *File) StatesRoles() bool {
-	e, ok := f.last("process.roles")
+	e, ok := f.lookup("process.roles")
 	return ok && e.Unknown == "" || f.Mode() == cluster.ZooKeeper || f.Managed != nil
 }
 
-// Roles returns the node's roles. Where the file does not tell, the node is
-// a broker: taking it for a controller could pass a value that nothing reads.
+// Roles returns the node's roles. If the file does not say, the node counts as a broker: treating it as a controller
+// could pass a value that nothing reads.
 func (f *File) Roles() []cluster.Role {
 	if f.Managed != nil {
 		return f.Managed.Roles
 	}
-	e, _ := f.last("process.roles")
+	e, _ := f.lookup("process.roles")
 	var roles []cluster.Role
 	for _, role := range []cluster.Role{cluster.Broker, cluster.Controller} {
-		if e.Unknown == "" && slices.Contains(items(e.Value), string(role)) {
+		if e.Unknown == "" && slices.Contains(splitList(e.Value), string(role)) {
 			roles = append(roles, role)
 		}
 	}
@@ -189,8 +190,8 @@ func (f *File) Coordinators() []string {
 	return f.controllers()
 }
 
-// ClusterAddresses returns the addresses that the node shares with the others of its cluster: its coordinators
-// and, on the way from ZooKeeper to KRaft, those of the other mode too.
+// ClusterAddresses returns the addresses that all nodes of a cluster share: the [File.Coordinators] or, during a
+// migration to KRaft, both the ZooKeepers and the controllers.
 func (f *File) ClusterAddresses() []string {
 	if f.IsMigrating() {
 		return append(f.zooKeepers(), f.controllers()...)
@@ -200,14 +201,14 @@ func (f *File) ClusterAddresses() []string {
 
 // IsMigrating reports whether the node takes part in a move from ZooKeeper to KRaft.
 func (f *File) IsMigrating() bool {
-	e, _ := f.last("zookeeper.metadata.migration.enable")
+	e, _ := f.lookup("zookeeper.metadata.migration.enable")
 	return strings.EqualFold(e.Value, "true")
 }
 
 func (f *File) zooKeepers() []string {
-	e, _ := f.last("zookeeper.connect")
+	e, _ := f.lookup("zookeeper.connect")
 	hosts, chroot, _ := strings.Cut(e.Value, "/")
-	addresses := items(hosts)
+	addresses := splitList(hosts)
 	for i := range addresses {
 		addresses[i] += "/" + chroot
 	}
@@ -217,22 +218,23 @@ func (f *File) zooKeepers() []string {
 func (f *File) controllers() []string {
 	var addresses []string
 	for _, key := range []string{"controller.quorum.voters", "controller.quorum.bootstrap.servers"} {
-		e, _ := f.last(key)
-		for _, item := range items(e.Value) {
+		e, _ := f.lookup(key)
+		for _, item := range splitList(e.Value) {
 			addresses = append(addresses, item[strings.Index(item, "@")+1:])
 		}
 	}
 	return addresses
 }
 
-// DataDirs returns the folders that hold the node's logs and metadata, each as an entry. It leaves out what is not known.
+// DataDirs returns the folders that hold the node's logs and metadata, each as an entry. It leaves out unknown ones.
 func (f *File) DataDirs() (dirs []Entry) {
 	for _, keys := range [][]string{{"log.dirs", "log.dir"}, {"metadata.log.dir"}} {
-		e, _ := f.last(keys...)
+		e, _ := f.lookup(keys...)
 		if e.Unknown != "" || e.Line == 0 && f.Partial != "" {
 			continue
 		}
-		for _, e.Value = range items(e.Value) {
+		for _, dir := range splitList(e.Value) {
+			e.Value = dir
 			dirs = append(dirs, e)
 		}
 	}
@@ -241,22 +243,22 @@ func (f *File) DataDirs() (dirs []Entry) {
 
 // AllDataDirs returns every folder that holds the node's logs or metadata, and false if some are not known.
 func (f *File) AllDataDirs() ([]string, bool) {
-	logs, isSet := f.last("log.dirs", "log.dir")
-	metadata, _ := f.last("metadata.log.dir")
+	logs, isSet := f.lookup("log.dirs", "log.dir")
+	metadata, _ := f.lookup("metadata.log.dir")
 	if logs.Unknown != "" || metadata.Unknown != "" || logs.Line == 0 && f.Partial != "" {
 		return nil, false
 	}
 	if !isSet {
 		logs.Value = "/tmp/kafka-logs" // Kafka's default
 	}
-	return append(items(logs.Value), items(metadata.Value)...), true
+	return append(splitList(logs.Value), splitList(metadata.Value)...), true
 }
 
 // Host returns the host of the first listener that names one, or "".
 func (f *File) Host() string {
 	for _, key := range []string{advertisedKey, listenersKey} {
-		e, _ := f.last(key)
-		for _, item := range items(e.Value) {
+		e, _ := f.lookup(key)
+		for _, item := range splitList(e.Value) {
 			if m := listenerPattern.FindStringSubmatch(item); m != nil && m[2] != "" && m[2] != "0.0.0.0" {
 				return m[2]
 			}
@@ -265,19 +267,21 @@ func (f *File) Host() string {
 	return ""
 }
 
-// fragment reports whether the file is a piece of a config: Kafka could not start on it alone, and it does not try to say which node it is.
-func (f *File) fragment() bool {
-	_, ok := f.last("process.roles", "node.id", "broker.id", "zookeeper.connect")
+// isFragment reports whether the file is only part of a config: Kafka could not start on it alone,
+// and it does not say which node it is for.
+func (f *File) isFragment() bool {
+	_, ok := f.lookup("process.roles", "node.id", "broker.id", "zookeeper.connect")
 	return !ok && f.Name == "" && f.Managed == nil
 }
 
-// isForVendorBuild reports whether the file has keys of a vendor's own broker, which reads more under Kafka's prefixes.
+// isForVendorBuild reports whether the file has keys for a vendor's own broker, which reads extra
+// keys under Kafka's prefixes.
 func (f *File) isForVendorBuild() bool {
 	return slices.ContainsFunc(f.Entries, func(e Entry) bool {
 		return strings.HasPrefix(e.Key, "confluent.") || strings.HasPrefix(e.Key, "automq.")
 	})
 }
 
-func items(list string) []string {
+func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r <= ' ' })
 }

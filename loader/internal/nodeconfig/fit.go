@@ -7,18 +7,18 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// Guess is the release that files are taken for.
+// Guess is the Kafka release that a cluster's files appear to be for.
 type Guess struct {
 	Release *catalog.Release
-	// HeldBack, if set, is a line that keeps the guess from a newer release. As
-	// that may be only a leftover or a slip, the newer one may be in use.
+	// HeldBack, if set, is a line that rules out a newer release. The line may be a leftover or a mistake, so the newer
+	// release may still be in use.
 	HeldBack *cluster.Line
-	// Refused are the objections of a newer release, where nothing else speaks against it.
+	// Refused are the lines that a newer release would refuse, if nothing else rules that release out.
 	Refused []cluster.Line
 }
 
-// Fit returns the newest release that fits the files of one cluster: of those
-// that know the most of their keys, the newest that accepts them all, or else the newest.
+// Fit guesses the release for the files of one cluster. Among the releases that know the most of their keys, it picks
+// the newest that accepts every line, or else simply the newest.
 func Fit(files []*File) Guess {
 	onZooKeeper := slices.ContainsFunc(files, func(f *File) bool { return f.Mode() == cluster.ZooKeeper })
 	var trials []trial
@@ -26,7 +26,8 @@ func Fit(files []*File) Guess {
 		if onZooKeeper && release.Version.AtLeast(4, 0) {
 			continue
 		}
-		if trials = append(trials, try(release, files)); len(trials[0].unknown)+len(trials[0].refused) == 0 {
+		trials = append(trials, tryRelease(release, files))
+		if len(trials[0].unknown)+len(trials[0].refused) == 0 {
 			return Guess{Release: release}
 		}
 	}
@@ -42,14 +43,16 @@ func Fit(files []*File) Guess {
 	return guess
 }
 
-// candidates returns the recent releases, after any older one that is the last to have the files' authorizer.
-// Unlike an old key, such a class cannot be a leftover, as no later release would start with it.
+// candidates returns the recent releases, oldest first. If a file names an authorizer that was removed before those,
+// the last release to have it comes first. Unlike an old key, such a class cannot be a leftover, because no later
+// release would start with it.
 func candidates(files []*File) []*catalog.Release {
 	recent := catalog.Recent()
 	for _, file := range files {
-		authorizer, _ := file.last(authorizerKey)
+		authorizer, _ := file.lookup(authorizerKey)
 		for _, release := range slices.Backward(catalog.Releases()) {
-			if key := release.Key(catalog.PlugIn, authorizer.Value); key != nil && key.Last.Before(recent[0].Version) {
+			key := release.Key(catalog.PlugIn, authorizer.Value)
+			if key != nil && key.Last.Before(recent[0].Version) {
 				return append([]*catalog.Release{release}, recent...)
 			}
 		}
@@ -57,19 +60,21 @@ func candidates(files []*File) []*catalog.Release {
 	return recent
 }
 
-// trial is the lines whose keys a release lacks, and those that it refuses.
+// trial is the result of reading the files as one release: the lines whose keys it lacks, and the
+// lines that it refuses.
 type trial struct {
 	release          *catalog.Release
 	unknown, refused []cluster.Line
 }
 
-func try(release *catalog.Release, files []*File) trial {
+func tryRelease(release *catalog.Release, files []*File) trial {
 	t := trial{release: release}
 	for _, file := range files {
 		for _, line := range file.Read(release).Lines {
 			switch {
 			case line.Problem == cluster.Invalid:
-				line.Problem, line.Detail = cluster.InvalidLater, "Kafka "+release.Version.String()+" would refuse to start: "+line.Detail
+				line.Problem = cluster.InvalidLater
+				line.Detail = "Kafka " + release.Version.String() + " would refuse to start: " + line.Detail
 				t.refused = append(t.refused, line)
 			case line.Problem == cluster.TooNew, line.Problem == cluster.Removed && isInRecentRelease(line.Key):
 				t.unknown = append(t.unknown, line)
@@ -80,5 +85,7 @@ func try(release *catalog.Release, files []*File) trial {
 }
 
 func isInRecentRelease(key string) bool {
-	return slices.ContainsFunc(catalog.Recent(), func(r *catalog.Release) bool { return r.Key(catalog.Broker, key) != nil })
+	return slices.ContainsFunc(catalog.Recent(), func(r *catalog.Release) bool {
+		return r.Key(catalog.Broker, key) != nil
+	})
 }

@@ -13,8 +13,9 @@ func FuzzListeners(f *testing.F) {
 	f.Fuzz(func(t *testing.T, roles, bound, advertised, protocols, voters string, release uint8) {
 		file := File{Path: "server.properties"}
 		for i, pair := range [][2]string{
-			{"process.roles", roles}, {"node.id", "1"}, {listenersKey, bound}, {advertisedKey, advertised}, {protocolMapKey, protocols},
-			{"controller.quorum.voters", voters}, {controllerNamesKey, "C"}, {interBrokerNameKey, "A"},
+			{"process.roles", roles}, {"node.id", "1"}, {listenersKey, bound}, {advertisedKey, advertised},
+			{protocolMapKey, protocols}, {"controller.quorum.voters", voters}, {controllerNamesKey, "C"},
+			{interBrokerNameKey, "A"},
 		} {
 			file.Entries = append(file.Entries, Entry{Key: pair[0], Value: pair[1], Line: i + 1})
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// ordering says that one key's value may not exceed another's. It holds in
+// ordering says that one key's value may not exceed another's or, if strict, equal it. It applies in
 // the releases that have both keys.
 type ordering struct {
 	low, high string
@@ -26,12 +26,12 @@ var orderings = slices.Concat(
 		{low: "group.streams.num.warmup.replicas", high: "group.streams.max.warmup.replicas"},
 		{low: "group.streams.min.task.offset.interval.ms", high: "group.streams.task.offset.interval.ms"},
 	},
-	bounded("group.share.", "record.lock.duration.ms", "delivery.count.limit", "partition.max.record.locks"),
-	groupTimes("group.consumer."), groupTimes("group.share."), groupTimes("group.streams."),
+	minMaxOrderings("group.share.", "record.lock.duration.ms", "delivery.count.limit", "partition.max.record.locks"),
+	groupTimeOrderings("group.consumer."), groupTimeOrderings("group.share."), groupTimeOrderings("group.streams."),
 )
 
-// bounded holds keys between their own min. and max. keys.
-func bounded(prefix string, names ...string) []ordering {
+// minMaxOrderings returns the orderings that keep each key between its own min. and max. keys.
+func minMaxOrderings(prefix string, names ...string) []ordering {
 	var list []ordering
 	for _, name := range names {
 		list = append(list,
@@ -41,25 +41,26 @@ func bounded(prefix string, names ...string) []ordering {
 	return list
 }
 
-func groupTimes(prefix string) []ordering {
-	return append(bounded(prefix, "heartbeat.interval.ms", "session.timeout.ms", "assignment.interval.ms"),
+func groupTimeOrderings(prefix string) []ordering {
+	return append(minMaxOrderings(prefix, "heartbeat.interval.ms", "session.timeout.ms", "assignment.interval.ms"),
 		ordering{low: prefix + "heartbeat.interval.ms", high: prefix + "session.timeout.ms", strict: true})
 }
 
-// limits makes the checks on numbers and lists that no single validator holds.
-func (v *validator) limits() {
+// checkLimits checks the numbers and lists that the keys' own validators do not cover.
+func (v *validator) checkLimits() {
 	for _, o := range orderings {
-		v.order(o)
+		v.checkOrder(o)
 	}
 	if n, _ := v.Config["queued.max.request.bytes"].Int(); n > 0 {
-		v.order(ordering{low: "socket.request.max.bytes", high: "queued.max.request.bytes"})
+		v.checkOrder(ordering{low: "socket.request.max.bytes", high: "queued.max.request.bytes"})
 	}
 	if n, _ := v.Config["connections.max.idle.ms"].Int(); n >= 0 {
-		v.order(ordering{low: "connection.failed.authentication.delay.ms", high: "connections.max.idle.ms", strict: true})
+		const delayKey = "connection.failed.authentication.delay.ms"
+		v.checkOrder(ordering{low: delayKey, high: "connections.max.idle.ms", strict: true})
 	}
-	v.atLeast("log.roll.ms", 1)
-	v.atLeast("log.roll.jitter.ms", 0)
-	v.atLeast("offsets.commit.required.acks", -1)
+	v.checkAtLeast("log.roll.ms", 1)
+	v.checkAtLeast("log.roll.jitter.ms", 0)
+	v.checkAtLeast("offsets.commit.required.acks", -1)
 	for _, key := range []string{"offsets.topic.compression.codec", "share.coordinator.state.topic.compression.codec"} {
 		if n, ok := v.Config[key].Int(); ok && (n < 0 || n > 4) {
 			v.refuse(keys(key), "%s must be from 0 to 4", key)
@@ -69,13 +70,13 @@ func (v *validator) limits() {
 		key := cmp.Or(v.Origins["log.retention.ms"].Key, "log.retention.ms")
 		v.refuse(keys(key), "%s must not be 0; -1 keeps data for ever", key)
 	}
-	v.compression()
-	v.cleaner()
-	v.logDirs()
-	v.groupProtocols()
+	v.checkCompression()
+	v.checkCleaner()
+	v.checkLogDirs()
+	v.checkGroupProtocols()
 }
 
-func (v *validator) order(o ordering) {
+func (v *validator) checkOrder(o ordering) {
 	low, lowKnown := v.Config[o.low].Int()
 	high, highKnown := v.Config[o.high].Int()
 	switch {
@@ -87,22 +88,23 @@ func (v *validator) order(o ordering) {
 	}
 }
 
-func (v *validator) atLeast(key string, lowest int64) {
+func (v *validator) checkAtLeast(key string, lowest int64) {
 	if n, ok := v.Config[key].Int(); ok && n < lowest {
 		v.refuse(keys(key), "%s must be at least %d", key, lowest)
 	}
 }
 
-// compression makes a check that the key's own validator took over in Kafka 3.5.
-func (v *validator) compression() {
+// checkCompression applies before Kafka 3.5, when the check moved to the key's own validator.
+func (v *validator) checkCompression() {
 	const key = "compression.type"
 	allowed := catalog.Newest().Key(catalog.Broker, key).Allowed
-	if value, ok := v.Config[key]; ok && !v.since(3, 5) && !slices.Contains(allowed, strings.ToLower(value.String())) {
+	value, isSet := v.Config[key]
+	if isSet && !v.since(3, 5) && !slices.Contains(allowed, strings.ToLower(value.String())) {
 		v.refuse(keys(key), "%s must be one of %s", key, strings.Join(allowed, ", "))
 	}
 }
 
-func (v *validator) cleaner() {
+func (v *validator) checkCleaner() {
 	const bufferKey, threadsKey = "log.cleaner.dedupe.buffer.size", "log.cleaner.threads"
 	buffer, bufferKnown := v.Config[bufferKey].Int()
 	threads, threadsKnown := v.Config[threadsKey].Int()
@@ -114,7 +116,7 @@ func (v *validator) cleaner() {
 	}
 }
 
-func (v *validator) logDirs() {
+func (v *validator) checkLogDirs() {
 	dirs, ok := v.Config["log.dirs"]
 	if !ok {
 		return
@@ -122,7 +124,7 @@ func (v *validator) logDirs() {
 	if len(dirs.List()) == 0 {
 		v.refuse(keys("log.dirs"), "log.dirs must name a folder")
 	}
-	if len(dirs.List()) > 1 && v.on("remote.log.storage.system.enable") && v.since(3, 6) && !v.since(3, 8) {
+	if len(dirs.List()) > 1 && v.isEnabled("remote.log.storage.system.enable") && v.since(3, 6) && !v.since(3, 8) {
 		v.refuse(keys("log.dirs"), "log.dirs must be one folder with tiered storage, before Kafka 3.8")
 	}
 	cordoned := v.Config["cordoned.log.dirs"].List()
@@ -132,7 +134,7 @@ func (v *validator) logDirs() {
 	}
 }
 
-func (v *validator) groupProtocols() {
+func (v *validator) checkGroupProtocols() {
 	const key = "group.coordinator.rebalance.protocols"
 	value, ok := v.Config[key]
 	protocols := strings.Split(strings.ToLower(value.String()), ",")
@@ -140,7 +142,7 @@ func (v *validator) groupProtocols() {
 	case !ok:
 	case !slices.Contains(protocols, "classic"):
 		v.refuse(keys(key), "%s must include classic", key)
-	case slices.Contains(protocols, "consumer") && v.file.Mode() == cluster.ZooKeeper && !v.kafka4():
+	case slices.Contains(protocols, "consumer") && v.file.Mode() == cluster.ZooKeeper && !v.sinceKafka4():
 		v.refuse(keys(key), "%s can include consumer only on KRaft", key)
 	}
 	for _, key := range []string{"group.consumer.assignors", "group.share.assignors", "group.streams.assignors"} {

@@ -13,9 +13,9 @@ import (
 
 var inlineComment = regexp.MustCompile(`\s#`)
 
-// Reading is what one release makes of a file.
+// Reading is a file as one Kafka release would understand it.
 type Reading struct {
-	// Given holds the lines that count and, unless the file is partial, the defaults.
+	// Given holds the effective lines and, unless the file is partial, the defaults.
 	Given   []setting.Given
 	Partial string
 	Lines   []cluster.Line
@@ -27,8 +27,9 @@ type Reading struct {
 // Read reads the file as a release would.
 func (f *File) Read(release *catalog.Release) *Reading {
 	r := &Reading{Partial: f.Partial, Lines: slices.Clone(f.Lines), file: f, release: release}
-	if f.fragment() {
-		r.Partial = cmp.Or(r.Partial, f.Path+" names no node, so it is taken for part of a config whose rest is elsewhere")
+	if f.isFragment() {
+		r.Partial = cmp.Or(r.Partial,
+			f.Path+" names no node, so it is taken for part of a config whose rest is elsewhere")
 	}
 	final := map[string]Entry{}
 	for _, e := range f.Entries {
@@ -36,11 +37,11 @@ func (f *File) Read(release *catalog.Release) *Reading {
 	}
 	for _, e := range f.Entries {
 		if winner := final[e.Key]; winner != e {
-			r.repeated(e, winner)
+			r.noteRepeated(e, winner)
 		} else if key := release.Key(catalog.Broker, e.Key); key != nil {
-			r.Given = append(r.Given, r.catalogued(e, key))
+			r.Given = append(r.Given, r.readKnownKey(e, key))
 		} else {
-			r.uncatalogued(e)
+			r.readUnknownKey(e)
 		}
 	}
 	r.noteUndeclaredProviders(final)
@@ -54,21 +55,25 @@ func (f *File) Read(release *catalog.Release) *Reading {
 func (r *Reading) addDefaults() {
 	replaced := map[string]bool{}
 	for _, e := range r.file.Derived {
-		at := e.At(r.file.Path) // the line does not spell the key, and any that does wins
+		// A derived value ranks as a default, so that any line that sets the key itself wins.
+		at := e.At(r.file.Path)
 		place := cluster.Place{Source: cluster.FromDefault, Key: e.Key, File: at.File, Line: at.Line}
-		r.Given, replaced[e.Key] = append(r.Given, e.Given(r.release.Key(catalog.Broker, e.Key), place)), true
+		r.Given = append(r.Given, e.Given(r.release.Key(catalog.Broker, e.Key), place))
+		replaced[e.Key] = true
 	}
 	if r.Partial != "" {
 		return
 	}
 	for _, e := range r.file.Defaults {
 		given := e.Given(r.release.Key(catalog.Broker, e.Key), cluster.Place{Source: cluster.FromDefault, Key: e.Key})
-		r.Given, replaced[e.Key] = append(r.Given, given), true
+		r.Given = append(r.Given, given)
+		replaced[e.Key] = true
 	}
-	r.Given = append(r.Given, slices.DeleteFunc(setting.Defaults(r.release), func(g setting.Given) bool { return replaced[g.Key] })...)
+	isReplaced := func(g setting.Given) bool { return replaced[g.Key] }
+	r.Given = append(r.Given, slices.DeleteFunc(setting.Defaults(r.release), isReplaced)...)
 }
 
-// Given types an entry that is taken as it stands, and held to no range. The key is nil if the catalogue lacks it.
+// Given converts an entry to its key's type without checking its range. The key is nil if the catalogue lacks it.
 func (e Entry) Given(key *catalog.Key, place cluster.Place) setting.Given {
 	if e.Unknown != "" {
 		return setting.Unknown(place, e.Unknown)
@@ -78,15 +83,17 @@ func (e Entry) Given(key *catalog.Key, place cluster.Place) setting.Given {
 
 func (r *Reading) place(e Entry) cluster.Place {
 	at := e.At(r.file.Path)
-	return cluster.Place{Source: cluster.FromFile, Key: e.Key, File: at.File, Line: at.Line, Indirect: e.KeyAt.Line > 0 && e.KeyAt != at}
+	indirect := e.KeyAt.Line > 0 && e.KeyAt != at
+	return cluster.Place{Source: cluster.FromFile, Key: e.Key, File: at.File, Line: at.Line, Indirect: indirect}
 }
 
 func (r *Reading) note(e Entry, problem cluster.Problem, detail string) *cluster.Line {
-	r.Lines = append(r.Lines, cluster.Line{File: e.At(r.file.Path).File, Line: e.Line, Key: e.Key, Problem: problem, Detail: detail})
+	file := e.At(r.file.Path).File
+	r.Lines = append(r.Lines, cluster.Line{File: file, Line: e.Line, Key: e.Key, Problem: problem, Detail: detail})
 	return &r.Lines[len(r.Lines)-1]
 }
 
-func (r *Reading) repeated(e, winner Entry) {
+func (r *Reading) noteRepeated(e, winner Entry) {
 	if e.Unknown != "" || winner.Unknown != "" || !setting.IsKey(e.Key) {
 		return
 	}
@@ -95,10 +102,10 @@ func (r *Reading) repeated(e, winner Entry) {
 	line.Harmless = catalog.Trim(e.Value) == catalog.Trim(winner.Value)
 }
 
-func (r *Reading) catalogued(e Entry, key *catalog.Key) setting.Given {
+func (r *Reading) readKnownKey(e Entry, key *catalog.Key) setting.Given {
 	place := r.place(e)
 	if key.Type == catalog.Password {
-		return secret(place, e)
+		return withheld(place, e)
 	}
 	if e.Unknown != "" {
 		if canBeInvalid(key) {
@@ -118,15 +125,16 @@ func (r *Reading) catalogued(e Entry, key *catalog.Key) setting.Given {
 		return setting.Unknown(place, "the line that sets it is invalid")
 	}
 	if setting.HoldsSecret(e.Value) {
-		return secret(place, e)
+		return withheld(place, e)
 	}
 	if inlineComment.MatchString(e.Value) {
-		r.note(e, cluster.Garbled, "a # starts a comment only at the start of a line, so Kafka takes this one for part of the value")
+		r.note(e, cluster.Garbled,
+			"a # starts a comment only at the start of a line, so Kafka takes this one for part of the value")
 	}
 	return setting.At(place, value)
 }
 
-func secret(place cluster.Place, e Entry) setting.Given {
+func withheld(place cluster.Place, e Entry) setting.Given {
 	given := setting.Withheld(place)
 	given.Secret = e.HoldsSecret()
 	return given
@@ -134,7 +142,8 @@ func secret(place cluster.Place, e Entry) setting.Given {
 
 // canBeInvalid is false for free text, such as a rack's name or a path.
 func canBeInvalid(key *catalog.Key) bool {
-	freeText := (key.Type == catalog.String || key.Type == catalog.List) && len(key.Allowed) == 0 && key.Format == ""
+	isText := key.Type == catalog.String || key.Type == catalog.List
+	freeText := isText && len(key.Allowed) == 0 && key.Format == ""
 	return !freeText || strings.Contains(key.Name, "listener")
 }
 
@@ -151,13 +160,13 @@ func likelyCause(value string) string {
 	return ""
 }
 
-func (r *Reading) uncatalogued(e Entry) {
-	named := r.explainUnknownKey(e.atKey())
+func (r *Reading) readUnknownKey(e Entry) {
+	dropValue := r.explainUnknownKey(e.atKey())
 	switch {
-	case !named && !setting.IsKey(e.Key):
+	case !dropValue && !setting.IsKey(e.Key):
 	case setting.IsSecretKey(e.Key):
-		r.Given = append(r.Given, secret(r.place(e), e))
-	case named:
+		r.Given = append(r.Given, withheld(r.place(e), e))
+	case dropValue:
 	case e.Unknown != "":
 		r.Given = append(r.Given, setting.Unknown(r.place(e), e.Unknown))
 	default:
@@ -165,8 +174,8 @@ func (r *Reading) uncatalogued(e Entry) {
 	}
 }
 
-// explainUnknownKey notes why Kafka ignores a key. It returns false for one whose value
-// the document keeps, as a plug-in or a user's rule may read it.
+// explainUnknownKey notes why Kafka ignores a key. It returns false if the document should still keep the value,
+// because a plug-in or a user's rule may read it.
 func (r *Reading) explainUnknownKey(e Entry) bool {
 	if catalog.Foreign(e.Key) {
 		return false
@@ -212,10 +221,12 @@ func (r *Reading) explainStrayLine(e Entry) {
 	switch {
 	case e.Key == "--override" || e.Key == "export":
 		word := e.Key
-		if e.Key, _, _ = strings.Cut(value, "="); catalog.Any(catalog.Broker, e.Key) == nil {
+		e.Key, _, _ = strings.Cut(value, "=")
+		if catalog.Any(catalog.Broker, e.Key) == nil {
 			e.Key = ""
 		}
-		r.note(e, cluster.Garbled, word+" belongs on a command line, and in a file Kafka takes it for the key; remove that word")
+		r.note(e, cluster.Garbled,
+			word+" belongs on a command line, and in a file Kafka takes it for the key; remove that word")
 	case !setting.IsKey(e.Key) && (strings.HasSuffix(value, `"`) || strings.HasSuffix(value, ";")):
 		e.Key = ""
 		r.note(e, cluster.Garbled, `this looks like the rest of the line above, which needs a \ as its very last character`)

@@ -17,7 +17,7 @@ const (
 	overTLS     = "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,C:SSL "
 )
 
-// fileOf returns a file with a line for each KEY=VALUE. Of two with one key, it has only the later.
+// fileOf returns a file with a line for each KEY=VALUE. If a key is repeated, the later value replaces the earlier.
 func fileOf(text string) *File {
 	file, lineOf := &File{Path: "server.properties"}, map[string]int{}
 	for field := range strings.FieldsSeq(text) {
@@ -52,14 +52,22 @@ func TestFaultyLines(t *testing.T) {
 			"4.4", onKRaft + "listener.name.x.principal.builder.class=kafka.DefaultKafkaPrincipalBuilder", "", "",
 		},
 
-		"anonymous voters":       {"4.4", onKRaft + withACLs + "super.users=User:a", cluster.Unworkable, anonymous},
-		"anonymous super users":  {"4.4", onKRaft + withACLs + "super.users=User:a;User:ANONYMOUS", "", ""},
-		"TLS without a login":    {"4.4", onKRaft + withACLs + overTLS + "super.users=User:a", cluster.Unworkable, anonymous},
-		"TLS with a login":       {"4.4", onKRaft + withACLs + overTLS + "super.users=User:a listener.name.c.ssl.client.auth=required", "", ""},
-		"no super users":         {"4.4", onKRaft + withACLs + overTLS + "ssl.client.auth=required", cluster.Unworkable, "is empty"},
-		"other principals":       {"4.4", onKRaft + withACLs + "super.users=User:a principal.builder.class=com.example.B", "", ""},
-		"one voter":              {"4.4", onKRaft + withACLs + votersKey + "=1@a:2", cluster.Unresolved, "only if an ACL"},
-		"one voter, open to all": {"4.4", onKRaft + withACLs + votersKey + "=1@a:2 allow.everyone.if.no.acl.found=true", "", ""},
+		"anonymous voters":      {"4.4", onKRaft + withACLs + "super.users=User:a", cluster.Unworkable, anonymous},
+		"anonymous super users": {"4.4", onKRaft + withACLs + "super.users=User:a;User:ANONYMOUS", "", ""},
+		"TLS without a login":   {"4.4", onKRaft + withACLs + overTLS + "super.users=User:a", cluster.Unworkable, anonymous},
+		"TLS with a login": {
+			"4.4", onKRaft + withACLs + overTLS + "super.users=User:a listener.name.c.ssl.client.auth=required", "", "",
+		},
+		"no super users": {
+			"4.4", onKRaft + withACLs + overTLS + "ssl.client.auth=required", cluster.Unworkable, "is empty",
+		},
+		"other principals": {
+			"4.4", onKRaft + withACLs + "super.users=User:a principal.builder.class=com.example.B", "", "",
+		},
+		"one voter": {"4.4", onKRaft + withACLs + votersKey + "=1@a:2", cluster.Unresolved, "only if an ACL"},
+		"one voter, open to all": {
+			"4.4", onKRaft + withACLs + votersKey + "=1@a:2 allow.everyone.if.no.acl.found=true", "", "",
+		},
 
 		"a client's key":        {"4.4", onKRaft + "max.request.size=1", cluster.ClientKey, "message.max.bytes"},
 		"a key in another unit": {"4.4", onKRaft + "log.retention.days=7", cluster.Misspelt, "convert"},
@@ -81,7 +89,7 @@ func TestFaultyLines(t *testing.T) {
 	}
 }
 
-func TestFitExplainsNoFaultByAnOldRelease(t *testing.T) {
+func TestFitDoesNotPickAnOldReleaseToHideAFault(t *testing.T) {
 	for file, want := range map[string]string{
 		onKRaft + votersKey + "=1@0.0.0.0:2":               "4.4",
 		onKRaft + "broker.id=2":                            "4.4",

@@ -33,15 +33,17 @@ func (f *File) Secrets() []cluster.Secret {
 	return secrets
 }
 
-// tokenText matches the secrets that are known by their looks: a header, a JWT, a provider's token or a webhook.
-var tokenText = regexp.MustCompile(`(?i:\b(bearer|basic) [\w+/=.-]{12,})|\beyJ[\w-]{8,}\.|\b(AKIA|gh[pos]_|glpat-|xox[abp]-)[\w-]{12,}|` +
+// tokenText matches secrets that have a recognisable form: an HTTP header, a JWT, a provider's token or a webhook.
+var tokenText = regexp.MustCompile(`(?i:\b(bearer|basic) [\w+/=.-]{12,})|\beyJ[\w-]{8,}\.|` +
+	`\b(AKIA|gh[pos]_|glpat-|xox[abp]-)[\w-]{12,}|` +
 	`(?i:hooks?\.\w+\.com/|/webhooks?/|[?&]sig=|"\w*(passw|secret|token|key)\w*"\s*:)`)
 
-// WithoutSecrets returns some annotations or tags, less those whose key or value looks like a secret. It may return nil.
+// WithoutSecrets returns the annotations or tags whose keys and values do not look like secrets. It may return nil.
 func WithoutSecrets(notes map[string]string) map[string]string {
 	var kept map[string]string
 	for key, value := range notes {
-		if setting.IsSecretKey(strings.ReplaceAll(key, "/", ".")) || setting.HoldsSecret(value) || tokenText.MatchString(value) {
+		isSecretKey := setting.IsSecretKey(strings.ReplaceAll(key, "/", "."))
+		if isSecretKey || setting.HoldsSecret(value) || tokenText.MatchString(value) {
 			continue
 		}
 		if kept == nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// The checks in this file are on what goes wrong later in a node's start than KafkaConfig. Each comes with a fix.
+// The checks in this file find what fails later in a node's start, after KafkaConfig has accepted the
+// file. Each comes with a fix.
 
 const (
 	authorizerKey = "authorizer.class.name"
@@ -17,8 +18,8 @@ const (
 	anonymous     = "User:ANONYMOUS"
 )
 
-func (v *validator) wildcardVoter(n identity) {
-	if n.zookeeper && !v.on(migrationKey) || !v.since(3, 8) {
+func (v *validator) checkWildcardVoter(n identity) {
+	if !v.usesQuorum(n) || !v.since(3, 8) {
 		return
 	}
 	isWildcard := func(voter string) bool { return strings.Contains(voter, "@0.0.0.0:") }
@@ -28,8 +29,8 @@ func (v *validator) wildcardVoter(n identity) {
 	}
 }
 
-// classes finds the classes of Kafka's own that the release lacks, or that cannot work in the node's mode.
-func (v *validator) classes() {
+// checkClasses finds Kafka's own classes that the release lacks, or that cannot work in the node's mode.
+func (v *validator) checkClasses() {
 	for _, g := range v.Given {
 		// A controller serves no consumers, so it loads no selector.
 		loaded := g.Key != selectorKey || slices.Contains(v.file.Roles(), cluster.Broker)
@@ -37,23 +38,23 @@ func (v *validator) classes() {
 			v.checkClass(g.Key, g.Key)
 		}
 	}
-	if !v.written(authorizerKey) {
+	if !v.isInFile(authorizerKey) {
 		return
 	}
 	class := v.Config[authorizerKey].String()
 	switch wanted := v.authorizerForMode(); {
 	case v.release.Key(catalog.PlugIn, class) == nil || wanted == "":
 	case class == catalog.ACLAuthorizer && wanted != class && v.lacksZooKeeper():
-		v.refuse(keys(authorizerKey), "AclAuthorizer keeps its ACLs in ZooKeeper, and this node has none").Fix =
-			setAuthorizer(wanted)
+		line := v.refuse(keys(authorizerKey), "AclAuthorizer keeps its ACLs in ZooKeeper, and this node has none")
+		line.Fix = setAuthorizer(wanted)
 	case class == catalog.StandardAuthorizer && wanted != class:
-		v.refuse(keys(authorizerKey), "StandardAuthorizer waits for ACLs from KRaft, and this node is on ZooKeeper").Fix =
-			setAuthorizer(wanted)
+		line := v.refuse(keys(authorizerKey), "StandardAuthorizer waits for ACLs from KRaft, and this node is on ZooKeeper")
+		line.Fix = setAuthorizer(wanted)
 	}
 }
 
-// listenerClasses does the same for the keys of each listener, such as listener.name.x.plain.KEY.
-func (v *validator) listenerClasses() {
+// checkListenerClasses does the same for the keys of each listener, such as listener.name.x.plain.KEY.
+func (v *validator) checkListenerClasses() {
 	for _, g := range v.Given {
 		rest, ok := strings.CutPrefix(g.Key, "listener.name.")
 		name, key, _ := strings.Cut(rest, ".")
@@ -61,7 +62,7 @@ func (v *validator) listenerClasses() {
 			continue
 		}
 		if !catalog.NamesPlugIn(key) {
-			_, key, _ = strings.Cut(key, ".") // what stood before it is a SASL mechanism
+			_, key, _ = strings.Cut(key, ".") // drop the SASL mechanism
 		}
 		// A node has one authorizer and one selector for all its listeners.
 		if catalog.NamesPlugIn(key) && key != authorizerKey && key != selectorKey {
@@ -70,7 +71,8 @@ func (v *validator) listenerClasses() {
 	}
 }
 
-// checkClass checks the value of a line, whose key is a broker key or a listener's spelling of it.
+// checkClass checks the class that a line names. written is the key on the line, and key is the same
+// without any listener prefix.
 func (v *validator) checkClass(written, key string) {
 	class := v.Config[written].String()
 	if class != "" && !catalog.IsClassName(class) {
@@ -108,9 +110,9 @@ func (v *validator) checkClass(written, key string) {
 func (v *validator) authorizerForMode() string {
 	class := ""
 	switch mode := v.file.Mode(); {
-	case mode == cluster.KRaft || v.kafka4():
+	case mode == cluster.KRaft || v.sinceKafka4():
 		class = catalog.StandardAuthorizer
-	case mode == cluster.ZooKeeper && v.known("process.roles"):
+	case mode == cluster.ZooKeeper && v.isKnown("process.roles"):
 		class = catalog.ACLAuthorizer
 	}
 	if v.release.Key(catalog.PlugIn, class) == nil {
@@ -121,18 +123,18 @@ func (v *validator) authorizerForMode() string {
 
 func setAuthorizer(class string) string { return "set " + authorizerKey + "=" + class }
 
-// lacksZooKeeper reports whether AclAuthorizer would find no address. Given one, it works on KRaft too.
+// lacksZooKeeper reports whether AclAuthorizer would have no ZooKeeper address. With an address, it works on KRaft too.
 func (v *validator) lacksZooKeeper() bool {
-	_, isSet := v.file.last("zookeeper.connect", "authorizer.zookeeper.url")
+	_, isSet := v.file.lookup("zookeeper.connect", "authorizer.zookeeper.url")
 	return !isSet && v.Partial == ""
 }
 
-// checkLockout finds a controller whose authorizer turns the other nodes away. Until it has read the ACLs from the
-// metadata log, which takes a quorum, StandardAuthorizer refuses everyone but the super users.
-func (v *validator) checkLockout(n identity, net *network) {
+// checkLockout finds a controller whose authorizer turns the other nodes away. StandardAuthorizer admits only super
+// users until it has read the ACLs from the metadata log, and reading them needs a quorum.
+func (v *validator) checkLockout(n identity, net *listenerConfig) {
 	const everyoneKey = "allow.everyone.if.no.acl.found"
-	if !n.controller || !v.since(3, 3) || v.Config[authorizerKey].String() != catalog.StandardAuthorizer ||
-		!v.known(superUsersKey, votersKey) {
+	if !n.isController || !v.since(3, 3) || v.Config[authorizerKey].String() != catalog.StandardAuthorizer ||
+		!v.isKnown(superUsersKey, votersKey) {
 		return
 	}
 	superUsers := strings.Split(v.Config[superUsersKey].String(), ";")
@@ -142,7 +144,7 @@ func (v *validator) checkLockout(n identity, net *network) {
 	name := net.controllerNames[0] // nodes connect to the first
 	var cause, fix string
 	switch {
-	case v.takesAllForAnonymous(name, net) && !slices.Contains(superUsers, anonymous):
+	case v.isAnonymousListener(name, net) && !slices.Contains(superUsers, anonymous):
 		cause = "on listener " + name + " the nodes are " + anonymous + ", which is not in " + superUsersKey
 		fix = "have the nodes log in on " + name + " and add their principals to " + superUsersKey +
 			"; or add " + anonymous + " to it, if only they can reach any listener that takes no login"
@@ -157,19 +159,19 @@ func (v *validator) checkLockout(n identity, net *network) {
 	case voters > 1:
 		line := v.refuse(at, "Whenever they start without a quorum, the controllers cannot form one: %s, "+
 			"and until the ACLs are loaded the authorizer admits only super users", cause)
-		line.Problem, line.Fix = cluster.Unworkable, fix
-	case !v.on(everyoneKey):
-		v.refuse(at, "%s, so brokers can register only if an ACL lets them", cause).Problem = cluster.Unresolved
+		line.Problem = cluster.Unworkable
+		line.Fix = fix
+	case !v.isEnabled(everyoneKey):
+		line := v.refuse(at, "%s, so brokers can register only if an ACL lets them", cause)
+		line.Problem = cluster.Unresolved
 	}
 }
 
-// takesAllForAnonymous reports whether a listener is known to give every connection the anonymous principal.
-func (v *validator) takesAllForAnonymous(name string, net *network) bool {
+// isAnonymousListener reports whether a listener is known to give every connection the anonymous principal.
+func (v *validator) isAnonymousListener(name string, net *listenerConfig) bool {
 	ofListener := func(key string) (string, bool) {
-		if own := "listener.name." + strings.ToLower(name) + "." + key; v.written(own) {
-			key = own
-		}
-		return v.Config[key].String(), v.known(key)
+		key = v.listenerKey(name, key)
+		return v.Config[key].String(), v.isKnown(key)
 	}
 	if builder, _ := ofListener("principal.builder.class"); v.release.Key(catalog.PlugIn, builder) == nil {
 		return false

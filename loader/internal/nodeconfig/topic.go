@@ -6,25 +6,25 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
-// ReadTopic reads the entries as a topic's settings. Where Kafka passes over
-// a key in a node's file that it does not know, it refuses a topic for one.
+// ReadTopic reads the entries as a topic's settings. Kafka ignores an unknown key in a node's file,
+// but refuses a topic that has one.
 func (f *File) ReadTopic(release *catalog.Release) *Reading {
 	r := &Reading{file: f, release: release}
 	for _, e := range f.Entries {
 		switch key := release.Key(catalog.Topic, e.Key); {
 		case key != nil:
-			r.Given = append(r.Given, r.catalogued(e, key))
+			r.Given = append(r.Given, r.readKnownKey(e, key))
 		case !setting.IsKey(e.Key):
 			e.Key = ""
 			r.note(e.atKey(), cluster.Invalid, "this is not a topic's key")
 		default:
-			r.notTopicKey(e)
+			r.readUnknownTopicKey(e)
 		}
 	}
 	return r
 }
 
-func (r *Reading) notTopicKey(e Entry) {
+func (r *Reading) readUnknownTopicKey(e Entry) {
 	added, removed := catalog.Lifetime(catalog.Topic, e.Key)
 	switch meant := r.release.NearMiss(catalog.Topic, e.Key); {
 	case !removed.IsZero() && !r.release.Version.Before(removed):
@@ -32,16 +32,16 @@ func (r *Reading) notTopicKey(e Entry) {
 	case !added.IsZero():
 		r.note(e.atKey(), cluster.TooNew, added.String())
 	case catalog.Any(catalog.Broker, e.Key) != nil:
-		r.note(e.atKey(), cluster.Invalid, e.Key+" is a broker's key, and not a topic's"+r.topicKeyFor(e.Key))
+		r.note(e.atKey(), cluster.Invalid, e.Key+" is a broker's key, and not a topic's"+r.topicKeyHint(e.Key))
 	case meant != "" && !catalog.Foreign(e.Key):
 		r.note(e.atKey(), cluster.Invalid, e.Key+" is not a topic's key; the nearest is "+meant)
-	default: // a vendor's, for all that is known
+	default: // it may be a vendor's key
 		r.Given = append(r.Given, e.Given(nil, r.place(e)))
 	}
 }
 
-// topicKeyFor names the topic key whose default a broker key gives, if there is one.
-func (r *Reading) topicKeyFor(brokerKey string) string {
+// topicKeyHint returns the end of a message that names the topic key whose default a broker key sets, or "".
+func (r *Reading) topicKeyHint(brokerKey string) string {
 	for _, name := range r.release.Names(catalog.Topic) {
 		for _, synonym := range r.release.Key(catalog.Topic, name).Synonyms {
 			if synonym.Name == brokerKey {

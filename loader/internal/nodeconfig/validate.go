@@ -18,9 +18,8 @@ const (
 	migrationKey = "zookeeper.metadata.migration.enable"
 )
 
-// validator repeats the checks that KafkaConfig makes across keys. A check is
-// skipped unless all that it reads is known, so that it never refuses a file
-// that Kafka accepts.
+// validator repeats the checks that KafkaConfig makes across keys. It skips a check unless every value that the check
+// reads is known, so it never refuses a file that Kafka accepts.
 type validator struct {
 	*Reading
 	setting.Resolved
@@ -28,20 +27,20 @@ type validator struct {
 
 func (r *Reading) validate() {
 	v := validator{r, setting.Resolve(r.Given)}
-	v.limits()
-	v.connections()
-	v.classes()
-	v.listenerClasses()
-	if n, ok := v.identity(); ok {
-		v.quorum(n)
-		v.protocolVersion(n)
-		v.wildcardVoter(n)
-		v.listeners(n)
+	v.checkLimits()
+	v.checkConnections()
+	v.checkClasses()
+	v.checkListenerClasses()
+	if n, ok := v.checkIdentity(); ok {
+		v.checkQuorum(n)
+		v.checkProtocolVersion(n)
+		v.checkWildcardVoter(n)
+		v.checkListeners(n)
 	}
 }
 
-// known reports whether each key has a value, or is certain to have none.
-func (v *validator) known(keys ...string) bool {
+// isKnown reports whether each key has a value, or is certain to have none.
+func (v *validator) isKnown(keys ...string) bool {
 	for _, key := range keys {
 		_, hasValue := v.Config[key]
 		_, hasOrigin := v.Origins[key]
@@ -52,22 +51,22 @@ func (v *validator) known(keys ...string) bool {
 	return true
 }
 
-func (v *validator) written(key string) bool { return v.Origins[key].Source == cluster.FromFile }
+func (v *validator) isInFile(key string) bool { return v.Origins[key].Source == cluster.FromFile }
 
-func (v *validator) on(key string) bool {
+func (v *validator) isEnabled(key string) bool {
 	on, _ := v.Config[key].Bool()
 	return on
 }
 
 func (v *validator) since(major, minor int) bool { return v.release.Version.AtLeast(major, minor) }
 
-func (v *validator) kafka4() bool { return v.since(4, 0) }
+func (v *validator) sinceKafka4() bool { return v.since(4, 0) }
 
-// refuse notes an objection at the line of the first of the keys that is
-// written, or else where the node is declared.
+// refuse notes a problem that stops Kafka from starting. It uses the line of the first of the keys that the file sets,
+// or else the line that declares the node.
 func (v *validator) refuse(keys []string, format string, args ...any) *cluster.Line {
 	at := Entry{Key: keys[0], Line: v.file.Line()}
-	if i := slices.IndexFunc(keys, v.written); i >= 0 {
+	if i := slices.IndexFunc(keys, v.isInFile); i >= 0 {
 		at = Entry{Key: keys[i], File: v.Origins[keys[i]].File, Line: v.Origins[keys[i]].Line}
 	}
 	return v.note(at, cluster.Invalid, fmt.Sprintf(format, args...))
@@ -75,33 +74,36 @@ func (v *validator) refuse(keys []string, format string, args ...any) *cluster.L
 
 func keys(names ...string) []string { return names }
 
-// identity is what a node is, by its config.
+// identity is a node's id and roles, according to its config.
 type identity struct {
-	id                 int64
-	idKnown            bool
-	broker, controller bool
-	zookeeper          bool
+	id                     int64
+	idKnown                bool
+	isBroker, isController bool
+	onZooKeeper            bool
 }
 
-func (v *validator) identity() (n identity, ok bool) {
-	if v.file.Managed != nil || !v.known("process.roles") {
+// usesQuorum reports whether a node talks to KRaft controllers: it runs on KRaft, or is migrating to it.
+func (v *validator) usesQuorum(n identity) bool { return !n.onZooKeeper || v.isEnabled(migrationKey) }
+
+func (v *validator) checkIdentity() (n identity, ok bool) {
+	if v.file.Managed != nil || !v.isKnown("process.roles") {
 		return n, false
 	}
 	roles := v.Config["process.roles"].List()
-	n.zookeeper = len(roles) == 0
-	n.controller = slices.Contains(roles, "controller")
-	n.broker = slices.Contains(roles, "broker") || n.zookeeper
+	n.onZooKeeper = len(roles) == 0
+	n.isController = slices.Contains(roles, "controller")
+	n.isBroker = slices.Contains(roles, "broker") || n.onZooKeeper
 	if len(roles) != len(slices.Compact(slices.Sorted(slices.Values(roles)))) {
 		v.refuse(keys("process.roles"), "process.roles names a role twice")
 	}
-	if n.zookeeper && !v.mayUseZooKeeper() {
+	if n.onZooKeeper && !v.mayUseZooKeeper() {
 		return n, false
 	}
-	if !v.known("node.id", "broker.id") {
+	if !v.isKnown("node.id", "broker.id") {
 		return n, true
 	}
 	n.id, n.idKnown = v.Config["node.id"].Int()
-	if brokerID, _ := v.Config["broker.id"].Int(); v.written("node.id") && brokerID != n.id && v.since(3, 1) {
+	if brokerID, _ := v.Config["broker.id"].Int(); v.isInFile("node.id") && brokerID != n.id && v.since(3, 1) {
 		v.refuse(keys("broker.id"), "broker.id must equal node.id, which is %d", n.id)
 	}
 	if !v.since(3, 1) && n.id < 0 { // broker.id stands in for a negative node.id
@@ -114,11 +116,12 @@ func (v *validator) identity() (n identity, ok bool) {
 func (v *validator) mayUseZooKeeper() bool {
 	_, connects := v.Origins["zookeeper.connect"]
 	switch {
-	case v.kafka4() && v.written("process.roles"): // 4.0 and 4.1 take it
-		v.note(Entry{Key: "process.roles", Line: v.Origins["process.roles"].Line}, cluster.Garbled, "with no role, the node does nothing")
-	case v.kafka4() && v.file.Mode() == cluster.ZooKeeper:
+	case v.sinceKafka4() && v.isInFile("process.roles"): // 4.0 and 4.1 accept an empty list
+		at := Entry{Key: "process.roles", Line: v.Origins["process.roles"].Line}
+		v.note(at, cluster.Garbled, "with no role, the node does nothing")
+	case v.sinceKafka4() && v.file.Mode() == cluster.ZooKeeper:
 		v.refuse(keys("process.roles"), "process.roles is required, as Kafka 4 cannot run on ZooKeeper")
-	case v.kafka4():
+	case v.sinceKafka4():
 		v.refuse(keys("process.roles"), "process.roles is required")
 	case !connects && v.Partial == "":
 		v.refuse(keys("process.roles"), "either process.roles or zookeeper.connect is required")
@@ -129,20 +132,21 @@ func (v *validator) mayUseZooKeeper() bool {
 }
 
 func (v *validator) checkID(n identity) {
-	if !n.zookeeper {
+	if !n.onZooKeeper {
 		if !n.idKnown || n.id < 0 {
 			v.refuse(keys("node.id"), "node.id is required, and must be 0 or more")
 		}
 		return
 	}
-	if !v.known("broker.id.generation.enable", "reserved.broker.max.id") {
+	if !v.isKnown("broker.id.generation.enable", "reserved.broker.max.id") {
 		return
 	}
 	highest, _ := v.Config["reserved.broker.max.id"].Int()
-	switch generated := v.on("broker.id.generation.enable"); {
+	switch generated := v.isEnabled("broker.id.generation.enable"); {
 	case generated && (n.id < -1 || n.id > highest):
-		v.refuse(keys("broker.id", "reserved.broker.max.id"), "broker.id must be from -1 to reserved.broker.max.id, which is %d", highest)
-	case n.id < 0 && (!generated || v.on(migrationKey) && v.since(3, 9)):
+		v.refuse(keys("broker.id", "reserved.broker.max.id"),
+			"broker.id must be from -1 to reserved.broker.max.id, which is %d", highest)
+	case n.id < 0 && (!generated || v.isEnabled(migrationKey) && v.since(3, 9)):
 		v.refuse(keys("broker.id", "broker.id.generation.enable"), "broker.id is required, as no id will be generated")
 	}
 }
@@ -160,11 +164,11 @@ func VoterIDs(voters cluster.Value) []int32 {
 	return slices.Compact(ids)
 }
 
-func (v *validator) quorum(n identity) {
-	if _, connects := v.Origins["zookeeper.connect"]; v.on(migrationKey) && !connects && v.Partial == "" {
+func (v *validator) checkQuorum(n identity) {
+	if _, connects := v.Origins["zookeeper.connect"]; v.isEnabled(migrationKey) && !connects && v.Partial == "" {
 		v.refuse(keys(migrationKey), "%s needs zookeeper.connect", migrationKey)
 	}
-	if n.zookeeper && !v.on(migrationKey) || !v.known(votersKey) || !v.since(3, 0) {
+	if !v.usesQuorum(n) || !v.isKnown(votersKey) || !v.since(3, 0) {
 		return
 	}
 	voters := VoterIDs(v.Config[votersKey])
@@ -172,34 +176,34 @@ func (v *validator) quorum(n identity) {
 	switch {
 	case len(voters) == 0 && !v.since(3, 9):
 		v.refuse(keys(votersKey, bootstrapKey), "%s is required before Kafka 3.9", votersKey)
-	case len(voters) == 0 && v.known(bootstrapKey) && len(v.Config[bootstrapKey].List()) == 0:
+	case len(voters) == 0 && v.isKnown(bootstrapKey) && len(v.Config[bootstrapKey].List()) == 0:
 		v.refuse(keys(votersKey, bootstrapKey), "either %s or %s is required", votersKey, bootstrapKey)
-	case n.zookeeper || !n.idKnown || n.id < 0 || len(voters) == 0:
-	case n.controller && !votes:
+	case n.onZooKeeper || !n.idKnown || n.id < 0 || len(voters) == 0:
+	case n.isController && !votes:
 		v.refuse(keys(votersKey), "%s must list this node, as it is a controller", votersKey)
-	case !n.controller && votes:
+	case !n.isController && votes:
 		v.refuse(keys(votersKey), "%s must not list this node, as it is only a broker", votersKey)
 	}
-	if !n.controller && v.on("controller.quorum.auto.join.enable") {
+	if !n.isController && v.isEnabled("controller.quorum.auto.join.enable") {
 		v.refuse(keys("controller.quorum.auto.join.enable"), "controller.quorum.auto.join.enable is only for controllers")
 	}
 }
 
-// protocolVersion makes the checks on inter.broker.protocol.version, and on what depends on the way from ZooKeeper.
-func (v *validator) protocolVersion(n identity) {
+// checkProtocolVersion checks inter.broker.protocol.version, and what a migration to KRaft requires.
+func (v *validator) checkProtocolVersion(n identity) {
 	const key = "inter.broker.protocol.version"
 	version, ok := ibpRelease(v.Config[key].String())
-	migrating := n.zookeeper && v.on(migrationKey)
+	migrating := n.onZooKeeper && v.isEnabled(migrationKey)
 	switch {
 	case !ok:
-	case !n.zookeeper && v.since(3, 3) && !version.AtLeast(3, 0):
+	case !n.onZooKeeper && v.since(3, 3) && !version.AtLeast(3, 0):
 		v.refuse(keys(key), "%s must be 3.0 or later on KRaft", key)
 	case migrating && !version.AtLeast(3, 4):
 		v.refuse(keys(key), "%s must be 3.4 or later for a move to KRaft", key)
 	case migrating && v.since(3, 5) && !version.AtLeast(3, 7) && len(v.Config["log.dirs"].List()) > 1:
 		v.refuse(keys("log.dirs"), "log.dirs must be one folder for a move to KRaft, unless %s is 3.7 or later", key)
 	}
-	if migrating && !v.since(3, 5) && v.written(authorizerKey) {
+	if migrating && !v.since(3, 5) && v.isInFile(authorizerKey) {
 		v.refuse(keys(authorizerKey), "a cluster with an authorizer cannot move to KRaft before Kafka 3.5")
 	}
 }
@@ -213,9 +217,9 @@ func ibpRelease(text string) (catalog.Version, bool) {
 
 var hostPattern = regexp.MustCompile(`^[0-9a-zA-Z\-%._:]*$`)
 
-func (v *validator) connections() {
+func (v *validator) checkConnections() {
 	const key = "max.connections.per.ip.overrides"
-	if !v.known(key) {
+	if !v.isKnown(key) {
 		return
 	}
 	overrides, ok := parsePairs(v.Config[key].String())
