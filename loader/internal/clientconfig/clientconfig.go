@@ -12,49 +12,52 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
-// maxIdempotentInFlight is as many batches as a broker remembers of each producer.
+// maxIdempotentInFlight is how many batches a broker remembers for each producer.
 const maxIdempotentInFlight = 5
 
-// Setup is one client as written. Of its Client, only the name and the settings are still to come.
+// Setup is one client's config as written. Its Client is complete except for the name and the settings, which
+// [Setup.Resolve] fills in.
 type Setup struct {
 	cluster.Client
-	// Assignments are in order of strength, the weakest first.
+	// Assignments are in order of precedence, lowest first.
 	Assignments []Assignment
-	// Partial, if set, says why it may have others.
+	// Partial, if set, says why the client may have other assignments.
 	Partial string
 }
 
-// Assignment is an entry that gives one of Kafka's keys a value. The entry's own Key is as written, and its File is
-// set. One with no line is the default of an image or an operator.
+// Assignment is an entry that sets one of Kafka's keys. The entry's Key is as written, and its File is set. An entry
+// with no line is an image's or an operator's default.
 type Assignment struct {
 	nodeconfig.Entry
-	Sets string
+	Sets string // the key as Kafka spells it
 }
 
 // Resolve works out the values that the client will use.
 func (s Setup) Resolve(name string) (cluster.Client, []cluster.Gap) {
 	c := s.Client
 	c.Name, c.Config, c.Origins = name, cluster.Config{}, cluster.Origins{}
-	keys := kept[cluster.Connection]
+	keys := reportedKeys[cluster.Connection]
 	if c.Kind != cluster.Connection {
-		keys = slices.Concat(keys, kept[c.Kind])
+		keys = slices.Concat(keys, reportedKeys[c.Kind])
 	}
 	var gaps []cluster.Gap
 	for _, key := range keys {
-		rivals := s.rivals(&key)
-		if len(rivals) == 0 {
+		candidates := s.candidates(&key)
+		if len(candidates) == 0 {
 			continue
 		}
-		winner := rivals[0]
+		winner := candidates[0]
 		if key.Name == idempotenceKey && winner.Source == cluster.FromDefault && !winner.Value.IsZero() {
 			winner = s.defaultIdempotence(winner)
 		}
 		origin := cluster.Origin{Place: winner.Place}
-		for _, loser := range rivals[1:] {
+		for _, loser := range candidates[1:] {
 			origin.Overrides = append(origin.Overrides, loser.Layer)
 		}
-		if c.Origins[key.Name] = origin; winner.Value.IsZero() {
-			gaps = append(gaps, cluster.Gap{Resource: c.Resource(), Key: key.Name, Cause: winner.Cause, Reason: winner.Reason})
+		c.Origins[key.Name] = origin
+		if winner.Value.IsZero() {
+			gap := cluster.Gap{Resource: c.Resource(), Key: key.Name, Cause: winner.Cause, Reason: winner.Reason}
+			gaps = append(gaps, gap)
 		} else {
 			c.Config[key.Name] = winner.Value
 		}
@@ -62,21 +65,21 @@ func (s Setup) Resolve(name string) (cluster.Client, []cluster.Gap) {
 	return c, gaps
 }
 
-// rivals returns the values that are given for a key, the strongest first.
-func (s Setup) rivals(key *catalog.Key) []setting.Given {
-	var rivals []setting.Given
+// candidates returns the values given for a key, highest precedence first.
+func (s Setup) candidates(key *catalog.Key) []setting.Given {
+	var candidates []setting.Given
 	for _, a := range slices.Backward(s.Assignments) {
 		if a.Sets == key.Name {
-			rivals = append(rivals, a.given(key))
+			candidates = append(candidates, a.given(key))
 		}
 	}
-	switch stock := (cluster.Place{Source: cluster.FromDefault}); {
+	switch defaultPlace := (cluster.Place{Source: cluster.FromDefault}); {
 	case s.Partial != "":
-		return append(rivals, setting.Unknown(stock, s.Partial))
+		return append(candidates, setting.Unknown(defaultPlace, s.Partial))
 	case key.Default != nil:
-		return append(rivals, setting.At(stock, key.DefaultValue()))
+		return append(candidates, setting.At(defaultPlace, key.DefaultValue()))
 	}
-	return rivals
+	return candidates
 }
 
 func (a Assignment) given(key *catalog.Key) setting.Given {
@@ -97,25 +100,27 @@ func (a Assignment) given(key *catalog.Key) setting.Given {
 		err = key.Check(value)
 	}
 	if err != nil {
-		return setting.Unknown(place, fmt.Sprintf("%s:%d: %s %s, so the client will refuse to start", a.File, a.Line, a.Key, err))
+		reason := fmt.Sprintf("%s:%d: %s %s, so the client will refuse to start", a.File, a.Line, a.Key, err)
+		return setting.Unknown(place, reason)
 	}
 	return setting.At(place, value)
 }
 
-// defaultIdempotence does what ProducerConfig does where idempotence is not asked for: it gives way to a setting that rules it out.
-func (s Setup) defaultIdempotence(stock setting.Given) setting.Given {
-	for _, key := range kept[cluster.Producer] {
+// defaultIdempotence returns the value of enable.idempotence for a producer that does not set it. As in ProducerConfig,
+// it is off if another setting conflicts with it.
+func (s Setup) defaultIdempotence(result setting.Given) setting.Given {
+	for _, key := range reportedKeys[cluster.Producer] {
 		if key.Name != acksKey && key.Name != retriesKey && key.Name != inFlightKey {
 			continue
 		}
-		given := s.rivals(&key)[0]
+		given := s.candidates(&key)[0]
 		n, _ := given.Value.Int()
 		switch text := given.Value.String(); {
 		case given.Value.IsZero():
-			stock = setting.Unknown(stock.Place, given.Reason)
+			result = setting.Unknown(result.Place, given.Reason)
 		case text == "0", key.Name == acksKey && text == "1", key.Name == inFlightKey && n > maxIdempotentInFlight:
-			return setting.At(stock.Place, cluster.ValueOf(false))
+			return setting.At(result.Place, cluster.ValueOf(false))
 		}
 	}
-	return stock
+	return result
 }

@@ -15,13 +15,16 @@ const (
 	inFlightKey    = "max.in.flight.requests.per.connection"
 )
 
-// kept are the settings that enter the document, as the Java client has defined them since 3.0.
-// One whose default differs among releases, or under Spring, has none here.
-var kept = map[cluster.ClientKind][]catalog.Key{
+// reportedKeys are the settings that go into the document, as the Java client has defined them since 3.0. A key has no
+// default here if its default varies between releases, or under Spring.
+var reportedKeys = map[cluster.ClientKind][]catalog.Key{
 	cluster.Connection: {
 		{Name: "bootstrap.servers", Type: catalog.List},
 		{Name: "client.id", Type: catalog.String},
-		{Name: "security.protocol", Type: catalog.String, Default: new("PLAINTEXT"), AnyCase: true, Allowed: []string{"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"}},
+		{
+			Name: "security.protocol", Type: catalog.String, Default: new("PLAINTEXT"),
+			AnyCase: true, Allowed: []string{"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"},
+		},
 		{Name: "ssl.enabled.protocols", Type: catalog.List, Default: new("TLSv1.2,TLSv1.3")},
 		{Name: "ssl.endpoint.identification.algorithm", Type: catalog.String, Default: new("https")},
 	},
@@ -40,7 +43,10 @@ var kept = map[cluster.ClientKind][]catalog.Key{
 		{Name: "client.rack", Type: catalog.String},
 		{Name: "enable.auto.commit", Type: catalog.Boolean},
 		{Name: "group.id", Type: catalog.String},
-		{Name: "group.protocol", Type: catalog.String, Default: new("classic"), AnyCase: true, Allowed: []string{"CLASSIC", "CONSUMER"}},
+		{
+			Name: "group.protocol", Type: catalog.String, Default: new("classic"),
+			AnyCase: true, Allowed: []string{"CLASSIC", "CONSUMER"},
+		},
 		{Name: "heartbeat.interval.ms", Type: catalog.Int, Default: new("3000")},
 		{Name: "isolation.level", Type: catalog.String, Default: new("read_uncommitted")},
 		{Name: "max.poll.interval.ms", Type: catalog.Int, Default: new("300000"), Min: "1"},
@@ -59,18 +65,19 @@ var kept = map[cluster.ClientKind][]catalog.Key{
 	},
 }
 
-// telling are more keys that only one kind of client has.
-var telling = map[cluster.ClientKind][]string{
+// identifyingKeys are further keys that only one kind of client has.
+var identifyingKeys = map[cluster.ClientKind][]string{
 	cluster.Producer: strings.Fields(`batch.size buffer.memory key.serializer max.block.ms max.request.size
 		partitioner.class transaction.timeout.ms value.serializer`),
 	cluster.Consumer: strings.Fields(`auto.commit.interval.ms fetch.max.bytes fetch.max.wait.ms fetch.min.bytes
 		group.instance.id key.deserializer max.partition.fetch.bytes value.deserializer`),
 }
 
-// KindOf returns producer or consumer if only that kind has a key, and else "".
+// KindOf returns the kind of client, producer or consumer, that alone has a key. For any other key it returns "".
 func KindOf(key string) cluster.ClientKind {
-	for kind, names := range telling {
-		if slices.Contains(names, key) || slices.ContainsFunc(kept[kind], func(k catalog.Key) bool { return k.Name == key }) {
+	isKey := func(k catalog.Key) bool { return k.Name == key }
+	for kind, names := range identifyingKeys {
+		if slices.Contains(names, key) || slices.ContainsFunc(reportedKeys[kind], isKey) {
 			return kind
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// Worker resolves the setup of a Connect worker, as a part that joins the cluster at its bootstrap address.
+// Worker resolves the setup of a Connect worker. The part that it returns joins the cluster at its bootstrap address.
 func (s Setup) Worker(name string) format.ClientConfig {
 	client, gaps := s.Resolve(name)
 	return format.ClientConfig{File: s.File, Clients: []cluster.Client{client}, Gaps: gaps, IsWorker: true}
@@ -17,7 +17,7 @@ func (s Setup) Worker(name string) format.ClientConfig {
 // Address is a host, in lower case, and a port.
 type Address struct{ Host, Port string }
 
-// Bootstrap returns the addresses at which a worker looks for its cluster, as far as they are known.
+// Bootstrap returns a worker's bootstrap addresses, as far as they are known.
 func Bootstrap(worker format.ClientConfig) (addresses []Address) {
 	for _, server := range worker.Clients[0].Config["bootstrap.servers"].List() {
 		if _, rest, hasProtocol := strings.Cut(server, "://"); hasProtocol {

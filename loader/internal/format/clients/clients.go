@@ -18,7 +18,9 @@ type Format struct{}
 func (Format) Name() string { return "client" }
 
 // Claims reports whether a file has a Kafka client's settings.
-func (Format) Claims(file source.File) bool { return isSpring(file) || isPlain(file) || isWorker(file) }
+func (Format) Claims(file source.File) bool {
+	return isSpring(file) || isClientProperties(file) || isWorker(file)
+}
 
 // Read returns the clients of each file.
 func (Format) Read(files []source.File, tree format.Tree) format.Result {
@@ -31,33 +33,34 @@ func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	files = slices.DeleteFunc(slices.Clone(files), isWorker)
 
 	var setups []setup
-	var spring []source.File
+	var springFiles []source.File
 	for _, file := range files {
 		if isSpring(file) {
-			spring = append(spring, file)
+			springFiles = append(springFiles, file)
 		} else {
-			setups = append(setups, plainSetups(file)...)
+			setups = append(setups, propertiesSetups(file)...)
 		}
 	}
-	ofSpring, errs := springSetups(spring)
+	fromSpring, errs := springSetups(springFiles)
 
-	// Each file is a part, with or without a client of its own, so that its waivers count.
+	// Every file becomes a part, even if it has no client of its own, so that its waivers count.
 	parts := make([]format.ClientConfig, len(files))
 	for i, file := range files {
 		parts[i].File = file.Path
 	}
-	for _, s := range append(setups, ofSpring...) {
+	for _, s := range append(setups, fromSpring...) {
 		part := &parts[slices.IndexFunc(files, func(f source.File) bool { return f.Path == s.File })]
 		client, gaps := s.Resolve(s.name(tree))
-		part.Clients, part.Gaps = append(part.Clients, client), append(part.Gaps, gaps...)
+		part.Clients = append(part.Clients, client)
+		part.Gaps = append(part.Gaps, gaps...)
 	}
 	return format.Result{Parts: format.Parts{Clients: append(parts, workers...)}, Errors: errs}
 }
 
-// name goes by the path from the root of the repository, so that fingerprints do not depend on the working folder.
+// name names a client by its path from the repository's root, so that fingerprints do not depend on the working folder.
 func (s setup) name(tree format.Tree) string {
 	words := []string{tree.Name(s.File)}
-	for _, word := range []string{string(s.within), string(s.Kind), s.Profile} {
+	for _, word := range []string{string(s.scope), string(s.Kind), s.Profile} {
 		if word != "" && word != string(cluster.Connection) {
 			words = append(words, word)
 		}

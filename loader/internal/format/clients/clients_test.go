@@ -16,7 +16,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// Each archive in testdata holds some files, and as its comment the clients in them, less Kafka's defaults.
+// Each archive in testdata holds some files. Its comment lists the clients in them, without Kafka's defaults.
 func TestFormat(t *testing.T) {
 	for name, archive := range formattest.Archives(t) {
 		for saved, save := range map[string]func(string) string{
@@ -39,7 +39,8 @@ func TestFormat(t *testing.T) {
 func describe(t *testing.T, files []source.File) string {
 	t.Helper()
 	var out strings.Builder
-	result := Format{}.Read(slices.DeleteFunc(files, func(f source.File) bool { return !Format{}.Claims(f) }), formattest.Tree(nil))
+	claimed := slices.DeleteFunc(files, func(f source.File) bool { return !Format{}.Claims(f) })
+	result := Format{}.Read(claimed, formattest.Tree(nil))
 	parts, errs := result.Clients, result.Errors
 	if text, err := json.Marshal(parts); err != nil || strings.Contains(fmt.Sprint(string(text), errs), "MARKER") {
 		t.Errorf("a secret got out, or %v: %s %v", err, text, errs)
@@ -69,11 +70,12 @@ func describe(t *testing.T, files []source.File) string {
 	return out.String()
 }
 
-func TestMilliseconds(t *testing.T) {
+func TestToMilliseconds(t *testing.T) {
 	for text, want := range map[string]string{
-		"250": "250", "250ms": "250", "3s": "3000", "5M": "300000", "1d": "86400000", "PT1M2.5S": "62500", "3 s": "3 s", "PT": "PT",
+		"250": "250", "250ms": "250", "3s": "3000", "5M": "300000", "1d": "86400000",
+		"PT1M2.5S": "62500", "3 s": "3 s", "PT": "PT",
 	} {
-		if got := milliseconds(text); got != want {
+		if got := toMilliseconds(text); got != want {
 			t.Errorf("%s gives %s, want %s", text, got, want)
 		}
 	}
@@ -97,7 +99,8 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, c := range parts[0].Clients {
 			for key := range c.Origins {
-				if c.Config[key].IsZero() != slices.ContainsFunc(parts[0].Gaps, func(g cluster.Gap) bool { return g.Resource == c.Resource() && g.Key == key }) {
+				isGap := func(g cluster.Gap) bool { return g.Resource == c.Resource() && g.Key == key }
+				if c.Config[key].IsZero() != slices.ContainsFunc(parts[0].Gaps, isGap) {
 					t.Errorf("%s of %s must have a value or a gap, and not both", key, c.Name)
 				}
 			}

@@ -11,21 +11,35 @@ import (
 // setup is one client as written.
 type setup struct {
 	clientconfig.Setup
-	// within is streamsScope for the producer that Spring gives to Kafka Streams, beside the application's own.
-	within cluster.ClientKind
+	// scope is streamsScope for the producer that Spring gives to Kafka Streams, as opposed to the
+	// application's own producer.
+	scope cluster.ClientKind
 }
 
 type assignment = clientconfig.Assignment
+
+// directAssignments converts entries whose keys are already spelt as Kafka spells them.
+func directAssignments(entries []nodeconfig.Entry) []assignment {
+	assignments := make([]assignment, len(entries))
+	for i, e := range entries {
+		assignments[i] = assignment{Entry: e, Sets: e.Key}
+	}
+	return assignments
+}
 
 func newSetup(client cluster.Client, assignments []assignment, partial string) setup {
 	return setup{Setup: clientconfig.Setup{Client: client, Assignments: assignments, Partial: partial}}
 }
 
-// kindsAmong returns the kinds that some settings show. If they show neither, they are a connection's.
-func kindsAmong[T any](settings []T, kind func(T) cluster.ClientKind) []cluster.ClientKind {
-	kinds := slices.DeleteFunc([]cluster.ClientKind{cluster.Producer, cluster.Consumer}, func(k cluster.ClientKind) bool {
-		return !slices.ContainsFunc(settings, func(s T) bool { return kind(s) == k })
-	})
+// kindsAmong returns the kinds of client that the entries imply. If they imply neither a producer nor
+// a consumer, it returns Connection.
+func kindsAmong(entries []nodeconfig.Entry, kindOf func(nodeconfig.Entry) cluster.ClientKind) []cluster.ClientKind {
+	var kinds []cluster.ClientKind
+	for _, kind := range []cluster.ClientKind{cluster.Producer, cluster.Consumer} {
+		if slices.ContainsFunc(entries, func(e nodeconfig.Entry) bool { return kindOf(e) == kind }) {
+			kinds = append(kinds, kind)
+		}
+	}
 	if len(kinds) == 0 {
 		return []cluster.ClientKind{cluster.Connection}
 	}

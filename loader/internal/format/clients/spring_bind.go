@@ -13,15 +13,16 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// property is one that Spring Boot has a name of its own for.
-type property struct {
+// springProperty is a Kafka setting that Spring Boot has its own name for.
+type springProperty struct {
 	key string
 	// convert, if set, turns Spring's spelling of a value into Kafka's.
 	convert func(string) string
 }
 
-// named holds them by kind and relaxed name. A connection's can stand under spring.kafka, or under either kind.
-var named = map[cluster.ClientKind]map[string]property{
+// springProperties is keyed by the kind of client and the relaxed name. Connection properties may appear directly under
+// spring.kafka, or under either kind.
+var springProperties = map[cluster.ClientKind]map[string]springProperty{
 	cluster.Connection: {
 		"bootstrapservers":  {key: "bootstrap.servers"},
 		"clientid":          {key: "client.id"},
@@ -37,18 +38,21 @@ var named = map[cluster.ClientKind]map[string]property{
 		"autooffsetreset":   {key: "auto.offset.reset"},
 		"enableautocommit":  {key: "enable.auto.commit"},
 		"groupid":           {key: "group.id"},
-		"heartbeatinterval": {"heartbeat.interval.ms", milliseconds},
-		"isolationlevel":    {"isolation.level", func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }},
-		"maxpollinterval":   {"max.poll.interval.ms", milliseconds},
+		"heartbeatinterval": {"heartbeat.interval.ms", toMilliseconds},
+		"isolationlevel":    {"isolation.level", lowerSnakeCase},
+		"maxpollinterval":   {"max.poll.interval.ms", toMilliseconds},
 		"maxpollrecords":    {key: "max.poll.records"},
 	},
 }
 
+func lowerSnakeCase(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
+
 // springPath is a path below spring.kafka.
 type springPath struct {
-	// scope is the kind that it stands under, or Connection.
+	// scope is the kind of client that the path is under, or Connection.
 	scope cluster.ClientKind
-	// name is relaxed. Within a map of properties, it is Kafka's key as written.
+	// name is the rest of the path in relaxed form. If inMap is set, the path is in a "properties" map,
+	// and name is Kafka's key as written.
 	name  string
 	inMap bool
 }
@@ -56,10 +60,12 @@ type springPath struct {
 func parsePath(key string) springPath {
 	names := strings.Split(key, ".")[2:]
 	p := springPath{scope: cluster.Connection}
-	if kind := cluster.ClientKind(relaxed(names[0])); len(names) > 1 && (kind == cluster.Producer || kind == cluster.Consumer || kind == streamsScope) {
+	kind := cluster.ClientKind(relaxed(names[0]))
+	if len(names) > 1 && (kind == cluster.Producer || kind == cluster.Consumer || kind == streamsScope) {
 		p.scope, names = kind, names[1:]
 	}
-	if p.inMap = relaxed(names[0]) == "properties"; p.inMap {
+	p.inMap = relaxed(names[0]) == "properties"
+	if p.inMap {
 		p.name = strings.Join(names[1:], ".")
 	} else {
 		p.name = relaxed(strings.Join(names, "."))
@@ -67,7 +73,7 @@ func parsePath(key string) springPath {
 	return p
 }
 
-// springKind returns the kind of client that an entry shows the application to have, or "".
+// springKind returns the kind of client that an entry implies, or "".
 func springKind(e nodeconfig.Entry) cluster.ClientKind {
 	switch p := parsePath(e.Key); {
 	case p.scope != cluster.Connection:
@@ -82,8 +88,9 @@ func springKind(e nodeconfig.Entry) cluster.ClientKind {
 	return ""
 }
 
-// bind returns what the entries assign for one kind, the weakest first. Spring merges its files before it asks
-// which path counts: a kind's own outranks a common one, and within each a map of properties outranks a name.
+// bind returns the assignments for one kind of client, lowest precedence first. Spring merges its
+// files first and only then ranks the paths: a kind's own path beats a common one, and within each
+// the "properties" map beats a named property.
 func bind(entries []nodeconfig.Entry, kind cluster.ClientKind) []assignment {
 	var ranks [4][]assignment
 	for _, e := range entries {
@@ -91,22 +98,22 @@ func bind(entries []nodeconfig.Entry, kind cluster.ClientKind) []assignment {
 		if p.scope != cluster.Connection {
 			rank = 2
 		}
-		known, ok := named[p.scope][p.name]
+		property, ok := springProperties[p.scope][p.name]
 		if !ok {
-			known, ok = named[cluster.Connection][p.name]
+			property, ok = springProperties[cluster.Connection][p.name]
 		}
 		switch {
 		case p.scope != cluster.Connection && p.scope != kind:
 		case p.inMap:
 			ranks[rank+1] = append(ranks[rank+1], assignment{Entry: e, Sets: p.name})
 		case !ok:
-		case e.Value+e.Unknown == "" && known.key != "acks": // it takes back an earlier file's value
-			ranks[rank] = slices.DeleteFunc(ranks[rank], func(a assignment) bool { return a.Sets == known.key })
+		case e.Value+e.Unknown == "" && property.key != "acks": // an empty value unsets an earlier file's
+			ranks[rank] = slices.DeleteFunc(ranks[rank], func(a assignment) bool { return a.Sets == property.key })
 		default:
-			if known.convert != nil {
-				e.Value = known.convert(strings.TrimSpace(e.Value))
+			if property.convert != nil {
+				e.Value = property.convert(strings.TrimSpace(e.Value))
 			}
-			ranks[rank] = append(ranks[rank], assignment{Entry: e, Sets: known.key})
+			ranks[rank] = append(ranks[rank], assignment{Entry: e, Sets: property.key})
 		}
 	}
 	return slices.Concat(ranks[:]...)
@@ -117,8 +124,8 @@ var (
 	isoDuration    = regexp.MustCompile(`^pt((?:\d+h)?(?:\d+m)?(?:[\d.]+s)?)$`)
 )
 
-// milliseconds converts a duration such as 3s or PT3S. Anything else stays as it is.
-func milliseconds(text string) string {
+// toMilliseconds converts a duration such as 3s or PT3S. Anything else stays as it is.
+func toMilliseconds(text string) string {
 	spelt, scale := "", int64(1)
 	if m := simpleDuration.FindStringSubmatch(strings.ToLower(text)); m != nil && m[2] == "d" {
 		spelt, scale = m[1]+"h", 24

@@ -16,35 +16,37 @@ import (
 
 const (
 	kafkaPrefix = "spring.kafka."
-	// maxFields stops aliases that loop or multiply. No real file comes near it.
+	// These limits stop YAML aliases that loop or multiply. No real file comes near them.
 	maxFields, maxDepth = 100_000, 20
 )
 
 var (
-	// buildToken is what Maven fills in, and until then is not YAML.
-	buildToken   = regexp.MustCompile(`([:-][ \t]+)@[\w.-]+@`)
-	springInFlow = regexp.MustCompile(`[{,]\s*["']?spring[\w.-]*["']?\s*:`)
-	kafkaInFlow  = regexp.MustCompile(`[{,]\s*["']?(spring\.)?kafka[\w.-]*["']?\s*:`)
-	separator    = regexp.MustCompile(`^[#!]---\s*$`)
-	ornament     = regexp.MustCompile(`[^a-z0-9.]`)
-	unbracket    = strings.NewReplacer(".[", ".", "[", ".", "]", "")
+	// mavenToken matches an @property@ that Maven fills in. Until it does, the file is not valid YAML.
+	mavenToken        = regexp.MustCompile(`([:-][ \t]+)@[\w.-]+@`)
+	springInFlow      = regexp.MustCompile(`[{,]\s*["']?spring[\w.-]*["']?\s*:`)
+	kafkaInFlow       = regexp.MustCompile(`[{,]\s*["']?(spring\.)?kafka[\w.-]*["']?\s*:`)
+	documentSeparator = regexp.MustCompile(`^[#!]---\s*$`)
+	ignoredInPath     = regexp.MustCompile(`[^a-z0-9.]`)
+	unbracket         = strings.NewReplacer(".[", ".", "[", ".", "]", "")
 )
 
-// sheet is one document of a Spring file. Its entries' keys are whole paths, and it has only those that matter here.
-type sheet struct {
+// document is one document of a Spring file. It holds only the entries about Kafka or profiles, with
+// whole paths as their keys.
+type document struct {
 	entries []nodeconfig.Entry
 	partial string
 }
 
 // relaxed returns a path as Spring compares it: by its letters and digits alone.
-func relaxed(key string) string { return ornament.ReplaceAllString(strings.ToLower(key), "") }
+func relaxed(key string) string { return ignoredInPath.ReplaceAllString(strings.ToLower(key), "") }
 
-func isKafka(e nodeconfig.Entry) bool { return strings.HasPrefix(relaxed(e.Key), kafkaPrefix) }
+func isKafkaEntry(e nodeconfig.Entry) bool { return strings.HasPrefix(relaxed(e.Key), kafkaPrefix) }
 
-// leadsToKafka reports whether a path is one to Kafka's settings or to those that pick a profile, or is within them.
-func leadsToKafka(key string) bool {
+// isRelevantPath reports whether a path is above or below Kafka's settings, or the settings that select a profile.
+func isRelevantPath(key string) bool {
 	key = relaxed(key) + "."
-	return slices.ContainsFunc([]string{kafkaPrefix, "spring.profiles.", "spring.config.activate."}, func(wanted string) bool {
+	prefixes := []string{kafkaPrefix, "spring.profiles.", "spring.config.activate."}
+	return slices.ContainsFunc(prefixes, func(wanted string) bool {
 		return strings.HasPrefix(key, wanted) || strings.HasPrefix(wanted, key)
 	})
 }
@@ -57,102 +59,110 @@ func isYAML(file string, text []byte) bool {
 func isSpring(file source.File) bool {
 	text := file.Text
 	startsWith := func(word string) bool {
-		return startsLine(text, func(key string) bool { return strings.HasPrefix(strings.ToLower(strings.Trim(key, `"'`)), word) })
+		return anyLineStartsWith(text, func(key string) bool {
+			return strings.HasPrefix(strings.ToLower(strings.Trim(key, `"'`)), word)
+		})
 	}
 	inYAML := isYAML(file.Path, text)
 	readable := inYAML || strings.Contains(file.Path, ".properties") || file.Path == source.StdinName
-	inFlow := inYAML && path.Ext(file.Path) != ".json" && bytes.Contains(text, []byte("spring")) && springInFlow.Match(text)
+	inFlow := inYAML && path.Ext(file.Path) != ".json" &&
+		bytes.Contains(text, []byte("spring")) && springInFlow.Match(text)
 	if !readable || !inFlow && !startsWith("spring") {
 		return false
 	}
-	sheets, errs := readSheets(file)
-	isBroken := errs != nil && (sheets == nil || sheets[0].partial != "")
+	docs, errs := readDocuments(file)
+	isBroken := errs != nil && (docs == nil || docs[0].partial != "")
 	if isBroken && yamlnode.HasTopKey(text, isSpringKey) &&
 		(startsWith("kafka") || startsWith("spring.kafka") || kafkaInFlow.Match(text)) {
 		return true
 	}
-	return slices.ContainsFunc(sheets, func(s sheet) bool { return slices.ContainsFunc(s.entries, isKafka) })
+	return slices.ContainsFunc(docs, func(d document) bool { return slices.ContainsFunc(d.entries, isKafkaEntry) })
 }
 
 func isSpringKey(key string) bool { return strings.HasPrefix(key, "spring") }
 
-// readSheets returns the sound documents of a file. A broken one could set any key, so the rest are then partial.
-func readSheets(file source.File) (sheets []sheet, errs []error) {
+// readDocuments returns the documents of a file that parse. A broken one could set any key, so it
+// makes the others partial.
+func readDocuments(file source.File) (docs []document, errs []error) {
 	text := file.Text
 	if !isYAML(file.Path, text) {
-		return propertySheets(file.Path, text), nil
+		return propertyDocuments(file.Path, text), nil
 	}
 	partial := ""
-	for _, doc := range yamlnode.Read(file.Path, buildToken.ReplaceAll(text, []byte("$1$${build}"))) {
-		if doc.Err != nil {
-			errs = append(errs, doc.Err)
+	for _, parsed := range yamlnode.Read(file.Path, mavenToken.ReplaceAll(text, []byte("$1$${build}"))) {
+		if parsed.Err != nil {
+			errs = append(errs, parsed.Err)
 		}
-		if doc.Broken {
+		if parsed.Broken {
 			partial = file.Path + " has a broken document, which could set any key"
 			continue
 		}
-		var s sheet
-		if err := s.flatten(doc.Field, nil, new(maxFields)); err != nil {
+		var d document
+		if err := d.flatten(parsed.Field, nil, new(maxFields)); err != nil {
 			return nil, []error{err}
 		}
-		sheets = append(sheets, s)
+		docs = append(docs, d)
 	}
-	for i := range sheets {
-		sheets[i].partial = cmp.Or(sheets[i].partial, partial)
+	for i := range docs {
+		docs[i].partial = cmp.Or(docs[i].partial, partial)
 	}
-	return sheets, errs
+	return docs, errs
 }
 
-func propertySheets(file string, text []byte) []sheet {
+func propertyDocuments(file string, text []byte) []document {
 	var ends []int
 	for i, line := range textfile.Lines(text) {
-		if separator.MatchString(line) {
+		if documentSeparator.MatchString(line) {
 			ends = append(ends, i+1)
 		}
 	}
-	sheets := make([]sheet, len(ends)+1)
+	docs := make([]document, len(ends)+1)
 	entries, partial := readProperties(file, string(text))
 	for _, e := range entries {
-		if at, _ := slices.BinarySearch(ends, e.Line); leadsToKafka(unbracket.Replace(e.Key)) {
-			e.Key = unbracket.Replace(e.Key)
-			sheets[at].entries, sheets[at].partial = append(sheets[at].entries, e), partial
+		e.Key = unbracket.Replace(e.Key)
+		if isRelevantPath(e.Key) {
+			at, _ := slices.BinarySearch(ends, e.Line)
+			docs[at].entries = append(docs[at].entries, e)
+			docs[at].partial = partial
 		}
 	}
-	return sheets
+	return docs
 }
 
-// flatten adds the values in a mapping. Budget is how many more fields it may meet.
-func (s *sheet) flatten(mapping yamlnode.Field, parents []string, budget *int) error {
+// flatten adds the values in a mapping as entries. budget is how many more fields it may visit.
+func (d *document) flatten(mapping yamlnode.Field, parents []string, budget *int) error {
 	if len(parents) > 0 {
-		s.partial = cmp.Or(s.partial, mapping.Partial())
+		d.partial = cmp.Or(d.partial, mapping.Partial())
 	}
 	for _, member := range mapping.Members() {
 		names := append(slices.Clone(parents), member.Key)
 		key := unbracket.Replace(strings.Join(names, "."))
-		switch *budget--; {
+		*budget--
+		switch {
 		case *budget < 0:
 			return member.Errorf("the settings, with their aliases written out, are past the limit of %d", maxFields)
 		case len(names) > maxDepth:
 			return member.Errorf("the settings nest past the limit of %d levels", maxDepth)
-		case !leadsToKafka(key):
+		case !isRelevantPath(key):
 		case member.IsMapping() || !member.IsScalar() && member.Items() == nil && member.Partial() != "":
-			if err := s.flatten(member, names, budget); err != nil {
+			if err := d.flatten(member, names, budget); err != nil {
 				return err
 			}
 		default:
 			e := *cmp.Or(member.Entry(), &nodeconfig.Entry{Line: member.Line}) // Spring reads null as an empty string
-			if e.Key, e.File = key, member.Path(); e.Unknown != "" && strings.Contains(member.Text(), "${") {
+			e.Key, e.File = key, member.Path()
+			if e.Unknown != "" && strings.Contains(member.Text(), "${") {
 				e.Value = member.Text() // the rest of it may be a secret
 			}
-			s.entries = append(s.entries, e)
+			d.entries = append(d.entries, e)
 		}
 	}
 	return nil
 }
 
-// value returns the last entry at one of some relaxed paths.
-func (s *sheet) value(keys ...string) (nodeconfig.Entry, bool) {
-	for _, e := range slices.Backward(s.entries) {
+// lookup returns the last entry that has one of the relaxed paths.
+func (d *document) lookup(keys ...string) (nodeconfig.Entry, bool) {
+	for _, e := range slices.Backward(d.entries) {
 		if slices.Contains(keys, relaxed(e.Key)) {
 			return e, true
 		}

@@ -15,35 +15,36 @@ import (
 
 var profileFile = regexp.MustCompile(`^(application|bootstrap)-(.+)$`)
 
-// layer is a sheet, and when it applies.
+// layer is a document together with the profiles that activate it.
 type layer struct {
-	sheet
-	// file is the profile in its file's name, if there is one.
-	file string
-	// profiles are those under any of which it applies. With none, it always does.
+	document
+	// fileProfile is the profile in the file's name, if there is one.
+	fileProfile string
+	// profiles activate the layer; any one is enough. With none, the layer always applies.
 	profiles []string
 }
 
-// application is the layers of the files that Spring reads together, the weakest first.
+// application holds the layers of the files that Spring reads together, lowest precedence first.
 type application []layer
 
-// springSetups returns each application's clients: as they are by default, and under each profile that changes them.
+// springSetups returns each application's clients, by default and under each profile that changes them.
 func springSetups(files []source.File) (setups []setup, errs []error) {
-	// Where both are there, properties outrank YAML.
+	// A .properties file overrides YAML, so it comes later.
+	rank := func(f source.File) int { return strings.Count(path.Ext(f.Path), "properties") }
 	files = slices.SortedStableFunc(slices.Values(files), func(a, b source.File) int {
-		return cmp.Compare(strings.Count(path.Ext(a.Path), "properties"), strings.Count(path.Ext(b.Path), "properties"))
+		return cmp.Compare(rank(a), rank(b))
 	})
 	applications := map[string]application{}
 	for _, file := range files {
-		sheets, faults := readSheets(file)
-		errs = append(errs, faults...)
+		docs, fileErrs := readDocuments(file)
+		errs = append(errs, fileErrs...)
 		name, profile := strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path)), ""
 		if m := profileFile.FindStringSubmatch(name); m != nil {
 			name, profile = m[1], m[2]
 		}
 		name = path.Join(path.Dir(file.Path), name)
-		for _, s := range sheets {
-			applications[name] = append(applications[name], layer{s, profile, s.profiles(profile)})
+		for _, d := range docs {
+			applications[name] = append(applications[name], layer{d, profile, d.profiles(profile)})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(applications)) {
@@ -52,25 +53,27 @@ func springSetups(files []source.File) (setups []setup, errs []error) {
 	return setups, errs
 }
 
-// profiles returns the profiles that turn a sheet on. A condition that is more than a choice of names stands as a profile of its own.
-func (s *sheet) profiles(ofFile string) []string {
+// profiles returns the profiles that activate a document. A condition that is more than a list of names is treated as
+// one profile, named after the whole condition.
+func (d *document) profiles(fileProfile string) []string {
 	var conditions []string
-	if ofFile != "" {
-		conditions = append(conditions, ofFile)
+	if fileProfile != "" {
+		conditions = append(conditions, fileProfile)
 	}
-	if e, ok := s.value("spring.config.activate.onprofile", "spring.profiles"); ok && e.Value+e.Unknown != "" {
+	if e, ok := d.lookup("spring.config.activate.onprofile", "spring.profiles"); ok && e.Value+e.Unknown != "" {
 		conditions = append(conditions, cmp.Or(e.Value, "?"))
 	}
-	if e, ok := s.value("spring.config.activate.oncloudplatform"); ok {
+	if e, ok := d.lookup("spring.config.activate.oncloudplatform"); ok {
 		conditions = append(conditions, "on "+e.Value)
 	}
-	if all := strings.Join(slices.Compact(conditions), " & "); strings.ContainsAny(all, "!&($") || strings.HasPrefix(all, "on ") {
+	all := strings.Join(slices.Compact(conditions), " & ")
+	if strings.ContainsAny(all, "!&($") || strings.HasPrefix(all, "on ") {
 		return []string{all}
 	}
-	return namesIn(strings.Join(conditions, ","))
+	return splitProfiles(strings.Join(conditions, ","))
 }
 
-func namesIn(list string) []string {
+func splitProfiles(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '|' || r == ' ' })
 }
 
@@ -80,11 +83,12 @@ func (app application) setups() []setup {
 		profiles = append(profiles, l.profiles...)
 	}
 	slices.Sort(profiles)
-	byDefault := app.under(app.startingProfiles())
+	byDefault := app.setupsFor(app.startingProfiles())
 	setups := slices.Clone(byDefault)
 	for _, profile := range slices.Compact(profiles) {
-		for _, s := range app.under([]string{profile}) {
-			if s.Profile = profile; !slices.ContainsFunc(byDefault, s.repeats) {
+		for _, s := range app.setupsFor([]string{profile}) {
+			s.Profile = profile
+			if !slices.ContainsFunc(byDefault, s.duplicates) {
 				setups = append(setups, s)
 			}
 		}
@@ -92,8 +96,8 @@ func (app application) setups() []setup {
 	return setups
 }
 
-// startingProfiles returns the profiles that apply when the application is given none. Spring takes the default ones
-// only if none is active or included.
+// startingProfiles returns the profiles that apply when the application is started without any. Spring uses the default
+// profiles only if none is active or included.
 func (app application) startingProfiles() []string {
 	active, known := app.profilesAt("spring.profiles.active", nil)
 	included, includedKnown := app.profilesAt("spring.profiles.include", nil)
@@ -104,46 +108,51 @@ func (app application) startingProfiles() []string {
 	return defaults
 }
 
-// profilesAt returns the profiles that a key names in the layers that always apply. Known is false if it has a variable.
+// profilesAt returns the profiles that a key names in the layers that always apply. known is false if
+// the value has a variable.
 func (app application) profilesAt(key string, unset []string) (names []string, known bool) {
 	for _, l := range slices.Backward(app) {
-		switch e, ok := l.value(key); {
+		switch e, ok := l.lookup(key); {
 		case !ok || len(l.profiles) > 0:
 		case e.Unknown != "":
 			return nil, false
 		default:
-			return namesIn(e.Value), true
+			return splitProfiles(e.Value), true
 		}
 	}
 	return unset, true
 }
 
-// repeats reports whether a client adds nothing to another.
-func (s setup) repeats(other setup) bool {
-	return s.Kind == other.Kind && s.within == other.within && s.Partial == other.Partial &&
+// duplicates reports whether a client is the same as another, apart from its profile and position.
+func (s setup) duplicates(other setup) bool {
+	return s.Kind == other.Kind && s.scope == other.scope && s.Partial == other.Partial &&
 		slices.Equal(s.Assignments, other.Assignments) && slices.Equal(s.Secrets, other.Secrets)
 }
 
-// under returns the clients while some profiles are active. A profile's own file outranks the others, and a later profile's an earlier one's.
-func (app application) under(active []string) []setup {
+// setupsFor returns the clients when the given profiles are active. A profile's own file overrides the other files, and
+// a later profile's file overrides an earlier one's.
+func (app application) setupsFor(active []string) []setup {
+	isActive := func(profile string) bool { return slices.Contains(active, profile) }
 	layers := slices.DeleteFunc(slices.Clone(app), func(l layer) bool {
-		return len(l.profiles) > 0 && !slices.ContainsFunc(l.profiles, func(p string) bool { return slices.Contains(active, p) })
+		return len(l.profiles) > 0 && !slices.ContainsFunc(l.profiles, isActive)
 	})
 	rank := func(l layer) int {
-		if l.file == "" {
+		if l.fileProfile == "" {
 			return -1
 		}
-		return max(0, slices.Index(active, l.file))
+		return max(0, slices.Index(active, l.fileProfile))
 	}
 	slices.SortStableFunc(layers, func(a, b layer) int { return cmp.Compare(rank(a), rank(b)) })
 
 	var entries []nodeconfig.Entry
 	var partial string
-	var home cluster.Position // where the strongest layer starts on Kafka
+	var start cluster.Position // the first Kafka entry of the last layer that has one
 	for _, l := range layers {
-		own := slices.DeleteFunc(slices.Clone(l.entries), func(e nodeconfig.Entry) bool { return !isKafka(e) })
-		if entries, partial = append(entries, own...), cmp.Or(partial, l.partial); len(own) > 0 {
-			home = own[0].At("")
+		own := slices.DeleteFunc(slices.Clone(l.entries), func(e nodeconfig.Entry) bool { return !isKafkaEntry(e) })
+		entries = append(entries, own...)
+		partial = cmp.Or(partial, l.partial)
+		if len(own) > 0 {
+			start = own[0].At("")
 		}
 	}
 	if len(entries) == 0 {
@@ -151,13 +160,13 @@ func (app application) under(active []string) []setup {
 	}
 	var setups []setup
 	for _, kind := range kindsAmong(entries, springKind) {
-		client := cluster.Client{Kind: kind, File: home.File, Line: home.Line, Secrets: secretsIn(entries)}
+		client := cluster.Client{Kind: kind, File: start.File, Line: start.Line, Secrets: secretsIn(entries)}
 		setups = append(setups, newSetup(client, bind(entries, kind), partial))
 	}
 	if setsStreamsProducer(entries) {
-		client := cluster.Client{Kind: cluster.Producer, File: home.File, Line: home.Line, Secrets: secretsIn(entries)}
+		client := cluster.Client{Kind: cluster.Producer, File: start.File, Line: start.Line, Secrets: secretsIn(entries)}
 		s := newSetup(client, streamsProducer(bind(entries, streamsScope)), partial)
-		s.within = streamsScope
+		s.scope = streamsScope
 		setups = append(setups, s)
 	}
 	return setups

@@ -9,16 +9,17 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 )
 
-// Kafka Streams hands a producer's settings on to the Java client. Its consumers have defaults of their own, and are left out.
+// Kafka Streams passes producer settings on to the Java client. Its consumers have their own
+// defaults, and are not read.
 
 const (
 	// streamsKey marks the properties of Kafka Streams.
 	streamsKey = "application.id"
-	// streamsScope stands under spring.kafka as the kinds of client do.
+	// streamsScope appears under spring.kafka, beside producer and consumer.
 	streamsScope cluster.ClientKind = "streams"
 )
 
-// streamsProducer returns what Streams assigns for its producer, where producer.acks outranks acks.
+// streamsProducer returns the assignments for a Streams application's producer, in which producer.acks overrides acks.
 func streamsProducer(all []assignment) []assignment {
 	var plain, prefixed []assignment
 	for _, a := range all {
@@ -31,12 +32,13 @@ func streamsProducer(all []assignment) []assignment {
 	return append(plain, prefixed...)
 }
 
-func isProducers(a assignment) bool { return clientconfig.KindOf(a.Sets) == cluster.Producer }
+func isProducerSetting(a assignment) bool { return clientconfig.KindOf(a.Sets) == cluster.Producer }
 
 // setsStreamsProducer reports whether anything under spring.kafka.streams is a producer's setting.
 func setsStreamsProducer(entries []nodeconfig.Entry) bool {
 	return slices.ContainsFunc(entries, func(e nodeconfig.Entry) bool {
 		p := parsePath(e.Key)
-		return p.scope == streamsScope && p.inMap && clientconfig.KindOf(strings.TrimPrefix(p.name, "producer.")) == cluster.Producer
+		key := strings.TrimPrefix(p.name, "producer.")
+		return p.scope == streamsScope && p.inMap && clientconfig.KindOf(key) == cluster.Producer
 	})
 }

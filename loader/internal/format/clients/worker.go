@@ -13,7 +13,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// standaloneKey is where a worker in standalone mode keeps its offsets. It has no storage topics.
+// standaloneKey names the file in which a standalone worker keeps its offsets. Such a worker has no storage topics.
 const standaloneKey = "offset.storage.file.filename"
 
 var (
@@ -25,32 +25,29 @@ var (
 // isWorker reports whether a file is the properties of a Connect worker, and not a text that quotes them.
 func isWorker(file source.File) bool {
 	isWorkerKey := func(key string) bool { return key == standaloneKey || storageTopicKey.MatchString(key) }
-	if slices.Contains(otherFormats, strings.ToLower(path.Ext(file.Path))) || !startsLine(file.Text, isWorkerKey) {
+	if slices.Contains(otherFormats, strings.ToLower(path.Ext(file.Path))) || !anyLineStartsWith(file.Text, isWorkerKey) {
 		return false
 	}
 	entries, _ := readProperties(file.Path, string(file.Text))
-	shaped := 0
+	keyLike := 0
 	for _, e := range entries {
 		if notWorkerKey.MatchString(e.Key) {
 			return false
 		}
 		if setting.IsKey(e.Key) {
-			shaped++
+			keyLike++
 		}
 	}
-	return shaped > 0 && shaped*3 >= len(entries)*2
+	return keyLike > 0 && keyLike*3 >= len(entries)*2
 }
 
-// readWorker returns a worker. Of one in standalone mode, only how it connects is known.
+// readWorker reads a worker. For a standalone worker it keeps only the connection settings.
 func readWorker(file source.File, tree format.Tree) format.ClientConfig {
 	entries, partial := readProperties(file.Path, string(file.Text))
 	client := cluster.Client{Kind: cluster.Connection, File: file.Path, Line: entries[0].Line, Secrets: secretsIn(entries)}
 	if slices.ContainsFunc(entries, func(e nodeconfig.Entry) bool { return storageTopicKey.MatchString(e.Key) }) {
 		client.Kind = cluster.Connect
 	}
-	s := newSetup(client, nil, partial)
-	for _, e := range entries {
-		s.Assignments = append(s.Assignments, assignment{Entry: e, Sets: e.Key})
-	}
+	s := newSetup(client, directAssignments(entries), partial)
 	return s.Worker(s.name(tree))
 }
