@@ -8,7 +8,7 @@ import (
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
-// Each of the others is compared with kafvet on the healthy cluster.
+// The run on the healthy cluster is the baseline for the others.
 func BenchmarkLargeSnapshot(b *testing.B) {
 	check := []string{kafvet(b), "check", "--fail-on", "info", "--strict"}
 	failing, tenfold := large, large
@@ -24,13 +24,14 @@ func BenchmarkLargeSnapshot(b *testing.B) {
 // The two programs take turns, as a shared machine's speed changes from one minute to the next.
 func BenchmarkAgainstConftest(b *testing.B) {
 	conftest := []string{install(b, "conftest", conftestModule), "test", "--policy", "testdata/peer.rego"}
-	run(b, 1, append(conftest, shape{topics: 100, brokers: 6, failing: true}.bare(b))...) // its rules can fail
-	theirs := command(b, 0, append(conftest, large.bare(b))...)
+	run(b, 1, append(conftest, shape{topics: 100, brokers: 6, failing: true}.minimalJSON(b))...) // its rules can fail
+	theirs := command(b, 0, append(conftest, large.minimalJSON(b))...)
 	compare := func(name string, ours func() cost) {
 		b.Run(name, func(b *testing.B) {
 			var ourRuns, theirRuns []cost
 			for b.Loop() {
-				ourRuns, theirRuns = append(ourRuns, ours()), append(theirRuns, theirs())
+				ourRuns = append(ourRuns, ours())
+				theirRuns = append(theirRuns, theirs())
 			}
 			us, them := medianOf(ourRuns), medianOf(theirRuns)
 			us.report(b, cost{})
@@ -44,7 +45,7 @@ func BenchmarkAgainstConftest(b *testing.B) {
 	check := []string{kafvet(b), "check", large.snapshot(b), "--fail-on", "info", "--strict"}
 	compare("snapshot", command(b, 0, check...))
 	compare("users-rule", command(b, 0, append(check, "--config", "../../examples/custom-rule/.kafvet.yaml")...))
-	compare("saved-output", judged(b, kafvet(b), "check", large.savedOutput(b)))
+	compare("saved-output", commandToVerdict(b, kafvet(b), "check", large.savedOutput(b)))
 }
 
 func BenchmarkMaintenance(b *testing.B) {
@@ -55,8 +56,8 @@ func BenchmarkMaintenance(b *testing.B) {
 	measure(b, "plan-reorder", cost{}, command(b, 0, program, "plan", "reorder", snapshot))
 }
 
-// A drain is compared with check of the same snapshot. The cluster is judged with the moves made. If that finds
-// anything, as it does where every topic allows an unclean election, it is judged as it is too.
+// A drain is compared with check of the same snapshot. The planner audits the cluster as it would be after the
+// moves. If that finds anything, as when every topic allows unclean election, it audits the current cluster too.
 func BenchmarkDrain(b *testing.B) {
 	unclean := large
 	unclean.unclean = true
@@ -82,7 +83,8 @@ func BenchmarkRealKafka(b *testing.B) {
 	for i := range 1000 {
 		names = append(names, fmt.Sprint("topic-", i))
 	}
-	created, err := kafka.Admin(b).CreateTopics(b.Context(), 1, 3, map[string]*string{"retention.ms": new("86400000")}, names...)
+	created, err := kafka.Admin(b).CreateTopics(b.Context(), 1, 3,
+		map[string]*string{"retention.ms": new("86400000")}, names...)
 	must(b, err)
 	must(b, created.Error())
 	kafka.Settle(b)
@@ -93,11 +95,13 @@ func BenchmarkRealKafka(b *testing.B) {
 	}
 	ours := measure(b, "kafvet", cost{}, check)
 	tool := func(class string, args ...string) []string {
-		cmd, err := kafkatest.Java(b.Context(), kafkatest.Latest, append([]string{class, "--bootstrap-server", kafka.Bootstrap(), "--describe"}, args...)...)
+		cmd, err := kafkatest.Java(b.Context(), kafkatest.Latest,
+			append([]string{class, "--bootstrap-server", kafka.Bootstrap(), "--describe"}, args...)...)
 		must(b, err)
 		return cmd.Args
 	}
-	topics, configs := tool("org.apache.kafka.tools.TopicCommand"), tool("org.apache.kafka.tools.ConfigCommand", "--entity-type", "topics")
+	topics := tool("org.apache.kafka.tools.TopicCommand")
+	configs := tool("org.apache.kafka.tools.ConfigCommand", "--entity-type", "topics")
 	measure(b, "kafka-tools", ours, func() cost {
 		first, second := run(b, 0, topics...), run(b, 0, configs...)
 		return cost{wall: first.wall + second.wall, cpu: first.cpu + second.cpu, peakMB: max(first.peakMB, second.peakMB)}

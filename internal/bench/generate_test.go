@@ -51,7 +51,8 @@ min.insync.replicas=2
 `, roles, id, (id-1)%racks, listeners)
 }
 
-// document returns a running cluster whose brokers have their whole configs, and whose partitions have a replica in each rack.
+// document returns a running cluster whose brokers have their whole configs, and whose partitions have a
+// replica in each rack.
 func (s shape) document(b *testing.B) *cluster.Document {
 	b.Helper()
 	dir := b.TempDir()
@@ -79,7 +80,8 @@ func (s shape) document(b *testing.B) *cluster.Document {
 }
 
 func (s shape) runningTopics() []cluster.Topic {
-	random, topics := rand.New(rand.NewPCG(1, 2)), make([]cluster.Topic, s.topics)
+	random := rand.New(rand.NewPCG(1, 2))
+	topics := make([]cluster.Topic, s.topics)
 	for i := range topics {
 		topics[i] = s.topic(i, random)
 	}
@@ -87,9 +89,12 @@ func (s shape) runningTopics() []cluster.Topic {
 }
 
 func (s shape) topic(n int, random *rand.Rand) cluster.Topic {
-	topic := cluster.Topic{Name: fmt.Sprintf("team-%03d.events.%06d", n/2000, n), Config: cluster.Config{}, Origins: cluster.Origins{}}
+	topic := cluster.Topic{
+		Name: fmt.Sprintf("team-%03d.events.%06d", n/2000, n), Config: cluster.Config{}, Origins: cluster.Origins{},
+	}
 	set := func(key string, value int64) {
-		topic.Config[key], topic.Origins[key] = cluster.ValueOf(value), cluster.Origin{Place: cluster.Place{Source: cluster.FromTopic}}
+		topic.Config[key] = cluster.ValueOf(value)
+		topic.Origins[key] = cluster.Origin{Place: cluster.Place{Source: cluster.FromTopic}}
 	}
 	set("retention.ms", 86_400_000+random.Int64N(30*86_400_000)|1) // an odd number does not look like another unit
 	set("retention.bytes", 1<<33+random.Int64N(1<<40))
@@ -103,11 +108,14 @@ func (s shape) topic(n int, random *rand.Rand) cluster.Topic {
 		topic.Origins[cluster.UncleanElectionKey] = cluster.Origin{Place: cluster.Place{Source: cluster.FromTopic}}
 	}
 	for id := range int32(partitionsPerTopic) {
-		first, replicas := random.IntN(racks), make([]int32, racks)
+		first := random.IntN(racks)
+		replicas := make([]int32, racks)
 		for i := range replicas {
 			replicas[i] = int32(1 + (first+i)%racks + racks*random.IntN(s.brokers/racks))
 		}
-		topic.Partitions = append(topic.Partitions, cluster.Partition{ID: id, Leader: replicas[0], Replicas: replicas, ISR: slices.Sorted(slices.Values(replicas))})
+		topic.Partitions = append(topic.Partitions, cluster.Partition{
+			ID: id, Leader: replicas[0], Replicas: replicas, ISR: slices.Sorted(slices.Values(replicas)),
+		})
 	}
 	return topic
 }
@@ -128,14 +136,16 @@ func (s shape) snapshot(b *testing.B) string {
 	b.Helper()
 	path := filepath.Join(workDir, fmt.Sprintf("snapshot-%d-%d-%t-%t.json", s.topics, s.brokers, s.failing, s.unclean))
 	if _, err := os.Stat(path); err != nil {
-		writeJSON(b, path, cluster.Snapshot{SchemaVersion: cluster.SchemaVersion, Clusters: []*cluster.Document{s.document(b)}})
+		writeJSON(b, path, cluster.Snapshot{
+			SchemaVersion: cluster.SchemaVersion, Clusters: []*cluster.Document{s.document(b)},
+		})
 		run(b, 0, kafvet(b), "snapshot", path, "--output", path)
 	}
 	return path
 }
 
-// bare returns the path of the least JSON from which testdata/peer.rego can judge the cluster.
-func (s shape) bare(b *testing.B) string {
+// minimalJSON returns the path of the smallest JSON document from which testdata/peer.rego can judge the cluster.
+func (s shape) minimalJSON(b *testing.B) string {
 	b.Helper()
 	type (
 		broker struct {

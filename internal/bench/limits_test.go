@@ -39,7 +39,8 @@ func BenchmarkRefusal(b *testing.B) {
 	b.Chdir(b.TempDir())
 	write(b, "m20/main.tf", []byte(clitest.TerraformTopic(`"t"`)))
 	for i := range 20 {
-		write(b, fmt.Sprintf("m%d/main.tf", i), fmt.Appendf(nil, "module \"m\" {\n  source = \"../m%d\"\n  count = 2\n}\n", i+1))
+		write(b, fmt.Sprintf("m%d/main.tf", i),
+			fmt.Appendf(nil, "module \"m\" {\n  source = \"../m%d\"\n  count = 2\n}\n", i+1))
 	}
 	refuse(b, "Terraform's modules", "more than 100000 instances", capped...)
 

@@ -24,7 +24,8 @@ var (
 func TestMain(m *testing.M) {
 	flag.Parse()
 	var err error
-	if workDir = *keep; workDir == "" {
+	workDir = *keep
+	if workDir == "" {
 		workDir, err = os.MkdirTemp("", "kafvet-bench-")
 		defer os.RemoveAll(workDir)
 	}
@@ -62,24 +63,26 @@ type cost struct {
 	stderr    string
 }
 
-// run runs a program, which must end with an exit code.
+// run runs a program, which must exit with the given code.
 func run(b *testing.B, code int, words ...string) cost {
 	b.Helper()
-	return runToAny(b, []int{code}, words...)
+	return runExpecting(b, []int{code}, words...)
 }
 
-// runToAny runs a program, which must end with one of some exit codes. It goes through GNU time: a
+// runExpecting runs a program, which must end with one of some exit codes. It goes through GNU time: a
 // child of this process would start with this process's peak memory as its own.
-func runToAny(b *testing.B, codes []int, words ...string) cost {
+func runExpecting(b *testing.B, codes []int, words ...string) cost {
 	b.Helper()
 	peak := filepath.Join(workDir, "peak")
-	cmd := exec.CommandContext(b.Context(), "time", append([]string{"--quiet", "--format=%M", "--output=" + peak}, words...)...)
+	cmd := exec.CommandContext(b.Context(), "time",
+		append([]string{"--quiet", "--format=%M", "--output=" + peak}, words...)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
+	_, exited := errors.AsType[*exec.ExitError](err)
+	if err != nil && !exited || !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
 		b.Fatalf("%q: %v, want exit %v\n%s", words, err, codes, &stderr)
 	}
 	text, err := os.ReadFile(peak)
@@ -89,7 +92,8 @@ func runToAny(b *testing.B, codes []int, words ...string) cost {
 	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), kilobytes / 1024, stderr.String()}
 }
 
-// measure reports the median run of some work as a sub-benchmark, and how it compares with that of another, if one is given.
+// measure reports the median run of some work as a sub-benchmark, and how it compares with that of another, if
+// one is given.
 func measure(b *testing.B, name string, base cost, work func() cost) (median cost) {
 	b.Helper()
 	b.Run(name, func(b *testing.B) {
@@ -128,10 +132,10 @@ func command(b *testing.B, code int, words ...string) func() cost {
 	return func() cost { return run(b, code, words...) }
 }
 
-// judged returns the work of running kafvet to a verdict, whichever that is.
-func judged(b *testing.B, words ...string) func() cost {
+// commandToVerdict returns the work of running kafvet to a verdict, whichever that is.
+func commandToVerdict(b *testing.B, words ...string) func() cost {
 	b.Helper()
-	return func() cost { return runToAny(b, []int{0, 1}, words...) }
+	return func() cost { return runExpecting(b, []int{0, 1}, words...) }
 }
 
 func must(b *testing.B, err error) {

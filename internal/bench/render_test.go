@@ -75,7 +75,8 @@ func BenchmarkOtherCharts(b *testing.B) {
 		write(b, filepath.Join(chart, "Chart.yaml"), fmt.Appendf(nil, "apiVersion: v2\nname: app-%d\nversion: 1.0.0\n", i))
 		write(b, filepath.Join(chart, "values.yaml"), []byte("replicas: 2\nkafka:\n  bootstrapServers: kafka:9092\n"))
 		write(b, filepath.Join(chart, "templates", "deployment.yaml"),
-			[]byte("apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {{ .Release.Name }}\nspec:\n  replicas: {{ .Values.replicas }}\n"))
+			[]byte("apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {{ .Release.Name }}\n"+
+				"spec:\n  replicas: {{ .Values.replicas }}\n"))
 	}
 	measure(b, "with-charts", alone, command(b, 0, kafvet(b), "check", folder))
 }

@@ -28,7 +28,8 @@ var (
 		"plan replicas . --drain 6", "plan recover .", "plan fixes . --out ../fixes", "gate . --stop 6",
 	}, listings...)
 	inRacks = []string{
-		"check .", "plan restart . --by-rack", "gate . --stop-rack zone-1", "plan replicas . --even", "plan replicas . --drain 6",
+		"check .", "plan restart . --by-rack", "gate . --stop-rack zone-1", "plan replicas . --even",
+		"plan replicas . --drain 6",
 	}
 )
 
@@ -57,9 +58,9 @@ func BenchmarkTenfold(b *testing.B) {
 				b.Run(args, func(b *testing.B) {
 					words := append([]string{program}, strings.Fields(args)...)
 					b.Chdir(small)
-					once := measure(b, "once", cost{}, judged(b, words...))
+					once := measure(b, "once", cost{}, commandToVerdict(b, words...))
 					b.Chdir(large)
-					measure(b, "tenfold", once, judged(b, words...))
+					measure(b, "tenfold", once, commandToVerdict(b, words...))
 				})
 			}
 		})
@@ -250,7 +251,8 @@ func writeServerLog(b *testing.B, lines int, _ bool) {
 	var text bytes.Buffer
 	start := time.Now().UTC().Add(-time.Hour)
 	for n := range lines {
-		message := "[LocalLog partition=topic-%d-0, dir=/var/lib/kafka] Rolled new log segment at offset 7 in 2 ms. (kafka.log.LocalLog)"
+		message := "[LocalLog partition=topic-%d-0, dir=/var/lib/kafka] Rolled new log segment at offset 7 in 2 ms. " +
+			"(kafka.log.LocalLog)"
 		if n%10 == 0 {
 			message = "[Partition topic-%d-0 broker=1] Shrinking ISR from 1,2,3 to 1,2. (kafka.cluster.Partition)"
 		}

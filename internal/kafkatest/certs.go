@@ -30,7 +30,9 @@ func NewCA(tb testing.TB, name string) *Identity {
 // IssueCA returns an intermediate CA.
 func (id *Identity) IssueCA(tb testing.TB, name string, end time.Time) *Identity {
 	tb.Helper()
-	return id.sign(tb, name, &x509.Certificate{NotAfter: end, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign})
+	return id.sign(tb, name, &x509.Certificate{
+		NotAfter: end, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
+	})
 }
 
 // Issue returns an identity for a client, or for a server with these host names and addresses.
@@ -51,7 +53,8 @@ func (id *Identity) sign(tb testing.TB, name string, template *x509.Certificate)
 	tb.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(tb, err)
-	template.Subject, template.NotBefore = pkix.Name{CommonName: name}, time.Now().AddDate(-1, 0, 0)
+	template.Subject = pkix.Name{CommonName: name}
+	template.NotBefore = time.Now().AddDate(-1, 0, 0)
 	parent, signer := template, key
 	if id.Key != nil {
 		parent, signer = id.Chain[0], id.Key
@@ -89,7 +92,11 @@ func (id *Identity) TLS() tls.Certificate {
 
 // KeyStore returns the settings with which a listener or a client presents the identity.
 func (id *Identity) KeyStore() Settings {
-	return Settings{"ssl.keystore.type": "PEM", "ssl.keystore.key": Inline(id.KeyPEM()), "ssl.keystore.certificate.chain": Inline(id.ChainPEM())}
+	return Settings{
+		"ssl.keystore.type":              "PEM",
+		"ssl.keystore.key":               Inline(id.KeyPEM()),
+		"ssl.keystore.certificate.chain": Inline(id.ChainPEM()),
+	}
 }
 
 // TrustStore returns the settings with which a listener or a client trusts a CA.

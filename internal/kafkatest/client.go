@@ -22,7 +22,7 @@ func (c *Cluster) Running() string {
 	return joinByID(running)
 }
 
-// Client returns a client that ends with the test. It has seen nothing yet, and so has nothing stale.
+// Client returns a client that ends with the test. It is new, so it has no stale metadata.
 func (c *Cluster) Client(tb testing.TB, opts ...kgo.Opt) *kgo.Client {
 	tb.Helper()
 	var seeds []string
@@ -43,19 +43,22 @@ func (c *Cluster) Admin(tb testing.TB) *kadm.Client {
 	return kadm.NewClient(c.Client(tb))
 }
 
-// CreateTopic creates a topic with a partition for each list of replicas, and waits until every broker knows its leaders.
+// CreateTopic creates a topic with a partition for each list of replicas, and waits until every broker knows
+// its leaders.
 func (c *Cluster) CreateTopic(tb testing.TB, name string, config Settings, replicas ...[]int32) {
 	tb.Helper()
 	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: -1, ReplicationFactor: -1}
 	for id, list := range replicas {
-		topic.ReplicaAssignment = append(topic.ReplicaAssignment, kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(id), Replicas: list})
+		topic.ReplicaAssignment = append(topic.ReplicaAssignment,
+			kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(id), Replicas: list})
 	}
 	for key, value := range config {
 		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: &value})
 	}
 	req := kmsg.NewPtrCreateTopicsRequest()
 	req.Topics = append(req.Topics, topic)
-	client, retried := c.Client(tb), false
+	client := c.Client(tb)
+	retried := false
 	Eventually(tb, name+" to be created", func() bool {
 		resp, err := req.RequestWith(tb.Context(), client)
 		check(tb, err)
@@ -72,7 +75,8 @@ func (c *Cluster) CreateTopic(tb testing.TB, name string, config Settings, repli
 	})
 	c.Await(tb, name+" to have leaders", func(m *kmsg.MetadataResponse) bool {
 		partitions := PartitionsOf(m, name)
-		return len(partitions) > 0 && !slices.ContainsFunc(partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return p.Leader < 0 })
+		leaderless := func(p kmsg.MetadataResponseTopicPartition) bool { return p.Leader < 0 }
+		return len(partitions) > 0 && !slices.ContainsFunc(partitions, leaderless)
 	})
 }
 
@@ -112,7 +116,8 @@ func (c *Cluster) Settle(tb testing.TB) {
 		}
 		for _, topic := range m.Topics {
 			for _, p := range topic.Partitions {
-				if p.Leader >= 0 && slices.ContainsFunc(p.Replicas, func(id int32) bool { return slices.Contains(p.ISR, id) != (c.running[int(id)] != nil) }) {
+				unsettled := func(id int32) bool { return slices.Contains(p.ISR, id) != (c.running[int(id)] != nil) }
+				if p.Leader >= 0 && slices.ContainsFunc(p.Replicas, unsettled) {
 					return false
 				}
 			}

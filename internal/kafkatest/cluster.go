@@ -19,7 +19,7 @@ type Mode int
 
 // The modes.
 const (
-	Dedicated Mode = iota // KRaft, with one controller that is no broker
+	Dedicated Mode = iota // KRaft, with one controller that is not a broker
 	Combined              // KRaft, every broker a controller too
 	ZooKeeper
 )
@@ -83,7 +83,7 @@ func Start(tb testing.TB, opts Options) *Cluster {
 
 	cache, err := cacheDir()
 	check(tb, err)
-	dir, err := os.MkdirTemp(cache, "cluster-") //nolint:usetesting // a cluster with its data under /tmp is not well configured
+	dir, err := os.MkdirTemp(cache, "cluster-") //nolint:usetesting // data under /tmp is a misconfiguration
 	check(tb, err)
 	c := &Cluster{ConfigDir: filepath.Join(dir, "config"), opts: opts, dir: dir, running: map[int]*process{}}
 	tb.Cleanup(func() {
@@ -193,7 +193,9 @@ func (c *Cluster) settings(id int) Settings {
 	var roles, listeners []string
 	own := c.opts.Controller
 	if address, ok := c.brokers[id]; ok {
-		roles, listeners, own = []string{"broker"}, []string{"PLAINTEXT://" + address}, c.opts.Broker
+		roles = []string{"broker"}
+		listeners = []string{"PLAINTEXT://" + address}
+		own = c.opts.Broker
 		s["advertised.listeners"] = listeners[0]
 		s["offsets.topic.num.partitions"] = "3"
 		s["group.initial.rebalance.delay.ms"] = "0"
@@ -202,7 +204,8 @@ func (c *Cluster) settings(id int) Settings {
 		}
 	}
 	if address, ok := c.controllers[id]; ok {
-		roles, listeners = append(roles, "controller"), append(listeners, "CONTROLLER://"+address)
+		roles = append(roles, "controller")
+		listeners = append(listeners, "CONTROLLER://"+address)
 	}
 	s["listeners"] = strings.Join(listeners, ",")
 	if c.opts.Mode == ZooKeeper {

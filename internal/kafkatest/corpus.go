@@ -8,8 +8,8 @@ import (
 )
 
 // Corpus returns the files below a folder of the corpus of real users' files.
-// They are their authors', and so not in this repository: without the variable
-// KAFVET_CORPUS to say where they are, the test is skipped.
+// They belong to their authors, so they are not in this repository. The test is
+// skipped unless KAFVET_CORPUS says where they are.
 func Corpus(tb testing.TB, folder string) []string {
 	tb.Helper()
 	root := os.Getenv("KAFVET_CORPUS")

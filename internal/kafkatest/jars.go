@@ -93,7 +93,8 @@ func jars(ctx context.Context, version string) (string, error) {
 	if err := os.WriteFile(filepath.Join(work, "pom.xml"), []byte(pom(version)), 0o600); err != nil {
 		return "", err
 	}
-	mvn := exec.CommandContext(ctx, "mvn", "-q", "-B", copyDependencies, "-DoutputDirectory=libs", "-DincludeScope=runtime")
+	mvn := exec.CommandContext(ctx, "mvn", "-q", "-B", copyDependencies, "-DoutputDirectory=libs",
+		"-DincludeScope=runtime")
 	mvn.Dir = work
 	if out, err := mvn.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("mvn: %w\n%s", err, out)

@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-const patience = 3 * time.Minute
+const waitTimeout = 3 * time.Minute
 
 var startedLine = regexp.MustCompile(`Kafka Server started|\] started \(kafka\.server|binding to port`)
 
@@ -68,7 +68,9 @@ func (c *Cluster) Relaunch(tb testing.TB, id int, logConfig, logDir string, prop
 	client := c.Client(tb)
 	Eventually(tb, fmt.Sprintf("node %d to answer", id), func() bool {
 		metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(tb.Context(), client)
-		return err == nil && slices.ContainsFunc(metadata.Brokers, func(b kmsg.MetadataResponseBroker) bool { return int(b.NodeID) == id })
+		return err == nil && slices.ContainsFunc(metadata.Brokers, func(b kmsg.MetadataResponseBroker) bool {
+			return int(b.NodeID) == id
+		})
 	})
 }
 
@@ -105,7 +107,7 @@ func (c *Cluster) Stop(tb testing.TB, ids ...int) {
 	for _, id := range ids {
 		select {
 		case <-c.running[id].done:
-		case <-time.After(patience):
+		case <-time.After(waitTimeout):
 			tb.Fatalf("node %d did not stop:\n%s", id, c.running[id].tail())
 		}
 		delete(c.running, id)
@@ -120,7 +122,8 @@ func (c *Cluster) Kill(ids ...int) {
 	}
 }
 
-// Freeze suspends a node, as a long pause or a dying disk does. It stays listed for a while, and its ports still connect.
+// Freeze suspends a node, as a long pause or a dying disk does. It stays listed for a while, and its ports
+// still connect.
 func (c *Cluster) Freeze(tb testing.TB, id int) {
 	tb.Helper()
 	c.signal(tb, id, "STOP")
@@ -135,13 +138,14 @@ func (c *Cluster) Thaw(tb testing.TB, id int) {
 // signal goes through the shell, as package syscall lacks these signals on some systems.
 func (c *Cluster) signal(tb testing.TB, id int, name string) {
 	tb.Helper()
-	check(tb, exec.CommandContext(tb.Context(), "sh", "-c", fmt.Sprintf("kill -%s %d", name, c.running[id].cmd.Process.Pid)).Run())
+	kill := fmt.Sprintf("kill -%s %d", name, c.running[id].cmd.Process.Pid)
+	check(tb, exec.CommandContext(tb.Context(), "sh", "-c", kill).Run())
 }
 
 // Eventually waits until ok is true, and fails the test if that takes minutes.
 func Eventually(tb testing.TB, what string, ok func() bool) {
 	tb.Helper()
-	for deadline := time.Now().Add(patience); !ok(); time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !ok(); time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting for %s", what)
 		}

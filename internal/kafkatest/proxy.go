@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// Proxy stands on loopback between clients and a broker's plaintext listener, for a test to see or spoil what passes.
+// Proxy sits on loopback in front of a broker's plaintext listener, so that a test can watch or disrupt requests.
 type Proxy struct{ listener net.Listener }
 
 // NewProxy opens a port, for a broker to advertise. It ends with the test.
@@ -25,8 +25,9 @@ func NewProxy(tb testing.TB) *Proxy {
 // Address returns the proxy's host and port.
 func (p *Proxy) Address() string { return p.listener.Addr().String() }
 
-// Forward starts to pass connections on to a broker. See is called from several goroutines, before the broker has the request.
-func (p *Proxy) Forward(tb testing.TB, broker string, see func(kmsg.Request)) {
+// Forward starts to pass connections on to a broker. It calls observe with each request before the broker gets
+// it, from several goroutines.
+func (p *Proxy) Forward(tb testing.TB, broker string, observe func(kmsg.Request)) {
 	tb.Helper()
 	go func() {
 		for client, err := p.listener.Accept(); err == nil; client, err = p.listener.Accept() {
@@ -37,7 +38,7 @@ func (p *Proxy) Forward(tb testing.TB, broker string, see func(kmsg.Request)) {
 					return
 				}
 				Relay(client, server, func(req kmsg.Request, pass func() kmsg.Response) Reply {
-					see(req)
+					observe(req)
 					return Reply{Response: pass()}
 				})
 			}()

@@ -12,7 +12,8 @@ import (
 	"testing"
 )
 
-// ControllerListener is the name of the controllers' listener. A [Listener] of this name secures it, and adds none.
+// ControllerListener is the name of the controllers' listener. A [Listener] of this name secures that listener
+// instead of adding one.
 // With Options.Authorizer, the test must then add the nodes' own user to super.users.
 const ControllerListener = "CONTROLLER"
 
@@ -39,11 +40,14 @@ func PlainListener(name string, users ...string) Listener {
 
 // PlainLogin returns a client's settings for a [PlainListener].
 func PlainLogin(user string) Settings {
-	return Settings{"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "PLAIN", "sasl.jaas.config": plainModule(user) + ";"}
+	return Settings{
+		"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "PLAIN", "sasl.jaas.config": plainModule(user) + ";",
+	}
 }
 
 func plainModule(user string) string {
-	return fmt.Sprintf("org.apache.kafka.common.security.plain.PlainLoginModule required username=%q password=%q", user, Password(user))
+	return fmt.Sprintf("org.apache.kafka.common.security.plain.PlainLoginModule required username=%q password=%q",
+		user, Password(user))
 }
 
 // Secret is part of every password here, so that a test can look for it in any output.

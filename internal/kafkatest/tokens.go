@@ -38,7 +38,8 @@ func StartTokenServer(tb testing.TB, identity *Identity) *TokenServer {
 	s := &TokenServer{key: key}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /keys", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"keys": [{"kty": "RSA", "kid": "1", "alg": "RS256", "use": "sig", "e": "AQAB", "n": %q}]}`, base64URL(key.N.Bytes()))
+		fmt.Fprintf(w, `{"keys": [{"kty": "RSA", "kid": "1", "alg": "RS256", "use": "sig", "e": "AQAB", "n": %q}]}`,
+			base64URL(key.N.Bytes()))
 	})
 	mux.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
 		s.Requests.Add(1)
@@ -48,7 +49,8 @@ func StartTokenServer(tb testing.TB, identity *Identity) *TokenServer {
 			fmt.Fprintf(w, `{"error": "invalid_client", "error_description": "%s is not the secret"}`, secret)
 			return
 		}
-		fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`, s.Token(id, r.PostFormValue("scope")))
+		fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`,
+			s.Token(id, r.PostFormValue("scope")))
 	})
 	plain, secure := httptest.NewServer(mux), httptest.NewUnstartedServer(mux)
 	secure.TLS = &tls.Config{Certificates: []tls.Certificate{identity.TLS()}}
@@ -63,7 +65,8 @@ func StartTokenServer(tb testing.TB, identity *Identity) *TokenServer {
 func (s *TokenServer) Token(subject, audience string) string {
 	now := time.Now().Unix()
 	signed := base64URL([]byte(`{"alg": "RS256", "kid": "1"}`)) + "." +
-		base64URL(fmt.Appendf(nil, `{"iss": "kafkatest", "sub": %q, "aud": %q, "iat": %d, "exp": %d}`, subject, audience, now, now+3600))
+		base64URL(fmt.Appendf(nil, `{"iss": "kafkatest", "sub": %q, "aud": %q, "iat": %d, "exp": %d}`,
+			subject, audience, now, now+3600))
 	sum := sha256.Sum256([]byte(signed))
 	signature, _ := rsa.SignPKCS1v15(nil, s.key, crypto.SHA256, sum[:]) // the key and the hash fit
 	return signed + "." + base64URL(signature)
@@ -82,7 +85,8 @@ func (s *TokenServer) Validator() Settings {
 	}
 }
 
-// Allow returns the argument for Options.JVM without which Kafka 4 opens none of this server's URLs, or of some more.
+// Allow returns the argument for Options.JVM that lets Kafka 4 open this server's URLs, and any more that are given.
 func (s *TokenServer) Allow(more ...string) string {
-	return "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + strings.Join(append(more, s.URL, s.SecureURL, s.keysURL), ",")
+	return "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" +
+		strings.Join(append(more, s.URL, s.SecureURL, s.keysURL), ",")
 }
