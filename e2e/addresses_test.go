@@ -20,7 +20,7 @@ import (
 
 var (
 	replaceFix = regexp.MustCompile(`replace (\S+) with (\S+)$`)
-	// A broker that hears of a leader which is none of its voters ends before its time to register is up.
+	// A broker exits before its registration times out if it learns of a leader that is not among its voters.
 	noQuorum = regexp.MustCompile(`unable to register with the controller quorum|Unexpected error in raft IO thread`)
 )
 
@@ -40,7 +40,8 @@ func TestRealWrongAddresses(t *testing.T) {
 	}, Controller: kafkatest.Settings{"min.insync.replicas": "2", "broker.session.timeout.ms": "5000"}})
 	check(t, kafka.ConfigDir, "-b", kafka.Bootstrap()).Want(t, audit.Passed, "listener-unreachable", "quorum-voters")
 	kafka.Stop(t, 1)
-	file, closed := kafka.File(1), clitest.ClosedAddress(t)
+	file := kafka.File(1)
+	closed := clitest.ClosedAddress(t)
 
 	// Each fix gives back the voters with which the broker starts below.
 	for _, voter := range []string{"100@" + closed, "7@" + kafka.BootstrapController()} {

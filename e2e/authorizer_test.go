@@ -20,16 +20,20 @@ var withAuthorizer = kafkatest.Settings{
 }
 
 func TestRealAuthorizer(t *testing.T) {
-	kafka := kafkatest.Start(t, kafkatest.Options{Mode: kafkatest.Combined, Brokers: 1, Broker: withAuthorizer, Node: map[int]kafkatest.Settings{
-		1: {"listener.name.controller.ssl.client.auth": "required"},
-	}})
+	kafka := kafkatest.Start(t, kafkatest.Options{
+		Mode: kafkatest.Combined, Brokers: 1, Broker: withAuthorizer,
+		Node: map[int]kafkatest.Settings{
+			1: {"listener.name.controller.ssl.client.auth": "required"},
+		},
+	})
 	live := []string{"-b", kafka.Bootstrap()}
 
 	t.Run("a guarded cluster on loopback passes", func(t *testing.T) {
 		got := check(t, live...)
 		got.Want(t, audit.Passed, "authorizer-missing", "acl-wildcard", "acl-broad")
 		got.Want(t, audit.NotApplicable, "listener-plaintext", "tls-weak") // all on loopback, and in plain text
-		wantPhrases(t, kafvet(t, "snapshot", "-b", kafka.Bootstrap()).Stdout, `"listener.name.controller.ssl.client.auth": "required"`)
+		wantPhrases(t, kafvet(t, "snapshot", "-b", kafka.Bootstrap()).Stdout,
+			`"listener.name.controller.ssl.client.auth": "required"`)
 	})
 
 	t.Run("the printed commands remove the open ACLs, and no others", func(t *testing.T) {
@@ -54,7 +58,8 @@ func TestRealAuthorizer(t *testing.T) {
 
 		for _, f := range got.Of("acl-wildcard") {
 			lines := slices.Collect(strings.Lines(f.Fix))
-			words := strings.Fields(strings.ReplaceAll(lines[len(lines)-1], "'", "")) // no word has a space or a quote of its own
+			// No word has a space or a quote of its own.
+			words := strings.Fields(strings.ReplaceAll(lines[len(lines)-1], "'", ""))
 			kafka.Tool(t, words[0], words[1:]...)
 		}
 		await(t, live, audit.Passed, "acl-wildcard")
@@ -75,7 +80,8 @@ func TestRealAuthorizer(t *testing.T) {
 		got := check(t, live...)
 		got.Want(t, audit.Undecided, "authorizer-missing")
 		wantPhrases(t, got.Stdout, "a running node hides its value")
-		check(t, append(live, kafka.ConfigDir)...).Finding(t, "authorizer-missing", "node 1", "allow.everyone.if.no.acl.found is true")
+		check(t, append(live, kafka.ConfigDir)...).Finding(t, "authorizer-missing", "node 1",
+			"allow.everyone.if.no.acl.found is true")
 	})
 
 	t.Run("with no authorizer there are no ACLs to judge", func(t *testing.T) {

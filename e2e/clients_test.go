@@ -19,7 +19,7 @@ import (
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
-// combinations returns a text for each way to add to base one line, or none, of each choice.
+// combinations returns every config that can be made by adding to base at most one line from each choice.
 func combinations(base string, choices ...[]string) []string {
 	texts := []string{"bootstrap.servers=127.0.0.1:1\n" + base}
 	for _, choice := range choices {
@@ -32,16 +32,18 @@ func combinations(base string, choices ...[]string) []string {
 	return texts
 }
 
-// The document holds the values that Kafka's client works out, and the rules foretell just the refusals that it makes.
+// The document holds the values that Kafka's client computes, and the rules predict exactly the configs it refuses.
 func TestRealClientConfigs(t *testing.T) {
 	kafkatest.Require(t)
-	const codec = "key.%[1]s=org.apache.kafka.common.serialization.String%[2]s\nvalue.%[1]s=org.apache.kafka.common.serialization.String%[2]s\n"
+	const codec = "key.%[1]s=org.apache.kafka.common.serialization.String%[2]s\n" +
+		"value.%[1]s=org.apache.kafka.common.serialization.String%[2]s\n"
 	dir := t.TempDir()
 	var files []string
 	for i, text := range slices.Concat(
 		combinations(fmt.Sprintf(codec, "serializer", "Serializer"),
 			[]string{"acks=0", "acks=1", "acks=-1", "acks=ALL"}, []string{"enable.idempotence=TRUE", "enable.idempotence=false"},
-			[]string{"retries=0", "retries=1"}, []string{"max.in.flight.requests.per.connection=6"}, []string{"transactional.id=t"}),
+			[]string{"retries=0", "retries=1"}, []string{"max.in.flight.requests.per.connection=6"},
+			[]string{"transactional.id=t"}),
 		combinations(fmt.Sprintf(codec, "deserializer", "Deserializer")+"group.id=g\n",
 			[]string{"group.protocol=consumer", "group.protocol=CLASSIC"}, []string{"heartbeat.interval.ms=9000"},
 			[]string{"session.timeout.ms=9000", "session.timeout.ms=9001"},
@@ -51,7 +53,8 @@ func TestRealClientConfigs(t *testing.T) {
 	}
 	var snapshot cluster.Snapshot
 	must(t, json.Unmarshal([]byte(kafvet(t, "snapshot", dir).Stdout), &snapshot))
-	clients, got := snapshot.Clusters[0].Clients, check(t, dir)
+	clients := snapshot.Clusters[0].Clients
+	got := check(t, dir)
 	if len(clients) != len(files) {
 		t.Fatalf("%d clients from %d files", len(clients), len(files))
 	}
@@ -60,7 +63,7 @@ func TestRealClientConfigs(t *testing.T) {
 			rulings := askClientOracle(t, version, files)
 			for _, c := range clients {
 				theirs := rulings[c.File]
-				if refusal, refused := theirs["refusal"]; refused != foretellsRefusal(got, c, version) {
+				if refusal, refused := theirs["refusal"]; refused != predictsRefusal(got, c, version) {
 					t.Errorf("Kafka's refusal is %q, and kafvet says otherwise of:\n%s", refusal, readFile(t, c.File))
 				} else if !refused {
 					wantSameValues(t, c, theirs)
@@ -90,9 +93,10 @@ func askClientOracle(t *testing.T, version string, files []string) map[string]ma
 	return rulings
 }
 
-func foretellsRefusal(got checked, c cluster.Client, version string) bool {
+func predictsRefusal(got checked, c cluster.Client, version string) bool {
 	return slices.ContainsFunc(got.Findings, func(f audit.Finding) bool {
-		return f.Resource == c.Resource() && strings.Contains(f.Message, "refuses to start") && (version >= "4" || !strings.Contains(f.Message, "4.x"))
+		return f.Resource == c.Resource() && strings.Contains(f.Message, "refuses to start") &&
+			(version >= "4" || !strings.Contains(f.Message, "4.x"))
 	}) || slices.ContainsFunc(got.Unknown, func(u audit.Unknown) bool {
 		return u.Resource == c.Resource() && strings.Contains(u.Reason, "refuse to start")
 	})
@@ -113,7 +117,9 @@ func wantSameValues(t *testing.T, c cluster.Client, theirs map[string]string) {
 
 func TestRealSessionRange(t *testing.T) {
 	kafka := kafkatest.Start(t, kafkatest.Options{Mode: kafkatest.Combined, Brokers: 1, Broker: kafkatest.Settings{
-		"offsets.topic.replication.factor": "1", "group.min.session.timeout.ms": "10000", "group.max.session.timeout.ms": "20000",
+		"offsets.topic.replication.factor": "1",
+		"group.min.session.timeout.ms":     "10000",
+		"group.max.session.timeout.ms":     "20000",
 	}})
 	client := kafka.Client(t)
 	for _, session := range []int32{9999, 10000, 20000, 20001} {

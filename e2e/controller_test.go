@@ -19,25 +19,30 @@ func TestRealDedicatedController(t *testing.T) {
 		Broker:     wellConfigured,
 		Controller: kafkatest.Settings{"unclean.leader.election.enable": "true"},
 	})
-	kafka.CreateTopic(t, "payments.captured", nil, spread...)
+	kafka.CreateTopic(t, "payments.captured", nil, evenReplicas...)
 	brokers := []string{"-b", kafka.Bootstrap()}
 	everything := append([]string{"--bootstrap-controller", kafka.BootstrapController()}, brokers...)
 
 	t.Run("min-isr fires live, and says why the brokers' line has no effect", func(t *testing.T) {
 		got := check(t, brokers...)
-		got.Finding(t, "min-isr", "topic payments.captured", "min.insync.replicas is 1", "The 2 in the brokers' files has no effect", "the controller")
-		withFiles := check(t, append(brokers, kafka.ConfigDir)...).Finding(t, "min-isr", "topic payments.captured", "The 2 on this line has no effect")
-		if lines := strings.Split(readFile(t, withFiles.Location.File), "\n"); lines[withFiles.Location.Line-1] != "min.insync.replicas=2" {
+		got.Finding(t, "min-isr", "topic payments.captured", "min.insync.replicas is 1",
+			"The 2 in the brokers' files has no effect", "the controller")
+		withFiles := check(t, append(brokers, kafka.ConfigDir)...).Finding(t, "min-isr", "topic payments.captured",
+			"The 2 on this line has no effect")
+		lines := strings.Split(readFile(t, withFiles.Location.File), "\n")
+		if lines[withFiles.Location.Line-1] != "min.insync.replicas=2" {
 			t.Errorf("the finding is at %+v", withFiles.Location)
 		}
 	})
 	t.Run("min-isr-default fires from the files alone", func(t *testing.T) {
-		f := check(t, kafka.ConfigDir).Finding(t, "min-isr-default", "node 100", "broker-1.properties", "has no effect", "the cluster default")
+		f := check(t, kafka.ConfigDir).Finding(t, "min-isr-default", "node 100", "broker-1.properties", "has no effect",
+			"the cluster default")
 		wantPhrases(t, f.Fix, "controller.properties", "--entity-default")
 	})
 	t.Run("unclean election is unknown from the brokers alone", func(t *testing.T) {
 		got := check(t, brokers...)
-		got.Want(t, audit.Undecided, "unclean-election", "unclean-election-default", "replication-factor-default", "auto-leader-rebalance")
+		got.Want(t, audit.Undecided, "unclean-election", "unclean-election-default", "replication-factor-default",
+			"auto-leader-rebalance")
 		if text := kafvet(t, append([]string{"check"}, brokers...)...).Stdout; strings.Count(text, "\nunknown ") != 1 {
 			t.Errorf("want one unknown item:\n%s", text)
 		}
@@ -68,7 +73,8 @@ func TestRealDedicatedController(t *testing.T) {
 	t.Run("the wrong listener is named", func(t *testing.T) {
 		wantPhrases(t, check(t, "-b", kafka.BootstrapController()).Stderr, "give it as --bootstrap-controller")
 		got := check(t, append(brokers, "--bootstrap-controller", kafka.Bootstrap())...)
-		if wantPhrases(t, got.Stderr, "a broker's listener"); got.Code != 2 {
+		wantPhrases(t, got.Stderr, "a broker's listener")
+		if got.Code != 2 {
 			t.Errorf("exit %d", got.Code)
 		}
 	})
@@ -80,12 +86,12 @@ func TestRealDedicatedController(t *testing.T) {
 	t.Run("drill", func(t *testing.T) {
 		before := check(t, everything...)
 		before.Want(t, audit.Failed, "unclean-election")
-		if left := outage(t, kafka, "before"); left != 0 {
+		if left := recordsAfterOutage(t, kafka, "before"); left != 0 {
 			t.Fatalf("%d of %d acknowledged records survived an unclean election; the drill shows nothing", left, drillRecords)
 		}
 		runFixes(t, kafka, before, "unclean-election", "unclean-election-default")
 		await(t, brokers, audit.Passed, "unclean-election", "unclean-election-default")
-		if left := outage(t, kafka, "after"); left != drillRecords {
+		if left := recordsAfterOutage(t, kafka, "after"); left != drillRecords {
 			t.Errorf("with the fix, %d of %d acknowledged records are left", left, drillRecords)
 		}
 		check(t, everything...).Want(t, audit.Passed, "unclean-election")
@@ -98,9 +104,9 @@ func TestRealDedicatedController(t *testing.T) {
 
 const drillRecords = 100
 
-// outage writes to a partition while its follower is down, then has the
+// recordsAfterOutage writes to a partition while its follower is down, then has the
 // follower return before the leader. It returns how many records are left.
-func outage(t *testing.T, kafka *kafkatest.Cluster, topic string) int64 {
+func recordsAfterOutage(t *testing.T, kafka *kafkatest.Cluster, topic string) int64 {
 	t.Helper()
 	kafka.CreateTopic(t, topic, nil, []int32{1, 2})
 	kafka.Stop(t, 2)
@@ -115,7 +121,9 @@ func outage(t *testing.T, kafka *kafkatest.Cluster, topic string) int64 {
 	kafka.Boot(t, 2)
 	kafka.Settle(t)
 	kafka.Boot(t, 1)
-	kafka.Await(t, "both replicas to be in sync", func(m *kmsg.MetadataResponse) bool { return len(kafkatest.PartitionsOf(m, topic)[0].ISR) == 2 })
+	kafka.Await(t, "both replicas to be in sync", func(m *kmsg.MetadataResponse) bool {
+		return len(kafkatest.PartitionsOf(m, topic)[0].ISR) == 2
+	})
 	kafka.Settle(t)
 
 	var end int64
@@ -128,10 +136,12 @@ func outage(t *testing.T, kafka *kafkatest.Cluster, topic string) int64 {
 }
 
 // With the printed fix, the brokers' min ISR survives when eligible leader replicas are turned on.
-// TestRealRollingUpgrade shows that without it, it does not.
+// TestRealRollingUpgrade shows that it is lost without the fix.
 func TestRealUpgradeToELR(t *testing.T) {
 	const feature = "eligible.leader.replicas.version"
-	kafka := kafkatest.Start(t, kafkatest.Options{Brokers: 1, Broker: wellConfigured, Format: []string{"--feature", feature + "=0"}})
+	kafka := kafkatest.Start(t, kafkatest.Options{
+		Brokers: 1, Broker: wellConfigured, Format: []string{"--feature", feature + "=0"},
+	})
 	args := []string{"-b", kafka.Bootstrap(), "--bootstrap-controller", kafka.BootstrapController()}
 	before := check(t, args...)
 	before.Want(t, audit.Passed, "min-isr-default", "upgrade-unfinished")

@@ -41,7 +41,9 @@ func printedCommands(t *testing.T, file string, want int, args ...string) (comma
 }
 
 func TestRealDemoteAndDrain(t *testing.T) {
-	kafka := kafkatest.Start(t, kafkatest.Options{Mode: kafkatest.Combined, Broker: kafkatest.Settings{"auto.leader.rebalance.enable": "false"}})
+	kafka := kafkatest.Start(t, kafkatest.Options{
+		Mode: kafkatest.Combined, Broker: kafkatest.Settings{"auto.leader.rebalance.enable": "false"},
+	})
 	kafka.CreateTopic(t, "orders", nil, []int32{1, 2}, []int32{2, 3}, []int32{3, 1}, []int32{3, 2})
 	kafka.CreateTopic(t, "single", kafkatest.Settings{"min.insync.replicas": "2"}, []int32{1})
 	kafka.Settle(t)
@@ -70,7 +72,9 @@ func TestRealDemoteAndDrain(t *testing.T) {
 	kafka.Settle(t)
 
 	t.Run("a broker that is down is drained under a throttle", func(t *testing.T) {
-		impatient := kafkatest.ClientFile(t, kafkatest.Settings{"default.api.timeout.ms": "10000", "request.timeout.ms": "10000"})
+		impatient := kafkatest.ClientFile(t, kafkatest.Settings{
+			"default.api.timeout.ms": "10000", "request.timeout.ms": "10000",
+		})
 		commands := printedCommands(t, "replicas.json", 3, "plan", "replicas", "-b", kafka.Running(), "--drain", "3")
 		throttled := func() (brokers int) {
 			configs, err := kafka.Admin(t).DescribeBrokerConfigs(t.Context(), 1, 2)
@@ -85,10 +89,13 @@ func TestRealDemoteAndDrain(t *testing.T) {
 		}
 		kafkatest.Eventually(t, "the first command to throttle the brokers that are up", func() bool {
 			tool, err := kafkatest.Java(t.Context(), kafkatest.Latest, slices.Concat(
-				[]string{"org.apache.kafka.tools.reassign.ReassignPartitionsCommand", "--command-config", impatient}, commands[0][1:])...)
+				[]string{
+					"org.apache.kafka.tools.reassign.ReassignPartitionsCommand", "--command-config", impatient,
+				}, commands[0][1:])...)
 			must(t, err)
 			out, err := tool.CombinedOutput()
-			if t.Logf("%s", out); err == nil {
+			t.Logf("%s", out)
+			if err == nil {
 				t.Fatal("the tool can throttle a move off a broker that is down, so the advice is out of date")
 			}
 			return throttled() == 2
@@ -112,11 +119,13 @@ func TestRealDemoteAndDrain(t *testing.T) {
 			})
 		}
 		awaitWrite("one replica to take a write", nil)
-		lower := printedCommands(t, "replicas.json", 4, "plan", "replicas", "-b", kafka.Running(), "--drain", "1", "--topic", "single")[0]
+		lower := printedCommands(t, "replicas.json", 4, "plan", "replicas", "-b", kafka.Running(), "--drain", "1",
+			"--topic", "single")[0]
 
 		// A replica on the broker that is down stands for a copy that takes long.
 		kafkatest.Eventually(t, "the move to start", func() bool {
-			moves, err := kafka.Admin(t).AlterPartitionAssignments(t.Context(), kadm.AlterPartitionAssignmentsReq{"single": {0: {1, 3}}})
+			moves, err := kafka.Admin(t).AlterPartitionAssignments(t.Context(),
+				kadm.AlterPartitionAssignmentsReq{"single": {0: {1, 3}}})
 			return err == nil && moves.Error() == nil
 		})
 		awaitWrite("writes to be refused", kerr.NotEnoughReplicas)

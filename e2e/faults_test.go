@@ -48,7 +48,7 @@ func (w *tripwire) see(req kmsg.Request) {
 	}
 }
 
-func is(key kmsg.Key) func(kmsg.Request) bool {
+func hasKey(key kmsg.Key) func(kmsg.Request) bool {
 	return func(req kmsg.Request) bool { return req.Key() == key.Int16() }
 }
 
@@ -85,7 +85,9 @@ func TestRealFaults(t *testing.T) {
 		commit(fmt.Sprint("group-", i), "orders")
 	}
 
-	for i, when := range []func(kmsg.Request) bool{is(kmsg.DescribeConfigs), is(kmsg.ListOffsets), searchesByTime} {
+	for i, when := range []func(kmsg.Request) bool{
+		hasKey(kmsg.DescribeConfigs), hasKey(kmsg.ListOffsets), searchesByTime,
+	} {
 		t.Run("a topic is deleted", func(t *testing.T) {
 			topic := fmt.Sprint("doomed-", i)
 			kafka.CreateTopic(t, topic, nil, []int32{1})
@@ -106,25 +108,26 @@ func TestRealFaults(t *testing.T) {
 		got.Finding(t, "unclean-election", "topic orders")
 		got.Want(t, audit.Failed, "controller-quorum")
 		got.Want(t, audit.Undecided, "consumer-data-loss")
-		foreign := func(e string) bool { return !strings.Contains(e, "broker 1") }
-		if got.Code != 2 || len(got.Clusters[0].Groups) == 0 || slices.ContainsFunc(got.Errors, foreign) {
+		blamesOther := func(e string) bool { return !strings.Contains(e, "broker 1") }
+		if got.Code != 2 || len(got.Clusters[0].Groups) == 0 || slices.ContainsFunc(got.Errors, blamesOther) {
 			t.Errorf("exit %d, with the groups %v:\n%s", got.Code, got.Clusters[0].Groups, got.Stderr)
 		}
 		t.Log(got.Stderr)
 	}
 	// The seed has answered Metadata by the time of any DescribeConfigs.
 	t.Run("the seed freezes", func(t *testing.T) {
-		seed.set(t, is(kmsg.DescribeConfigs), func() { kafka.Freeze(t, 1) })
+		seed.set(t, hasKey(kmsg.DescribeConfigs), func() { kafka.Freeze(t, 1) })
 		defer kafka.Thaw(t, 1)
 		wantTheRest(t, "no answer")
 	})
 	t.Run("the seed is killed", func(t *testing.T) {
-		seed.set(t, is(kmsg.DescribeConfigs), func() { kafka.Kill(1) })
+		seed.set(t, hasKey(kmsg.DescribeConfigs), func() { kafka.Kill(1) })
 		wantTheRest(t, "the connection")
 	})
 }
 
-// deleteBehindProxy deletes a topic, and waits until no broker lists it. It goes to the brokers' own addresses, as a tripwire holds up the proxy.
+// deleteBehindProxy deletes a topic, and waits until no broker lists it. It goes to the brokers' own addresses,
+// as a tripwire holds up the proxy.
 func deleteBehindProxy(t *testing.T, kafka *kafkatest.Cluster, topic string) {
 	t.Helper()
 	req := kmsg.NewPtrDeleteTopicsRequest()
@@ -132,5 +135,7 @@ func deleteBehindProxy(t *testing.T, kafka *kafkatest.Cluster, topic string) {
 	if _, err := req.RequestWith(t.Context(), kafka.Client(t).SeedBrokers()[0]); err != nil {
 		t.Error(err)
 	}
-	kafka.Await(t, topic+" to be gone", func(m *kmsg.MetadataResponse) bool { return kafkatest.PartitionsOf(m, topic) == nil })
+	kafka.Await(t, topic+" to be gone", func(m *kmsg.MetadataResponse) bool {
+		return kafkatest.PartitionsOf(m, topic) == nil
+	})
 }

@@ -46,12 +46,14 @@ func TestFixOnCorpus(t *testing.T) {
 			if refusals[i] != "" {
 				continue
 			}
-			if accepted++; refusals[i+1] != "" {
+			accepted++
+			if refusals[i+1] != "" {
 				t.Errorf("Kafka %s now refuses %s: %s", version, files[i+1], refusals[i+1])
 			}
 		}
 	}
-	t.Logf("%d files in the patch; %d edited properties files, accepted %d times", strings.Count(patch, "\n+++ "), len(files)/2, accepted)
+	t.Logf("%d files in the patch; %d edited properties files, accepted %d times", strings.Count(patch, "\n+++ "),
+		len(files)/2, accepted)
 	if patch == "" || accepted == 0 {
 		t.Error("nothing was put to the test")
 	}
@@ -65,7 +67,8 @@ func kafkaConfigRefusals(t *testing.T, version, oracle string, files []string) [
 	java.Stdin = strings.NewReader(strings.Join(files, "\n"))
 	out, err := java.Output()
 	clitest.Must(t, err)
-	refusals, decoder := make([]string, len(files)), json.NewDecoder(bytes.NewReader(out))
+	refusals := make([]string, len(files))
+	decoder := json.NewDecoder(bytes.NewReader(out))
 	for i := range refusals {
 		var answer struct{ Refusal string }
 		clitest.Must(t, decoder.Decode(&answer))

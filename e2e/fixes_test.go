@@ -35,7 +35,8 @@ func TestRealFixesScript(t *testing.T) {
 	topics := []string{"single", "strict", "pair", "one-rack"}
 	kafka.CreateTopic(t, "single", nil, slices.Repeat([][]int32{{1}, {2}, {3}}, 2)...)
 	// Kafka accepts its writes only while it has no more replicas than are in sync.
-	kafka.CreateTopic(t, "strict", kafkatest.Settings{"min.insync.replicas": "2"}, slices.Repeat([][]int32{{2}, {4}}, 3)...)
+	kafka.CreateTopic(t, "strict", kafkatest.Settings{"min.insync.replicas": "2"},
+		slices.Repeat([][]int32{{2}, {4}}, 3)...)
 	kafka.CreateTopic(t, "pair", kafkatest.Settings{"unclean.leader.election.enable": "true", "min.insync.replicas": "1"},
 		slices.Repeat([][]int32{{1, 4}, {2, 3}}, 3)...)
 	kafka.CreateTopic(t, "one-rack", kafkatest.Settings{"leader.replication.throttled.replicas": "0:1"},
@@ -46,25 +47,31 @@ func TestRealFixesScript(t *testing.T) {
 		must(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: "bulk", Value: make([]byte, 500_000)}).FirstErr())
 	}
 	live := append(anyDisk(t), "-b", kafka.Bootstrap())
-	await(t, live, audit.Failed, "min-isr", "replication-factor", "replication-throttle", "unclean-election", "rack-spread")
+	await(t, live, audit.Failed, "min-isr", "replication-factor", "replication-throttle",
+		"unclean-election", "rack-spread")
 	original := layoutOf(t, live)
 
-	dir, tools := filepath.Join(t.TempDir(), "the plan"), kafka.ToolsDir(t)
+	dir := filepath.Join(t.TempDir(), "the plan")
+	tools := kafka.ToolsDir(t)
 	planned := kafvet(t, append([]string{"plan", "fixes", "--out", dir}, live...)...)
-	if t.Log(planned.Stdout); planned.Code != 0 {
+	t.Log(planned.Stdout)
+	if planned.Code != 0 {
 		t.Fatalf("got %+v", planned)
 	}
 	command := func(script string, env ...string) *exec.Cmd {
 		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute) // a script waits for a move for as long as that takes
 		t.Cleanup(cancel)
 		cmd := exec.CommandContext(ctx, filepath.Join(dir, script))
-		cmd.Env = slices.Concat(os.Environ(), env, []string{"PATH=" + tools + string(os.PathListSeparator) + os.Getenv("PATH")})
+		cmd.Env = slices.Concat(os.Environ(), env, []string{
+			"PATH=" + tools + string(os.PathListSeparator) + os.Getenv("PATH"),
+		})
 		return cmd
 	}
 	run := func(script string) {
 		t.Helper()
 		output, err := command(script).CombinedOutput()
-		if t.Logf("%s:\n%s", script, output); err != nil {
+		t.Logf("%s:\n%s", script, output)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -76,7 +83,7 @@ func TestRealFixesScript(t *testing.T) {
 
 	finish := map[string]func() int{}
 	for _, topic := range topics {
-		finish[topic] = load(t, kafka, topic, -1)
+		finish[topic] = startWrites(t, kafka, topic, -1)
 	}
 	run("fixes.sh")
 	for _, topic := range topics {
@@ -104,7 +111,8 @@ func interruptWhileMoving(t *testing.T, script *exec.Cmd) {
 	script.Stderr = script.Stdout
 	must(t, script.Start())
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if t.Log(lines.Text()); strings.HasPrefix(lines.Text(), "partitions still being moved") {
+		t.Log(lines.Text())
+		if strings.HasPrefix(lines.Text(), "partitions still being moved") {
 			must(t, script.Process.Kill())
 			_ = script.Wait() // it was killed
 			return

@@ -21,12 +21,16 @@ import (
 func TestRealCombinedCluster(t *testing.T) {
 	settings := maps.Clone(withAuthorizer)
 	maps.Copy(settings, wellConfigured)
-	kafka := kafkatest.Start(t, kafkatest.Options{Mode: kafkatest.Combined, Racks: []string{"a", "b", "c"}, Broker: settings})
+	kafka := kafkatest.Start(t, kafkatest.Options{
+		Mode: kafkatest.Combined, Racks: []string{"a", "b", "c"}, Broker: settings,
+	})
 	live := []string{"-b", kafka.Bootstrap()}
-	kafka.CreateTopic(t, "orders", nil, append(spread, spread...)...)
+	kafka.CreateTopic(t, "orders", nil, append(evenReplicas, evenReplicas...)...)
 
 	t.Run("well configured and healthy, it gives no finding and no unknown", func(t *testing.T) {
-		kafkatest.Eventually(t, "the offsets log", func() bool { return kafka.Admin(t).FindGroupCoordinators(t.Context(), "g").Error() == nil })
+		kafkatest.Eventually(t, "the offsets log", func() bool {
+			return kafka.Admin(t).FindGroupCoordinators(t.Context(), "g").Error() == nil
+		})
 		kafka.Settle(t)
 		for _, args := range [][]string{live, {kafka.ConfigDir}, append(live, kafka.ConfigDir)} {
 			if got := check(t, slices.Concat(args, anyDisk(t), []string{"--fail-on", "info", "--strict"})...); got.Code != 0 {
@@ -48,18 +52,23 @@ func TestRealCombinedCluster(t *testing.T) {
 		got.Finding(t, "config-drift", "node 1", "has num.io.threads=16, and the node runs with 8")
 		got.Finding(t, "config-drift", "node 2", "does not set default.replication.factor, and the node runs with 3")
 		got.Finding(t, "config-drift", "node 3", "has auto.create.topics.enable=true, and the node runs with false")
-		if got.Want(t, audit.Passed, "auto-create-topics"); len(got.Findings) != 3 {
+		got.Want(t, audit.Passed, "auto-create-topics")
+		if len(got.Findings) != 3 {
 			t.Errorf("want only those three findings:\n%s", got.Stdout)
 		}
 	})
 	t.Run("the fixes for topics' own settings", func(t *testing.T) {
-		kafka.CreateTopic(t, "loose", kafkatest.Settings{"min.insync.replicas": "1", "unclean.leader.election.enable": "true"}, spread...)
-		kafka.CreateTopic(t, "tight", kafkatest.Settings{"min.insync.replicas": "3"}, spread...)
+		kafka.CreateTopic(t, "loose", kafkatest.Settings{
+			"min.insync.replicas": "1", "unclean.leader.election.enable": "true",
+		}, evenReplicas...)
+		kafka.CreateTopic(t, "tight", kafkatest.Settings{"min.insync.replicas": "3"}, evenReplicas...)
 		rules := []string{"min-isr", "min-isr-headroom", "unclean-election"}
 		runFixes(t, kafka, await(t, live, audit.Failed, rules...), rules...)
 		await(t, live, audit.Passed, rules...)
 	})
-	t.Run("a move in flight is no fault, and the throttle that it leaves is", func(t *testing.T) { throttledMove(t, kafka) })
+	t.Run("a move in flight is no fault, and the throttle that it leaves is", func(t *testing.T) {
+		throttledMove(t, kafka)
+	})
 	t.Run("a broker stops", func(t *testing.T) {
 		kafka.CreateTopic(t, "single", nil, []int32{3})
 		kafka.Stop(t, 3)
@@ -68,7 +77,8 @@ func TestRealCombinedCluster(t *testing.T) {
 		got.Finding(t, "broker-missing", "node 3")
 		got.Finding(t, "partition-offline", "topic single")
 		got.Finding(t, "under-replicated", "topic orders", "(6 of 6)")
-		if got.Finding(t, "under-min-isr", "topic moving"); got.Code != 1 {
+		got.Finding(t, "under-min-isr", "topic moving")
+		if got.Code != 1 {
 			t.Errorf("exit %d: %s", got.Code, got.Stderr)
 		}
 	})
@@ -92,8 +102,10 @@ func throttledMove(t *testing.T, kafka *kafkatest.Cluster) {
 	for range 20 {
 		must(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: "moving", Value: make([]byte, 500_000)}).FirstErr())
 	}
-	plan := writeFile(t, filepath.Join(t.TempDir(), "plan.json"), `{"version":1,"partitions":[{"topic":"moving","partition":0,"replicas":[1,3,2]}]}`)
-	kafka.Tool(t, "kafka-reassign-partitions.sh", "--bootstrap-server", kafka.Bootstrap(), "--execute", "--reassignment-json-file", plan, "--throttle", "1000")
+	plan := writeFile(t, filepath.Join(t.TempDir(), "plan.json"),
+		`{"version":1,"partitions":[{"topic":"moving","partition":0,"replicas":[1,3,2]}]}`)
+	kafka.Tool(t, "kafka-reassign-partitions.sh", "--bootstrap-server", kafka.Bootstrap(), "--execute",
+		"--reassignment-json-file", plan, "--throttle", "1000")
 	kafkatest.Eventually(t, "the move to show", func() bool {
 		return strings.Contains(kafvet(t, append([]string{"snapshot"}, live...)...).Stdout, `"adding"`)
 	})

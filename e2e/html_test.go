@@ -34,7 +34,8 @@ type browsed struct {
 	Styled            bool
 }
 
-// browse opens a report from a file in Chromium, which can reach no host, and sets the filter to each pair of words and status.
+// browse opens a report from a file in Chromium, which can reach no host, and sets the filter to each pair of
+// words and status.
 func browse(t *testing.T, r *audit.Result, steps ...[2]string) (b browsed) {
 	t.Helper()
 	dir := t.TempDir()
@@ -43,8 +44,9 @@ func browse(t *testing.T, r *audit.Result, steps ...[2]string) (b browsed) {
 	script, err := json.Marshal(steps)
 	must(t, err)
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files", "--user-data-dir=" + filepath.Join(dir, "profile"),
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--allow-file-access-from-files", "--user-data-dir=" + filepath.Join(dir, "profile"),
 		"--dump-dom", "file://" + filepath.Join(dir, "drive.html") + "#" + url.PathEscape(string(script)),
 	}
 	if os.Geteuid() == 0 {
@@ -66,12 +68,28 @@ func TestHTMLFilterInChromium(t *testing.T) {
 		step          [2]string
 		shown, hidden []string
 	}{
-		{[2]string{"TOPIC-27", ""}, []string{"topic topic-27", "Cluster prod/eu", `Filtered by "topic-27": 1 of`}, []string{"topic-28", "Cluster clean", "Waived"}},
+		{
+			[2]string{"TOPIC-27", ""},
+			[]string{"topic topic-27", "Cluster prod/eu", `Filtered by "topic-27": 1 of`},
+			[]string{"topic-28", "Cluster clean", "Waived"},
+		},
 		{[2]string{"", "waived"}, []string{"Why: accepted", "until the end of 2030-06-30"}, []string{"topic-0", "not seen"}},
-		{[2]string{"risk-7 clean", "passed"}, []string{"Cluster clean", "RISK-7"}, []string{"Cluster prod/eu", "disabled in the config"}},
+		{
+			[2]string{"risk-7 clean", "passed"},
+			[]string{"Cluster clean", "RISK-7"},
+			[]string{"Cluster prod/eu", "disabled in the config"},
+		},
 		{[2]string{"", "not applicable"}, []string{"disabled in the config"}, []string{"Passed"}},
-		{[2]string{"no such thing", ""}, []string{": 0 of", "connection refused", "topics are denied"}, []string{"Cluster clean", "Controls"}},
-		{[2]string{"", ""}, []string{"topic-0", "and 25 more", "Cluster clean", "not seen", "Leaders per broker", "2 down"}, []string{"Filtered", "topic-27"}},
+		{
+			[2]string{"no such thing", ""},
+			[]string{": 0 of", "connection refused", "topics are denied"},
+			[]string{"Cluster clean", "Controls"},
+		},
+		{
+			[2]string{"", ""},
+			[]string{"topic-0", "and 25 more", "Cluster clean", "not seen", "Leaders per broker", "2 down"},
+			[]string{"Filtered", "topic-27"},
+		},
 	}
 	var steps [][2]string
 	for _, c := range cases {
@@ -92,7 +110,11 @@ func TestHTMLStaysTextInChromium(t *testing.T) {
 	const attack = `"'></pre></title><img src=x onerror=alert(1)><script>alert(1)</script>` + "\u202e\n"
 	r := reporttest.AllFailing(1, 30)
 	c := &r.Clusters[0]
-	c.Name, c.Kafka.ClusterID, c.Kafka.Platform, c.Assumed, c.Errors = attack, attack, attack, []string{attack}, []string{attack}
+	c.Name = attack
+	c.Kafka.ClusterID = attack
+	c.Kafka.Platform = attack
+	c.Assumed = []string{attack}
+	c.Errors = []string{attack}
 	c.Brokers = []audit.Broker{{Name: attack, Rack: attack}}
 	r.Notes, r.Errors = []string{attack}, []string{attack, attack + "2"}
 	r.Rules[0].Title, r.Rules[0].Description, r.Rules[0].Controls = attack, attack, []string{attack}
@@ -101,10 +123,15 @@ func TestHTMLStaysTextInChromium(t *testing.T) {
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		f.Cluster, f.Fix, f.Parts.Summary, f.Reason, f.Location = attack, attack, attack, attack, &audit.Location{File: attack}
+		f.Cluster = attack
+		f.Fix = attack
+		f.Parts.Summary = attack
+		f.Reason = attack
+		f.Location = &audit.Location{File: attack}
 		f.Resource.Name += attack
 	}
-	r.Suppressed, r.Unknown = r.Findings[:1], []audit.Unknown{{Rule: "rule-0", Cluster: attack, Reason: attack, Waived: attack}}
+	r.Suppressed = r.Findings[:1]
+	r.Unknown = []audit.Unknown{{Rule: "rule-0", Cluster: attack, Reason: attack, Waived: attack}}
 	seen := browse(t, r, [2]string{"00029\"'></pre>", ""}).Seen[0]
 	wantPhrases(t, seen, `events-00029"'></pre></title><img src=x onerror=alert(1)><script>alert(1)</script>\u202e\n`)
 	if page := renderHTML(t, r); strings.Contains(page, "\u202e") || strings.Contains(page, "<img") {
@@ -113,7 +140,8 @@ func TestHTMLStaysTextInChromium(t *testing.T) {
 }
 
 func TestHTMLOfTheLargestClusterInChromium(t *testing.T) {
-	b := browse(t, reporttest.AllFailing(1, reporttest.LargestTopics), [2]string{"events-19999", ""}, [2]string{"events-1", ""})
+	b := browse(t, reporttest.AllFailing(1, reporttest.LargestTopics), [2]string{"events-19999", ""},
+		[2]string{"events-1", ""})
 	if n := strings.Count(b.Seen[0], "topic shop.orders.events-19999"); n != reporttest.LargestRules || b.Elements > 500 {
 		t.Errorf("the last topic is found under %d rules, on a page of %d elements", n, b.Elements)
 	}

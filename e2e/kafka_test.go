@@ -14,7 +14,7 @@ import (
 // The subtests of a test share its cluster, and each may rely on what the earlier ones did.
 
 var (
-	spread = [][]int32{{1, 2, 3}, {2, 3, 1}, {3, 1, 2}}
+	evenReplicas = [][]int32{{1, 2, 3}, {2, 3, 1}, {3, 1, 2}}
 
 	wellConfigured = kafkatest.Settings{
 		"auto.create.topics.enable": "false", "default.replication.factor": "3", "min.insync.replicas": "2",
@@ -46,7 +46,8 @@ func runFixes(t *testing.T, kafka *kafkatest.Cluster, got checked, rules ...stri
 		for _, f := range got.Of(rule) {
 			for line := range strings.Lines(f.Fix) {
 				if strings.HasPrefix(line, "kafka-") {
-					commands, printed = append(commands, strings.TrimSpace(line)), printed+1
+					commands = append(commands, strings.TrimSpace(line))
+					printed++
 				}
 			}
 		}

@@ -13,7 +13,8 @@ import (
 )
 
 func keytabLogin(principal, keytab string) string {
-	return fmt.Sprintf("%suseKeyTab=true storeKey=true keyTab=%q principal=%q;", kerberosModule, keytab, principal+"@"+kafkatest.Realm)
+	return fmt.Sprintf("%suseKeyTab=true storeKey=true keyTab=%q principal=%q;", kerberosModule, keytab,
+		principal+"@"+kafkatest.Realm)
 }
 
 func TestRealKerberos(t *testing.T) {
@@ -25,9 +26,12 @@ func TestRealKerberos(t *testing.T) {
 		Mode: kafkatest.Combined, Brokers: 1,
 		JVM:    []string{"-Djava.security.krb5.conf=" + kdc.Config},
 		Broker: kafkatest.Settings{"sasl.kerberos.service.name": "kafka"},
-		Listeners: []kafkatest.Listener{{Name: "KERBEROS", Protocol: "SASL_PLAINTEXT", Host: "localhost", Settings: kafkatest.Settings{
-			"gssapi.sasl.jaas.config": keytabLogin("kafka/localhost", kdc.Keytab(t, "kafka/localhost")),
-		}}},
+		Listeners: []kafkatest.Listener{{
+			Name: "KERBEROS", Protocol: "SASL_PLAINTEXT", Host: "localhost",
+			Settings: kafkatest.Settings{
+				"gssapi.sasl.jaas.config": keytabLogin("kafka/localhost", kdc.Keytab(t, "kafka/localhost")),
+			},
+		}},
 	})
 	kafka.CreateTopic(t, "orders", nil, []int32{1})
 	address := strings.Replace(kafka.Listener("KERBEROS"), "127.0.0.1", "localhost", 1)
@@ -43,7 +47,8 @@ func TestRealKerberos(t *testing.T) {
 	t.Run("by address", func(t *testing.T) { wantBothConnect(t, kafka, kafka.Listener("KERBEROS"), base, login) })
 	t.Run("ticket cache", func(t *testing.T) {
 		wantBothConnect(t, kafka, address, base, client{
-			"sasl.jaas.config": fmt.Sprintf("%suseTicketCache=true ticketCache=%q;", kerberosModule, kdc.Kinit(t, "audit", keytab)),
+			"sasl.jaas.config": fmt.Sprintf("%suseTicketCache=true ticketCache=%q;", kerberosModule,
+				kdc.Kinit(t, "audit", keytab)),
 		})
 	})
 	t.Run("KAFKA_OPTS, and one login", func(t *testing.T) {
@@ -57,14 +62,18 @@ func TestRealKerberos(t *testing.T) {
 		}
 	})
 	t.Run("failures", func(t *testing.T) {
-		cli.WantRefusal(t, with(client{"sasl.jaas.config": keytabLogin("audit", stale)}), "the keytab does not have the principal's current key")
-		cli.WantRefusal(t, with(client{"sasl.jaas.config": keytabLogin("nobody", keytab)}), "principal has no key in the keytab")
-		cli.WantRefusal(t, with(login, client{"sasl.kerberos.service.name": "other"}), "it does not know the service other/localhost")
+		cli.WantRefusal(t, with(client{"sasl.jaas.config": keytabLogin("audit", stale)}),
+			"the keytab does not have the principal's current key")
+		cli.WantRefusal(t, with(client{"sasl.jaas.config": keytabLogin("nobody", keytab)}),
+			"principal has no key in the keytab")
+		cli.WantRefusal(t, with(login, client{"sasl.kerberos.service.name": "other"}),
+			"it does not know the service other/localhost")
 
 		t.Setenv("KRB5_CONFIG", kafkatest.Krb5Conf(t, clitest.ClosedAddress(t)))
 		cli.WantRefusal(t, with(login), "the KDC of KAFVET.TEST: connection refused")
 		t.Setenv("KRB5_CONFIG", kafkatest.Krb5Conf(t, clitest.Listen(t).Addr().String()))
-		cli.WantRefusal(t, append(with(login), "--timeout", "1s"), "the KDC of KAFVET.TEST: no answer within the timeout of 1s")
+		cli.WantRefusal(t, append(with(login), "--timeout", "1s"),
+			"the KDC of KAFVET.TEST: no answer within the timeout of 1s")
 
 		t.Setenv("KRB5_CONFIG", kdc.Config)
 		kdc.Keytab(t, "kafka/localhost") // a new key, which the broker does not have

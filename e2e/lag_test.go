@@ -31,14 +31,20 @@ type lagLab struct {
 
 func startLagLab(t *testing.T, opts kafkatest.Options, settings kafkatest.Settings) lagLab {
 	t.Helper()
-	opts.Brokers, opts.Broker = 1, kafkatest.Settings{
-		"offsets.topic.replication.factor": "1", "transaction.state.log.replication.factor": "1", "transaction.state.log.min.isr": "1",
-		"transaction.state.log.num.partitions": "1", "log.retention.check.interval.ms": "500", "log.initial.task.delay.ms": "500",
-		"log.cleaner.backoff.ms": "200",
+	opts.Brokers = 1
+	opts.Broker = kafkatest.Settings{
+		"offsets.topic.replication.factor":         "1",
+		"transaction.state.log.replication.factor": "1",
+		"transaction.state.log.min.isr":            "1",
+		"transaction.state.log.num.partitions":     "1",
+		"log.retention.check.interval.ms":          "500",
+		"log.initial.task.delay.ms":                "500",
+		"log.cleaner.backoff.ms":                   "200",
 	}
 	maps.Copy(opts.Broker, settings)
 	kafka := kafkatest.Start(t, opts)
-	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), "rules: {consumer-stalled: {min_window: 2}, consumer-lag: {max_records: 500}}")
+	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+		"rules: {consumer-stalled: {min_window: 2}, consumer-lag: {max_records: 500}}")
 	return lagLab{kafka, t, []string{"-b", kafka.Bootstrap(), "--config", config}}
 }
 
@@ -53,8 +59,8 @@ func (l lagLab) producer(opts ...kgo.Opt) *kgo.Client {
 	return l.Client(l.test, append(opts, kgo.RecordPartitioner(kgo.ManualPartitioner()))...)
 }
 
-// begin writes records in a transaction, and returns what commits it.
-func (l lagLab) begin(t *testing.T, id, topic string, n int) (end func()) {
+// beginTransaction writes records in a transaction, and returns a function that commits it.
+func (l lagLab) beginTransaction(t *testing.T, id, topic string, n int) (end func()) {
 	t.Helper()
 	client := l.producer(kgo.TransactionalID(id), kgo.TransactionTimeout(10*time.Minute))
 	must(t, client.BeginTransaction())
@@ -72,14 +78,15 @@ func (l lagLab) awaitEnd(t *testing.T, topic string, end int64) {
 	})
 }
 
-// member joins a group that has some commits, and then neither reads nor commits.
-func (l lagLab) member(t *testing.T, group, topic string, commits []int64, opts ...kgo.Opt) {
+// joinIdle joins a group that has some commits, and then neither reads nor commits.
+func (l lagLab) joinIdle(t *testing.T, group, topic string, commits []int64, opts ...kgo.Opt) {
 	t.Helper()
 	if commits != nil {
 		clitest.CommitOffsets(t, l.Client(t), group, topic, commits...)
 	}
 	assigned := make(chan bool, 100)
-	l.Client(l.test, append(opts, kgo.ClientID(group+"-app"), kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(),
+	l.Client(l.test, append(opts, kgo.ClientID(group+"-app"), kgo.ConsumerGroup(group),
+		kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { assigned <- true }))...)
 	kafkatest.Eventually(t, group+" to be joined", func() bool { return len(assigned) > 0 })
 }
@@ -103,11 +110,14 @@ func (l lagLab) awaitStatuses(t *testing.T, want map[string]string, args ...stri
 }
 
 func TestRealLag(t *testing.T) {
-	for name, opts := range map[string]kafkatest.Options{"latest": {Mode: kafkatest.Combined}, "zookeeper": {Mode: kafkatest.ZooKeeper}} {
+	for name, opts := range map[string]kafkatest.Options{
+		"latest": {Mode: kafkatest.Combined}, "zookeeper": {Mode: kafkatest.ZooKeeper},
+	} {
 		t.Run(name, func(t *testing.T) {
 			lab := startLagLab(t, opts, nil)
 			t.Run("no groups", func(t *testing.T) {
-				if got := cli.Lag(t, lab.live...); got.Code != 0 || len(got.Groups) > 0 || check(t, lab.live...).Clusters[0].Topics > 0 {
+				got := cli.Lag(t, lab.live...)
+				if got.Code != 0 || len(got.Groups) > 0 || check(t, lab.live...).Clusters[0].Topics > 0 {
 					t.Errorf("want no groups, and no offsets topic made by asking: %+v", got.Outcome)
 				}
 			})
@@ -131,10 +141,10 @@ func lagEqualsTheTool(t *testing.T, lab lagLab, hasKIP848 bool) {
 		clitest.ProduceAged(t, lab.producer(), "orders", int32(partition), n, 0)
 	}
 	want := map[string]string{"classic": "classic 85 stalled", "dead one": "classic 137 stopped"}
-	lab.member(t, "classic", "orders", []int64{30, 25}) // the third partition is never committed
+	lab.joinIdle(t, "classic", "orders", []int64{30, 25}) // the third partition is never committed
 	clitest.CommitOffsets(t, lab.Client(t), "dead one", "orders", 10, 0, 0)
 	if hasKIP848 {
-		lab.member(t, "modern", "orders", []int64{99, 0, 7}, kgo.ServerSideBalancer())
+		lab.joinIdle(t, "modern", "orders", []int64{99, 0, 7}, kgo.ServerSideBalancer())
 		want["modern"] = "consumer 41 stalled"
 	}
 	var live clitest.Lagged
@@ -150,7 +160,8 @@ func lagEqualsTheTool(t *testing.T, lab lagLab, hasKIP848 bool) {
 		if flags != nil && !hasKIP848 {
 			continue // before Kafka 4 it goes only with --members
 		}
-		printed := lab.Tool(t, "kafka-consumer-groups.sh", append(flags, "--bootstrap-server", lab.Bootstrap(), "--describe", "--all-groups")...)
+		printed := lab.Tool(t, "kafka-consumer-groups.sh",
+			append(flags, "--bootstrap-server", lab.Bootstrap(), "--describe", "--all-groups")...)
 		saved := cli.Lag(t, "--partitions", writeFile(t, filepath.Join(t.TempDir(), "groups.txt"), printed))
 		if diff := cmp.Diff(saved.Offsets(), live.Offsets()); diff != "" || saved.Code != 0 {
 			t.Errorf("(-tool +kafvet):\n%s\n%s%s", diff, printed, saved.Stderr)
@@ -168,9 +179,9 @@ func lagStatuses(t *testing.T, lab lagLab) {
 	lab.topic(t, "quiet", 2, kafkatest.Settings{"cleanup.policy": "compact"})
 	clitest.ProduceAged(t, producer, "quiet", 0, 10, time.Hour)
 	clitest.ProduceAged(t, producer, "quiet", 1, 10, time.Hour)
-	lab.member(t, "idle", "quiet", []int64{10, 10})
-	lab.member(t, "uncommitted", "quiet", nil)
-	lab.member(t, "one-behind", "quiet", []int64{9, 10})
+	lab.joinIdle(t, "idle", "quiet", []int64{10, 10})
+	lab.joinIdle(t, "uncommitted", "quiet", nil)
+	lab.joinIdle(t, "one-behind", "quiet", []int64{9, 10})
 	clitest.CommitOffsets(t, producer, "ahead", "quiet", 99)
 
 	lab.topic(t, "busy", 1, nil)
@@ -178,9 +189,11 @@ func lagStatuses(t *testing.T, lab lagLab) {
 	clitest.CommitOffsets(t, producer, "slow", "busy", 0)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	go func() { // a consumer that is no member
+	go func() { // a consumer that commits without joining the group
 		for at := int64(1); ctx.Err() == nil; at++ {
-			_, _ = kadm.NewClient(producer).CommitOffsets(ctx, "slow", kadm.Offsets{"busy": {0: {Topic: "busy", At: at, LeaderEpoch: -1}}})
+			_, _ = kadm.NewClient(producer).CommitOffsets(ctx, "slow", kadm.Offsets{
+				"busy": {0: {Topic: "busy", At: at, LeaderEpoch: -1}},
+			})
 			time.Sleep(50 * time.Millisecond)
 		}
 	}()
@@ -189,11 +202,14 @@ func lagStatuses(t *testing.T, lab lagLab) {
 		"overtaken": "data-loss", "idle": "ok", "uncommitted": "unknown", "one-behind": "stalled", "ahead": "data-loss",
 		"slow": "lagging",
 	}, "--sample", "2s")
-	if slow := groups["slow"]; groups["uncommitted"].Lag != nil || *groups["ahead"].Lag != 0 || slow.Trend != "falling" || *slow.CatchUpSeconds < 100 {
+	slow := groups["slow"]
+	if groups["uncommitted"].Lag != nil || *groups["ahead"].Lag != 0 || slow.Trend != "falling" ||
+		*slow.CatchUpSeconds < 100 {
 		t.Errorf("got %+v", groups)
 	}
 	got := check(t, lab.args("--sample", "2s")...)
-	got.Finding(t, "consumer-stalled", "group one-behind", "one-behind-app@127.0.0.1 has not moved its commit in quiet-0 for")
+	got.Finding(t, "consumer-stalled", "group one-behind",
+		"one-behind-app@127.0.0.1 has not moved its commit in quiet-0 for")
 	got.Finding(t, "consumer-data-loss", "group ahead", "past the log's end")
 	got.Finding(t, "consumer-lag", "group slow", "max_records is 500")
 	if lost := got.Finding(t, "consumer-data-loss", "group overtaken", "45 records"); lost.Severity != audit.Warning {
@@ -203,8 +219,9 @@ func lagStatuses(t *testing.T, lab lagLab) {
 
 	snapshot := filepath.Join(t.TempDir(), "snapshot.json")
 	kafvet(t, append([]string{"snapshot"}, lab.args("--sample", "2s", "--output", snapshot)...)...)
-	if got := cli.Lag(t, append([]string{snapshot}, lab.live[2:]...)...).Statuses(); got["one-behind"] != "stalled" || got["idle"] != "ok" {
-		t.Errorf("from a snapshot: %v", got)
+	saved := cli.Lag(t, append([]string{snapshot}, lab.live[2:]...)...).Statuses()
+	if saved["one-behind"] != "stalled" || saved["idle"] != "ok" {
+		t.Errorf("from a snapshot: %v", saved)
 	}
 }
 
@@ -212,24 +229,24 @@ func lagInTransactions(t *testing.T, lab lagLab) {
 	t.Helper()
 	for _, topic := range []string{"ledger", "shared", "mixed", "hanging", "purged"} {
 		lab.topic(t, topic, 1, nil)
-		lab.begin(t, topic, topic, 10)()
+		lab.beginTransaction(t, topic, topic, 10)()
 		lab.awaitEnd(t, topic, 11)
 	}
-	first, second := lab.begin(t, "first", "shared", 1), lab.begin(t, "second", "shared", 1)
+	first, second := lab.beginTransaction(t, "first", "shared", 1), lab.beginTransaction(t, "second", "shared", 1)
 	first()
 	second()
 	lab.awaitEnd(t, "shared", 15)
 	clitest.ProduceAged(t, lab.producer(), "mixed", 0, 1, 0)
-	lab.begin(t, "never-ends", "hanging", 100)
+	lab.beginTransaction(t, "never-ends", "hanging", 100)
 	_, err := lab.Admin(t).DeleteRecords(t.Context(), kadm.Offsets{"purged": {0: {Topic: "purged", At: 11}}})
 	must(t, err)
 
-	lab.member(t, "caught-up", "ledger", []int64{10})
-	lab.member(t, "short-of-one", "ledger", []int64{9})
+	lab.joinIdle(t, "caught-up", "ledger", []int64{10})
+	lab.joinIdle(t, "short-of-one", "ledger", []int64{9})
 	clitest.CommitOffsets(t, lab.Client(t), "finished", "ledger", 10)
-	lab.member(t, "two-markers", "shared", []int64{13})
-	lab.member(t, "past-the-marker", "mixed", []int64{11})
-	lab.member(t, "held-up", "hanging", []int64{10})
+	lab.joinIdle(t, "two-markers", "shared", []int64{13})
+	lab.joinIdle(t, "past-the-marker", "mixed", []int64{11})
+	lab.joinIdle(t, "held-up", "hanging", []int64{10})
 	clitest.CommitOffsets(t, lab.Client(t), "lost-a-marker", "purged", 10)
 	groups := lab.awaitStatuses(t, map[string]string{
 		"caught-up": "ok", "finished": "ok", "two-markers": "ok", "held-up": "ok", "lost-a-marker": "ok",
@@ -248,15 +265,19 @@ func lagInTransactions(t *testing.T, lab lagLab) {
 func lagAges(t *testing.T, lab lagLab) {
 	t.Helper()
 	lab.topic(t, "dated", 1, kafkatest.Settings{"retention.ms": "-1"})
-	producer, start := lab.producer(), time.Now()
-	ages := []time.Duration{400 * 24 * time.Hour, 30 * time.Hour, 2 * time.Hour, 20 * time.Minute, 6 * time.Minute, 30 * time.Second}
+	producer := lab.producer()
+	start := time.Now()
+	ages := []time.Duration{
+		400 * 24 * time.Hour, 30 * time.Hour, 2 * time.Hour, 20 * time.Minute, 6 * time.Minute, 30 * time.Second,
+	}
 	for i, age := range ages {
 		clitest.ProduceAged(t, producer, "dated", 0, 100, age)
 		clitest.CommitOffsets(t, producer, fmt.Sprint("dated-", i), "dated", int64(100*i+50))
 	}
 	groups := cli.Lag(t, lab.args("--group", "dated-*")...).ByName
 	for i, age := range ages {
-		if got := float64(*groups[fmt.Sprint("dated-", i)].Seconds); got < age.Seconds()*0.96-2 || got > (age+time.Since(start)).Seconds() {
+		got := float64(*groups[fmt.Sprint("dated-", i)].Seconds)
+		if got < age.Seconds()*0.96-2 || got > (age+time.Since(start)).Seconds() {
 			t.Errorf("a record of %s is taken for %.0f s old", age, got)
 		}
 	}
@@ -265,7 +286,9 @@ func lagAges(t *testing.T, lab lagLab) {
 
 func lagAfterCompaction(t *testing.T, lab lagLab) {
 	t.Helper()
-	lab.topic(t, "table", 1, kafkatest.Settings{"cleanup.policy": "compact", "segment.ms": "1000", "min.cleanable.dirty.ratio": "0"})
+	lab.topic(t, "table", 1, kafkatest.Settings{
+		"cleanup.policy": "compact", "segment.ms": "1000", "min.cleanable.dirty.ratio": "0",
+	})
 	producer, admin := lab.producer(), lab.Admin(t)
 	clitest.ProduceAged(t, producer, "table", 0, 50, time.Hour)
 	clitest.ProduceAged(t, producer, "table", 0, 50, 2*time.Minute)
@@ -274,8 +297,8 @@ func lagAfterCompaction(t *testing.T, lab lagLab) {
 		first, _ := admin.ListOffsetsAfterMilli(t.Context(), 0, "table")
 		return first["table"][0].Offset == 99
 	})
-	lab.member(t, "in-the-hole", "table", []int64{10})
-	lab.member(t, "past-the-hole", "table", []int64{101})
+	lab.joinIdle(t, "in-the-hole", "table", []int64{10})
+	lab.joinIdle(t, "past-the-hole", "table", []int64{101})
 	groups := lab.awaitStatuses(t, map[string]string{"past-the-hole": "ok", "in-the-hole": "stalled"}, "--sample", "2s")
 	if seconds := *groups["in-the-hole"].Seconds; seconds < 115 || seconds > 3000 {
 		t.Errorf("the oldest record that is left is two minutes old, not %d s", seconds)
@@ -285,18 +308,26 @@ func lagAfterCompaction(t *testing.T, lab lagLab) {
 func lagMembers(t *testing.T, lab lagLab) {
 	t.Helper()
 	lab.topic(t, "narrow", 1, nil)
-	lab.member(t, "crowd", "narrow", nil)
-	lab.member(t, "crowd", "narrow", nil)
-	await(t, lab.live, audit.Failed, "consumer-idle-members").Finding(t, "consumer-idle-members", "group crowd", "2 members for 1 partition")
+	lab.joinIdle(t, "crowd", "narrow", nil)
+	lab.joinIdle(t, "crowd", "narrow", nil)
+	await(t, lab.live, audit.Failed, "consumer-idle-members").Finding(t, "consumer-idle-members", "group crowd",
+		"2 members for 1 partition")
 
 	// A leader that joins and never hands out the partitions.
 	join := kmsg.NewPtrJoinGroupRequest()
-	join.Group, join.ProtocolType, join.SessionTimeoutMillis, join.RebalanceTimeoutMillis = "restless", "consumer", 600000, 600000
-	join.InstanceID, join.Protocols = new("a"), []kmsg.JoinGroupRequestProtocol{{Name: "range", Metadata: new(kmsg.ConsumerMemberMetadata).AppendTo(nil)}}
+	join.Group = "restless"
+	join.ProtocolType = "consumer"
+	join.SessionTimeoutMillis = 600000
+	join.RebalanceTimeoutMillis = 600000
+	join.InstanceID = new("a")
+	join.Protocols = []kmsg.JoinGroupRequestProtocol{
+		{Name: "range", Metadata: new(kmsg.ConsumerMemberMetadata).AppendTo(nil)},
+	}
 	_, err := join.RequestWith(t.Context(), lab.Client(t))
 	must(t, err)
 	got := await(t, lab.args("--sample", "1s"), audit.Failed, "consumer-rebalancing")
-	if got.Finding(t, "consumer-rebalancing", "group restless"); len(got.Of("consumer-rebalancing")) != 1 {
+	got.Finding(t, "consumer-rebalancing", "group restless")
+	if len(got.Of("consumer-rebalancing")) != 1 {
 		t.Errorf("got %+v", got.Of("consumer-rebalancing"))
 	}
 }
@@ -308,9 +339,11 @@ func lagOfStreams(t *testing.T, lab lagLab) {
 	beat := kmsg.NewPtrStreamsGroupHeartbeatRequest()
 	beat.Group, beat.MemberID, beat.ProcessID, beat.RebalanceTimeoutMillis = "topology", "m", new("p"), 600000
 	beat.ActiveTasks, beat.StandbyTasks, beat.WarmupTasks = []kmsg.TaskIDs{}, []kmsg.TaskIDs{}, []kmsg.TaskIDs{}
-	beat.Topology = &kmsg.StreamsGroupHeartbeatRequestTopology{Subtopologies: []kmsg.StreamsGroupHeartbeatRequestTopologySubtopology{
-		{SubtopologyID: "0", SourceTopics: []string{"orders"}},
-	}}
+	beat.Topology = &kmsg.StreamsGroupHeartbeatRequestTopology{
+		Subtopologies: []kmsg.StreamsGroupHeartbeatRequestTopologySubtopology{
+			{SubtopologyID: "0", SourceTopics: []string{"orders"}},
+		},
+	}
 	kafkatest.Eventually(t, "the streams group to stall", func() bool {
 		resp, err := beat.RequestWith(t.Context(), client.SeedBrokers()[0])
 		must(t, err)
@@ -323,16 +356,17 @@ func lagOfStreams(t *testing.T, lab lagLab) {
 
 func TestRealLagUnderACLs(t *testing.T) {
 	lab := startLagLab(t, kafkatest.Options{Mode: kafkatest.Combined}, kafkatest.Settings{
-		"authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer", "allow.everyone.if.no.acl.found": "true",
+		"authorizer.class.name":          "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+		"allow.everyone.if.no.acl.found": "true",
 	})
 	lab.topic(t, "ledger", 1, nil)
 	lab.topic(t, "secret", 1, nil)
-	lab.begin(t, "ledger", "ledger", 100)()
+	lab.beginTransaction(t, "ledger", "ledger", 100)()
 	lab.awaitEnd(t, "ledger", 101)
 	clitest.ProduceAged(t, lab.producer(), "secret", 0, 50, 0)
-	lab.member(t, "caught-up", "ledger", []int64{100})
-	lab.member(t, "stuck", "ledger", []int64{50})
-	lab.member(t, "of-secret", "secret", []int64{1})
+	lab.joinIdle(t, "caught-up", "ledger", []int64{100})
+	lab.joinIdle(t, "stuck", "ledger", []int64{50})
+	lab.joinIdle(t, "of-secret", "secret", []int64{1})
 	clitest.CommitOffsets(t, lab.Client(t), "dead-of-secret", "secret", 1)
 	clitest.CommitOffsets(t, lab.Client(t), "private", "ledger", 1)
 	grant := func(acl *kadm.ACLBuilder) {
@@ -344,7 +378,8 @@ func TestRealLagUnderACLs(t *testing.T) {
 	grant(kadm.NewACLs().Topics("*").Allow("User:ANONYMOUS").Operations(kadm.OpDescribe, kadm.OpDescribeConfigs))
 	kafkatest.Eventually(t, "a marker to be in doubt with no Read", func() bool {
 		got := cli.Lag(t, lab.args("--sample", "2s")...)
-		return got.Code == 0 && got.ByName["stuck"].Status == "stalled" && got.ByName["caught-up"].Status == "ok" && got.ByName["caught-up"].Notes != nil
+		return got.Code == 0 && got.ByName["stuck"].Status == "stalled" && got.ByName["caught-up"].Status == "ok" &&
+			got.ByName["caught-up"].Notes != nil
 	})
 
 	grant(kadm.NewACLs().Groups("private").Deny("User:ANONYMOUS").Operations(kadm.OpDescribe))
@@ -355,7 +390,9 @@ func TestRealLagUnderACLs(t *testing.T) {
 		return got.ByName["private"].Status == "unknown" && got.ByName["of-secret"].Status == "unknown"
 	})
 	wantPhrases(t, got.Stderr, "Describe on group *", "Describe on topic *")
-	if dead := got.ByName["dead-of-secret"]; got.Code != 2 || got.ByName["of-secret"].Lag != nil || dead.Lag != nil || dead.Status != "unknown" || *got.ByName["stuck"].Lag != 51 {
+	dead := got.ByName["dead-of-secret"]
+	if got.Code != 2 || got.ByName["of-secret"].Lag != nil || dead.Lag != nil || dead.Status != "unknown" ||
+		*got.ByName["stuck"].Lag != 51 {
 		t.Errorf("got %+v", got.Outcome)
 	}
 

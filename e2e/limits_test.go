@@ -18,5 +18,6 @@ findings contains {"resource": {"kind": "cluster", "name": input.name}, "message
 	a + b + c < 0
 }
 `)
-	kafvet(t, "check", "--policy", policy, "../examples/healthy").WantRefusal(t, "slow.rego:1: rule slow did not finish within 1m")
+	kafvet(t, "check", "--policy", policy, "../examples/healthy").WantRefusal(t,
+		"slow.rego:1: rule slow did not finish within 1m")
 }

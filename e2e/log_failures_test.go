@@ -77,7 +77,8 @@ func (d logDrill) refusedTopic(t *testing.T) {
 		_, err := admin.CreateTopic(t.Context(), 1, 3, nil, "ledger")
 		return errors.Is(err, kerr.InvalidReplicationFactor)
 	})
-	if f := d.check(t).Finding(t, "log-writes-refused", "topic ledger", "could not be created"); f.Severity != audit.Error {
+	f := d.check(t).Finding(t, "log-writes-refused", "topic ledger", "could not be created")
+	if f.Severity != audit.Error {
 		t.Errorf("a refused topic is at %s", f.Severity)
 	}
 	d.CreateTopic(t, "ledger", nil, []int32{1})
@@ -112,7 +113,8 @@ func (d logDrill) jsonLayout(t *testing.T) {
 	for name := range layouts {
 		got := check(t, "--logs", filepath.Join(dir, name))
 		got.Finding(t, "log-writes-refused", "topic journal", "could not be created")
-		if got.Want(t, audit.Passed, "log-start-failed", "log-errors"); got.Code != 1 {
+		got.Want(t, audit.Passed, "log-start-failed", "log-errors")
+		if got.Code != 1 {
 			t.Errorf("%s: exit %d\n%s", name, got.Code, got.Stderr)
 		}
 	}

@@ -23,7 +23,9 @@ const (
 )
 
 func TestRealLogging(t *testing.T) {
-	for version, example := range map[string]string{kafkatest.Latest: "log4j2.yaml", kafkatest.LastZK: "log4j.properties"} {
+	for version, example := range map[string]string{
+		kafkatest.Latest: "log4j2.yaml", kafkatest.LastZK: "log4j.properties",
+	} {
 		t.Run(version, func(t *testing.T) {
 			config, err := filepath.Abs(filepath.Join("../examples/logging", example))
 			must(t, err)
@@ -73,10 +75,13 @@ func TestRealLogging(t *testing.T) {
 
 func setLevels(t *testing.T, kafka *kafkatest.Cluster, levels ...string) {
 	t.Helper()
-	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeBrokerLogger, ResourceName: "1"}
+	resource := kmsg.IncrementalAlterConfigsRequestResource{
+		ResourceType: kmsg.ConfigResourceTypeBrokerLogger, ResourceName: "1",
+	}
 	for _, pair := range levels {
 		name, level, _ := strings.Cut(pair, "=")
-		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: name, Value: &level})
+		resource.Configs = append(resource.Configs,
+			kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: name, Value: &level})
 	}
 	req := kmsg.NewPtrIncrementalAlterConfigsRequest()
 	req.Resources = append(req.Resources, resource)
@@ -91,7 +96,8 @@ func watchLogsRoll(t *testing.T, kafka *kafkatest.Cluster, logs string) {
 	setLevels(t, kafka, "kafka.request.logger=DEBUG")
 	busy := []string{"server.log", "controller.log", "state-change.log", "kafka-request.log"}
 	oldest := map[string][]string{} // each text that the last backup has had
-	admin, round := kafka.Admin(t), 0
+	admin := kafka.Admin(t)
+	round := 0
 	kafkatest.Eventually(t, "the logs to roll", func() bool {
 		round++
 		_, err := admin.CreateTopics(t.Context(), 5, 1, nil, fmt.Sprint("a", round), fmt.Sprint("b", round))
@@ -113,7 +119,8 @@ func watchLogsRoll(t *testing.T, kafka *kafkatest.Cluster, logs string) {
 		info, err := entry.Info()
 		must(t, err)
 		name, _, _ := strings.Cut(entry.Name(), ".")
-		if files[name]++; files[name] > 1+exampleBackups || info.Size() > exampleSize+longestEvent {
+		files[name]++
+		if files[name] > 1+exampleBackups || info.Size() > exampleSize+longestEvent {
 			t.Errorf("%s is file %d of its log, and has %d bytes", entry.Name(), files[name], info.Size())
 		}
 	}

@@ -67,14 +67,19 @@ func startLogDrill(t *testing.T, opts kafkatest.Options) logDrill {
 		authorizer = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
 	}
 	opts.Brokers = 2
-	opts.Controller = kafkatest.Settings{"authorizer.class.name": authorizer, "allow.everyone.if.no.acl.found": "true", "broker.session.timeout.ms": session}
+	opts.Controller = kafkatest.Settings{
+		"authorizer.class.name":          authorizer,
+		"allow.everyone.if.no.acl.found": "true",
+		"broker.session.timeout.ms":      session,
+	}
 	opts.Broker = kafkatest.Settings{
 		"authorizer.class.name": authorizer, "allow.everyone.if.no.acl.found": "true", "broker.session.timeout.ms": session,
 		"offsets.topic.replication.factor": "2", "replica.lag.time.max.ms": "8000", "group.min.session.timeout.ms": "4000",
 		"auto.leader.rebalance.enable": "false", // on ZooKeeper it would move leaders in the midst of a drill
 	}
 	if d.latest {
-		opts.Broker["group.consumer.min.session.timeout.ms"], opts.Broker["group.consumer.session.timeout.ms"] = "6000", "6000"
+		opts.Broker["group.consumer.min.session.timeout.ms"] = "6000"
+		opts.Broker["group.consumer.session.timeout.ms"] = "6000"
 	}
 	d.Cluster = kafkatest.Start(t, opts)
 	d.CreateTopic(t, "clicks", kafkatest.Settings{"unclean.leader.election.enable": "true"}, []int32{1, 2})
@@ -164,12 +169,18 @@ func (d logDrill) timeouts(t *testing.T) {
 func joinClassicAndHang(t *testing.T, client *kgo.Client, group string) {
 	t.Helper()
 	join := kmsg.NewPtrJoinGroupRequest()
-	join.Group, join.ProtocolType, join.SessionTimeoutMillis, join.RebalanceTimeoutMillis = group, "consumer", 4000, 60000
-	join.Protocols = []kmsg.JoinGroupRequestProtocol{{Name: "range", Metadata: new(kmsg.ConsumerMemberMetadata).AppendTo(nil)}}
+	join.Group = group
+	join.ProtocolType = "consumer"
+	join.SessionTimeoutMillis = 4000
+	join.RebalanceTimeoutMillis = 60000
+	join.Protocols = []kmsg.JoinGroupRequestProtocol{
+		{Name: "range", Metadata: new(kmsg.ConsumerMemberMetadata).AppendTo(nil)},
+	}
 	kafkatest.Eventually(t, "a member to join "+group, func() bool {
 		resp, err := join.RequestWith(t.Context(), client)
 		must(t, err)
-		if join.MemberID = ""; resp.ErrorCode == kerr.MemberIDRequired.Code { // any other refusal may echo an id that has lapsed
+		join.MemberID = ""
+		if resp.ErrorCode == kerr.MemberIDRequired.Code { // any other refusal may echo an id that has lapsed
 			join.MemberID = resp.MemberID
 		}
 		if resp.ErrorCode != 0 {
@@ -223,7 +234,8 @@ func (d logDrill) awaitLeader(t *testing.T, topic string, id int32) {
 func (d logDrill) frozenFollower(t *testing.T) {
 	producer := d.Client(t, kgo.RequiredAcks(kgo.LeaderAck()), kgo.DisableIdempotentWrite())
 	record := func() *kgo.Record { return &kgo.Record{Topic: "clicks", Value: []byte("x")} }
-	must(t, producer.ProduceSync(t.Context(), record()).FirstErr()) // it must not need the frozen broker to find the leader
+	// Write once first, so that the producer does not need the frozen broker to find the leader.
+	must(t, producer.ProduceSync(t.Context(), record()).FirstErr())
 	d.Freeze(t, 2)
 	for range 2 { // a fetch that was already waiting carries off the first
 		must(t, producer.ProduceSync(t.Context(), record()).FirstErr())
@@ -261,7 +273,9 @@ func (d logDrill) frozenController(t *testing.T) {
 	d.Freeze(t, kafkatest.ControllerID)
 	defer d.Thaw(t, kafkatest.ControllerID)
 	kafkatest.Eventually(t, "heartbeats to fail for longer than the restart explains", func() bool {
-		return slices.ContainsFunc(d.check(t).Of("log-quorum-trouble"), func(f audit.Finding) bool { return f.Resource.Kind == "cluster" })
+		return slices.ContainsFunc(d.check(t).Of("log-quorum-trouble"), func(f audit.Finding) bool {
+			return f.Resource.Kind == "cluster"
+		})
 	})
 }
 

@@ -27,10 +27,13 @@ import (
 )
 
 func TestRealMaintenance(t *testing.T) {
-	kafka := kafkatest.Start(t, kafkatest.Options{Mode: kafkatest.Combined, Racks: []string{"a", "b", "c"}, Broker: kafkatest.Settings{
-		"min.insync.replicas": "2", "auto.leader.rebalance.enable": "false",
-	}})
-	kafka.CreateTopic(t, "orders", nil, append(spread, spread...)...)
+	kafka := kafkatest.Start(t, kafkatest.Options{
+		Mode: kafkatest.Combined, Racks: []string{"a", "b", "c"},
+		Broker: kafkatest.Settings{
+			"min.insync.replicas": "2", "auto.leader.rebalance.enable": "false",
+		},
+	})
+	kafka.CreateTopic(t, "orders", nil, append(evenReplicas, evenReplicas...)...)
 	live := []string{"-b", kafka.Bootstrap()}
 
 	t.Run("racks", func(t *testing.T) {
@@ -42,7 +45,8 @@ func TestRealMaintenance(t *testing.T) {
 	})
 	t.Run("a node that holds replicas and votes may not be retired", func(t *testing.T) {
 		got := gate(t, append(live, "--retire", "2")...)
-		if wantPhrases(t, got.Stdout, "It holds 6 replicas, of orders.", "The node is a voter"); got.Verdict != audit.Never {
+		wantPhrases(t, got.Stdout, "It holds 6 replicas, of orders.", "The node is a voter")
+		if got.Verdict != audit.Never {
 			t.Errorf("got %s%s", got.Stdout, got.Stderr)
 		}
 		if mistyped := gate(t, append(live, "--retire", "22")...); mistyped.Verdict != audit.Unsure {
@@ -58,10 +62,11 @@ func TestRealMaintenance(t *testing.T) {
 	})
 	t.Run("Kafka's tools print what the live read sees", func(t *testing.T) { savedAgreesWithLive(t, kafka) })
 	t.Run("the example script loses no acknowledged record", func(t *testing.T) {
-		finish := load(t, kafka, "orders", -1)
+		finish := startWrites(t, kafka, "orders", -1)
 		order := rollingRestart(t, kafka)
 		acknowledged := finish()
-		if slices.Sort(order); !slices.Equal(order, []int{1, 2, 3}) {
+		slices.Sort(order)
+		if !slices.Equal(order, []int{1, 2, 3}) {
 			t.Errorf("it restarted %v", order)
 		}
 		t.Logf("%d records were acknowledged", acknowledged)
@@ -69,8 +74,10 @@ func TestRealMaintenance(t *testing.T) {
 	})
 	elect := func(t *testing.T) {
 		t.Helper()
-		path := writeFile(t, filepath.Join(t.TempDir(), "election.json"), kafvet(t, append([]string{"plan", "election"}, live...)...).Stdout)
-		kafka.Tool(t, "kafka-leader-election.sh", "--bootstrap-server", kafka.Bootstrap(), "--election-type", "PREFERRED", "--path-to-json-file", path)
+		path := writeFile(t, filepath.Join(t.TempDir(), "election.json"),
+			kafvet(t, append([]string{"plan", "election"}, live...)...).Stdout)
+		kafka.Tool(t, "kafka-leader-election.sh", "--bootstrap-server", kafka.Bootstrap(), "--election-type", "PREFERRED",
+			"--path-to-json-file", path)
 	}
 	t.Run("after it the cause is election, until the planned one", func(t *testing.T) {
 		wantPhrases(t, strings.Join(awaitCause(t, live, "election").Why, " "), "Auto rebalance is off")
@@ -83,16 +90,18 @@ func TestRealMaintenance(t *testing.T) {
 		kafka.CreateTopic(t, "lopsided", nil, slices.Repeat([][]int32{{1, 2, 3}}, 6)...)
 		awaitCause(t, live, "assignment")
 		undo := filepath.Join(t.TempDir(), "undo.json")
-		forward := writeFile(t, undo+".forward", kafvet(t, append([]string{"plan", "reorder", "--rollback", undo}, live...)...).Stdout)
+		forward := writeFile(t, undo+".forward",
+			kafvet(t, append([]string{"plan", "reorder", "--rollback", undo}, live...)...).Stdout)
 		for _, step := range [][2]string{{forward, "balanced"}, {undo, "assignment"}, {forward, "balanced"}} {
-			kafka.Tool(t, "kafka-reassign-partitions.sh", "--bootstrap-server", kafka.Bootstrap(), "--execute", "--reassignment-json-file", step[0])
+			kafka.Tool(t, "kafka-reassign-partitions.sh", "--bootstrap-server", kafka.Bootstrap(), "--execute",
+				"--reassignment-json-file", step[0])
 			awaitCause(t, live, "election")
 			elect(t)
 			awaitCause(t, live, step[1])
 		}
 	})
 	t.Run("one hot partition is workload", func(t *testing.T) {
-		defer load(t, kafka, "orders", 4)()
+		defer startWrites(t, kafka, "orders", 4)()
 		report := awaitCause(t, append(live, "--sample", "2s"), "workload")
 		if len(report.Hot) != 1 || report.Hot[0].Topic != "orders" || report.Hot[0].Partition != 4 {
 			t.Errorf("the hot partitions are %+v", report.Hot)
@@ -108,11 +117,13 @@ func TestRealMaintenance(t *testing.T) {
 		go func() { waited <- kafvet(t, args...) }()
 		kafka.Boot(t, 3)
 		kafka.Settle(t)
-		if kafka.Stop(t, 2); len(waited) > 0 {
+		kafka.Stop(t, 2)
+		if len(waited) > 0 {
 			t.Fatal("the gate was done before the broker stopped, so the test shows nothing")
 		}
 		got := <-waited
-		if wantPhrases(t, got.Stderr, "waiting: ", "safe, 11 of 12 polls"); got.Code != 0 {
+		wantPhrases(t, got.Stderr, "waiting: ", "safe, 11 of 12 polls")
+		if got.Code != 0 {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -131,22 +142,29 @@ func awaitCause(t *testing.T, args []string, cause string) (report leaders.Repor
 func savedAgreesWithLive(t *testing.T, kafka *kafkatest.Cluster) {
 	t.Helper()
 	var pasted strings.Builder
-	for _, command := range []string{"kafka-topics.sh --describe", "kafka-metadata-quorum.sh describe --replication --human-readable", "kafka-metadata-quorum.sh describe --status"} {
+	commands := []string{
+		"kafka-topics.sh --describe",
+		"kafka-metadata-quorum.sh describe --replication --human-readable",
+		"kafka-metadata-quorum.sh describe --status",
+	}
+	for _, command := range commands {
 		words := strings.Fields(command)
-		pasted.WriteString(kafka.Tool(t, words[0], append([]string{"--bootstrap-server", kafka.Bootstrap()}, words[1:]...)...))
+		pasted.WriteString(kafka.Tool(t, words[0],
+			append([]string{"--bootstrap-server", kafka.Bootstrap()}, words[1:]...)...))
 	}
 	path := writeFile(t, filepath.Join(t.TempDir(), "pasted"), pasted.String())
 	for _, stop := range []string{"1", "1,2"} {
 		live, saved := gate(t, append(anyDisk(t), "-b", kafka.Bootstrap(), "--stop", stop)...), gate(t, path, "--stop", stop)
-		if live.Verdict != saved.Verdict || !slices.EqualFunc(live.Findings, saved.Findings, func(a, b audit.Finding) bool { return a.Fingerprint == b.Fingerprint }) {
+		sameFinding := func(a, b audit.Finding) bool { return a.Fingerprint == b.Fingerprint }
+		if live.Verdict != saved.Verdict || !slices.EqualFunc(live.Findings, saved.Findings, sameFinding) {
 			t.Errorf("live:\n%s\nsaved:\n%s%s", live.Stdout, saved.Stdout, saved.Stderr)
 		}
 	}
 }
 
-// load writes numbered records with acks=all, to one partition or with -1 to
+// startWrites writes numbered records with acks=all, to one partition or with -1 to
 // all, until finish is called. Every write must succeed; finish says how many there were.
-func load(t *testing.T, kafka *kafkatest.Cluster, topic string, partition int32) (finish func() int) {
+func startWrites(t *testing.T, kafka *kafkatest.Cluster, topic string, partition int32) (finish func() int) {
 	t.Helper()
 	producer := kafka.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	ctx, stop := context.WithCancel(t.Context())
@@ -178,7 +196,8 @@ func wantRecords(t *testing.T, kafka *kafkatest.Cluster, topic string, n int) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	consumer, seen := kafka.Client(t, kgo.ConsumeTopics(topic)), map[string]bool{}
+	consumer := kafka.Client(t, kgo.ConsumeTopics(topic))
+	seen := map[string]bool{}
 	for len(seen) < n && ctx.Err() == nil {
 		consumer.PollFetches(ctx).EachRecord(func(r *kgo.Record) { seen[string(r.Value)] = true })
 	}
@@ -191,18 +210,22 @@ func wantRecords(t *testing.T, kafka *kafkatest.Cluster, topic string, n int) {
 func rollingRestart(t *testing.T, kafka *kafkatest.Cluster) (order []int) {
 	t.Helper()
 	dir := t.TempDir()
-	restart := writeFile(t, filepath.Join(dir, "restart"), "#!/bin/sh\ntouch \"$0-$1\"\nwhile [ -e \"$0-$1\" ]; do sleep 0.1; done\n")
+	restart := writeFile(t, filepath.Join(dir, "restart"),
+		"#!/bin/sh\ntouch \"$0-$1\"\nwhile [ -e \"$0-$1\" ]; do sleep 0.1; done\n")
 	must(t, os.Chmod(restart, 0o700))
 	args := append([]string{restart, "-b", kafka.Bootstrap()}, anyDisk(t)...)
 	script := exec.CommandContext(t.Context(), "../examples/rolling-restart/rolling-restart.sh", args...)
 	var output bytes.Buffer
-	script.Env, script.Stdout, script.Stderr = append(os.Environ(), "GATE_FLAGS=--wait 3m --poll-interval 1s"), &output, &output
+	script.Env = append(os.Environ(), "GATE_FLAGS=--wait 3m --poll-interval 1s")
+	script.Stdout = &output
+	script.Stderr = &output
 	ended := make(chan error, 1)
 	go func() { ended <- script.Run() }()
 	for {
 		select {
 		case err := <-ended:
-			if t.Log(output.String()); err != nil {
+			t.Log(output.String())
+			if err != nil {
 				t.Fatal(err)
 			}
 			return order
@@ -247,7 +270,8 @@ func TestRealGateDistrustsMetadata(t *testing.T) {
 		kafka.Freeze(t, 3)
 		peer, itself := ask("2"), ask("3")
 		wantLooksHealthy(t)
-		if peer.Finding(t, "stop-under-min-isr", "topic orders", "node 3"); peer.Verdict != audit.Wait || peer.Code != 1 {
+		peer.Finding(t, "stop-under-min-isr", "topic orders", "node 3")
+		if peer.Verdict != audit.Wait || peer.Code != 1 {
 			t.Errorf("for its peer: %s, with exit %d", peer.Verdict, peer.Code)
 		}
 		if itself.Code != 0 {
@@ -258,12 +282,14 @@ func TestRealGateDistrustsMetadata(t *testing.T) {
 	t.Run("the only controller is killed", func(t *testing.T) {
 		kafka.Kill(kafkatest.ControllerID)
 		for _, id := range []string{"1", "2", "3"} {
-			if got := ask(id); got.Verdict != audit.Unsure || got.Code != 2 || !strings.Contains(got.Stderr, "controller quorum") {
+			got := ask(id)
+			if got.Verdict != audit.Unsure || got.Code != 2 || !strings.Contains(got.Stderr, "controller quorum") {
 				t.Errorf("for broker %s: %s, with exit %d: %s", id, got.Verdict, got.Code, got.Stderr)
 			}
 		}
 		wantLooksHealthy(t)
-		if got := check(t, "-b", kafka.Bootstrap(), "--timeout", "4s"); len(got.Errors) != 1 || !strings.Contains(got.Errors[0], "controller quorum") {
+		got := check(t, "-b", kafka.Bootstrap(), "--timeout", "4s")
+		if len(got.Errors) != 1 || !strings.Contains(got.Errors[0], "controller quorum") {
 			t.Errorf("check must name the one cause, and blame no broker: %q", got.Errors)
 		}
 	})

@@ -22,7 +22,7 @@ func TestRealMigration(t *testing.T) {
 	}
 	kafka := kafkatest.Start(t, kafkatest.Options{
 		Mode: kafkatest.ZooKeeper, Brokers: 2, Controller: twoReplicas,
-		Broker: merged(twoReplicas, kafkatest.Settings{"inter.broker.protocol.version": "3.9"}),
+		Broker: kafkatest.Merge(twoReplicas, kafkatest.Settings{"inter.broker.protocol.version": "3.9"}),
 	})
 	kafka.CreateTopic(t, "orders", nil, []int32{1, 2})
 	m := migrationLab{Cluster: kafka}
@@ -37,13 +37,13 @@ func TestRealMigration(t *testing.T) {
 	var quorum kafkatest.Settings
 	m.controller, quorum = kafka.AddMigrationController(t)
 	migrating := func(id int) kafkatest.Settings {
-		return merged(quorum, kafkatest.Settings{
+		return kafkatest.Merge(quorum, kafkatest.Settings{
 			migrationKey: "true", "zookeeper.connect": kafka.BootstrapController(), "broker.id": strconv.Itoa(id),
 			"inter.broker.protocol.version": "3.9", "process.roles": "", "node.id": "",
 		})
 	}
 	onKRaft := func(id int) kafkatest.Settings {
-		return merged(quorum, kafkatest.Settings{
+		return kafkatest.Merge(quorum, kafkatest.Settings{
 			migrationKey: "", "zookeeper.connect": "", "broker.id": "", "inter.broker.protocol.version": "",
 			"process.roles": "broker", "node.id": strconv.Itoa(id),
 		})

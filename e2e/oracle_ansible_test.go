@@ -88,8 +88,10 @@ func TestOracleAnsibleRoles(t *testing.T) {
 	for i := range roles {
 		name := fmt.Sprintf("r%d", i)
 		files := map[string]string{
-			"templates/server.properties.j2": "{{ ansible_managed | default('') | comment }}\nbroker.id=1\nzookeeper.connect=zk:2181\n",
-			"tasks/main.yml":                 "- template: {src: server.properties.j2, dest: '{{ playbook_dir }}/" + name + ".out'}\n",
+			"templates/server.properties.j2": "{{ ansible_managed | default('') | comment }}\n" +
+				"broker.id=1\nzookeeper.connect=zk:2181\n",
+			"tasks/main.yml": "- template: {src: server.properties.j2, " +
+				"dest: '{{ playbook_dir }}/" + name + ".out'}\n",
 		}
 		for j, key := range freeTextKeys {
 			if len(deck) == 0 {
@@ -199,8 +201,10 @@ func TestOracleAnsibleInventories(t *testing.T) {
 func runAnsible(t *testing.T, program string, args ...string) []byte {
 	t.Helper()
 	var stderr strings.Builder
-	cmd, home := kafkatest.Command(t, program, args...), t.TempDir()
-	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8", "ANSIBLE_HOME="+home, "ANSIBLE_REMOTE_TMP="+home, "ANSIBLE_PIPELINING=1")
+	cmd := kafkatest.Command(t, program, args...)
+	home := t.TempDir()
+	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8", "ANSIBLE_HOME="+home, "ANSIBLE_REMOTE_TMP="+home,
+		"ANSIBLE_PIPELINING=1")
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -219,11 +223,12 @@ func snapshotOf(t *testing.T, args ...string) []*cluster.Document {
 	return snapshot.Clusters
 }
 
-// wantValuesAndLines holds each setting to the value that a program gives for its name, unless it is unknown.
+// wantValuesAndLines checks that each known setting has the value that the real program gives it.
 // It then edits the line of each, and wants the program to give another value.
 func wantValuesAndLines(t *testing.T, settings map[string]cluster.Setting, program func() map[string]string) {
 	t.Helper()
-	before, lines := program(), map[string]cluster.Position{}
+	before := program()
+	lines := map[string]cluster.Position{}
 	given := 0
 	for name, setting := range settings {
 		want, isGiven := before[name]
@@ -238,14 +243,16 @@ func wantValuesAndLines(t *testing.T, settings map[string]cluster.Setting, progr
 			t.Errorf("%s is %q at %v, and the program gives %q", name, got, lines[name], want)
 		}
 	}
-	if t.Logf("%d of %d values are known", len(lines), given); given == 0 || len(lines) < given*8/10 {
+	t.Logf("%d of %d values are known", len(lines), given)
+	if given == 0 || len(lines) < given*8/10 {
 		t.Error("too few values are known")
 	}
 	edited := map[cluster.Position]bool{}
 	for _, at := range lines {
 		if !edited[at] {
 			text := strings.Split(readFile(t, at.File), "\n")
-			text[at.Line-1], edited[at] = editedLine(at.File, text[at.Line-1]), true
+			text[at.Line-1] = editedLine(at.File, text[at.Line-1])
+			edited[at] = true
 			writeFile(t, at.File, strings.Join(text, "\n"))
 		}
 	}

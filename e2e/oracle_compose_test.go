@@ -41,7 +41,8 @@ func TestOracleCompose(t *testing.T) {
 				settings[folder+"k"+node.Name+" "+variableFor(key)] = node.Setting(key)
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s runs %v, and Compose gives %v", folder, got, want)
 		}
 	}
@@ -99,7 +100,9 @@ func composeProject(random *rand.Rand) map[string]string {
 		"more/a.env":            "A=a\nB=a\nC=a\n",
 		"more/b.env":            "C=b${B}\n",
 	}
-	for _, file := range []string{"broker.env", "prod.env", "sub/broker.env", "more/broker.env", "more/prod.env", "deep/broker.env"} {
+	for _, file := range []string{
+		"broker.env", "prod.env", "sub/broker.env", "more/broker.env", "more/prod.env", "deep/broker.env",
+	} {
 		files[file] = assignments("KEY=")
 	}
 	return files

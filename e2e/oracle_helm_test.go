@@ -82,9 +82,11 @@ spec:
 func (r *renderedRepository) addChart(folder, prefix, dependencies string) {
 	r.add(folder+"Chart.yaml", "apiVersion: v2\nname: %s\nversion: 1.0.0\n%s", prefix, dependencies)
 	r.add(folder+"templates/topics.yaml", "%s", strings.ReplaceAll(r.oneOf(topicTemplates...), "PREFIX", prefix))
-	r.add(folder+"values.yaml", "prefix: %s\nenabled: true\nmode: %s\nglobal:\n  replicas: %d\n", prefix, r.oneOf("strict", "loose"), r.small())
+	r.add(folder+"values.yaml", "prefix: %s\nenabled: true\nmode: %s\nglobal:\n  replicas: %d\n", prefix,
+		r.oneOf("strict", "loose"), r.small())
 	r.add(folder+"values.yaml", "tiers:\n  gold:\n    replicas: %d\n  tin: {replicas: %d}\n", r.small(), r.small())
-	r.add(folder+"values.yaml", "config:\n  min.insync.replicas: %d\n  cleanup.policy: delete\n  unclean.leader.election.enable: false\n", r.small())
+	r.add(folder+"values.yaml",
+		"config:\n  min.insync.replicas: %d\n  cleanup.policy: delete\n  unclean.leader.election.enable: false\n", r.small())
 	r.add(folder+"values.yaml", "%s", r.topicValues(""))
 }
 
@@ -97,7 +99,8 @@ func (r *renderedRepository) topicValues(indent string) string {
 			fmt.Sprint("    replicas: ", r.small()),
 			fmt.Sprint("    days: ", r.small()),
 			fmt.Sprintf("    config:\n%s      min.insync.replicas: %d", indent, r.small()) +
-				"\n" + indent + "      " + r.oneOf("unclean.leader.election.enable: true", "cleanup.policy: compact", `retention.bytes: "5000000000"`),
+				"\n" + indent + "      " + r.oneOf("unclean.leader.election.enable: true", "cleanup.policy: compact",
+				`retention.bytes: "5000000000"`),
 		} {
 			if r.IntN(2) == 0 {
 				lines = append(lines, line)
@@ -118,13 +121,16 @@ func TestHelmAsOracle(t *testing.T) {
 			r.addChart("shop/charts/team/", "team", "")
 			r.addChart("shop/charts/team/charts/squad/", "squad", "")
 			r.addChart("local/", "local", "")
-			r.add("shop/templates/kafka.yaml", "%s      num.partitions: {{ .Values.partitions }}\n      num.io.threads: 8\n", strimziClusterHead)
+			r.add("shop/templates/kafka.yaml",
+				"%s      num.partitions: {{ .Values.partitions }}\n      num.io.threads: 8\n", strimziClusterHead)
 			r.add("shop/values.yaml", "partitions: %d\n", r.small())
 			r.environments = []string{"", "dev", "staging", "prod"}[:2+r.IntN(3)]
 			for _, name := range r.environments[1:] {
-				r.add("shop/values-"+name+".yaml", "%s\n%s", r.oneOf("partitions: 2", "global: {replicas: 2}", "mode: strict"), r.topicValues(""))
+				r.add("shop/values-"+name+".yaml", "%s\n%s",
+					r.oneOf("partitions: 2", "global: {replicas: 2}", "mode: strict"), r.topicValues(""))
 				r.add("shop/values-"+name+".yaml", "outside:\n%s", r.topicValues("  "))
-				r.add("shop/values-"+name+".yaml", "team:\n  enabled: %s\n  squad:\n%s", r.oneOf("true", "true", "false"), r.topicValues("    "))
+				r.add("shop/values-"+name+".yaml", "team:\n  enabled: %s\n  squad:\n%s", r.oneOf("true", "true", "false"),
+					r.topicValues("    "))
 			}
 			r.render = helmTemplate
 			r.compare(t, 8)

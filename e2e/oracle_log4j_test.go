@@ -22,7 +22,8 @@ import (
 
 const log4jRefuses = "refused"
 
-// The libraries that Kafka ships must give each example the levels, the copies of a line and the growth that are read from it.
+// For each example, the Log4j that Kafka ships must agree with kafvet on the levels, on how many times a line
+// is written, and on whether the files grow without limit.
 func TestOracleLog4j(t *testing.T) {
 	kafkatest.Require(t)
 	oracle, err := filepath.Abs("testdata/Log4jOracle.java")
@@ -34,12 +35,14 @@ func TestOracleLog4j(t *testing.T) {
 		}
 	}
 	for _, version := range []string{kafkatest.LastZK, kafkatest.Latest} {
-		root, byPath := t.TempDir(), map[string]logtest.Example{}
+		root := t.TempDir()
+		byPath := map[string]logtest.Example{}
 		args := []string{oracle}
 		for i, e := range cases {
 			if (e.File == "log4j.properties") == (version == kafkatest.LastZK) && !strings.HasSuffix(e.Want, "/") {
 				path := writeFile(t, filepath.Join(root, strconv.Itoa(i), e.File), e.Text)
-				args, byPath[path] = append(args, path), e
+				args = append(args, path)
+				byPath[path] = e
 			}
 		}
 		cmd, err := kafkatest.Java(t.Context(), version, args...)
@@ -70,7 +73,9 @@ func wantAgreement(t *testing.T, e logtest.Example, result []string) {
 		}
 		return
 	}
-	docs, errs := loader.Load(t.Context(), loader.Options{Paths: []string{writeFile(t, filepath.Join(t.TempDir(), e.File), e.Text)}})
+	docs, errs := loader.Load(t.Context(), loader.Options{
+		Paths: []string{writeFile(t, filepath.Join(t.TempDir(), e.File), e.Text)},
+	})
 	must(t, errors.Join(errs...))
 	config := docs[0].Logging[0]
 	var got []string
@@ -79,7 +84,8 @@ func wantAgreement(t *testing.T, e logtest.Example, result []string) {
 		var writes []string
 		for _, l := range config.Loggers { // parents come first
 			if l.Name == cluster.RootLogger || strings.HasPrefix(name+".", l.Name+".") {
-				if writes = l.Writes; !l.Inherits {
+				writes = l.Writes
+				if !l.Inherits {
 					level = l.Level
 				}
 			}
@@ -100,7 +106,7 @@ func wantAgreement(t *testing.T, e logtest.Example, result []string) {
 	}
 }
 
-// A writer that holds its file open must lose it just where a stanza is read as moving it.
+// logrotate must move, copy or truncate a log just as kafvet predicts from the stanza.
 func TestOracleLogrotate(t *testing.T) {
 	if _, err := exec.LookPath("logrotate"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("logrotate is not on PATH")
@@ -112,7 +118,9 @@ func TestOracleLogrotate(t *testing.T) {
 			before, err := os.Stat(path)
 			must(t, err)
 			config := writeFile(t, filepath.Join(dir, "config"), "rotate 2\n"+fmt.Sprintf(c.Text, path))
-			if out, err := exec.CommandContext(t.Context(), "logrotate", "--force", "--state", filepath.Join(dir, "state"), config).CombinedOutput(); err != nil {
+			out, err := exec.CommandContext(t.Context(), "logrotate", "--force", "--state", filepath.Join(dir, "state"),
+				config).CombinedOutput()
+			if err != nil {
 				t.Fatalf("%v\n%s", err, out)
 			}
 			did := cluster.RotateByCopy

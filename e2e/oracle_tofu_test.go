@@ -20,7 +20,8 @@ import (
 )
 
 // Each value that kafvet reads from a module must be the one that OpenTofu plans, and must change with its line.
-// No provider can be had without a network, so OpenTofu is given a twin of the module, with terraform_data for kafka_topic.
+// No provider can be had without a network, so OpenTofu is given a copy of the module, with terraform_data for
+// kafka_topic.
 func TestOracleTofu(t *testing.T) {
 	known, all := 0, 0
 	for seed := range uint64(6) {
@@ -32,7 +33,8 @@ func TestOracleTofu(t *testing.T) {
 				t.Fatalf("the environments are %q, want those of %v", slices.Sorted(maps.Keys(read)), module.varFiles)
 			}
 			for _, env := range slices.Sorted(maps.Keys(module.varFiles)) {
-				known, all = known+module.compare(t, random, env, read[env]), all+len(read[env])
+				known += module.compare(t, random, env, read[env])
+				all += len(read[env])
 			}
 		})
 	}
@@ -42,11 +44,13 @@ func TestOracleTofu(t *testing.T) {
 	t.Logf("%d of %d values are known", known, all)
 }
 
-// compare holds what was read in an environment to OpenTofu's plan, and tries the lines of a few values.
+// compare checks what kafvet read in an environment against OpenTofu's plan. For a few values, it also checks
+// that editing the reported line changes the plan.
 // It returns how many of the values are known.
 func (m tofuModule) compare(t *testing.T, random *rand.Rand, env string, read map[string]tracedValue) int {
 	t.Helper()
-	planned, names := m.plan(t, env), slices.Sorted(maps.Keys(read))
+	planned := m.plan(t, env)
+	names := slices.Sorted(maps.Keys(read))
 	if want := slices.Sorted(maps.Keys(planned)); !slices.Equal(names, want) {
 		t.Fatalf("in %q the settings are %v, want %v", env, names, want)
 	}
@@ -72,7 +76,8 @@ type tofuModule struct {
 	varFiles map[string]string
 }
 
-// newTofuModule returns a module in which each value has a line to itself, and comes from any of the places that it can.
+// newTofuModule returns a module in which each value has a line to itself, and comes from any of the places
+// that it can.
 func newTofuModule(random *rand.Rand) tofuModule {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	maybe := func(text string) string { return pick(text, "") }
@@ -95,7 +100,8 @@ variable "topics" {
 	if random.IntN(2) == 0 {
 		write("locals.tofu", "locals {\n  shared = {\n    \"segment.ms\" = #\n  }\n  bytes = #\n}\n")
 	}
-	replicas := pick("var.replicas", "var.replicas + 1", "module.sizes.replicas", `var.replicas > 15000 ? var.replicas : #`)
+	replicas := pick("var.replicas", "var.replicas + 1", "module.sizes.replicas",
+		`var.replicas > 15000 ? var.replicas : #`)
 	keep := pick("coalesce(var.keep, #)", `lookup(local.shared, "absent", #)`, `length(md5("a")) + #`)
 	write("main"+pick(".tf", ".tofu"), `resource "kafka_topic" "each" {
   for_each = var.topics
@@ -127,7 +133,8 @@ resource "kafka_topic" "this" {
   }
 }
 `)
-	write("sizes/main.tf", "variable \"least\" {}\noutput \"replicas\" {\n  value = "+pick("#", "var.least", "max(var.least, #)")+"\n}\n")
+	write("sizes/main.tf", "variable \"least\" {}\noutput \"replicas\" {\n  value = "+
+		pick("#", "var.least", "max(var.least, #)")+"\n}\n")
 	write("generated"+pick(".tf.json", ".tofu.json"), `{"resource": {"kafka_topic": {"json": {
   "name": "json",
   "partitions": #,
@@ -141,7 +148,8 @@ resource "kafka_topic" "this" {
 		"override.tf":        "resource \"kafka_topic\" \"json\" {\n  partitions = #\n}\n",
 		"a_override.tofu":    "locals {\n  bytes = #\n}\nvariable \"replicas\" { default = # }\n",
 		"b_override.tf.json": "{\"module\": {\"child\": {\n  \"replicas\": #\n}}}\n",
-		"z_override.tf":      "resource \"kafka_topic\" \"json\" {\n  partitions = #\n  config = {\n    \"flush.ms\" = #\n  }\n}\n",
+		"z_override.tf": "resource \"kafka_topic\" \"json\" {\n  partitions = #\n" +
+			"  config = {\n    \"flush.ms\" = #\n  }\n}\n",
 		"terraform.tfvars":   "replicas = #\nkeep = #\n",
 		"a.auto.tfvars.json": "{\n  \"replicas\": #\n}\n",
 	}
@@ -162,7 +170,8 @@ resource "kafka_topic" "this" {
 }
 `)
 	m.varFiles["dev"] = pick("dev.tfvars.json", "env/dev.tfvars.json")
-	write(m.varFiles["dev"], "{\n"+maybe("  \"topics\": {\"scratch\": {\n    \"partitions\": #\n  }},\n")+"  \"replicas\": #\n}\n")
+	write(m.varFiles["dev"], "{\n"+maybe("  \"topics\": {\"scratch\": {\n    \"partitions\": #\n  }},\n")+
+		"  \"replicas\": #\n}\n")
 	return m
 }
 
@@ -228,9 +237,9 @@ var (
 	jsonTopic   = regexp.MustCompile(`(?s)^\{"resource": \{"kafka_topic": \{"(\w+)": (\{.*\})\}\}\}\n$`)
 )
 
-// twin returns a file with each kafka_topic turned into a call of the module in topicModule.
+// withoutProvider returns a file with each kafka_topic turned into a call of the module in topicModule.
 // Terraform expands and overrides a module block by the same rules as a resource.
-func twin(name, text string) string {
+func withoutProvider(name, text string) string {
 	source := "./topic"
 	if filepath.Dir(name) != "." {
 		source = "../topic"
@@ -256,7 +265,7 @@ func (m tofuModule) plan(t *testing.T, env string) map[string]string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range m.files {
-		writeFile(t, filepath.Join(dir, name), twin(name, text))
+		writeFile(t, filepath.Join(dir, name), withoutProvider(name, text))
 	}
 	writeFile(t, filepath.Join(dir, "topic", "main.tf"), topicModule)
 	settings := writeFile(t, filepath.Join(t.TempDir(), "tofurc"), "")

@@ -21,7 +21,8 @@ import (
 	"github.com/kafvet/kafvet/internal/plan"
 )
 
-var recoverOnOlder = flag.Bool("recover-on-older", false, "also run the recovery drill on Kafka 3.9, on KRaft and ZooKeeper")
+var recoverOnOlder = flag.Bool("recover-on-older", false,
+	"also run the recovery drill on Kafka 3.9, on KRaft and ZooKeeper")
 
 func TestRealRecovery(t *testing.T) {
 	t.Run("latest", func(t *testing.T) { recoveryDrill(t, kafkatest.Options{}) })
@@ -59,7 +60,8 @@ func recoveryDrill(t *testing.T, opts kafkatest.Options) {
 	if alone := recovery.Partitions[1]; !slices.Equal(alone.LastInSync, []int32{1}) || alone.Best != nil {
 		t.Errorf("for a partition with no live replica: %+v", alone)
 	}
-	snapshot := writeFile(t, filepath.Join(t.TempDir(), "s.json"), kafvet(t, append([]string{"snapshot"}, live...)...).Stdout)
+	snapshot := writeFile(t, filepath.Join(t.TempDir(), "s.json"),
+		kafvet(t, append([]string{"snapshot"}, live...)...).Stdout)
 	_, saved := awaitRecovery(t, []string{snapshot}, 2, 2)
 	wantChoice(t, saved, choice{lastInSync: 1, ends: []int64{100, 1100}, best: 3, stopFirst: 2})
 	t.Log(kafvet(t, append([]string{"plan", "recover"}, live...)...).Stdout)
@@ -102,21 +104,23 @@ func writeNumbered(t *testing.T, kafka *kafkatest.Cluster, from, to int) {
 	must(t, producer.ProduceSync(ctx, records...).FirstErr())
 }
 
-// awaitRecovery plans until Kafka would elect some broker for orders, and so many of its replicas have told their end.
+// awaitRecovery plans until Kafka would elect the given broker for orders, and the given number of its replicas
+// have reported their end offsets.
 func awaitRecovery(
 	t *testing.T, args []string, wouldElect int32, replicas int,
 ) (r plan.Recovery, orders plan.OfflinePartition) {
 	t.Helper()
 	kafkatest.Eventually(t, "a plan for orders", func() bool {
 		got := kafvet(t, append([]string{"plan", "recover", "-f", "json"}, args...)...)
-		if r = (plan.Recovery{}); got.Code != 0 || json.Unmarshal([]byte(got.Stdout), &r) != nil || len(r.Partitions) == 0 {
+		r = plan.Recovery{}
+		if got.Code != 0 || json.Unmarshal([]byte(got.Stdout), &r) != nil || len(r.Partitions) == 0 {
 			return false
 		}
 		orders = r.Partitions[len(r.Partitions)-1]
-		untold := slices.ContainsFunc(orders.Replicas, func(r plan.LiveReplica) bool {
+		incomplete := slices.ContainsFunc(orders.Replicas, func(r plan.LiveReplica) bool {
 			return r.Newest == nil || r.EndOffset == nil
 		})
-		return orders.Topic == "orders" && len(orders.LastInSync) > 0 && len(orders.Replicas) == replicas && !untold &&
+		return orders.Topic == "orders" && len(orders.LastInSync) > 0 && len(orders.Replicas) == replicas && !incomplete &&
 			*orders.KafkaWouldElect == wouldElect
 	})
 	return r, orders
@@ -133,7 +137,8 @@ func wantChoice(t *testing.T, got plan.OfflinePartition, want choice) {
 	for _, replica := range got.Replicas {
 		ends = append(ends, *replica.EndOffset)
 	}
-	if !slices.Equal(ends, want.ends) || *got.Best != want.best || !slices.Equal(got.LastInSync, []int32{want.lastInSync}) ||
+	if !slices.Equal(ends, want.ends) || *got.Best != want.best ||
+		!slices.Equal(got.LastInSync, []int32{want.lastInSync}) ||
 		!slices.Equal(got.StopFirst, []int32{want.stopFirst}) {
 		text, _ := json.Marshal(got)
 		t.Fatalf("want %+v, got %s", want, text)

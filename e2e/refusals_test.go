@@ -82,7 +82,8 @@ func TestRealRefusals(t *testing.T) {
 				Broker: kafkatest.Settings{"super.users": "User:ANONYMOUS"},
 			})
 			kafka.Stop(t, 1)
-			file, voters := kafka.File(1), "controller.quorum.voters=1@"+kafka.BootstrapController()
+			file := kafka.File(1)
+			voters := "controller.quorum.voters=1@" + kafka.BootstrapController()
 			wildcard := fault{strings.Replace(voters, "127.0.0.1", "0.0.0.0", 1), "is not routeable", voters}
 			for _, f := range append(faults, wildcard) {
 				setLine(t, file, f.line)
@@ -117,7 +118,7 @@ func TestRealStandardAuthorizerOnZooKeeper(t *testing.T) {
 	kafkatest.Eventually(t, "the broker to wait for its authorizer", func() bool {
 		return strings.Contains(readFile(t, kafka.Log(1)), "Start processing authorizer futures")
 	})
-	// A wait has no end to wait for. With the other authorizer, this step takes a few milliseconds.
+	// The broker hangs, so there is no event to wait for. With the other authorizer, this step takes a few milliseconds.
 	for deadline := time.Now().Add(3 * time.Second); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
 		if conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", kafka.Address(1)); err == nil {
 			t.Fatalf("the broker listens (%v)", conn.Close())
@@ -201,7 +202,8 @@ spec: {partitions: 1, replicas: 1, config: {remote.storage.enable: true}}
 	for _, line := range []string{
 		"remote.log.storage.system.enable=true", "remote.log.metadata.manager.listener.name=PLAINTEXT",
 		"remote.log.storage.manager.class.name=EmptyStore", "remote.log.storage.manager.class.path=" + classes,
-		"rlmm.config.remote.log.metadata.topic.replication.factor=1", "rlmm.config.remote.log.metadata.topic.num.partitions=1",
+		"rlmm.config.remote.log.metadata.topic.replication.factor=1",
+		"rlmm.config.remote.log.metadata.topic.num.partitions=1",
 	} {
 		setLine(t, kafka.File(1), line)
 	}

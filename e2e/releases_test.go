@@ -23,11 +23,14 @@ func TestRealZooKeeper(t *testing.T) {
 		Node: map[int]kafkatest.Settings{
 			1: {"min.insync.replicas": "2"},
 			2: {"min.insync.replicas": "2"},
-			3: {"log.dirs": filepath.Join(disks, "a") + "," + filepath.Join(disks, "b"), "log.flush.offset.checkpoint.interval.ms": "1000"},
+			3: {
+				"log.dirs": filepath.Join(disks, "a") + "," + filepath.Join(disks, "b"),
+				"log.flush.offset.checkpoint.interval.ms": "1000",
+			},
 		},
 	})
 	live := []string{"-b", kafka.Bootstrap()}
-	kafka.CreateTopic(t, "orders", nil, spread...)
+	kafka.CreateTopic(t, "orders", nil, evenReplicas...)
 	kafka.CreateTopic(t, "off-3", nil, []int32{1, 2})
 
 	t.Run("the brokers settle everything", func(t *testing.T) {
@@ -40,7 +43,8 @@ func TestRealZooKeeper(t *testing.T) {
 		got.Finding(t, "unclean-election", "topic orders")
 		got.Finding(t, "rack-spread", "topic orders")
 		got.Finding(t, "config-inconsistent", "node 3", "On nodes 1, 2 it is 2")
-		if got.Finding(t, "min-isr", "topic orders"); len(got.Of("min-isr")) != 1 {
+		got.Finding(t, "min-isr", "topic orders")
+		if len(got.Of("min-isr")) != 1 {
 			t.Errorf("a topic that broker 3 can never lead has a min ISR of 2:\n%s", got.Stdout)
 		}
 		cli.WantSnapshotAgrees(t, append(live, kafka.ConfigDir)...)
@@ -63,7 +67,8 @@ func TestRealZooKeeper(t *testing.T) {
 	t.Run("a broker that has died but is still listed is a failed read", func(t *testing.T) {
 		kafka.Kill(2)
 		got := check(t, live...)
-		if wantPhrases(t, got.Stderr, "cannot read broker 2 at ", "connection refused"); got.Code != 2 {
+		wantPhrases(t, got.Stderr, "cannot read broker 2 at ", "connection refused")
+		if got.Code != 2 {
 			t.Errorf("exit %d", got.Code)
 		}
 		got.Want(t, audit.Undecided, "min-isr", "cleaner-disabled")
@@ -74,7 +79,7 @@ func TestRealZooKeeper(t *testing.T) {
 func TestRealEveryRelease(t *testing.T) {
 	oldest := kafkatest.Releases[0]
 	recent := kafkatest.Releases[slices.Index(kafkatest.Releases, kafkatest.LastZK):]
-	// Of the older releases two stand for the rest, whose KafkaConfig the oracle tests run.
+	// Only two of the older releases are started. The oracle tests run the KafkaConfig of the rest.
 	for _, version := range append([]string{oldest, "3.5.2"}, recent...) {
 		t.Run(version, func(t *testing.T) {
 			mode, wantMode := kafkatest.Combined, cluster.KRaft
@@ -82,18 +87,22 @@ func TestRealEveryRelease(t *testing.T) {
 				mode, wantMode = kafkatest.ZooKeeper, cluster.ZooKeeper
 			}
 			kafka := kafkatest.Start(t, kafkatest.Options{Version: version, Mode: mode, Brokers: 1, Broker: kafkatest.Settings{
-				"min.insync.replicas": "2", "log.retention.minutes": "90", "log.cleaner.min.cleanable.ratio": ".25", "delete.topic.enable": "TRUE",
+				"min.insync.replicas": "2", "log.retention.minutes": "90", "log.cleaner.min.cleanable.ratio": ".25",
+				"delete.topic.enable": "TRUE",
 			}})
 			got := check(t, "-b", kafka.Bootstrap(), kafka.ConfigDir)
 			found, assumed := got.Clusters[0], check(t, kafka.ConfigDir, "--kafka-version", version).Clusters[0]
-			if found.Kafka.Version != assumed.Kafka.Version || found.Kafka.ELR != assumed.Kafka.ELR || found.Kafka.Mode != wantMode || found.Assumed != nil {
+			if found.Kafka.Version != assumed.Kafka.Version || found.Kafka.ELR != assumed.Kafka.ELR ||
+				found.Kafka.Mode != wantMode || found.Assumed != nil {
 				t.Errorf("the cluster is %+v, and its file would be taken for %+v", found, assumed.Kafka)
 			}
-			got.Want(t, audit.Passed, "config-drift", "config-ignored", "config-invalid", "min-isr-default", "upgrade-unfinished")
+			got.Want(t, audit.Passed, "config-drift", "config-ignored", "config-invalid", "min-isr-default",
+				"upgrade-unfinished")
 			if len(got.Unknown) > 0 {
 				t.Errorf("unknown: %+v", got.Unknown)
 			}
-			wantPhrases(t, kafvet(t, "explain", "retention.ms", "-b", kafka.Bootstrap()).Stdout, "topics inherit: retention.ms = 5400000")
+			wantPhrases(t, kafvet(t, "explain", "retention.ms", "-b", kafka.Bootstrap()).Stdout,
+				"topics inherit: retention.ms = 5400000")
 		})
 	}
 }

@@ -102,7 +102,9 @@ func placedValuesOf(doc *cluster.Document) map[renderedValue]placedValue {
 		}
 	}
 	for _, topic := range doc.Topics {
-		values[renderedValue{topic.Name, "replicas"}] = placedValue{strconv.Itoa(topic.ReplicationFactor), topic.Declared.Replicas}
+		values[renderedValue{topic.Name, "replicas"}] = placedValue{
+			strconv.Itoa(topic.ReplicationFactor), topic.Declared.Replicas,
+		}
 		add(topic.Name, topic.Config, topic.Origins)
 	}
 	for _, node := range doc.Nodes {
@@ -111,8 +113,8 @@ func placedValuesOf(doc *cluster.Document) map[renderedValue]placedValue {
 	return values
 }
 
-// compare holds each environment's document to the program's output. Then it edits the lines of some values, and
-// has the program show that each was the one that gives the value.
+// compare checks each environment's document against the program's output. For some values, it then edits the
+// reported line and checks that the output changes.
 func (r *renderedRepository) compare(t *testing.T, edits int) {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -122,17 +124,21 @@ func (r *renderedRepository) compare(t *testing.T, edits int) {
 	}
 	got := kafvet(t, "snapshot", ".")
 	var snapshot cluster.Snapshot
-	if err := json.Unmarshal([]byte(got.Stdout), &snapshot); err != nil || got.Code != 0 || len(snapshot.Clusters) != len(r.environments) {
+	err := json.Unmarshal([]byte(got.Stdout), &snapshot)
+	if err != nil || got.Code != 0 || len(snapshot.Clusters) != len(r.environments) {
 		t.Fatalf("exit %d, %d clusters for %q: %v\n%s", got.Code, len(snapshot.Clusters), r.environments, err, got.Stderr)
 	}
 	for _, doc := range snapshot.Clusters {
-		want, placed := valuesIn(t, r.render(t, doc.Environment)), placedValuesOf(doc)
+		want := valuesIn(t, r.render(t, doc.Environment))
+		placed := placedValuesOf(doc)
 		for name, value := range placed {
 			if _, ok := want[name]; !ok && name.topic != "" {
 				t.Errorf("%s has %v = %s, which the program does not print", doc.Name, name, value.text)
 			}
 		}
-		names := slices.SortedFunc(maps.Keys(want), func(a, b renderedValue) int { return strings.Compare(a.topic+a.key, b.topic+b.key) })
+		names := slices.SortedFunc(maps.Keys(want), func(a, b renderedValue) int {
+			return strings.Compare(a.topic+a.key, b.topic+b.key)
+		})
 		for _, name := range names {
 			if placed[name].text != want[name] {
 				t.Errorf("%s has %v = %q, and the program %q", doc.Name, name, placed[name].text, want[name])

@@ -49,12 +49,15 @@ func (l lagLab) diskSpace(t *testing.T) {
 	dir := cli.WantConnects(t, "-b", l.Bootstrap()).Nodes[0].LogDirs[0]
 	var volume syscall.Statfs_t
 	must(t, syscall.Statfs(dir.Path, &volume))
-	if total := int64(volume.Blocks) * volume.Bsize; dir.TotalBytes != total || dir.UsableBytes <= 0 || dir.UsableBytes >= total {
+	total := int64(volume.Blocks) * volume.Bsize
+	if dir.TotalBytes != total || dir.UsableBytes <= 0 || dir.UsableBytes >= total {
 		t.Errorf("%+v, on a volume of %d bytes", dir, total)
 	}
 
-	strict := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), "rules: {disk-space: {warn_percent: 0, error_percent: 0}}")
-	check(t, "-b", l.Bootstrap(), "--config", strict).Finding(t, "disk-space", "node 1", dir.Path, "largest topics: orders (")
+	strict := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+		"rules: {disk-space: {warn_percent: 0, error_percent: 0}}")
+	check(t, "-b", l.Bootstrap(), "--config", strict).Finding(t, "disk-space", "node 1", dir.Path,
+		"largest topics: orders (")
 	check(t, append(anyDisk(t), "-b", l.Bootstrap())...).Want(t, audit.Passed, "disk-space")
 }
 
@@ -67,7 +70,9 @@ func (l lagLab) mistakenUnit(t *testing.T) {
 
 func (l lagLab) stateTopic(t *testing.T) {
 	l.topic(t, "_schemas", 1, kafkatest.Settings{"cleanup.policy": "compact,delete"})
-	schema := &kgo.Record{Topic: "_schemas", Key: []byte("orders"), Value: []byte("{}"), Timestamp: time.Now().AddDate(0, 0, -8)}
+	schema := &kgo.Record{
+		Topic: "_schemas", Key: []byte("orders"), Value: []byte("{}"), Timestamp: time.Now().AddDate(0, 0, -8),
+	}
 	must(t, l.producer().ProduceSync(t.Context(), schema).FirstErr())
 	l.awaitDeletion(t, "_schemas") // though it is the only record of its key
 	runFixes(t, l.Cluster, await(t, l.live, audit.Failed, "state-topic"), "state-topic")
@@ -80,7 +85,8 @@ func (l lagLab) nearRetention(t *testing.T) {
 	clitest.CommitOffsets(t, l.Client(t), "late", "daily", 1)
 	clitest.CommitOffsets(t, l.Client(t), "done", "daily", 5)
 	got := check(t, l.live...)
-	if got.Finding(t, "consumer-near-retention", "group late", "daily-0"); len(got.Of("consumer-near-retention")) != 1 {
+	got.Finding(t, "consumer-near-retention", "group late", "daily-0")
+	if len(got.Of("consumer-near-retention")) != 1 {
 		t.Errorf("want no other group:\n%s", got.Stdout)
 	}
 }

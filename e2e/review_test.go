@@ -23,7 +23,7 @@ import (
 type reviewLab struct {
 	*kafkatest.Cluster
 	admin *kadm.Client
-	// flags are more for kafvet check.
+	// flags are extra flags for kafvet check.
 	flags []string
 }
 
@@ -31,7 +31,9 @@ func (l reviewLab) snapshot(t *testing.T) string {
 	t.Helper()
 	l.Settle(t)
 	path := filepath.Join(t.TempDir(), "before.json")
-	kafkatest.Eventually(t, "a whole snapshot", func() bool { return kafvet(t, "snapshot", "-b", l.Running(), "-o", path).Code == 0 })
+	kafkatest.Eventually(t, "a whole snapshot", func() bool {
+		return kafvet(t, "snapshot", "-b", l.Running(), "-o", path).Code == 0
+	})
 	return path
 }
 
@@ -75,7 +77,9 @@ func (l reviewLab) commit(t *testing.T, group, topic string, offset int64) {
 	t.Helper()
 	offsets := kadm.Offsets{}
 	offsets.AddOffset(topic, 0, offset, -1)
-	kafkatest.Eventually(t, "the commit", func() bool { return l.admin.CommitAllOffsets(t.Context(), group, offsets) == nil })
+	kafkatest.Eventually(t, "the commit", func() bool {
+		return l.admin.CommitAllOffsets(t.Context(), group, offsets) == nil
+	})
 }
 
 func (l reviewLab) deleteTopic(t *testing.T, topic string) {
@@ -99,7 +103,9 @@ func TestRealReview(t *testing.T) {
 	for _, topic := range []string{"orders", "refunds", "ledger", "sessions", "uploads"} {
 		lab.CreateTopic(t, topic, safe, []int32{1, 2, 3}, []int32{1, 3, 2})
 	}
-	lab.CreateTopic(t, "customers", kafkatest.Settings{"min.insync.replicas": "2", "cleanup.policy": "compact"}, []int32{2, 3, 1})
+	lab.CreateTopic(t, "customers", kafkatest.Settings{
+		"min.insync.replicas": "2", "cleanup.policy": "compact",
+	}, []int32{2, 3, 1})
 	must(t, lab.produce(t, "refunds", 100<<10))
 	lab.commit(t, "billing", "refunds", 0)
 
@@ -134,15 +140,22 @@ func reviewTopics(t *testing.T, lab reviewLab) {
 		Finding(t, "topic-data-loss", "topic refunds", "At stake: 100.1 KiB; group billing reads it.")
 	lab.review(t, func() {
 		lab.deleteTopic(t, "sessions")
-		lab.CreateTopic(t, "sessions", kafkatest.Settings{"min.insync.replicas": "2", "retention.ms": "-1"}, []int32{1, 2, 3}, []int32{1, 3, 2})
+		lab.CreateTopic(t, "sessions", kafkatest.Settings{
+			"min.insync.replicas": "2", "retention.ms": "-1",
+		}, []int32{1, 2, 3}, []int32{1, 3, 2})
 	}, "topic-data-loss sessions").Finding(t, "topic-data-loss", "topic sessions", "deleted and created again")
 
-	for topic, setting := range map[string][2]string{"ledger": {"retention.ms", "60000"}, "customers": {"cleanup.policy", "delete"}} {
-		if got := lab.review(t, func() { lab.set(t, topic, setting[0], setting[1]) }, "topic-data-loss "+topic); got.Code != 1 {
+	for topic, setting := range map[string][2]string{
+		"ledger": {"retention.ms", "60000"}, "customers": {"cleanup.policy", "delete"},
+	} {
+		got := lab.review(t, func() { lab.set(t, topic, setting[0], setting[1]) }, "topic-data-loss "+topic)
+		if got.Code != 1 {
 			t.Errorf("%s on %s is exit %d", setting, topic, got.Code)
 		}
 	}
-	lab.review(t, func() { lab.set(t, "orders", "min.insync.replicas", "1") }, "durability-lowered orders", "min-isr orders")
+	lab.review(t, func() {
+		lab.set(t, "orders", "min.insync.replicas", "1")
+	}, "durability-lowered orders", "min-isr orders")
 }
 
 func reviewLimits(t *testing.T, lab reviewLab) {
@@ -168,7 +181,7 @@ func reviewACLs(t *testing.T, lab reviewLab) {
 	onOrders := func(b *kadm.ACLBuilder, op kadm.ACLOperation) *kadm.ACLBuilder {
 		return b.Topics("orders").ResourcePatternType(kadm.ACLPatternLiteral).Operations(op)
 	}
-	create := func(acl *kadm.ACLBuilder) func() { return func() { guarded{lab.Cluster}.add(t, acl) } }
+	create := func(acl *kadm.ACLBuilder) func() { return func() { aclCluster{lab.Cluster}.createACLs(t, acl) } }
 	lab.review(t, create(onOrders(kadm.NewACLs().Allow("User:contractor"), kadm.OpRead)), "access-widened User:contractor")
 	lab.review(t, create(onOrders(kadm.NewACLs().Allow("User:contractor"), kadm.OpDescribe))) // READ implies it
 	deny := onOrders(kadm.NewACLs().Deny("User:intern").DenyHosts("*"), kadm.OpWrite)
@@ -211,14 +224,17 @@ func TestRealReviewOfNodes(t *testing.T) {
 	})
 	t.Run("another cluster takes its place", func(t *testing.T) {
 		other := kafkatest.Start(t, kafkatest.Options{Mode: kafkatest.Combined, Brokers: 1})
-		wantPhrases(t, kafvet(t, "check", "-b", other.Bootstrap(), "--against", first).Stdout, "This is another cluster: its id was "+id)
+		wantPhrases(t, kafvet(t, "check", "-b", other.Bootstrap(), "--against", first).Stdout,
+			"This is another cluster: its id was "+id)
 	})
 }
 
-// reviewOnly is review by the change review rules alone, for a change that also breaks others.
+// reviewOnly is like review, but runs only the change review rules. It is for changes that break other rules too.
 func (l reviewLab) reviewOnly(t *testing.T, change func(), want ...string) checked {
 	t.Helper()
-	for _, rule := range []string{"cluster-data-loss", "topic-data-loss", "durability-lowered", "limit-lowered", "access-widened"} {
+	for _, rule := range []string{
+		"cluster-data-loss", "topic-data-loss", "durability-lowered", "limit-lowered", "access-widened",
+	} {
 		l.flags = append(l.flags, "--rule", rule)
 	}
 	return l.review(t, change, want...)

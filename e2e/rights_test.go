@@ -21,15 +21,18 @@ import (
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
-// guarded is a cluster with an authorizer, on which each user has other rights.
-type guarded struct{ *kafkatest.Cluster }
+// aclCluster is a cluster with an authorizer, on which each user has other rights.
+type aclCluster struct{ *kafkatest.Cluster }
 
-func (g guarded) as(t *testing.T, user string) []string {
+func (c aclCluster) loginFlags(t *testing.T, user string) []string {
 	t.Helper()
-	return []string{"-b", g.Listener("USERS"), "--command-config", kafkatest.ClientFile(t, kafkatest.PlainLogin(user)), "--fail-on", "never"}
+	return []string{
+		"-b", c.Listener("USERS"), "--command-config", kafkatest.ClientFile(t, kafkatest.PlainLogin(user)),
+		"--fail-on", "never",
+	}
 }
 
-// right is one of the ACLs that docs/fleet.md gives.
+// right is one of the ACLs that docs/fleet.md tells users to grant.
 type right struct {
 	name string
 	acl  func(*kadm.ACLBuilder) *kadm.ACLBuilder
@@ -38,16 +41,36 @@ type right struct {
 }
 
 var rights = []right{
-	{"Describe on the cluster", func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Clusters().Operations(kadm.OpDescribe) }, "broker-missing"},
-	{"DescribeConfigs on the cluster", func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Clusters().Operations(kadm.OpDescribeConfigs) }, "controlled-shutdown"},
-	{"Describe on topic *", func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Topics("*").Operations(kadm.OpDescribe) }, "partition-offline"},
-	{"DescribeConfigs on topic *", func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Topics("*").Operations(kadm.OpDescribeConfigs) }, "unclean-election"},
-	{"Describe on group *", func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Groups("*").Operations(kadm.OpDescribe) }, "consumer-data-loss"},
+	{
+		"Describe on the cluster",
+		func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Clusters().Operations(kadm.OpDescribe) },
+		"broker-missing",
+	},
+	{
+		"DescribeConfigs on the cluster",
+		func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Clusters().Operations(kadm.OpDescribeConfigs) },
+		"controlled-shutdown",
+	},
+	{
+		"Describe on topic *",
+		func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Topics("*").Operations(kadm.OpDescribe) },
+		"partition-offline",
+	},
+	{
+		"DescribeConfigs on topic *",
+		func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Topics("*").Operations(kadm.OpDescribeConfigs) },
+		"unclean-election",
+	},
+	{
+		"Describe on group *",
+		func(b *kadm.ACLBuilder) *kadm.ACLBuilder { return b.Groups("*").Operations(kadm.OpDescribe) },
+		"consumer-data-loss",
+	},
 }
 
-func (g guarded) add(t *testing.T, acls *kadm.ACLBuilder) {
+func (c aclCluster) createACLs(t *testing.T, acls *kadm.ACLBuilder) {
 	t.Helper()
-	created, err := g.Admin(t).CreateACLs(t.Context(), acls.ResourcePatternType(kadm.ACLPatternLiteral))
+	created, err := c.Admin(t).CreateACLs(t.Context(), acls.ResourcePatternType(kadm.ACLPatternLiteral))
 	must(t, err)
 	for _, acl := range created {
 		must(t, acl.Err)
@@ -62,10 +85,13 @@ func TestRealRights(t *testing.T) {
 	proxy := kafkatest.NewProxy(t)
 	_, proxyPort, _ := net.SplitHostPort(proxy.Address())
 	superUsers := kafkatest.Settings{"super.users": "User:ANONYMOUS;User:node", "offsets.topic.replication.factor": "1"}
-	kafka := guarded{kafkatest.Start(t, kafkatest.Options{Brokers: 1, Authorizer: true, Broker: superUsers, Controller: superUsers, Listeners: []kafkatest.Listener{
-		kafkatest.PlainListener("USERS", users...), kafkatest.PlainListener(kafkatest.ControllerListener, users...),
-		{Name: "WATCHED", Protocol: "PLAINTEXT", Port: proxyPort},
-	}})}
+	kafka := aclCluster{kafkatest.Start(t, kafkatest.Options{
+		Brokers: 1, Authorizer: true, Broker: superUsers, Controller: superUsers,
+		Listeners: []kafkatest.Listener{
+			kafkatest.PlainListener("USERS", users...), kafkatest.PlainListener(kafkatest.ControllerListener, users...),
+			{Name: "WATCHED", Protocol: "PLAINTEXT", Port: proxyPort},
+		},
+	})}
 	kafka.CreateTopic(t, "orders", nil, []int32{1})
 	kafka.CreateTopic(t, "salaries", nil, []int32{1})
 	kafkatest.Eventually(t, "a group to commit", func() bool {
@@ -73,25 +99,29 @@ func TestRealRights(t *testing.T) {
 		offsets.AddOffset("orders", 0, 0, -1)
 		return kafka.Admin(t).CommitAllOffsets(t.Context(), "billing", offsets) == nil
 	})
-	kafka.add(t, kadm.NewACLs().Deny("User:denied").Topics("salaries").Operations(kadm.OpDescribe))
+	kafka.createACLs(t, kadm.NewACLs().Deny("User:denied").Topics("salaries").Operations(kadm.OpDescribe))
 	for i, r := range rights {
-		holders := slices.DeleteFunc(slices.Clone(users[3:]), func(user string) bool { return user == fmt.Sprint("without", i) })
+		holders := slices.DeleteFunc(slices.Clone(users[3:]), func(user string) bool {
+			return user == fmt.Sprint("without", i)
+		})
 		builder := kadm.NewACLs().Allow(holders...)
 		builder.PrefixUser()
-		kafka.add(t, r.acl(builder))
+		kafka.createACLs(t, r.acl(builder))
 	}
 	// These come last, and so show that all the ACLs have reached the broker.
-	for _, command := range regexp.MustCompile(`(?m)^kafka-acls.sh .*`).FindAllString(readFile(t, "../docs/fleet.md"), -1) {
+	aclCommand := regexp.MustCompile(`(?m)^kafka-acls.sh .*`)
+	for _, command := range aclCommand.FindAllString(readFile(t, "../docs/fleet.md"), -1) {
 		words := strings.Fields(strings.NewReplacer("HOST", kafka.Running(), "'", "").Replace(command))
 		kafka.Tool(t, words[0], words[1:]...)
 	}
-	await(t, kafka.as(t, "kafvet"), audit.Passed, "consumer-data-loss")
+	await(t, kafka.loginFlags(t, "kafvet"), audit.Passed, "consumer-data-loss")
 
 	t.Run("the documented set is enough", func(t *testing.T) { leastIsEnough(t, kafka) })
 	t.Run("each right is needed, and named", func(t *testing.T) {
 		for i, r := range rights {
-			got := check(t, kafka.as(t, fmt.Sprint("without", i))...)
-			if got.Code != 2 || slices.ContainsFunc(got.Errors, func(e string) bool { return !strings.Contains(e, "lacks the ACL "+r.name) }) {
+			got := check(t, kafka.loginFlags(t, fmt.Sprint("without", i))...)
+			hasOtherCause := func(e string) bool { return !strings.Contains(e, "lacks the ACL "+r.name) }
+			if got.Code != 2 || slices.ContainsFunc(got.Errors, hasOtherCause) {
 				t.Errorf("without %s: exit %d\n%s", r.name, got.Code, got.Stderr)
 			}
 			got.Want(t, audit.Undecided, r.needed)
@@ -101,9 +131,10 @@ func TestRealRights(t *testing.T) {
 		}
 	})
 	t.Run("no rights is no pass", func(t *testing.T) {
-		args := kafka.as(t, "nobody")
+		args := kafka.loginFlags(t, "nobody")
 		got := check(t, args...)
-		if at := slices.IndexFunc(got.Outcomes, func(o audit.Outcome) bool { return o.Status == audit.Passed }); got.Code != 2 || at >= 0 {
+		at := slices.IndexFunc(got.Outcomes, func(o audit.Outcome) bool { return o.Status == audit.Passed })
+		if got.Code != 2 || at >= 0 {
 			t.Errorf("exit %d, and a pass at %d:\n%s", got.Code, at, got.Stdout)
 		}
 		wantPhrases(t, got.Stderr, "ACLs may hide topics")
@@ -112,7 +143,7 @@ func TestRealRights(t *testing.T) {
 		}
 	})
 	t.Run("a denied topic is found", func(t *testing.T) {
-		args := kafka.as(t, "denied")
+		args := kafka.loginFlags(t, "denied")
 		wantPhrases(t, check(t, args...).Stderr, "ACLs hide the topic salaries: a Deny")
 		wantPhrases(t, kafvet(t, append([]string{"snapshot"}, args[:4]...)...).Stdout, `"permission": "DENY"`)
 		if got := gate(t, args[:4]...); got.Verdict != audit.Unsure {
@@ -122,24 +153,29 @@ func TestRealRights(t *testing.T) {
 	t.Run("every command only reads", func(t *testing.T) { onlyReads(t, kafka, proxy) })
 }
 
-func leastIsEnough(t *testing.T, kafka guarded) {
+func leastIsEnough(t *testing.T, kafka aclCluster) {
 	t.Helper()
 	controller := []string{"--bootstrap-controller", kafka.BootstrapController()}
-	least, all := check(t, append(kafka.as(t, "kafvet"), controller...)...), check(t, append(kafka.as(t, "node"), controller...)...)
-	if least.Code != 0 || len(least.Unknown) > 0 || !slices.Equal(clitest.Blamed(least.Findings), clitest.Blamed(all.Findings)) {
+	least := check(t, append(kafka.loginFlags(t, "kafvet"), controller...)...)
+	all := check(t, append(kafka.loginFlags(t, "node"), controller...)...)
+	if least.Code != 0 || len(least.Unknown) > 0 ||
+		!slices.Equal(clitest.Blamed(least.Findings), clitest.Blamed(all.Findings)) {
 		t.Errorf("exit %d, and unlike a super user's:\n%s%s", least.Code, least.Stdout, least.Stderr)
 	}
 	wantPhrases(t, least.Finding(t, "min-isr", "topic orders").Fix, "--command-config ")
-	for _, command := range []string{"snapshot", "gate", "leaders --sample 1s", "lag --sample 1s", "plan election", "explain retention.ms"} {
-		if got := kafvet(t, append(strings.Fields(command), kafka.as(t, "kafvet")[:4]...)...); got.Code != 0 {
+	for _, command := range []string{
+		"snapshot", "gate", "leaders --sample 1s", "lag --sample 1s", "plan election", "explain retention.ms",
+	} {
+		if got := kafvet(t, append(strings.Fields(command), kafka.loginFlags(t, "kafvet")[:4]...)...); got.Code != 0 {
 			t.Errorf("%s: exit %d\n%s", command, got.Code, got.Stderr)
 		}
 	}
-	wantPhrases(t, check(t, append(kafka.as(t, "kafvet"), "--probe-controller")...).Stderr, "lacks the ACL Create on the cluster")
+	wantPhrases(t, check(t, append(kafka.loginFlags(t, "kafvet"), "--probe-controller")...).Stderr,
+		"lacks the ACL Create on the cluster")
 }
 
 // onlyReads has a super user, whom nothing would stop, run every command on a cluster that creates topics on demand.
-func onlyReads(t *testing.T, kafka guarded, proxy *kafkatest.Proxy) {
+func onlyReads(t *testing.T, kafka aclCluster, proxy *kafkatest.Proxy) {
 	t.Helper()
 	var mu sync.Mutex
 	sent := map[string]bool{}
@@ -160,7 +196,8 @@ func onlyReads(t *testing.T, kafka guarded, proxy *kafkatest.Proxy) {
 		return listed.Names()
 	}
 	before := topics()
-	file := writeFile(t, filepath.Join(t.TempDir(), "topic.yaml"), "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: missing}\nspec: {replicas: 1}\n")
+	file := writeFile(t, filepath.Join(t.TempDir(), "topic.yaml"),
+		"apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: missing}\nspec: {replicas: 1}\n")
 	got := check(t, "-b", proxy.Address(), file)
 	got.Finding(t, "config-drift", "topic missing")
 	got.Want(t, audit.Failed, "auto-create-topics")
@@ -175,14 +212,18 @@ func onlyReads(t *testing.T, kafka guarded, proxy *kafkatest.Proxy) {
 	wantOnly := func(allowed ...string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if extra := slices.DeleteFunc(slices.Sorted(maps.Keys(sent)), func(name string) bool { return slices.Contains(allowed, name) }); len(extra) > 0 || !sent[allowed[0]] {
+		extra := slices.DeleteFunc(slices.Sorted(maps.Keys(sent)), func(name string) bool {
+			return slices.Contains(allowed, name)
+		})
+		if len(extra) > 0 || !sent[allowed[0]] {
 			t.Errorf("%s was to be sent, and these were not: %q", allowed[0], extra)
 		}
 	}
 	readOnly := []string{
-		"OffsetFetch", "ApiVersions", "Metadata", "DescribeConfigs", "DescribeLogDirs", "DescribeCluster", "DescribeQuorum", "DescribeACLs",
-		"ListPartitionReassignments", "DescribeTopicPartitions", "ListOffsets", "ListGroups", "DescribeGroups", "ConsumerGroupDescribe",
-		"DescribeUserSCRAMCredentials", "DescribeClientQuotas", "DescribeProducers", "StreamsGroupDescribe", "SASLHandshake", "SASLAuthenticate",
+		"OffsetFetch", "ApiVersions", "Metadata", "DescribeConfigs", "DescribeLogDirs", "DescribeCluster",
+		"DescribeQuorum", "DescribeACLs", "ListPartitionReassignments", "DescribeTopicPartitions", "ListOffsets",
+		"ListGroups", "DescribeGroups", "ConsumerGroupDescribe", "DescribeUserSCRAMCredentials",
+		"DescribeClientQuotas", "DescribeProducers", "StreamsGroupDescribe", "SASLHandshake", "SASLAuthenticate",
 	}
 	wantOnly(readOnly...)
 	check(t, "-b", proxy.Address(), "--probe-controller")

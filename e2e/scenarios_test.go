@@ -54,7 +54,8 @@ func newScenario(seed, brokers int) scenario {
 		s.topics[fmt.Sprintf("seed-%d-%d", seed, i)] = topic
 	}
 	order := r.Perm(brokers)
-	if s.stop = []int{order[0] + 1}; r.IntN(4) == 0 {
+	s.stop = []int{order[0] + 1}
+	if r.IntN(4) == 0 {
 		s.stop = append(s.stop, order[1]+1)
 	}
 	if r.IntN(3) > 0 && len(s.stop)+1 < brokers {
@@ -66,10 +67,12 @@ func newScenario(seed, brokers int) scenario {
 // Ask the gate, then really stop the nodes, and see whether it was right.
 func TestRealGateScenarios(t *testing.T) {
 	verdicts := map[audit.Verdict]int{}
-	for third, opts := range []kafkatest.Options{{Brokers: 4}, {Brokers: 3, Mode: kafkatest.Combined}, {Brokers: 4, Mode: kafkatest.ZooKeeper}} {
-		t.Run([]string{"dedicated", "combined", "zookeeper"}[third], func(t *testing.T) {
+	for i, opts := range []kafkatest.Options{
+		{Brokers: 4}, {Brokers: 3, Mode: kafkatest.Combined}, {Brokers: 4, Mode: kafkatest.ZooKeeper},
+	} {
+		t.Run([]string{"dedicated", "combined", "zookeeper"}[i], func(t *testing.T) {
 			kafka := kafkatest.Start(t, opts)
-			for seed := third; seed < *scenarios; seed += 3 {
+			for seed := i; seed < *scenarios; seed += 3 {
 				ok := t.Run(fmt.Sprint(seed), func(t *testing.T) { verdicts[newScenario(seed, opts.Brokers).play(t, kafka)]++ })
 				if !ok {
 					return // the cluster is in no state for the next
@@ -118,7 +121,9 @@ func (s scenario) play(t *testing.T, kafka *kafkatest.Cluster) audit.Verdict {
 	if recovered := gate(t, "-b", kafka.Bootstrap(), "--wait", "3m", "--poll-interval", "500ms"); recovered.Code != 0 {
 		t.Fatalf("the cluster did not recover: %s%s", recovered.Stdout, recovered.Stderr)
 	}
-	want := map[audit.Verdict]audit.Verdict{audit.Safe: audit.Safe, audit.Wait: audit.Safe, audit.Never: audit.Never}[answer.Verdict]
+	want := map[audit.Verdict]audit.Verdict{
+		audit.Safe: audit.Safe, audit.Wait: audit.Safe, audit.Never: audit.Never,
+	}[answer.Verdict]
 	if again := gate(t, question...); again.Verdict != want {
 		t.Errorf("the verdict was %s, and with everything in sync it is %s:\n%s", answer.Verdict, again.Verdict, again.Stdout)
 	}
@@ -128,26 +133,26 @@ func (s scenario) play(t *testing.T, kafka *kafkatest.Cluster) audit.Verdict {
 	return answer.Verdict
 }
 
-// fate is what became of an acks=all write.
-type fate string
+// writeResult is what became of an acks=all write.
+type writeResult string
 
 const (
-	written fate = "written"
-	offline fate = "offline"
-	tooFew  fate = "NOT_ENOUGH_REPLICAS"
+	written writeResult = "written"
+	offline writeResult = "offline"
+	tooFew  writeResult = "NOT_ENOUGH_REPLICAS"
 )
 
-func (s scenario) write(t *testing.T, kafka *kafkatest.Cluster) map[plan.Partition]fate {
+func (s scenario) write(t *testing.T, kafka *kafkatest.Cluster) map[plan.Partition]writeResult {
 	t.Helper()
 	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(t.Context(), kafka.Client(t))
 	must(t, err)
-	fates := map[plan.Partition]fate{}
+	results := map[plan.Partition]writeResult{}
 	var mu sync.Mutex
 	var wg sync.WaitGroup
 	for name := range s.topics {
 		for _, p := range kafkatest.PartitionsOf(metadata, name) {
-			producer := kafka.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.DisableIdempotentWrite(), kgo.RecordRetries(4),
-				kgo.RetryBackoffFn(func(int) time.Duration { return 300 * time.Millisecond }))
+			producer := kafka.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.DisableIdempotentWrite(),
+				kgo.RecordRetries(4), kgo.RetryBackoffFn(func(int) time.Duration { return 300 * time.Millisecond }))
 			wg.Go(func() {
 				result := offline
 				if p.Leader >= 0 {
@@ -155,15 +160,15 @@ func (s scenario) write(t *testing.T, kafka *kafkatest.Cluster) map[plan.Partiti
 				}
 				mu.Lock()
 				defer mu.Unlock()
-				fates[plan.Partition{Topic: name, Partition: p.Partition}] = result
+				results[plan.Partition{Topic: name, Partition: p.Partition}] = result
 			})
 		}
 	}
 	wg.Wait()
-	return fates
+	return results
 }
 
-func produce(ctx context.Context, producer *kgo.Client, topic string, partition int32) fate {
+func produce(ctx context.Context, producer *kgo.Client, topic string, partition int32) writeResult {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	switch err := producer.ProduceSync(ctx, &kgo.Record{Topic: topic, Partition: partition}).FirstErr(); {
@@ -172,13 +177,13 @@ func produce(ctx context.Context, producer *kgo.Client, topic string, partition 
 	case strings.Contains(err.Error(), string(tooFew)):
 		return tooFew
 	default:
-		return fate(err.Error())
+		return writeResult(err.Error())
 	}
 }
 
-func (s scenario) wantHarmAsNamed(t *testing.T, answer checked, before, after map[plan.Partition]fate) {
+func (s scenario) wantHarmAsNamed(t *testing.T, answer checked, before, after map[plan.Partition]writeResult) {
 	t.Helper()
-	count := func(topic string, harms ...fate) (n float64) {
+	count := func(topic string, harms ...writeResult) (n float64) {
 		for p, result := range after {
 			if p.Topic == topic && slices.Contains(harms, result) {
 				n++
@@ -188,11 +193,12 @@ func (s scenario) wantHarmAsNamed(t *testing.T, answer checked, before, after ma
 	}
 	named := map[string]bool{}
 	for _, f := range answer.Findings {
-		harms := []fate{offline}
+		harms := []writeResult{offline}
 		if f.Rule == "stop-under-min-isr" {
 			harms = append(harms, tooFew)
 		}
-		if named[f.Resource.Name] = true; count(f.Resource.Name, harms...) < *f.Measure {
+		named[f.Resource.Name] = true
+		if count(f.Resource.Name, harms...) < *f.Measure {
 			t.Errorf("%s named %v partitions of %s, and the writes went %v", f.Rule, *f.Measure, f.Resource, after)
 		}
 	}
@@ -211,9 +217,10 @@ func (s scenario) wantStaleLeader(t *testing.T, kafka *kafkatest.Cluster, named 
 	t.Helper()
 	stale := int32(s.down[0])
 	kafka.Await(t, "the unclean election", func(m *kmsg.MetadataResponse) bool {
-		taken := slices.DeleteFunc(kafkatest.PartitionsOf(m, named.Resource.Name), func(p kmsg.MetadataResponseTopicPartition) bool {
-			return p.Leader != stale || len(p.ISR) != 1 || len(p.Replicas) == 1
-		})
+		taken := slices.DeleteFunc(kafkatest.PartitionsOf(m, named.Resource.Name),
+			func(p kmsg.MetadataResponseTopicPartition) bool {
+				return p.Leader != stale || len(p.ISR) != 1 || len(p.Replicas) == 1
+			})
 		return float64(len(taken)) >= *named.Measure
 	})
 }

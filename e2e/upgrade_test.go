@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -176,7 +175,8 @@ func awaitUpgrade(t *testing.T, args []string, status string) (got checked) {
 // topicConfig returns a topic's effective settings, as Kafka describes them.
 func topicConfig(t *testing.T, kafka *kafkatest.Cluster, topic string) map[string]string {
 	t.Helper()
-	values, admin := map[string]string{}, kafka.Admin(t)
+	values := map[string]string{}
+	admin := kafka.Admin(t)
 	kafkatest.Eventually(t, "the config of "+topic, func() bool {
 		described, err := admin.DescribeTopicConfigs(t.Context(), topic)
 		if err != nil || described[0].Err != nil {
@@ -188,13 +188,4 @@ func topicConfig(t *testing.T, kafka *kafkatest.Cluster, topic string) map[strin
 		return true
 	})
 	return values
-}
-
-// merged returns the settings of several sets, of which the later win.
-func merged(sets ...kafkatest.Settings) kafkatest.Settings {
-	all := kafkatest.Settings{}
-	for _, set := range sets {
-		maps.Copy(all, set)
-	}
-	return all
 }

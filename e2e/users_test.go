@@ -25,11 +25,11 @@ func TestRealUsersAndQuotas(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			opts.Brokers, opts.Authorizer = 1, true
 			opts.Listeners = []kafkatest.Listener{kafkatest.PlainListener("USERS", "kafvet", "describer", "configs")}
-			kafka := guarded{kafkatest.Start(t, opts)}
-			kafka.add(t, kadm.NewACLs().Allow("User:describer").Clusters().Operations(kadm.OpDescribe))
-			kafka.add(t, kadm.NewACLs().Allow("User:configs").Clusters().Operations(kadm.OpDescribeConfigs))
+			kafka := aclCluster{kafkatest.Start(t, opts)}
+			kafka.createACLs(t, kadm.NewACLs().Allow("User:describer").Clusters().Operations(kadm.OpDescribe))
+			kafka.createACLs(t, kadm.NewACLs().Allow("User:configs").Clusters().Operations(kadm.OpDescribeConfigs))
 			for _, r := range rights {
-				kafka.add(t, r.acl(kadm.NewACLs().Allow("User:kafvet")))
+				kafka.createACLs(t, r.acl(kadm.NewACLs().Allow("User:kafvet")))
 			}
 
 			t.Run("none is an empty list", func(t *testing.T) {
@@ -46,9 +46,9 @@ func TestRealUsersAndQuotas(t *testing.T) {
 	}
 }
 
-func (g guarded) snapshot(t *testing.T, user string) (cluster.Document, outcome) {
+func (c aclCluster) snapshot(t *testing.T, user string) (cluster.Document, outcome) {
 	t.Helper()
-	got := kafvet(t, append([]string{"snapshot"}, g.as(t, user)[:4]...)...)
+	got := kafvet(t, append([]string{"snapshot"}, c.loginFlags(t, user)[:4]...)...)
 	clitest.WantNoSecret(t, got)
 	var snapshot cluster.Snapshot
 	if err := json.Unmarshal([]byte(got.Stdout), &snapshot); err != nil {
@@ -58,10 +58,10 @@ func (g guarded) snapshot(t *testing.T, user string) (cluster.Document, outcome)
 }
 
 // awaitUsers waits until an account with the least rights gets exit 0, and just these users and quotas.
-func (g guarded) awaitUsers(t *testing.T, users []cluster.SCRAMUser, quotas []cluster.Quota) {
+func (c aclCluster) awaitUsers(t *testing.T, users []cluster.SCRAMUser, quotas []cluster.Quota) {
 	t.Helper()
 	kafkatest.Eventually(t, "the users and quotas", func() bool {
-		doc, got := g.snapshot(t, "kafvet")
+		doc, got := c.snapshot(t, "kafvet")
 		diff := cmp.Diff(users, doc.SCRAMUsers) + cmp.Diff(quotas, doc.Quotas)
 		t.Log(diff, got.Stderr)
 		return got.Code == 0 && diff == "" && doc.Has(cluster.SCRAMUsers) && doc.Has(cluster.Quotas)
@@ -69,9 +69,9 @@ func (g guarded) awaitUsers(t *testing.T, users []cluster.SCRAMUser, quotas []cl
 }
 
 // wantOnly checks that a user sees one section, and is told which right the other needs.
-func (g guarded) wantOnly(t *testing.T, user string, shown, refused cluster.Section, lacks string) {
+func (c aclCluster) wantOnly(t *testing.T, user string, shown, refused cluster.Section, lacks string) {
 	t.Helper()
-	doc, _ := g.snapshot(t, user)
+	doc, _ := c.snapshot(t, user)
 	at := slices.IndexFunc(doc.Gaps, func(g cluster.Gap) bool { return g.Section == refused })
 	if !doc.Has(shown) || doc.Has(refused) || at < 0 {
 		t.Fatalf("%s sees %v, with the gaps %v", user, doc.Observed, doc.Gaps)
@@ -102,10 +102,22 @@ func addQuotas(t *testing.T, admin *kadm.Client) []cluster.Quota {
 	t.Helper()
 	billing := cluster.QuotaEntity{Type: "user", Name: new("billing")}
 	quotas := []cluster.Quota{
-		{Entity: []cluster.QuotaEntity{{Type: "client-id", Default: true}, billing}, Values: map[string]float64{"request_percentage": 12.5}},
-		{Entity: []cluster.QuotaEntity{{Type: "ip", Name: new("127.0.0.2")}}, Values: map[string]float64{"connection_creation_rate": 7}},
-		{Entity: []cluster.QuotaEntity{{Type: "user", Default: true}}, Values: map[string]float64{"consumer_byte_rate": 2048}},
-		{Entity: []cluster.QuotaEntity{billing}, Values: map[string]float64{"producer_byte_rate": 1 << 20, "consumer_byte_rate": 1 << 30}},
+		{
+			Entity: []cluster.QuotaEntity{{Type: "client-id", Default: true}, billing},
+			Values: map[string]float64{"request_percentage": 12.5},
+		},
+		{
+			Entity: []cluster.QuotaEntity{{Type: "ip", Name: new("127.0.0.2")}},
+			Values: map[string]float64{"connection_creation_rate": 7},
+		},
+		{
+			Entity: []cluster.QuotaEntity{{Type: "user", Default: true}},
+			Values: map[string]float64{"consumer_byte_rate": 2048},
+		},
+		{
+			Entity: []cluster.QuotaEntity{billing},
+			Values: map[string]float64{"producer_byte_rate": 1 << 20, "consumer_byte_rate": 1 << 30},
+		},
 	}
 	// Kafka 3.9 takes an infinite quota, which the document must leave out. 4.4 refuses it.
 	_, err := admin.AlterClientQuotas(t.Context(), []kadm.AlterClientQuotaEntry{{
