@@ -50,7 +50,7 @@ type logrotateFile struct {
 func parseLogrotate(file *configFile) *logrotateFile {
 	f := &logrotateFile{configFile: file}
 	for i, text := range strings.Split(file.text, "\n") {
-		if i+1 == file.uncertainLine {
+		if i+1 == file.uncertainLine || file.tagLines[i+1] {
 			f.target().methodUnknown = true
 		}
 		f.readLine(i+1, strings.TrimSpace(text))

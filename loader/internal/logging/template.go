@@ -28,16 +28,19 @@ type masked struct {
 	conditional map[int]bool
 	// uncertainLine is the first line that could add or change any setting, or 0.
 	uncertainLine int
+	// tagLines holds each line that is only a tag which prints something.
+	tagLines map[int]bool
 }
 
 func mask(text []byte) masked {
-	m := masked{conditional: map[int]bool{}}
+	m := masked{conditional: map[int]bool{}, tagLines: map[int]bool{}}
 	lines := template.Mask(textfile.Lines(text), func(tag template.Tag) string {
 		switch {
 		case tag.Kind != template.Prints:
 			return ""
 		case tag.Alone:
 			m.uncertainLine = cmp.Or(m.uncertainLine, tag.Line)
+			m.tagLines[tag.Line] = true
 			return ""
 		}
 		name := variableName.FindStringSubmatch(tag.Code)[1]
