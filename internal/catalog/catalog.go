@@ -22,9 +22,9 @@ type Scope string
 const (
 	Broker Scope = "broker"
 	Topic  Scope = "topic"
-	// Client has the keys of producers and consumers that brokers lack. Only their names are known.
+	// Client holds the producer and consumer keys that brokers do not have. Only their names are known.
 	Client Scope = "client"
-	// PlugIn has no keys, but the names of the classes that Kafka ships for a config to name.
+	// PlugIn holds class names instead of keys: the plug-ins that ship with Kafka and that a config may name.
 	PlugIn Scope = "plug-in"
 )
 
@@ -48,7 +48,7 @@ const (
 type Key struct {
 	Scope    Scope   `json:"scope"`
 	Name     string  `json:"name"`
-	First    Version `json:"first"` // the first and the last release that define it so
+	First    Version `json:"first"` // the first and the last release with this definition
 	Last     Version `json:"last"`
 	Type     Type    `json:"type,omitempty"`
 	Default  *string `json:"default,omitempty"` // nil where Kafka's is null
@@ -62,24 +62,24 @@ type Key struct {
 	NoBlanks bool     `json:"no_blanks,omitempty"` // a list takes no empty item
 	Distinct bool     `json:"distinct,omitempty"`  // a list drops repeated items
 	Format   string   `json:"format,omitempty"`
-	// LooseHosts skips whatever stands before the last thing that looks like a host.
+	// LooseHosts means that an address may have any text before its HOST:PORT, which Kafka then skips.
 	LooseHosts bool `json:"loose_hosts,omitempty"`
 
 	Internal bool `json:"internal,omitempty"` // DescribeConfigs leaves it out
 	Dynamic  bool `json:"dynamic,omitempty"`  // kafka-configs.sh can change it on a running broker
 	Client   bool `json:"client,omitempty"`   // producers or consumers have a key of this name too
 
-	// Synonyms are the broker keys from which a topic key inherits, the winner first.
+	// Synonyms are the broker keys from which a topic key inherits, highest precedence first.
 	Synonyms []Synonym `json:"synonyms,omitempty"`
 }
 
-// Synonym is another key for the same setting. Its value times Scale is the setting's.
+// Synonym is another key for the same setting. Multiplying its value by Scale gives the setting's value.
 type Synonym struct {
 	Name  string `json:"name"`
 	Scale int64  `json:"scale"`
 }
 
-// definitions has each key's definitions, oldest first.
+// definitions holds each key's definitions, oldest first.
 var definitions = sync.OnceValue(func() map[Scope]map[string][]*Key {
 	var keys []*Key
 	if err := json.Unmarshal(keysJSON, &keys); err != nil {
@@ -92,7 +92,7 @@ var definitions = sync.OnceValue(func() map[Scope]map[string][]*Key {
 	return all
 })
 
-// sortedNames has the keys of all releases.
+// sortedNames holds the names of the keys of all releases, by scope.
 var sortedNames = sync.OnceValue(func() map[Scope][]string {
 	names := map[Scope][]string{}
 	for scope, keys := range definitions() {
@@ -119,14 +119,14 @@ var Releases = sync.OnceValue(func() []*Release {
 	return releases
 })
 
-// Recent returns the releases from the last with ZooKeeper on, oldest first. An input that does not name its release
-// is taken for one of these: the older ones check less, so they would explain away a fault or a leftover.
+// Recent returns the releases from 3.9, the last with ZooKeeper, oldest first. An input that does not name its release
+// is assumed to be one of these. Older releases validate less, so they would excuse an invalid or obsolete key.
 func Recent() []*Release { return Releases()[slices.Index(Releases(), For(Version{3, 9})):] }
 
 // Newest returns the latest catalogued release.
 func Newest() *Release { return Releases()[len(Releases())-1] }
 
-// For returns a version's release or, outside the catalogue, the nearest.
+// For returns a version's release, or the nearest one if the version is outside the catalogue.
 func For(version Version) *Release {
 	for _, release := range Releases() {
 		if !release.Version.Before(version) {
@@ -148,11 +148,13 @@ func (r *Release) Key(scope Scope, name string) *Key {
 
 // Names returns the release's keys, sorted.
 func (r *Release) Names(scope Scope) []string {
-	return slices.DeleteFunc(slices.Clone(sortedNames()[scope]), func(name string) bool { return r.Key(scope, name) == nil })
+	isMissing := func(name string) bool { return r.Key(scope, name) == nil }
+	return slices.DeleteFunc(slices.Clone(sortedNames()[scope]), isMissing)
 }
 
-// Any returns the latest definition of a key in any release since 3.0, or nil. Callers take such a key for a sign of
-// Kafka's config, and those that 3.0 dropped, such as port and host.name, are in any program's.
+// Any returns the latest definition of a key in any release since 3.0, or nil. It ignores older releases because
+// callers treat a known key as a sign of a Kafka config, and keys that 3.0 dropped, such as port and host.name, appear
+// in many other programs' configs.
 func Any(scope Scope, name string) *Key {
 	if keys := definitions()[scope][name]; len(keys) > 0 && keys[len(keys)-1].Last.AtLeast(3, 0) {
 		return keys[len(keys)-1]
@@ -174,17 +176,16 @@ func Lifetime(scope Scope, name string) (added, removed Version) {
 	return keys[0].First, removed
 }
 
-// Spellings returns the broker keys that can give a broker key its value, the
-// winner first. Most keys have only themselves.
+// Spellings returns the synonyms that can set a broker key, highest precedence first. Most keys have only themselves.
 func Spellings(name string) []Synonym {
-	if list, ok := spellings()[name]; ok {
+	if list, ok := brokerSynonyms()[name]; ok {
 		return list
 	}
 	return []Synonym{{name, 1}}
 }
 
-var spellings = sync.OnceValue(func() map[string][]Synonym {
-	// KafkaConfig settles these in code, so no ConfigDef records them.
+var brokerSynonyms = sync.OnceValue(func() map[string][]Synonym {
+	// KafkaConfig resolves these in code, so no ConfigDef records them.
 	all := map[string][]Synonym{
 		"log.dirs":  {{"log.dirs", 1}, {"log.dir", 1}},
 		"node.id":   {{"node.id", 1}, {"broker.id", 1}},
@@ -198,16 +199,16 @@ var spellings = sync.OnceValue(func() map[string][]Synonym {
 	return all
 })
 
-// WithSynonyms returns the broker keys that have more than one spelling.
-func WithSynonyms() []string { return slices.Sorted(maps.Keys(spellings())) }
+// WithSynonyms returns the broker keys that have synonyms.
+func WithSynonyms() []string { return slices.Sorted(maps.Keys(brokerSynonyms())) }
 
-// Finest returns the spelling of a broker key that outranks the others, such
-// as log.retention.ms for log.retention.hours.
+// Finest returns the synonym of a broker key that has the highest precedence, such as log.retention.ms for
+// log.retention.hours.
 func Finest(name string) string {
 	if name == "broker.id" {
 		return "node.id"
 	}
-	for _, list := range spellings() {
+	for _, list := range brokerSynonyms() {
 		if list[0].Name != "broker.id" && slices.ContainsFunc(list, func(s Synonym) bool { return s.Name == name }) {
 			return list[0].Name
 		}

@@ -42,6 +42,7 @@ func TestKeysThatKafka3DroppedAreNoSignOfKafka(t *testing.T) {
 
 func TestLacksClass(t *testing.T) {
 	const handler = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler"
+	oldHandler := strings.Replace(handler, ".OAuth", ".secured.OAuth", 1)
 	for _, c := range []struct {
 		release    Version
 		key, class string
@@ -52,7 +53,7 @@ func TestLacksClass(t *testing.T) {
 		{Version{4, 0}, "authorizer.class.name", ACLAuthorizer, true, StandardAuthorizer},
 		{Version{3, 1}, "authorizer.class.name", StandardAuthorizer, true, ACLAuthorizer},
 		{Version{3, 9}, "authorizer.class.name", "kafka.security.auth.AclAuthorizer", true, ACLAuthorizer},
-		{Version{4, 0}, "sasl.login.callback.handler.class", strings.Replace(handler, ".OAuth", ".secured.OAuth", 1), true, handler},
+		{Version{4, 0}, "sasl.login.callback.handler.class", oldHandler, true, handler},
 		// Third parties' classes, even in Kafka's packages or with the name of one of Kafka's.
 		{Version{4, 0}, "authorizer.class.name", "com.example.AclAuthorizer", false, ""},
 		{Version{4, 0}, "authorizer.class.name", "kafka.security.authorizer.OpaAuthorizer", false, ""},
@@ -84,7 +85,7 @@ func TestNearMiss(t *testing.T) {
 		"log.cleaner.max.cleanable.ratio": "",
 		"group.session.timeout.ms":        "",
 		"log.max.snapshot.interval.ms":    "",
-		// These have readers of their own.
+		// A plug-in reads each of these, or Kafka does outside its ConfigDef.
 		"confluent.log.retention.ms":             "",
 		"listener.name.internal.ssl.protocl":     "",
 		"cruise.control.metrics.topic":           "",

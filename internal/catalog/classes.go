@@ -13,8 +13,8 @@ const (
 	StandardAuthorizer = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
 )
 
-// plugInKinds has the keys for which Kafka ships plug-ins, each with how the names of those classes end.
-var plugInKinds = map[string]string{
+// plugInSuffixes maps each key for which Kafka ships plug-ins to the suffix of those classes' names.
+var plugInSuffixes = map[string]string{
 	"authorizer.class.name":              "Authorizer",
 	"principal.builder.class":            "PrincipalBuilder",
 	"replica.selector.class":             "ReplicaSelector",
@@ -24,24 +24,24 @@ var plugInKinds = map[string]string{
 }
 
 // NamesPlugIn reports whether Kafka ships classes for a broker key.
-func NamesPlugIn(key string) bool { return plugInKinds[key] != "" }
+func NamesPlugIn(key string) bool { return plugInSuffixes[key] != "" }
 
-// LacksClass reports whether a key's value is meant to be one of Kafka's own classes, and is not in this release.
-// It then returns the class to use instead too, if there is no doubt of that.
+// LacksClass reports whether a key's value is meant to name one of Kafka's own classes, but this release does not have
+// that class. If the class to use instead is clear, it returns that too.
 //
-// Third parties put classes in Kafka's packages. So a name counts as Kafka's only if some release has it, or has one
-// that differs by a slip of the pen or by its package alone.
-func (r *Release) LacksClass(key, class string) (lacks bool, meant string) {
-	inKafka := strings.HasPrefix(class, "kafka.") || strings.HasPrefix(class, "org.apache.kafka.")
-	if !inKafka || !NamesPlugIn(key) || r.Key(PlugIn, class) != nil {
+// Third parties put classes in Kafka's packages. So a name counts as Kafka's only if some release has that class, or
+// one that differs only by a typo or by its package.
+func (r *Release) LacksClass(key, class string) (lacks bool, suggestion string) {
+	inKafkaPackage := strings.HasPrefix(class, "kafka.") || strings.HasPrefix(class, "org.apache.kafka.")
+	if !inKafkaPackage || !NamesPlugIn(key) || r.Key(PlugIn, class) != nil {
 		return false, ""
 	}
-	ofOtherKind := func(name string) bool { return !strings.HasSuffix(name, plugInKinds[key]) }
-	ofAllReleases := slices.DeleteFunc(slices.Clone(sortedNames()[PlugIn]), ofOtherKind)
-	if nearestClass(class, ofAllReleases) == "" {
+	isOtherKind := func(name string) bool { return !strings.HasSuffix(name, plugInSuffixes[key]) }
+	everShipped := slices.DeleteFunc(slices.Clone(sortedNames()[PlugIn]), isOtherKind)
+	if nearestClass(class, everShipped) == "" {
 		return false, ""
 	}
-	shipped := slices.DeleteFunc(r.Names(PlugIn), ofOtherKind)
+	shipped := slices.DeleteFunc(r.Names(PlugIn), isOtherKind)
 	if len(shipped) == 1 {
 		return true, shipped[0]
 	}
@@ -49,8 +49,8 @@ func (r *Release) LacksClass(key, class string) (lacks bool, meant string) {
 }
 
 func nearestClass(class string, known []string) string {
-	if meant := spell.Closest(class, known, 1); meant != "" {
-		return meant
+	if suggestion := spell.Closest(class, known, 1); suggestion != "" {
+		return suggestion
 	}
 	simpleName := func(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 	for _, name := range known {

@@ -47,7 +47,7 @@ func MinMetadataVersion(release Version) (oldest *cluster.Feature) {
 	return oldest
 }
 
-// replacements holds, for a removed key of a broker or a topic, the keys that take over from it.
+// replacements maps each removed broker or topic key to the keys that replace it.
 var replacements = map[string][]string{
 	"advertised.host.name":        {"advertised.listeners"},
 	"advertised.port":             {"advertised.listeners"},
@@ -62,10 +62,11 @@ var replacements = map[string][]string{
 	"message.timestamp.difference.max.ms": {"message.timestamp.after.max.ms", "message.timestamp.before.max.ms"},
 }
 
-// Replacements returns the keys that take over from a removed key.
+// Replacements returns the keys that replace a removed key.
 func Replacements(name string) []string { return replacements[name] }
 
-// KeyOrPredecessor returns a key, or else the one that it replaces in a later release. It is nil if there is neither.
+// KeyOrPredecessor returns the release's definition of a key or, if it has none, of the older key that it replaces. It
+// returns nil if the release has neither.
 func (r *Release) KeyOrPredecessor(scope Scope, name string) *Key {
 	if key := r.Key(scope, name); key != nil {
 		return key

@@ -10,12 +10,12 @@ import (
 )
 
 var (
-	address         = regexp.MustCompile(`^(?:[0-9a-zA-Z\-%._]*://)?\[?([0-9a-zA-Z\-%._:]*)\]?:([0-9]+)$`)
-	looseAddress    = regexp.MustCompile(`^.*?\[?([0-9a-zA-Z\-%._:]*)\]?:([0-9]+)$`)
-	throttledTarget = regexp.MustCompile(`^(\d+:\d+|\*)?$`)
+	addressPattern          = regexp.MustCompile(`^(?:[0-9a-zA-Z\-%._]*://)?\[?([0-9a-zA-Z\-%._:]*)\]?:([0-9]+)$`)
+	looseAddressPattern     = regexp.MustCompile(`^.*?\[?([0-9a-zA-Z\-%._:]*)\]?:([0-9]+)$`)
+	throttledReplicaPattern = regexp.MustCompile(`^(\d+:\d+|\*)?$`)
 )
 
-// checkFormat stands in for the validators that Kafka writes as code.
+// checkFormat repeats the validators that Kafka writes as code, which the catalogue cannot hold as data.
 func (k *Key) checkFormat(text string) error {
 	switch k.Format {
 	case "voters":
@@ -28,7 +28,7 @@ func (k *Key) checkFormat(text string) error {
 			return errors.New("must be a list of HOST:PORT")
 		}
 	case "replicas":
-		if !throttledTarget.MatchString(text) {
+		if !throttledReplicaPattern.MatchString(text) {
 			return errors.New("must be * or a list of PARTITION:BROKER")
 		}
 	case "version":
@@ -40,9 +40,9 @@ func (k *Key) checkFormat(text string) error {
 }
 
 func (k *Key) isAddress(text string) bool {
-	pattern := address
+	pattern := addressPattern
 	if k.LooseHosts {
-		pattern = looseAddress
+		pattern = looseAddressPattern
 	}
 	m := pattern.FindStringSubmatch(text)
 	if m == nil {

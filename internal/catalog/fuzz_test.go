@@ -17,7 +17,9 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	}
-	for _, seed := range []string{"TRUE", " -9223372036854775808", "0x1.8p1f", "-Infinity", "NaN", "a , b,,a", "1@h:9093", "3.9-IV0", "4.1.0", "a.B$C"} {
+	for _, seed := range []string{
+		"TRUE", " -9223372036854775808", "0x1.8p1f", "-Infinity", "NaN", "a , b,,a", "1@h:9093", "3.9-IV0", "4.1.0", "a.B$C",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -7,8 +7,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// foreignPrefixes start keys that vendors, plug-ins and Kafka's own
-// pluggable parts read, and that no ConfigDef of the broker lists.
+// foreignPrefixes are the prefixes of keys that the broker's ConfigDef does not list, but that vendors, plug-ins or
+// Kafka's own pluggable parts read.
 var foreignPrefixes = []string{
 	"listener.name.", "config.providers.", "metrics.context.", "metrics.jmx.", "rlmm.config.", "rsm.config.",
 	"remote.log.metadata.topic.", "remote.log.metadata.common.", "remote.log.metadata.consumer.",
@@ -17,21 +17,25 @@ var foreignPrefixes = []string{
 	"s3.", "strimzi.",
 }
 
-// unlisted are keys that Apache Kafka reads outside the broker's ConfigDef. None is a secret.
-var unlisted = []string{
+// unlistedKeys are keys that Apache Kafka reads outside the broker's ConfigDef. None is a secret.
+var unlistedKeys = []string{
 	"allow.everyone.if.no.acl.found", "cluster.id", "config.providers", "follower.replication.throttled.rate",
 	"leader.replication.throttled.rate", "replica.alter.log.dirs.io.max.bytes.per.second", "super.users",
 }
 
 // Unlisted reports whether Kafka reads a broker key that its ConfigDef lacks.
-func Unlisted(name string) bool { return slices.Contains(unlisted, name) }
+func Unlisted(name string) bool { return slices.Contains(unlistedKeys, name) }
 
-// Foreign reports whether a key outside the catalogue has a known reader, and so is no typo.
+// Foreign reports whether something is known to read a key that is not in the catalogue, so that it is not a typo.
 func Foreign(name string) bool {
-	return Unlisted(name) || slices.ContainsFunc(foreignPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+	return Unlisted(name) || hasAnyPrefix(name, foreignPrefixes)
 }
 
-// ControllerDecides reports whether, on KRaft, it is the controller's value of a broker key that counts.
+func hasAnyPrefix(name string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// ControllerDecides reports whether a KRaft cluster uses the controller's value of a broker key.
 func ControllerDecides(name string, elr bool) bool {
 	return slices.Contains(controllerKeys, name) || name == cluster.MinISRKey && elr
 }
@@ -44,19 +48,17 @@ var controllerKeys = []string{
 // ZooKeeperOnly reports whether a key that Kafka 3 knows does nothing on KRaft.
 func ZooKeeperOnly(name string) bool { return name == "leader.imbalance.per.broker.percentage" }
 
-// ownPrefixes start Kafka's own broker keys and, unlike ssl. or sasl., none that a plug-in is known to read.
+// ownPrefixes are prefixes that only Kafka's own broker keys use, unlike ssl. and sasl., which plug-ins use too.
 var ownPrefixes = []string{
 	"advertised.", "auto.create.", "auto.leader.", "controlled.shutdown.", "controller.", "default.replication.",
 	"delete.topic.", "group.", "inter.broker.", "log.", "min.insync.", "num.", "offsets.", "replica.", "socket.",
 	"transaction.", "unclean.",
 }
 
-// HasOwnPrefix reports whether a name starts as only Kafka's own broker keys do.
-func HasOwnPrefix(name string) bool {
-	return slices.ContainsFunc(ownPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}
+// HasOwnPrefix reports whether a name has a prefix that only Kafka's own broker keys use.
+func HasOwnPrefix(name string) bool { return hasAnyPrefix(name, ownPrefixes) }
 
-// BrokerKeyFor returns the broker's key for what a client's key sets, or "".
+// BrokerKeyFor returns the broker key that corresponds to a client key, or "".
 func BrokerKeyFor(clientKey string) string { return brokerKeysForClients[clientKey] }
 
 var brokerKeysForClients = map[string]string{
@@ -68,10 +70,10 @@ var brokerKeysForClients = map[string]string{
 	"send.buffer.bytes":         "socket.send.buffer.bytes",
 }
 
-// Counterparts returns a setting's key on topics and on nodes. Either is "" if they do not have it.
+// Counterparts returns the topic key and the broker key of a setting. Either is "" if there is no such key.
 func Counterparts(key string) (topicKey, brokerKey string) {
 	if Any(Broker, key) != nil {
-		// Any coarser spelling only feeds the finest, which is what Kafka uses.
+		// A synonym in a coarser unit only supplies the value of the finest one, which is what Kafka uses.
 		brokerKey = Finest(key)
 	}
 	for _, name := range Newest().Names(Topic) {

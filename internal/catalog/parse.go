@@ -14,16 +14,17 @@ import (
 
 var (
 	listSeparator = regexp.MustCompile(`[ \t\n\v\f\r]*,[ \t\n\v\f\r]*`)
-	javaDouble    = regexp.MustCompile(`^([+-]?(?:NaN|Infinity))$|^([+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|0[xX][[:xdigit:].]+[pP][+-]?\d+))[dDfF]?$`)
-	className     = regexp.MustCompile(`^[\pL_$][\pL\d_$]*(\.[\pL_$][\pL\d_$]*)*$`)
-	intBits       = map[Type]int{Short: 16, Int: 32, Long: 64}
+	javaDouble    = regexp.MustCompile(`^([+-]?(?:NaN|Infinity))$|` +
+		`^([+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|0[xX][[:xdigit:].]+[pP][+-]?\d+))[dDfF]?$`)
+	className = regexp.MustCompile(`^[\pL_$][\pL\d_$]*(\.[\pL_$][\pL\d_$]*)*$`)
+	intBits   = map[Type]int{Short: 16, Int: 32, Long: 64}
 )
 
 // Trim removes what Java's String.trim does: spaces and control characters, but no other white space.
 func Trim(text string) string { return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' }) }
 
 // Parse types a value as Kafka does. It does not check the range; see [Key.Check].
-// An error reads on from the key's name, and never quotes the value.
+// An error is worded to follow the key's name, and never quotes the value.
 func (k *Key) Parse(text string) (cluster.Value, error) {
 	text = Trim(text)
 	switch {
@@ -36,16 +37,16 @@ func (k *Key) Parse(text string) (cluster.Value, error) {
 		return parseInt(text, intBits[k.Type])
 	case k.Type == Double:
 		return parseDouble(text)
-	case k.Type == List || k.listLater():
+	case k.Type == List || k.becomesList():
 		return cluster.ValueOf(k.split(text)), nil
 	default:
 		return cluster.ValueOf(text), nil
 	}
 }
 
-// listLater reports whether the key is a comma-separated string that later
+// becomesList reports whether the key is a comma-separated string that later
 // releases type as a list. Policies see a list in every release.
-func (k *Key) listLater() bool {
+func (k *Key) becomesList() bool {
 	latest := Any(k.Scope, k.Name)
 	return k.Type == String && latest != nil && latest.Type == List
 }
@@ -56,10 +57,11 @@ func (k *Key) split(text string) []string {
 		return items
 	}
 	for _, item := range listSeparator.Split(text, -1) {
-		if item == "" && k.Type != List || k.Distinct && slices.Contains(items, item) {
-			continue
+		dropBlank := item == "" && k.Type != List
+		dropRepeat := k.Distinct && slices.Contains(items, item)
+		if !dropBlank && !dropRepeat {
+			items = append(items, item)
 		}
-		items = append(items, item)
 	}
 	return items
 }
@@ -97,11 +99,11 @@ func (k *Key) DefaultValue() cluster.Value {
 	if k.Default == nil {
 		return cluster.Value{}
 	}
-	value, _ := k.Parse(*k.Default) // a test holds every default to its type
+	value, _ := k.Parse(*k.Default) // a test checks that every default parses
 	return value
 }
 
-// Check applies the key's validator to a parsed value. Errors read as [Key.Parse]'s do.
+// Check applies the key's validator to a parsed value. Errors are worded like those of [Key.Parse].
 func (k *Key) Check(value cluster.Value) error {
 	switch v := value.Any().(type) {
 	case int64:
@@ -153,10 +155,14 @@ func (k *Key) checkText(text string) error {
 		return errors.New("must be the name of a class")
 	case k.Format != "":
 		return k.checkFormat(text)
-	case len(k.Allowed) > 0 && !slices.Contains(k.Allowed, text) && (!k.AnyCase || !slices.Contains(k.Allowed, strings.ToUpper(text))):
+	case len(k.Allowed) > 0 && !k.allows(text):
 		return fmt.Errorf("must be one of %s", strings.Join(k.Allowed, ", "))
 	}
 	return nil
+}
+
+func (k *Key) allows(text string) bool {
+	return slices.Contains(k.Allowed, text) || k.AnyCase && slices.Contains(k.Allowed, strings.ToUpper(text))
 }
 
 // IsClassName reports whether Java could have a class of this name. Whether a

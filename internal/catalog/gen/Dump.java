@@ -15,8 +15,9 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Prints the keys and the plug-ins of the Kafka release on the classpath, as JSON. */
 public class Dump {
-    /** The classes that a config may name. plugInKinds, in classes.go, has the keys that name each kind. */
-    static final String PLUG_IN = "[^$]*(Authorizer|PrincipalBuilder|ReplicaSelector|security.*CallbackHandler)\\.class";
+    /** The classes that a config may name. plugInSuffixes, in classes.go, has the keys that name each kind. */
+    static final String PLUG_IN =
+        "[^$]*(Authorizer|PrincipalBuilder|ReplicaSelector|security.*CallbackHandler)\\.class";
 
     public static void main(String[] args) throws Exception {
         Set<String> dynamic = dynamicKeys();
@@ -159,11 +160,12 @@ public class Dump {
             }
             case "ThrottledReplicaListValidator", "ThrottledReplicaListValidator$" -> facts.put("format", "replicas");
             case "LambdaValidator", "" -> probeIntegers(key, facts);
-            default -> throw new IllegalStateException(key.name + " has a new kind of validator: " + validator.getClass());
+            default -> throw new IllegalStateException(
+                key.name + " has a new kind of validator: " + validator.getClass());
         }
     }
 
-    /** A lambda or an anonymous class cannot be inspected. Those in use accept one run of integers, and -1 beside it. */
+    /** A lambda or an anonymous class cannot be inspected. Kafka's all accept one range of integers, and also -1. */
     static void probeIntegers(ConfigDef.ConfigKey key, Map<String, Object> facts) {
         if (key.type != ConfigDef.Type.INT || accepts(key, 0) || !accepts(key, 1) || !accepts(key, -1)) {
             throw new IllegalStateException(key.name + " has a new kind of lambda: " + key.validator);

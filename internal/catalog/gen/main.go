@@ -29,12 +29,12 @@ func main() {
 	}
 }
 
-// generate returns one line for each definition of a key, with the run of releases that share it.
+// generate returns one line for each definition of a key, with the range of releases that share it.
 func generate(ctx context.Context, source string) ([]byte, error) {
 	var all []*catalog.Key
 	var previous []*catalog.Key // the definitions in the release before
 	for _, release := range kafkatest.Releases {
-		keys, err := dump(ctx, source, release)
+		keys, err := dumpKeys(ctx, source, release)
 		if err != nil {
 			return nil, err
 		}
@@ -43,10 +43,12 @@ func generate(ctx context.Context, source string) ([]byte, error) {
 			return nil, err
 		}
 		for i, key := range keys {
-			if at := slices.IndexFunc(previous, func(old *catalog.Key) bool { return same(*old, *key) }); at >= 0 {
+			isSame := func(old *catalog.Key) bool { return sameDefinition(*old, *key) }
+			if at := slices.IndexFunc(previous, isSame); at >= 0 {
 				keys[i] = previous[at]
 			} else {
-				key.First, all = version, append(all, key)
+				key.First = version
+				all = append(all, key)
 			}
 			keys[i].Last = version
 		}
@@ -65,13 +67,13 @@ func generate(ctx context.Context, source string) ([]byte, error) {
 	return fmt.Appendf(nil, "[\n%s\n]\n", bytes.Join(lines, []byte(",\n"))), nil
 }
 
-// same reports whether two definitions differ in nothing but their releases.
-func same(a, b catalog.Key) bool {
+// sameDefinition reports whether two definitions differ in nothing but their releases.
+func sameDefinition(a, b catalog.Key) bool {
 	a.First, a.Last = b.First, b.Last
 	return a.Name == b.Name && reflect.DeepEqual(a, b)
 }
 
-func dump(ctx context.Context, source, release string) ([]*catalog.Key, error) {
+func dumpKeys(ctx context.Context, source, release string) ([]*catalog.Key, error) {
 	cmd, err := kafkatest.Java(ctx, release, source)
 	if err != nil {
 		return nil, err
