@@ -11,7 +11,7 @@ import (
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
-// WantConnects checks that all of a cluster is read, and returns its document.
+// WantConnects checks that kafvet snapshot reads the whole cluster, and returns the cluster's document.
 func (p Program) WantConnects(t *testing.T, args ...string) cluster.Document {
 	t.Helper()
 	got := p.Run(t, append([]string{"snapshot"}, args...)...)
@@ -26,7 +26,7 @@ func (p Program) WantConnects(t *testing.T, args ...string) cluster.Document {
 
 var progressLine = regexp.MustCompile(`(?m)^(connecting to|reading the) .* \.\.\.\n`)
 
-// WantRefusal checks for exit 2, and for one line that has some phrases.
+// WantRefusal checks that kafvet check exits 2 with one line on stderr, and that the line has each phrase.
 func (p Program) WantRefusal(t *testing.T, args []string, phrases ...string) {
 	t.Helper()
 	got := p.Run(t, append([]string{"check"}, args...)...)

@@ -21,16 +21,16 @@ type Checked struct {
 // Check runs kafvet check.
 func (p Program) Check(t *testing.T, args ...string) Checked {
 	t.Helper()
-	return p.judge(t, "check", args)
+	return p.runJSON(t, "check", args)
 }
 
 // Gate runs kafvet gate.
 func (p Program) Gate(t *testing.T, args ...string) Checked {
 	t.Helper()
-	return p.judge(t, "gate", args)
+	return p.runJSON(t, "gate", args)
 }
 
-func (p Program) judge(t *testing.T, command string, args []string) Checked {
+func (p Program) runJSON(t *testing.T, command string, args []string) Checked {
 	t.Helper()
 	c := Checked{Outcome: p.Run(t, append([]string{command, "-f", "json"}, args...)...)}
 	if err := json.Unmarshal([]byte(c.Stdout), &c.Result); err != nil {
@@ -62,7 +62,7 @@ func (c Checked) Want(t *testing.T, status audit.Status, rules ...string) {
 	}
 }
 
-// Finding returns a rule's finding about a resource, and checks that its message has some phrases.
+// Finding returns a rule's finding about a resource, and checks that its message has each phrase.
 func (c Checked) Finding(t *testing.T, rule, resource string, phrases ...string) audit.Finding {
 	t.Helper()
 	for _, f := range c.Of(rule) {
@@ -85,7 +85,7 @@ func Blamed(findings []audit.Finding) []string {
 	return list
 }
 
-// WantSnapshotAgrees checks that a snapshot of some inputs is judged as they are.
+// WantSnapshotAgrees checks that the inputs and a snapshot of them give the same result.
 func (p Program) WantSnapshotAgrees(t *testing.T, args ...string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "snapshot.json")

@@ -64,7 +64,8 @@ func WriteFile(t *testing.T, path, text string) string {
 	return path
 }
 
-// LayOver adds lines to a file in the place of those with the same keys. A key that is commented out is only removed.
+// LayOver appends lines to a properties file, and removes the file's lines that have the same keys. A line that is
+// commented out only removes its key.
 func LayOver(t *testing.T, path, lines string) {
 	t.Helper()
 	kept := slices.Collect(strings.Lines(ReadFile(t, path)))
@@ -75,7 +76,7 @@ func LayOver(t *testing.T, path, lines string) {
 	WriteFile(t, path, strings.Join(kept, "")+lines)
 }
 
-// WantRefusal checks for exit 2, and for one line on stderr that has some phrases.
+// WantRefusal checks that the run exited 2 with one line on stderr, and that the line has each phrase.
 func (o Outcome) WantRefusal(t *testing.T, phrases ...string) {
 	t.Helper()
 	if o.Code != 2 || strings.Count(o.Stderr, "\n") != 1 {

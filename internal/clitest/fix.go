@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// ApplyPatch has git apply a patch, which may be empty, in the working folder.
+// ApplyPatch runs git apply in the working folder. The patch may be empty.
 func ApplyPatch(t *testing.T, patch string) {
 	t.Helper()
 	git := exec.CommandContext(t.Context(), "git", "apply", "--allow-empty")
@@ -16,7 +16,7 @@ func ApplyPatch(t *testing.T, patch string) {
 	}
 }
 
-// WantNoNewFinding checks that a later check has only findings that an earlier one had, and ended no worse.
+// WantNoNewFinding checks that a later check has no new finding and no higher exit code than an earlier one.
 func WantNoNewFinding(t *testing.T, before, after Checked) {
 	t.Helper()
 	known := map[string]bool{}

@@ -40,19 +40,20 @@ func (l Lagged) Statuses() map[string]string {
 	return statuses
 }
 
-// Offsets returns what kafka-consumer-groups.sh shows too.
+// Offsets returns each group's partitions, with only the fields that kafka-consumer-groups.sh also shows.
 func (l Lagged) Offsets() map[string][]lag.Partition {
 	offsets := map[string][]lag.Partition{}
 	for name, g := range l.ByName {
 		for _, p := range g.Partitions {
-			p.Start, p.Distance = nil, lag.Distance{Lag: p.Lag}
+			p.Start = nil
+			p.Distance = lag.Distance{Lag: p.Lag}
 			offsets[name] = append(offsets[name], p)
 		}
 	}
 	return offsets
 }
 
-// ProduceAged writes n records whose timestamps are some time ago.
+// ProduceAged writes n records whose timestamps are age in the past.
 func ProduceAged(t *testing.T, client *kgo.Client, topic string, partition int32, n int, age time.Duration) {
 	t.Helper()
 	records, at := make([]*kgo.Record, n), time.Now().Add(-age)
@@ -62,7 +63,7 @@ func ProduceAged(t *testing.T, client *kgo.Client, topic string, partition int32
 	Must(t, client.ProduceSync(t.Context(), records...).FirstErr())
 }
 
-// CommitOffsets commits for the first partitions of a topic.
+// CommitOffsets commits the offsets for a topic's partitions 0, 1 and so on.
 func CommitOffsets(t *testing.T, client *kgo.Client, group, topic string, offsets ...int64) {
 	t.Helper()
 	var commits kadm.Offsets

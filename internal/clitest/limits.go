@@ -8,16 +8,16 @@ import (
 
 // PastLimit is an input that goes past one of the limits in docs/limits.md.
 type PastLimit struct {
-	// Files are by path. File is the one that the refusal must name.
+	// Files maps each path to its text. File is the one that the error must name.
 	Files map[string]string
 	File  string
-	// Args follow the word check.
+	// Args are the arguments of kafvet check.
 	Args string
-	// Limit is how the refusal must name the limit.
+	// Limit is the phrase with which the error must name the limit.
 	Limit string
 }
 
-// These start files of each kind.
+// The smallest files of each kind, for tests to append to.
 const (
 	ComposeNode  = "services:\n  kafka:\n    image: apache/kafka:4.0.0\n"
 	StrimziTopic = "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: t}\nspec: {replicas: 1}\n"
@@ -28,7 +28,7 @@ func TerraformTopic(name string) string {
 	return "resource \"kafka_topic\" \"t\" {\n  name = " + name + "\n}\n"
 }
 
-// Chain returns n lines, each made by a format from its number and that of the one before.
+// Chain returns n lines. It formats each with its own number, counted from 1, and the number before that.
 func Chain(format string, n int) string {
 	var text strings.Builder
 	for i := range n {
@@ -44,9 +44,11 @@ func oneFile(file, text, args, limit string) PastLimit {
 // PastLimits returns inputs that nest too deep or expand too far, by name. They need no other program.
 func PastLimits() map[string]PastLimit {
 	all := map[string]PastLimit{}
-	for _, some := range []map[string]PastLimit{tooDeep(), tooManyAliases(), tooMuchTerraform(), tooMuchJinja(), tooManyFiles()} {
-		maps.Copy(all, some)
-	}
+	maps.Copy(all, tooDeep())
+	maps.Copy(all, tooManyAliases())
+	maps.Copy(all, tooMuchTerraform())
+	maps.Copy(all, tooMuchJinja())
+	maps.Copy(all, tooManyFiles())
 	return all
 }
 
@@ -78,7 +80,8 @@ func tooDeep() map[string]PastLimit {
 func tooManyAliases() map[string]PastLimit {
 	const limit = "past the limit of 2,000,000"
 	aliases := "a0: &a0 x\n" + Chain("a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d, *a%[2]d]", 40)
-	spring := "a0: &a0 x\n" + Chain("a%[1]d: &a%[1]d {a: *a%[2]d, b: *a%[2]d, c: *a%[2]d}", 11) + "spring:\n  kafka: *a11\n"
+	spring := "a0: &a0 x\n" + Chain("a%[1]d: &a%[1]d {a: *a%[2]d, b: *a%[2]d, c: *a%[2]d}", 11) +
+		"spring:\n  kafka: *a11\n"
 	return map[string]PastLimit{
 		"aliases in Compose":  oneFile("compose.yml", ComposeNode+aliases, "", limit),
 		"aliases in manifest": oneFile("a.yaml", StrimziTopic+aliases, "", limit),
@@ -122,17 +125,20 @@ func tooMuchJinja() map[string]PastLimit {
 		text := "broker.id=1\nlog.dirs=/data\nzookeeper.connect=zk:2181\n" + tags
 		return PastLimit{map[string]string{"roles/kafka/tasks/main.yml": "", template: text}, template, "", limit}
 	}
+	loops := strings.Repeat("{% for i in range(999) %}", 5) + strings.Repeat("{% endfor %}", 5)
 	return map[string]PastLimit{
-		"Jinja's loops":     role(strings.Repeat("{% for i in range(999) %}", 5)+strings.Repeat("{% endfor %}", 5), "limit of 128 MiB"),
+		"Jinja's loops":     role(loops, "limit of 128 MiB"),
 		"Jinja's recursion": role("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "limit of 100 levels"),
 		"Jinja's text":      role("{{ 'x' * 10**12 }}", "limit of 4 MiB"),
 	}
 }
 
-// tooManyFiles has files that each include the next twice.
+// tooManyFiles returns files that each include the next twice.
 func tooManyFiles() map[string]PastLimit {
 	const levels = 20
-	compose := map[string]string{fmt.Sprintf("c%d.yml", levels): ComposeNode, "compose.yml": "include: [c0.yml]\n" + ComposeNode}
+	compose := map[string]string{
+		fmt.Sprintf("c%d.yml", levels): ComposeNode, "compose.yml": "include: [c0.yml]\n" + ComposeNode,
+	}
 	kustomize := map[string]string{
 		fmt.Sprintf("k%d/kustomization.yaml", levels): "resources: [t.yaml]", fmt.Sprintf("k%d/t.yaml", levels): StrimziTopic,
 	}
