@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 )
 
-// Write replaces the file at path, or leaves it as it was. It keeps its mode and owner, and creates missing folders.
+// Write replaces the file at path, or leaves it untouched on an error. It keeps the file's mode and owner, and creates
+// missing folders.
 func Write(path string, data []byte) error {
 	err := replace(path, data)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -28,8 +29,9 @@ func replace(path string, data []byte) error {
 	mode := fs.FileMode(0o666)
 	info, err := os.Stat(path)
 	if err == nil {
-		// A rename would put a plain file in the place of /dev/stdout or a pipe.
-		if mode = info.Mode().Perm(); !info.Mode().IsRegular() {
+		mode = info.Mode().Perm()
+		// A rename would replace /dev/stdout or a pipe with a regular file.
+		if !info.Mode().IsRegular() {
 			return os.WriteFile(path, data, mode)
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {
@@ -39,7 +41,8 @@ func replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".kafvet-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	tempPath := filepath.Join(filepath.Dir(path), ".kafvet-"+rand.Text())
+	temp, err := os.OpenFile(tempPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -8,9 +8,13 @@ import (
 	"syscall"
 )
 
-// keepOwner gives a new file the owner and the group of the one that it replaces, as far as this user may.
+// keepOwner gives a new file the owner and group of the file that it replaces, as far as this user is allowed to.
 func keepOwner(file *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = file.Chown(-1, int(stat.Gid)) // only root may give a file away
+	stat, ok := old.Sys().(*syscall.Stat_t)
+	if !ok {
+		return
+	}
+	if err := file.Chown(int(stat.Uid), int(stat.Gid)); err != nil {
+		_ = file.Chown(-1, int(stat.Gid)) // only root may change the owner, so try the group alone
 	}
 }

@@ -29,7 +29,7 @@ type Entry struct {
 	Measure  *float64 `json:"measure,omitempty"`
 }
 
-// Identity is what stays the same when lines move and counts change.
+// Identity is the part of a finding that stays the same when lines move and counts change.
 type Identity struct {
 	Rule     string           `json:"rule"`
 	Cluster  string           `json:"cluster"`
@@ -37,7 +37,7 @@ type Identity struct {
 	Key      string           `json:"key,omitempty"`
 }
 
-// Encode returns the file for some entries: JSON, sorted, with an entry to a line so that it diffs and merges well.
+// Encode returns the text of a baseline file. It has one entry per line, sorted, so that it diffs and merges well.
 func Encode(entries []Entry) ([]byte, error) {
 	lines := make([][]byte, len(entries))
 	for i, entry := range entries {
@@ -48,7 +48,8 @@ func Encode(entries []Entry) ([]byte, error) {
 		lines[i] = append([]byte("\n"), line...)
 	}
 	slices.SortFunc(lines, bytes.Compare)
-	return fmt.Appendf(nil, "{\"schema_version\": %d, \"baseline\": [%s\n]}\n", SchemaVersion, bytes.Join(lines, []byte(","))), nil
+	list := bytes.Join(lines, []byte(","))
+	return fmt.Appendf(nil, "{\"schema_version\": %d, \"baseline\": [%s\n]}\n", SchemaVersion, list), nil
 }
 
 // Read returns a file's entries.
@@ -61,7 +62,8 @@ func Read(path string) ([]Entry, error) {
 	var file File
 	err = textfile.JSONError(path, text, json.Unmarshal(text, &file))
 	if file.SchemaVersion > SchemaVersion {
-		return nil, fmt.Errorf("%s: the baseline has schema_version %d, and this kafvet reads up to %d: upgrade kafvet", path, file.SchemaVersion, SchemaVersion)
+		return nil, fmt.Errorf("%s: the baseline has schema_version %d, and this kafvet reads up to %d: upgrade kafvet",
+			path, file.SchemaVersion, SchemaVersion)
 	}
 	if file.Baseline == nil {
 		return nil, cmp.Or(err, errors.New(path+": not a baseline; --write-baseline writes one"))

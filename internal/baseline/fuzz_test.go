@@ -8,9 +8,10 @@ import (
 	"testing"
 )
 
-// What is accepted must be written back as a file that reads the same.
+// Any file that Read accepts must survive a round trip through Encode.
 func FuzzRead(f *testing.F) {
-	f.Add([]byte(`{"schema_version": 1, "baseline": [{"rule":"a","cluster":"c","resource":{"kind":"topic","name":"t"},"key":"k","severity":"error","measure":1.5}]}`))
+	f.Add([]byte(`{"schema_version": 1, "baseline": [{"rule":"a","cluster":"c",` +
+		`"resource":{"kind":"topic","name":"t"},"key":"k","severity":"error","measure":1.5}]}`))
 	f.Add([]byte("\ufeff{\"baseline\": [null,\n<<<<<<< HEAD\n]}"))
 	f.Add([]byte(`{"schema_version": 2, "baseline": {}}`))
 	path := filepath.Join(f.TempDir(), "baseline.json")

@@ -14,7 +14,7 @@ import (
 	"github.com/kafvet/kafvet/internal/spell"
 )
 
-// Question names a key and, unless it is about all nodes and what topics inherit, one topic or node.
+// Question asks about a key on one topic or one node. With neither, it asks about every node and the topic default.
 type Question struct{ Key, Topic, Node string }
 
 // Answer is one resource's value of a key. For the cluster it is what topics inherit.
@@ -23,7 +23,7 @@ type Answer struct {
 	Resource cluster.Resource `json:"resource"`
 	Key      string           `json:"key"`
 	cluster.Setting
-	// Unknown says why there is no value. With neither, the key is not set.
+	// Unknown says why there is no value. If both it and the value are empty, the key is not set.
 	Unknown string `json:"unknown,omitempty"`
 	// Note says that the node does not act on its value.
 	Note string `json:"note,omitempty"`
@@ -32,9 +32,9 @@ type Answer struct {
 // Ask answers a question for every cluster that has the topic or node.
 func Ask(docs []*cluster.Document, q Question) ([]Answer, error) {
 	topicKey, brokerKey := catalog.Counterparts(q.Key)
-	given := slices.ContainsFunc(docs, func(d *cluster.Document) bool { return mentions(d, q.Key) })
+	isSet := slices.ContainsFunc(docs, func(d *cluster.Document) bool { return setsKey(d, q.Key) })
 	switch {
-	case topicKey == "" && brokerKey == "" && !given:
+	case topicKey == "" && brokerKey == "" && !isSet:
 		names := slices.Concat(catalog.Newest().Names(catalog.Topic), catalog.Newest().Names(catalog.Broker))
 		return nil, fmt.Errorf("%q is not a Kafka key, and no input sets it%s", q.Key, spell.Hint(q.Key, names))
 	case topicKey == "" && brokerKey == "":
@@ -46,7 +46,7 @@ func Ask(docs []*cluster.Document, q Question) ([]Answer, error) {
 	}
 	var answers []Answer
 	for _, doc := range docs {
-		answers = append(answers, ask(doc, q, topicKey, brokerKey)...)
+		answers = append(answers, askCluster(doc, q, topicKey, brokerKey)...)
 	}
 	switch {
 	case len(answers) > 0:
@@ -57,12 +57,12 @@ func Ask(docs []*cluster.Document, q Question) ([]Answer, error) {
 	return nil, fmt.Errorf("the input has no node %q", q.Node)
 }
 
-func mentions(doc *cluster.Document, key string) bool {
+func setsKey(doc *cluster.Document, key string) bool {
 	return slices.ContainsFunc(doc.Nodes, func(n cluster.Node) bool { return n.Origins[key].Source != "" }) ||
 		slices.ContainsFunc(doc.Topics, func(t cluster.Topic) bool { return t.Origins[key].Source != "" })
 }
 
-func ask(doc *cluster.Document, q Question, topicKey, brokerKey string) []Answer {
+func askCluster(doc *cluster.Document, q Question, topicKey, brokerKey string) []Answer {
 	var answers []Answer
 	add := func(resource cluster.Resource, key string, setting cluster.Setting, note string) {
 		answer := Answer{Cluster: doc.Name, Resource: resource, Key: key, Setting: setting, Note: note}
@@ -81,12 +81,12 @@ func ask(doc *cluster.Document, q Question, topicKey, brokerKey string) []Answer
 	}
 	for i := range doc.Nodes {
 		node := &doc.Nodes[i]
-		if q.Topic != "" || brokerKey == "" || q.Node != "" && q.Node != node.Name {
+		isOtherNode := q.Node != "" && q.Node != node.Name
+		if q.Topic != "" || brokerKey == "" || isOtherNode {
 			continue
 		}
 		note := ""
-		if doc.Kafka.Mode == cluster.KRaft && !node.Is(cluster.Controller) && catalog.ControllerDecides(brokerKey, doc.Kafka.ELR) &&
-			node.Origins[brokerKey].Source != cluster.FromDynamicDefault {
+		if controllerOverrides(doc, node, brokerKey) {
 			note = "not in force: the controller's value is"
 		}
 		add(node.Resource(), brokerKey, node.Setting(brokerKey), note)
@@ -94,7 +94,14 @@ func ask(doc *cluster.Document, q Question, topicKey, brokerKey string) []Answer
 	return answers
 }
 
-// Text returns answers for a terminal: each value, then the places that give one, the winner first.
+// controllerOverrides reports whether the controller's value of a key is in force instead of this node's.
+func controllerOverrides(doc *cluster.Document, node *cluster.Node, key string) bool {
+	isKRaftBroker := doc.Kafka.Mode == cluster.KRaft && !node.Is(cluster.Controller)
+	return isKRaftBroker && catalog.ControllerDecides(key, doc.Kafka.ELR) &&
+		node.Origins[key].Source != cluster.FromDynamicDefault
+}
+
+// Text formats answers for a terminal: each value, then every place that sets the key, highest precedence first.
 func Text(answers []Answer) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -104,11 +111,12 @@ func Text(answers []Answer) string {
 		}
 		fmt.Fprintf(table, "\n%s\n", quote.Line(a.headline()))
 		for rank, layer := range a.Layers() {
-			mark := "overrides"
+			label := "overrides"
 			if rank == 0 {
-				mark = "from"
+				label = "from"
 			}
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", mark, quote.Line(a.assignment(layer)), quote.Line(place(layer.Place)))
+			assignment, place := a.assignment(layer), describePlace(layer.Place)
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", label, quote.Line(assignment), quote.Line(place))
 		}
 	}
 	_ = table.Flush() // a Builder cannot fail
@@ -116,19 +124,19 @@ func Text(answers []Answer) string {
 }
 
 func (a Answer) headline() string {
-	who := a.Resource.String()
+	subject := a.Resource.String()
 	if a.Resource.Kind == cluster.KindCluster {
-		who = "topics inherit"
+		subject = "topics inherit"
 	}
 	switch {
 	case a.Unknown != "":
-		return fmt.Sprintf("%s: %s is unknown: %s", who, a.Key, a.Unknown)
+		return fmt.Sprintf("%s: %s is unknown: %s", subject, a.Key, a.Unknown)
 	case a.Value.IsZero():
-		return fmt.Sprintf("%s: %s is not set", who, a.Key)
+		return fmt.Sprintf("%s: %s is not set", subject, a.Key)
 	case a.Note != "":
-		return fmt.Sprintf("%s: %s = %s (%s)", who, a.Key, a.Value, a.Note)
+		return fmt.Sprintf("%s: %s = %s (%s)", subject, a.Key, a.Value, a.Note)
 	}
-	return fmt.Sprintf("%s: %s = %s", who, a.Key, a.Value)
+	return fmt.Sprintf("%s: %s = %s", subject, a.Key, a.Value)
 }
 
 func (a Answer) assignment(layer cluster.Layer) string {
@@ -139,7 +147,7 @@ func (a Answer) assignment(layer cluster.Layer) string {
 	return key + "=" + layer.Value.String()
 }
 
-func place(p cluster.Place) string {
+func describePlace(p cluster.Place) string {
 	text := string(p.Source)
 	if p.File != "" {
 		text += fmt.Sprintf(" %s:%d", p.File, p.Line)

@@ -6,10 +6,10 @@ import (
 	"errors"
 )
 
-// Wait returns what work returns, or an error as soon as ctx ends. The work then runs on
-// unheeded, so it must write to nothing that the caller goes on to use.
+// Wait returns what work returns, or an error as soon as ctx ends. In that case the work keeps running in the
+// background, so it must not write to anything that the caller still uses.
 func Wait[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	var result, none T
+	var result, zero T
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -20,6 +20,6 @@ func Wait[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	case err := <-done:
 		return result, err
 	case <-ctx.Done():
-		return none, errors.New("interrupted")
+		return zero, errors.New("interrupted")
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-const hotPartitions = 5
+const maxHotPartitions = 5
 
 // Report is the answer of kafvet leaders.
 type Report struct {
@@ -22,7 +22,7 @@ type Report struct {
 	Why    []string `json:"why"`
 	Remedy []string `json:"remedy"`
 	// Hot are the busiest partitions of the overloaded brokers.
-	Hot []Hot `json:"hot_partitions"`
+	Hot []HotPartition `json:"hot_partitions"`
 }
 
 // Broker is one broker's load.
@@ -39,41 +39,50 @@ type Rack struct {
 	cluster.Load
 }
 
-// Hot is a busy partition.
-type Hot struct {
+// HotPartition is a busy partition.
+type HotPartition struct {
 	Topic            string  `json:"topic"`
 	Partition        int32   `json:"partition"`
 	Leader           int32   `json:"leader"`
 	RecordsPerSecond float64 `json:"records_per_second"`
 }
 
-// Describe returns the report on a cluster, given the cause that the policies found and the brokers that show it.
-func Describe(doc *cluster.Document, cause string, showing []int32) *Report {
-	r := &Report{Cluster: doc.Name, Cause: cause, Brokers: []Broker{}, Racks: []Rack{}, Why: []string{}, Remedy: []string{}, Hot: []Hot{}}
+// Describe returns the report on a cluster, given the cause that the policies found and the brokers that it affects.
+func Describe(doc *cluster.Document, cause string, affected []int32) *Report {
+	r := &Report{
+		Cluster: doc.Name, Cause: cause,
+		Brokers: []Broker{}, Racks: []Rack{}, Why: []string{}, Remedy: []string{}, Hot: []HotPartition{},
+	}
 	for _, node := range doc.Nodes {
 		if node.State != "" && node.Load != nil {
-			r.add(Broker{*node.ID, node.Rack, node.State, *node.Load})
+			r.addBroker(Broker{*node.ID, node.Rack, node.State, *node.Load})
 		}
 	}
 	slices.SortFunc(r.Racks, func(a, b Rack) int { return cmp.Compare(a.Name, b.Name) })
 	switch cause {
 	case "election":
-		r.explainElection(doc, showing)
+		r.explainElection(doc, affected)
 	case "assignment":
-		r.Why = []string{fmt.Sprintf("The preferred replicas are themselves uneven, on %s, so no election can even out the leaders.", brokers(showing))}
+		r.Why = []string{fmt.Sprintf(
+			"The preferred replicas are themselves uneven, on %s, so no election can even out the leaders.",
+			nameBrokers(affected),
+		)}
 		r.Remedy = []string{"kafvet plan reorder changes which replica is preferred, and moves no data. " +
 			"What it cannot even out needs kafvet plan replicas --even."}
 	case "workload":
-		r.Why = []string{fmt.Sprintf("The traffic is well over an even share on %s, and even counts would not mend that.", brokers(showing))}
+		r.Why = []string{fmt.Sprintf(
+			"The traffic is well over an even share on %s, and even counts would not mend that.", nameBrokers(affected),
+		)}
 		r.Remedy = []string{
 			"kafvet plan reorder --by traffic gives the hot partitions different leaders, and moves no data.",
 			"Where one partition is hot alone, change its producers' keys, or add partitions.",
 		}
-		r.findHot(doc, showing)
+		r.findHotPartitions(doc, affected)
 	default:
 		r.Why = []string{"The counts are even, and leaders are where the assignment puts them."}
 		if away := r.ledElsewhere(); away > 0 {
-			r.Why[0] = fmt.Sprintf("The counts are even enough. Leaders away from their preferred replicas: %d, which is within the limit.", away)
+			r.Why[0] = fmt.Sprintf(
+				"The counts are even enough. Leaders away from their preferred replicas: %d, which is within the limit.", away)
 		}
 		if !doc.Has(cluster.Traffic) {
 			r.Why = append(r.Why, "Traffic was not measured; --sample 30s does that.")
@@ -84,12 +93,13 @@ func Describe(doc *cluster.Document, cause string, showing []int32) *Report {
 		offline += len(topic.Offline)
 	}
 	if offline > 0 {
-		r.Why = append(r.Why, fmt.Sprintf("Partitions with no leader at all: %d. kafvet plan recover says how to bring them back.", offline))
+		r.Why = append(r.Why,
+			fmt.Sprintf("Partitions with no leader at all: %d. kafvet plan recover says how to bring them back.", offline))
 	}
 	return r
 }
 
-func (r *Report) add(b Broker) {
+func (r *Report) addBroker(b Broker) {
 	r.Brokers = append(r.Brokers, b)
 	at := slices.IndexFunc(r.Racks, func(rack Rack) bool { return rack.Name == b.Rack })
 	switch {
@@ -99,14 +109,17 @@ func (r *Report) add(b Broker) {
 	default:
 		sum := &r.Racks[at].Load
 		*sum = cluster.Load{
-			Replicas: sum.Replicas + b.Replicas, Leaders: sum.Leaders + b.Leaders, Preferred: sum.Preferred + b.Preferred,
-			LedElsewhere: sum.LedElsewhere + b.LedElsewhere,
-			BytesLed:     plus(sum.BytesLed, b.BytesLed), RecordsPerSecond: plus(sum.RecordsPerSecond, b.RecordsPerSecond),
+			Replicas:         sum.Replicas + b.Replicas,
+			Leaders:          sum.Leaders + b.Leaders,
+			Preferred:        sum.Preferred + b.Preferred,
+			LedElsewhere:     sum.LedElsewhere + b.LedElsewhere,
+			BytesLed:         addOptional(sum.BytesLed, b.BytesLed),
+			RecordsPerSecond: addOptional(sum.RecordsPerSecond, b.RecordsPerSecond),
 		}
 	}
 }
 
-func plus[T int64 | float64](a, b *T) *T {
+func addOptional[T int64 | float64](a, b *T) *T {
 	if a == nil || b == nil {
 		return nil
 	}
@@ -121,7 +134,7 @@ func (r *Report) ledElsewhere() (n int) {
 	return n
 }
 
-func (r *Report) explainElection(doc *cluster.Document, showing []int32) {
+func (r *Report) explainElection(doc *cluster.Document, affected []int32) {
 	away := r.ledElsewhere()
 	var absent []int32
 	for _, b := range r.Brokers {
@@ -129,15 +142,18 @@ func (r *Report) explainElection(doc *cluster.Document, showing []int32) {
 			absent = append(absent, b.ID)
 		}
 	}
-	r.Why = []string{fmt.Sprintf("Leaders are away from their preferred replicas: %d that prefer %s.", away, brokers(showing)), autoRebalance(doc)}
+	r.Why = []string{
+		fmt.Sprintf("Leaders are away from their preferred replicas: %d that prefer %s.", away, nameBrokers(affected)),
+		describeAutoRebalance(doc),
+	}
 	if absent != nil {
-		r.Remedy = append(r.Remedy, fmt.Sprintf("First bring back %s, which cannot lead while away.", brokers(absent)))
+		r.Remedy = append(r.Remedy, fmt.Sprintf("First bring back %s, which cannot lead while away.", nameBrokers(absent)))
 	}
 	r.Remedy = append(r.Remedy, "kafvet plan election prints the election for those whose preferred replica is in sync.")
 }
 
-// autoRebalance says whether and when the controller will hand leaders back by itself.
-func autoRebalance(doc *cluster.Document) string {
+// describeAutoRebalance says whether and when the controller will hand leaders back by itself.
+func describeAutoRebalance(doc *cluster.Document) string {
 	var controller *cluster.Node
 	if doc.ActiveController != nil {
 		controller = doc.Node(fmt.Sprint(*doc.ActiveController))
@@ -147,30 +163,37 @@ func autoRebalance(doc *cluster.Document) string {
 	}
 	on, known := controller.Config["auto.leader.rebalance.enable"].Bool()
 	seconds := controller.Config["leader.imbalance.check.interval.seconds"]
-	switch percent := controller.Config["leader.imbalance.per.broker.percentage"]; {
+	percent := controller.Config["leader.imbalance.per.broker.percentage"]
+	switch {
 	case known && !on:
 		return "Auto rebalance is off, so Kafka will not mend this."
 	case !known || seconds.IsZero():
-		return "Whether auto rebalance will mend this is unknown: it is the controller's setting, which its file or --bootstrap-controller shows."
+		return "Whether auto rebalance will mend this is unknown: " +
+			"it is the controller's setting, which its file or --bootstrap-controller shows."
 	case doc.Kafka.Mode == cluster.ZooKeeper:
-		return fmt.Sprintf("Auto rebalance is on: within %s s of a broker being in sync it returns its leaders, if over %s%% are away.", seconds, percent)
+		return fmt.Sprintf(
+			"Auto rebalance is on: within %s s of a broker being in sync it returns its leaders, if over %s%% are away.",
+			seconds, percent)
 	}
-	return fmt.Sprintf("Auto rebalance is on: it returns each leader within %s s of its preferred replica being in sync.", seconds)
+	return fmt.Sprintf("Auto rebalance is on: it returns each leader within %s s of its preferred replica being in sync.",
+		seconds)
 }
 
-func (r *Report) findHot(doc *cluster.Document, overloaded []int32) {
+func (r *Report) findHotPartitions(doc *cluster.Document, overloaded []int32) {
 	for _, topic := range doc.Topics {
 		for _, p := range topic.Partitions {
 			if p.RecordsPerSecond != nil && *p.RecordsPerSecond > 0 && slices.Contains(overloaded, p.Leader) {
-				r.Hot = append(r.Hot, Hot{topic.Name, p.ID, p.Leader, *p.RecordsPerSecond})
+				r.Hot = append(r.Hot, HotPartition{topic.Name, p.ID, p.Leader, *p.RecordsPerSecond})
 			}
 		}
 	}
-	slices.SortStableFunc(r.Hot, func(a, b Hot) int { return cmp.Compare(b.RecordsPerSecond, a.RecordsPerSecond) })
-	r.Hot = r.Hot[:min(len(r.Hot), hotPartitions)]
+	slices.SortStableFunc(r.Hot, func(a, b HotPartition) int {
+		return cmp.Compare(b.RecordsPerSecond, a.RecordsPerSecond)
+	})
+	r.Hot = r.Hot[:min(len(r.Hot), maxHotPartitions)]
 }
 
-func brokers(ids []int32) string {
+func nameBrokers(ids []int32) string {
 	list := quote.List(ids, ", ")
 	if len(ids) == 1 {
 		return "broker " + list

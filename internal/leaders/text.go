@@ -29,7 +29,7 @@ func (r *Report) Text() string {
 		rows = append(rows, row{name, b.Rack, b.Load})
 	}
 	writeTable(&out, "broker", rows)
-	// With one broker to a rack, their table would say the same again.
+	// With one broker per rack, the rack table would repeat the broker table.
 	if len(r.Racks) > 0 && len(r.Racks) < len(r.Brokers) {
 		rows = nil
 		for _, rack := range r.Racks {
@@ -42,7 +42,8 @@ func (r *Report) Text() string {
 		fmt.Fprintf(&out, "  %s\n", quote.Line(sentence))
 	}
 	for _, p := range r.Hot {
-		fmt.Fprintf(&out, "  hot: %s-%d, %.0f records/s on broker %d\n", quote.Line(p.Topic), p.Partition, p.RecordsPerSecond, p.Leader)
+		fmt.Fprintf(&out, "  hot: %s-%d, %.0f records/s on broker %d\n",
+			quote.Line(p.Topic), p.Partition, p.RecordsPerSecond, p.Leader)
 	}
 	for _, sentence := range r.Remedy {
 		fmt.Fprintf(&out, "  fix: %s\n", sentence)
@@ -67,7 +68,7 @@ func writeTable(out *strings.Builder, title string, rows []row) {
 		mostLeaders = max(mostLeaders, float64(r.Leaders))
 		mostTraffic = max(mostTraffic, *cmp.Or(r.RecordsPerSecond, new(float64)))
 	}
-	columns := slices.DeleteFunc([]column{
+	columns := []column{
 		{title, func(r row) string { return r.name }},
 		{"rack", func(r row) string { return r.rack }},
 		{"leaders", func(r row) string { return fmt.Sprint(r.Leaders) }},
@@ -75,15 +76,18 @@ func writeTable(out *strings.Builder, title string, rows []row) {
 		{"preferred", func(r row) string { return fmt.Sprint(r.Preferred) }},
 		{"replicas", func(r row) string { return fmt.Sprint(r.Replicas) }},
 		{"bytes led", func(r row) string {
-			return ifMeasured(r.BytesLed, func(n int64) string { return humanize.IBytes(uint64(n)) })
+			return formatOptional(r.BytesLed, func(n int64) string { return humanize.IBytes(uint64(n)) })
 		}},
 		{"records/s", func(r row) string {
-			return ifMeasured(r.RecordsPerSecond, func(n float64) string { return fmt.Sprintf("%.0f", n) })
+			return formatOptional(r.RecordsPerSecond, func(n float64) string { return fmt.Sprintf("%.0f", n) })
 		}},
 		{"", func(r row) string {
-			return ifMeasured(r.RecordsPerSecond, func(n float64) string { return bar(n, mostTraffic) })
+			return formatOptional(r.RecordsPerSecond, func(n float64) string { return bar(n, mostTraffic) })
 		}},
-	}, func(c column) bool { return !slices.ContainsFunc(rows, func(r row) bool { return c.cell(r) != "" }) })
+	}
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		return !slices.ContainsFunc(rows, func(r row) bool { return c.cell(r) != "" })
+	})
 
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -104,7 +108,7 @@ func writeTable(out *strings.Builder, title string, rows []row) {
 	fmt.Fprintln(out)
 }
 
-func ifMeasured[T any](value *T, format func(T) string) string {
+func formatOptional[T any](value *T, format func(T) string) string {
 	if value == nil {
 		return ""
 	}

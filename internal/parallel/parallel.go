@@ -7,14 +7,14 @@ import (
 	"sync/atomic"
 )
 
-// extraWorkers counts the goroutines at work in all calls to Each, less one.
+// extraWorkers counts the goroutines that are working in all calls to Each, minus one for the first caller.
 var extraWorkers atomic.Int64
 
-// Each calls a function for each index below n, and returns when all the calls have.
-// It takes only cores that are free, so calls to it may nest.
+// Each calls do for each index below n, and returns when all the calls have returned. It only uses cores that are free,
+// so calls to it may nest.
 //
-// A goroutine serves many indexes, where errgroup would start one for each. Evaluating Rego takes a deep stack,
-// and to grow a new one for every rule took a fifth of the time.
+// Each goroutine handles many indexes, whereas errgroup would start one per index. Evaluating Rego needs a deep stack,
+// and growing a new one for every rule took a fifth of the time.
 func Each(n int, do func(i int)) {
 	var next atomic.Int64
 	var helpers sync.WaitGroup
@@ -44,7 +44,7 @@ func takeCore() bool {
 	return extra+1 < cores && extraWorkers.CompareAndSwap(extra, extra+1)
 }
 
-// Map returns what a function makes of each item, in their order.
+// Map converts the items in parallel, and returns the results in the same order.
 func Map[T, R any](items []T, convert func(T) R) []R {
 	results := make([]R, len(items))
 	Each(len(items), func(i int) { results[i] = convert(items[i]) })

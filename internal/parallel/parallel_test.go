@@ -30,7 +30,7 @@ func TestNestedCallsShareTheCores(t *testing.T) {
 	var running, calls atomic.Int64
 	Each(50, func(int) {
 		Each(50, func(int) {
-			// A caller that has done its waiting goes on before a helper is given back, so the bound is not tight.
+			// A caller resumes after its wait without checking for a free core, so the bound is not tight.
 			if n := running.Add(1); n > 2*cores {
 				t.Errorf("%d calls run at once on %d cores", n, cores)
 			}

@@ -7,8 +7,8 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// The settings that Aiven offers on a service and on a topic, less those that no rule is likely to ask for.
-// Each is Kafka's key with underscores for dots.
+// The settings that Aiven offers on a service and on a topic, except those that no rule is likely to ask for. Each is
+// Kafka's key with underscores instead of dots.
 var (
 	aivenServiceOptions = strings.Fields(`auto_create_topics_enable compression_type connections_max_idle_ms
 		default_replication_factor group_initial_rebalance_delay_ms group_max_session_timeout_ms group_min_session_timeout_ms

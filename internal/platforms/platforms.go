@@ -17,7 +17,8 @@ type Platform struct {
 
 	// A running cluster is on the platform if a broker's host name, the cluster's id or a topic's name matches.
 	Host, ClusterID, Topic *regexp.Regexp
-	// Failing those, it is if its brokers talk over this listener, or have defaults for keys with this prefix.
+	// If none of those matches, it is on the platform if its brokers talk to each other over this listener, or have
+	// defaults for keys with this prefix.
 	InterBrokerListener, KeyPrefix string
 
 	// HidesBrokers means that its users have no rights on the cluster as a whole.
@@ -27,11 +28,11 @@ type Platform struct {
 	// NoControllers means that it has no controllers apart from its brokers, not even hidden ones.
 	NoControllers bool
 
-	// WritesFiles means that it is not hosted, but writes its brokers' files all the same.
+	// WritesFiles means that it generates its brokers' config files, although it is not hosted.
 	WritesFiles bool
 	// AllowsDynamic means that it is hosted, but lets Kafka's tools change broker settings.
 	AllowsDynamic bool
-	// UndoesCommands means that its operator reverts what Kafka's tools change, on brokers and on the topics that it manages.
+	// UndoesCommands means that its operator reverts changes made with Kafka's tools, to brokers and managed topics.
 	UndoesCommands bool
 	// SettingsIn says where its users edit broker settings. If they cannot, Set returns the step that changes one.
 	SettingsIn string
@@ -78,9 +79,9 @@ func Of(name string) Platform {
 	return p
 }
 
-// Find returns the first platform that passes a test.
-func Find(test func(Platform) bool) (Platform, bool) {
-	if at := slices.IndexFunc(table, test); at >= 0 {
+// Find returns the first platform for which match is true.
+func Find(match func(Platform) bool) (Platform, bool) {
+	if at := slices.IndexFunc(table, match); at >= 0 {
 		return table[at], true
 	}
 	return Platform{}, false

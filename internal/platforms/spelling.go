@@ -1,6 +1,6 @@
 package platforms
 
-// The operators whose topic resources have names of their own for Kafka's keys.
+// The operators whose topic resources use their own names for Kafka's keys.
 const (
 	AivenSpelling = "aiven-operator"
 	NAISSpelling  = "nais"

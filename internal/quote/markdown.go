@@ -10,12 +10,12 @@ const MaxComment = 60_000
 
 var backticks = regexp.MustCompile("`+")
 
-// fence returns more backticks than text has in a row, and at least so many.
-func fence(text string, least int) string {
+// fence returns a run of at least minLength backticks that is longer than any run in text.
+func fence(text string, minLength int) string {
 	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
+		minLength = max(minLength, len(run)+1)
 	}
-	return strings.Repeat("`", least)
+	return strings.Repeat("`", minLength)
 }
 
 // Code returns text as a span of code in Markdown, where it can neither mention, link nor hide anything.

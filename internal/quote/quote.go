@@ -1,4 +1,4 @@
-// Package quote keeps users' text from acting on a shell or a terminal.
+// Package quote escapes users' text so that a shell, a terminal or a Markdown renderer does not interpret it.
 package quote
 
 import (
@@ -9,17 +9,17 @@ import (
 	"unicode/utf8"
 )
 
-// special reports whether a shell might make something of a character.
-func special(r rune) bool {
+// needsQuoting reports whether a character may have a special meaning to a shell.
+func needsQuoting(r rune) bool {
 	return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_@%+=:,./-", r)
 }
 
-// Command returns one line for a shell, on which each word stays one word whatever it holds.
+// Command returns a shell command on one line, quoted so that each word stays one word whatever it contains.
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		switch {
-		case word != "" && !strings.ContainsFunc(word, special):
+		case word != "" && !strings.ContainsFunc(word, needsQuoting):
 			quoted[i] = word
 		case Line(word) == word:
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -42,8 +42,7 @@ func escapeBytes(word string) string {
 	return out.String()
 }
 
-// Line returns text with every character that does not print, such as a
-// newline or the start of an escape sequence, spelt out.
+// Line escapes every unprintable character in text, such as a newline or the start of an escape sequence.
 func Line(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return text
@@ -59,7 +58,7 @@ func Line(text string) string {
 	return out.String()
 }
 
-// List returns some ids or words, with a separator between them.
+// List formats the items and joins them with a separator.
 func List[T any](items []T, separator string) string {
 	words := make([]string, len(items))
 	for i, item := range items {

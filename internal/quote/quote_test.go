@@ -11,7 +11,9 @@ func TestCommandSurvivesTheShell(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("no bash")
 	}
-	words := []string{"plain=1,2", "", "a b", "it's", "$(id)", "`id`", "*", "a;b", "line\nbreak", "\x1b[2J'\\", "é\u202e", "\xff"}
+	words := []string{
+		"plain=1,2", "", "a b", "it's", "$(id)", "`id`", "*", "a;b", "line\nbreak", "\x1b[2J'\\", "é\u202e", "\xff",
+	}
 	line := Command(append([]string{"printf", `%s\0`}, words...)...)
 	if Line(line) != line {
 		t.Errorf("the command does not print as one line: %q", line)

@@ -11,7 +11,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Grant is the ACLs that differ only in their operation.
+// Grant merges the ACLs that differ only in their operation.
 type Grant struct {
 	// ACL has no operation.
 	cluster.ACL
@@ -89,24 +89,25 @@ func (v View) ByTopic() (sets []TopicSet) {
 		names = append(names, topic.Name)
 	}
 	slices.Sort(names)
-	setWith := map[string]int{} // by the matching grants
+	setIndex := map[string]int{} // the position in sets, by the matching grants
 	for _, name := range slices.Compact(names) {
 		matching := index.matching(name)
 		key := fmt.Sprint(matching)
-		if _, seen := setWith[key]; !seen {
+		if _, seen := setIndex[key]; !seen {
 			var set TopicSet
 			for _, i := range matching {
 				set.Grants = append(set.Grants, onTopics[i])
 			}
-			setWith[key], sets = len(sets), append(sets, set)
+			setIndex[key] = len(sets)
+			sets = append(sets, set)
 		}
-		set := &sets[setWith[key]]
+		set := &sets[setIndex[key]]
 		set.Topics = append(set.Topics, name)
 	}
 	return sets
 }
 
-// topicIndex holds the positions of some grants, by their kind of pattern and their resource name.
+// topicIndex holds the positions of grants in a list, by pattern type and resource name.
 type topicIndex struct{ literal, prefixed, glob map[string][]int }
 
 func newTopicIndex(grants []Grant) topicIndex {
@@ -116,7 +117,7 @@ func newTopicIndex(grants []Grant) topicIndex {
 		switch {
 		case grant.PatternType == "PREFIXED":
 			byName = index.prefixed
-		case grant.PatternType == "GLOB" || grant.ResourceName == "*": // the former is Aiven's
+		case grant.PatternType == "GLOB" || grant.ResourceName == "*": // GLOB is Aiven's
 			byName = index.glob
 		}
 		byName[grant.ResourceName] = append(byName[grant.ResourceName], i)

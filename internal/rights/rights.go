@@ -1,4 +1,4 @@
-// Package rights lays out who may do what in a cluster, by principal and by topic. It judges nothing.
+// Package rights shows who may do what in a cluster, by principal and by topic. It judges nothing.
 package rights
 
 import (
@@ -8,21 +8,21 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// View is a cluster's rights. It works nothing out until it is asked. The zero View has nothing to show.
+// View presents a cluster's rights, and computes each part on demand. The zero View is empty.
 type View struct{ Document *cluster.Document }
 
 // Of returns the rights in a document.
 func Of(doc *cluster.Document) View { return View{doc} }
 
-// Empty reports whether the inputs show nothing of the cluster's rights, and did not try to.
+// Empty reports whether the inputs say nothing about the cluster's rights, and no attempt to read them failed.
 func (v View) Empty() bool {
 	if v.Document == nil {
 		return true
 	}
 	superUsers, _ := v.SuperUsers()
-	asked := func(section cluster.Section) bool { return v.Document.Has(section) || v.Failure(section) != "" }
+	attempted := func(section cluster.Section) bool { return v.Document.Has(section) || v.Failure(section) != "" }
 	return len(superUsers) == 0 && !v.Document.Kafka.NoAuthorizer &&
-		!slices.ContainsFunc([]cluster.Section{cluster.ACLs, cluster.SCRAMUsers, cluster.Quotas}, asked)
+		!slices.ContainsFunc([]cluster.Section{cluster.ACLs, cluster.SCRAMUsers, cluster.Quotas}, attempted)
 }
 
 // Failure says why a section, or a part of it, is missing. It is "" if there is no such gap.
@@ -42,8 +42,8 @@ func (v View) SCRAMUsers() []cluster.SCRAMUser { return v.Document.SCRAMUsers }
 // Quotas returns the client quotas.
 func (v View) Quotas() []cluster.Quota { return v.Document.Quotas }
 
-// SuperUsers returns the principals that any node makes a super user, sorted, and whether all the nodes show theirs.
-// A running node hides them, unless its file was read too.
+// SuperUsers returns the super users of all nodes, sorted, and whether every node's list is known. A running node hides
+// its list, so it is known only if the node's file was read too.
 func (v View) SuperUsers() (names []string, complete bool) {
 	values, complete := v.nodeValues("super.users")
 	for _, value := range values {
@@ -71,7 +71,10 @@ func (v View) nodeValues(key string) (values []string, complete bool) {
 	for _, node := range v.Document.Nodes {
 		if value := node.Config[key]; !value.IsZero() {
 			values = append(values, value.String())
-		} else if _, unseen := gaps.Behind(node.Resource(), key); unseen || node.Managed || node.Origins[key].Source != "" {
+			continue
+		}
+		_, hasGap := gaps.Behind(node.Resource(), key)
+		if hasGap || node.Managed || node.Origins[key].Source != "" {
 			complete = false
 		}
 	}

@@ -15,7 +15,8 @@ func acls(lines ...string) (list []cluster.ACL) {
 	for _, line := range lines {
 		f := strings.Fields(line)
 		list = append(list, cluster.ACL{
-			Principal: f[0], Host: "*", Permission: f[1], Operation: f[2], ResourceType: f[3], PatternType: f[4], ResourceName: f[5],
+			Principal: f[0], Host: "*", Permission: f[1], Operation: f[2],
+			ResourceType: f[3], PatternType: f[4], ResourceName: f[5],
 		})
 	}
 	return list
@@ -45,8 +46,10 @@ func TestByPrincipal(t *testing.T) {
 		got[p.Name] = describe(p.Grants)
 	}
 	want := map[string][]string{
-		"User:old":  {"User:old ALLOW [READ] shop"},
-		"User:shop": {"User:shop DENY [WRITE] shop.stock", "User:shop ALLOW [READ] clicks", "User:shop ALLOW [READ WRITE] shop."},
+		"User:old": {"User:old ALLOW [READ] shop"},
+		"User:shop": {
+			"User:shop DENY [WRITE] shop.stock", "User:shop ALLOW [READ] clicks", "User:shop ALLOW [READ WRITE] shop.",
+		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -70,7 +73,10 @@ func TestByTopic(t *testing.T) {
 }
 
 func TestWildcardsAndGlobs(t *testing.T) {
-	doc := &cluster.Document{Topics: shop.Topics, ACLs: acls("User:audit ALLOW READ TOPIC LITERAL *", "User:bi ALLOW READ TOPIC GLOB *s")}
+	doc := &cluster.Document{
+		Topics: shop.Topics,
+		ACLs:   acls("User:audit ALLOW READ TOPIC LITERAL *", "User:bi ALLOW READ TOPIC GLOB *s"),
+	}
 	var got []string
 	for _, set := range Of(doc).ByTopic() {
 		got = append(got, fmt.Sprint(set.Topics, len(set.Grants)))
@@ -82,7 +88,8 @@ func TestWildcardsAndGlobs(t *testing.T) {
 
 func TestSuperUsers(t *testing.T) {
 	shown := cluster.Node{Name: "1", Config: cluster.Config{"super.users": cluster.ValueOf("User:ops; User:kafka;")}}
-	hidden := cluster.Node{Name: "2", Origins: cluster.Origins{"super.users": {Place: cluster.Place{Source: cluster.FromStatic}}}}
+	static := cluster.Origin{Place: cluster.Place{Source: cluster.FromStatic}}
+	hidden := cluster.Node{Name: "2", Origins: cluster.Origins{"super.users": static}}
 	for _, test := range []struct {
 		nodes    []cluster.Node
 		complete bool

@@ -7,8 +7,8 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Closest returns the first of the candidates that are the fewest edits from
-// name, or "" if that takes more than limit.
+// Closest returns the candidate with the smallest edit distance from name, or "" if that distance is over limit. The
+// first candidate wins a tie.
 func Closest(name string, candidates []string, limit int) string {
 	best := ""
 	for _, candidate := range candidates {
@@ -22,7 +22,7 @@ func Closest(name string, candidates []string, limit int) string {
 	return best
 }
 
-// Hint returns words that end an error about name with a suggestion, or "" if there is none.
+// Hint returns a "did you mean" suffix for an error about name, or "" if no candidate is close.
 func Hint(name string, candidates []string) string {
 	if meant := Closest(name, candidates, 1+len(name)/3); meant != "" {
 		return fmt.Sprintf("; did you mean %s?", meant)
