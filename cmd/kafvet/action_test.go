@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,17 +41,14 @@ func runAction(t *testing.T, dir string, with map[string]string) (outcome, strin
 		if step.ID != "check" {
 			continue
 		}
-		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
-		cmd.Env = append(os.Environ(), "RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+summary)
+		cmd.Dir = dir
+		env := []string{"RUNNER_TEMP=" + temp, "GITHUB_STEP_SUMMARY=" + summary}
 		for name, value := range step.Env {
-			cmd.Env = append(cmd.Env, name+"="+strings.NewReplacer(expressions...).Replace(value))
+			env = append(env, name+"="+strings.NewReplacer(expressions...).Replace(value))
 		}
-		if err := cmd.Run(); cmd.ProcessState == nil {
-			t.Fatal(err)
-		}
-		return outcome{Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}, readFile(t, summary)
+		got := execute(t, cmd, env)
+		return got, readFile(t, summary)
 	}
 	t.Fatal("action.yml has no step with the id check")
 	return outcome{}, ""

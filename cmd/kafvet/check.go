@@ -33,7 +33,8 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Judge files, snapshots or a running cluster by the rules",
-		Long: `Check judges nodes' properties, Compose, Kubernetes, Terraform and topic files, clients' and loggers' configs, and
+		Long: "Check judges nodes' properties, Compose, Kubernetes, Terraform and topic files, " +
+			`clients' and loggers' configs, and
 snapshots; with -b a running cluster, with --live those of the config, and with --logs server logs.
 PATH is a file, a folder, or - for stdin. With none of these, the working folder is read.
 With PATH and -b, the files describe that cluster: live values win, and differences are drift.
@@ -55,15 +56,21 @@ Exit codes: 0 passed, 1 findings at or above --fail-on, 2 the job was not fully 
 	flags.in.registerSample(cmd)
 	flags.in.logs.register(cmd)
 	flags.out.register(cmd)
-	choiceFlag(cmd, &flags.failOn, "fail-on", "", "the mildest severity that gives exit 1", "error", "warning", "info", "never")
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 2 on any unread Kafka file, and any unknown that no waiver accepts")
+	choiceFlag(cmd, &flags.failOn, "fail-on", "", "the mildest severity that gives exit 1",
+		"error", "warning", "info", "never")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false,
+		"exit 2 on any unread Kafka file, and any unknown that no waiver accepts")
 	cmd.Flags().StringArrayVar(&flags.narrow.Rules, "rule", nil, "report only the rule `ID`; repeatable")
-	cmd.Flags().StringArrayVar(&flags.narrow.Topics, "topic", nil, "report only what bears on the topics that match `GLOB`; repeatable")
+	cmd.Flags().StringArrayVar(&flags.narrow.Topics, "topic", nil,
+		"report only what bears on the topics that match `GLOB`; repeatable")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is new or worse than in this `FILE`")
 	cmd.Flags().StringVar(&flags.writeBaseline, "write-baseline", "", "accept today's findings, and write them to `FILE`")
-	cmd.Flags().StringVar(&flags.since, "since", "", "review a change: report only what is new or worse than at the merge base with `GITREF`")
-	cmd.Flags().StringArrayVar(&flags.against, "against", nil, "the same, against an earlier file, folder or snapshot at `PATH`; repeatable")
-	cmd.Flags().StringVar(&flags.snapshot, "save-snapshot", "", "keep what was judged in `FILE`, which check takes as a PATH")
+	cmd.Flags().StringVar(&flags.since, "since", "",
+		"review a change: report only what is new or worse than at the merge base with `GITREF`")
+	cmd.Flags().StringArrayVar(&flags.against, "against", nil,
+		"the same, against an earlier file, folder or snapshot at `PATH`; repeatable")
+	cmd.Flags().StringVar(&flags.snapshot, "save-snapshot", "",
+		"keep what was judged in `FILE`, which check takes as a PATH")
 	cmd.Flags().StringVar(&flags.upgradeTo, "upgrade-to", "", "say what blocks an upgrade to Kafka `X.Y`, and its steps")
 	cmd.MarkFlagsMutuallyExclusive("since", "write-baseline")
 	cmd.MarkFlagsMutuallyExclusive("against", "write-baseline")
@@ -73,8 +80,10 @@ Exit codes: 0 passed, 1 findings at or above --fail-on, 2 the job was not fully 
 	return cmd
 }
 
+func (c *checkFlags) isReview() bool { return c.since != "" || c.against != nil }
+
 func (c *checkFlags) run(cmd *cobra.Command, paths []string) error {
-	src, auditor, err := c.in.judging(cmd, paths)
+	src, auditor, err := c.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -95,87 +104,92 @@ func (c *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		return errors.New("--upgrade-to is empty")
 	case slices.Contains(c.against, ""):
 		return errors.New("--against is empty")
-	case c.since != "" || c.against != nil:
+	case c.isReview():
 		src.options.Since, src.options.Against = c.since, c.against
 		auditor.OnlyChanges()
 	}
 	src.options.UpgradeTo = c.upgradeTo
 	c.skipUnneeded(src, auditor)
-	loaded, lost := src.read(cmd.Context())
+	loaded, inputErrs := src.read(cmd.Context())
 	result := auditor.Check(cmd.Context(), loaded.Documents)
 	result.AddUnread(loaded.Unread...) // there may be no document to carry them
-	result.Errors = slices.Insert(result.Errors, 0, lost...)
-	if err := c.keep(loaded, lost); err != nil {
+	result.Errors = slices.Insert(result.Errors, 0, inputErrs...)
+	if err := c.saveSnapshot(loaded, inputErrs); err != nil {
 		result.AddError(err.Error())
 	}
-	if c.out.has("sarif") {
+	if c.out.hasFormat("sarif") {
 		inputs := &fixInputs{options: src.options, auditor: auditor}
-		if inputs.options.Note = nil; src.running() != nil {
+		inputs.options.Note = nil // the first read has printed the notes
+		if src.liveClusters() != nil {
 			inputs.running = loaded.Documents
 		}
-		if err := suggestEdits(cmd.Context(), inputs, result); err != nil { // the verdict does not rest on them
+		if err := suggestEdits(cmd.Context(), inputs, result); err != nil { // the verdict does not depend on them
 			fmt.Fprintln(cmd.ErrOrStderr(), "note: SARIF gets no fixes:", quote.Line(err.Error()))
 		}
 	}
 
-	wrong := append(c.out.write(cmd, result, c.strict), result.Errors...)
-	switch unseen := unseenProblems(result); {
-	case len(wrong) > 0:
-		return wrong
+	errs := append(c.out.write(cmd, result, c.strict), result.Errors...)
+	strictErrs := strictFailures(result)
+	switch {
+	case len(errs) > 0:
+		return errs
 	case c.writeBaseline != "":
 		return writeBaseline(cmd, c.writeBaseline, result)
-	case c.strict && len(unseen) > 0:
-		return unseen
+	case c.strict && len(strictErrs) > 0:
+		return strictErrs
 	case c.failOn != "never" && result.Reaches(audit.Severity(c.failOn)):
 		return errRefused
 	}
 	return nil
 }
 
-// unseenProblems returns a line for each thing that fails --strict.
-func unseenProblems(result *audit.Result) (unseen problems) {
+// strictFailures returns a line for each thing that fails --strict.
+func strictFailures(result *audit.Result) (lines problems) {
 	if n := result.Unaccepted(); n > 0 {
-		unseen = append(unseen, fmt.Sprintf("--strict, and results that are unknown: %d", n))
+		lines = append(lines, fmt.Sprintf("--strict, and results that are unknown: %d", n))
 	}
 	if n := len(result.Unread); n > 0 {
-		unseen = append(unseen, fmt.Sprintf("--strict, and Kafka files that are unread: %d", n))
+		lines = append(lines, fmt.Sprintf("--strict, and Kafka files that are unread: %d", n))
 	}
-	return unseen
+	return lines
 }
 
-// keep writes the snapshot, if one is asked for.
-func (c *checkFlags) keep(loaded *loader.Result, lost problems) error {
-	present := *loaded
-	present.Documents = slices.DeleteFunc(slices.Clone(loaded.Documents), func(doc *cluster.Document) bool { return doc.Absent })
-	isPlan := func(doc *cluster.Document) bool { return doc.Previous != nil && doc.Review == nil }
+// saveSnapshot writes the file of --save-snapshot, if that flag is given.
+func (c *checkFlags) saveSnapshot(loaded *loader.Result, inputErrs problems) error {
+	toSave := *loaded
+	isAbsent := func(doc *cluster.Document) bool { return doc.Absent }
+	toSave.Documents = slices.DeleteFunc(slices.Clone(loaded.Documents), isAbsent)
+	isTerraformPlan := func(doc *cluster.Document) bool { return doc.Previous != nil && doc.Review == nil }
 	switch {
-	case c.snapshot == "" || len(present.Documents) == 0:
+	case c.snapshot == "" || len(toSave.Documents) == 0:
 		return nil
-	case slices.ContainsFunc(present.Documents, isPlan):
-		return errors.New("--save-snapshot: a snapshot holds a cluster, and a Terraform plan is a change to one; keep the plan itself")
+	case slices.ContainsFunc(toSave.Documents, isTerraformPlan):
+		return errors.New("--save-snapshot: a snapshot holds a cluster, and a Terraform plan is a change to one; " +
+			"keep the plan itself")
 	}
-	// What went wrong with an earlier snapshot must not fail every later one.
+	// Leave out the errors of the --against inputs, or they would fail every later snapshot too.
 	for _, err := range loaded.Errors {
 		if errors.Is(err, loader.ErrEarlierInput) {
-			lost = slices.DeleteFunc(slices.Clone(lost), func(message string) bool { return message == err.Error() })
+			isThisError := func(message string) bool { return message == err.Error() }
+			inputErrs = slices.DeleteFunc(slices.Clone(inputErrs), isThisError)
 		}
 	}
-	return saveSnapshot(c.snapshot, &present, lost)
+	return writeSnapshot(c.snapshot, &toSave, inputErrs)
 }
 
-// skipUnneeded spares a running cluster the requests that no enabled rule needs, and no report shows.
+// skipUnneeded skips the requests for sections that no enabled rule needs and no report shows.
 func (c *checkFlags) skipUnneeded(src *source, auditor *audit.Auditor) {
-	var shown []cluster.Section
-	if c.since != "" || c.against != nil { // what is at stake
-		shown = append(shown, cluster.Sizes, cluster.LogDirs, cluster.Groups)
+	var reported []cluster.Section
+	if c.isReview() { // a review shows how much data, and which groups, a change affects
+		reported = append(reported, cluster.Sizes, cluster.LogDirs, cluster.Groups)
 	}
-	if c.out.has("html") { // who may do what
-		shown = append(shown, cluster.ACLs, cluster.SCRAMUsers, cluster.Quotas)
+	if c.out.hasFormat("html") { // the HTML report shows who may do what
+		reported = append(reported, cluster.ACLs, cluster.SCRAMUsers, cluster.Quotas)
 	}
-	for _, live := range src.running() {
-		live.Skip = sections.Unwanted(func(section cluster.Section) bool {
-			return auditor.Reads(section) || slices.Contains(shown, section) ||
-				c.snapshot != "" && section == cluster.Sizes && auditor.Reads(cluster.LogDirs) // for the next review
+	for _, live := range src.liveClusters() {
+		live.Skip = sections.Skippable(func(section cluster.Section) bool {
+			forNextReview := c.snapshot != "" && section == cluster.Sizes && auditor.Reads(cluster.LogDirs)
+			return auditor.Reads(section) || slices.Contains(reported, section) || forNextReview
 		})
 	}
 }

@@ -17,10 +17,12 @@ func TestReviewOfClientsAlone(t *testing.T) {
 	got.Want(t, audit.NotApplicable, "consumer-timeouts")
 }
 
-const brokerLog4j = "log4j.rootLogger=INFO, f\nlog4j.appender.f=org.apache.log4j.FileAppender\nlog4j.appender.f.File=/var/log/kafka/server.log\n"
+const brokerLog4j = "log4j.rootLogger=INFO, f\nlog4j.appender.f=org.apache.log4j.FileAppender\n" +
+	"log4j.appender.f.File=/var/log/kafka/server.log\n"
 
 func TestAWorseValueIsAChange(t *testing.T) {
-	const listener = "process.roles=broker\nnode.id=1\nlisteners=A://kafka:9092\ninter.broker.listener.name=A\nlistener.security.protocol.map=A:"
+	const listener = "process.roles=broker\nnode.id=1\nlisteners=A://kafka:9092\n" +
+		"inter.broker.listener.name=A\nlistener.security.protocol.map=A:"
 	for _, c := range []struct{ rule, file, text, bad, worse string }{
 		{"producer-acks", "p.properties", "acks=", "1", "0"},
 		{"producer-idempotence", "p.properties", "acks=1\n", "", "enable.idempotence=true"},
@@ -46,7 +48,8 @@ func TestAWorseValueIsAChange(t *testing.T) {
 func TestABrokenClientStopsOnlyCheck(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "kafka/server.properties", "process.roles=broker\nnode.id=1\nlog.dirs=/data\n")
-	writeFile(t, "kafka/topics.txt", "Topic: a\tPartitionCount: 1\tReplicationFactor: 1\tConfigs: \n\tTopic: a\tPartition: 0\tLeader: 1\tReplicas: 1\tIsr: 1\n")
+	writeFile(t, "kafka/topics.txt", "Topic: a\tPartitionCount: 1\tReplicationFactor: 1\tConfigs: \n"+
+		"\tTopic: a\tPartition: 0\tLeader: 1\tReplicas: 1\tIsr: 1\n")
 	writeFile(t, "app/application.yml", "spring:\n\tkafka:\n\t\tproducer:\n\t\t\tacks: 1\n")
 	for _, args := range [][]string{{"explain", "log.dirs", "."}, {"leaders", "."}, {"init"}} {
 		if got := kafvet(t, args...); got.Code != 0 {
@@ -55,11 +58,13 @@ func TestABrokenClientStopsOnlyCheck(t *testing.T) {
 	}
 	wantPhrases(t, readFile(t, configName), `paths: ["kafka"]`)
 	wantPhrases(t, kafvet(t, "check", ".").Stderr, "app/application.yml:2")
-	wantPhrases(t, kafvet(t, "leaders", "kafka", "app/application.yml").Stderr, "app/application.yml: a client's or a logger's config")
+	wantPhrases(t, kafvet(t, "leaders", "kafka", "app/application.yml").Stderr,
+		"app/application.yml: a client's or a logger's config")
 }
 
-func TestMovesAndNewProfilesBringNothingBack(t *testing.T) {
-	const base, servers = "spring.kafka.producer.acks: 1\nspring.kafka.ssl.key-password: hunter2hunter2\n", "spring.kafka.bootstrap-servers: qa:9092\n"
+func TestMovesAndNewProfilesDoNotReviveOldFindings(t *testing.T) {
+	const base = "spring.kafka.producer.acks: 1\nspring.kafka.ssl.key-password: hunter2hunter2\n"
+	const servers = "spring.kafka.bootstrap-servers: qa:9092\n"
 	for name, c := range map[string]struct {
 		change map[string]string
 		acks   int
@@ -73,12 +78,12 @@ func TestMovesAndNewProfilesBringNothingBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			layOut(t, map[string]string{
+			applyFiles(t, map[string]string{
 				"app/application.yml": base, "logs/log4j.properties": brokerLog4j,
 				"shop/application.yml": base, "shop/application-prod.yml": "spring.kafka.producer.acks: all\n",
 			})
 			commit(t)
-			layOut(t, c.change)
+			applyFiles(t, c.change)
 			got := check(t, "--since", "HEAD")
 			if len(got.Of("producer-acks")) != c.acks || c.acks == 0 && len(got.Findings) > 0 {
 				t.Errorf("want %d of producer-acks:\n%s", c.acks, got.Stdout)

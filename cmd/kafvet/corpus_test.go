@@ -13,7 +13,7 @@ import (
 
 func TestCorpusLookalikesAreNotKafka(t *testing.T) {
 	for _, path := range kafkatest.Corpus(t, "other") {
-		if filepath.Base(path) == "connect-distributed.properties" { // no broker's, but a Connect worker's
+		if filepath.Base(path) == "connect-distributed.properties" { // a Connect worker's config, not a broker's
 			wantPhrases(t, kafvet(t, "snapshot", path).Stdout, `"kind": "connect"`)
 		} else if got := kafvet(t, "check", path); got.Code != 2 || !strings.Contains(got.Stderr, "not a Kafka input") {
 			t.Errorf("%s: exit %d\n%s%s", path, got.Code, got.Stdout, got.Stderr)
@@ -29,15 +29,16 @@ func TestCorpusClientsGiveNoNoise(t *testing.T) {
 			wantPhrases(t, got.Stderr, "not a Kafka input")
 			continue
 		}
-		var accused []string
+		var flaggedLines []string
 		for _, f := range got.Findings {
-			accused = append(accused, strings.Split(readFile(t, path), "\n")[f.Location.Line-1])
+			flaggedLines = append(flaggedLines, strings.Split(readFile(t, path), "\n")[f.Location.Line-1])
 		}
-		innocent := func(line string) bool {
-			return !strings.Contains(line, "password=") && !strings.HasSuffix(line, `\`) && line != "ssl.endpoint.identification.algorithm="
+		isHarmless := func(line string) bool {
+			return !strings.Contains(line, "password=") && !strings.HasSuffix(line, `\`) &&
+				line != "ssl.endpoint.identification.algorithm="
 		}
-		if got.Code != 0 || slices.ContainsFunc(accused, innocent) {
-			t.Errorf("%s: exit %d, and findings at %q\n%s", path, got.Code, accused, got.Stderr)
+		if got.Code != 0 || slices.ContainsFunc(flaggedLines, isHarmless) {
+			t.Errorf("%s: exit %d, and findings at %q\n%s", path, got.Code, flaggedLines, got.Stderr)
 		}
 	}
 }

@@ -22,7 +22,8 @@ func diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "List the topics, settings, nodes and ACLs that differ between two states",
-		Long: `Diff lists what came, went or changed, by the values that Kafka would use. It gives no verdict: check --against does.
+		Long: "Diff lists what came, went or changed, by the values that Kafka would use. " +
+			`It gives no verdict: check --against does.
 OLD and NEW are each a file, a folder or a snapshot. With -b or --live, the running cluster is NEW.
 With --since, OLD is the merge base, and the arguments are the paths to read. A Terraform plan needs no OLD.
 
@@ -40,31 +41,33 @@ Exit codes: 0 compared, 2 the job was not fully done.`,
 	return cmd
 }
 
-var errDiffArguments = errors.New("diff takes OLD and NEW, OLD and -b, --since, or a Terraform plan; see kafvet diff --help")
+var errDiffArguments = errors.New(
+	"diff takes OLD and NEW, OLD and -b, --since, or a Terraform plan; see kafvet diff --help",
+)
 
 func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
-	src, err := d.source(cmd, args)
+	src, err := d.newSource(cmd, args)
 	if err != nil {
 		return err
 	}
-	src.only(cluster.ACLs, cluster.Quotas)
-	docs, lost := src.load(cmd.Context())
-	isAlone := func(doc *cluster.Document) bool { return doc.Previous == nil && doc.Review == nil }
+	src.skipAllBut(cluster.ACLs, cluster.Quotas)
+	docs, inputErrs := src.load(cmd.Context())
+	hasNoEarlierState := func(doc *cluster.Document) bool { return doc.Previous == nil && doc.Review == nil }
 	switch {
 	case len(docs) == 0:
-		return lost
-	case slices.ContainsFunc(docs, isAlone):
+		return inputErrs
+	case slices.ContainsFunc(docs, hasNoEarlierState):
 		return errDiffArguments
 	}
-	report := diff.NewReport(docs, slices.Concat(lost, failures(docs)))
+	report := diff.NewReport(docs, slices.Concat(inputErrs, readFailures(docs)))
 	if err := d.write(cmd.OutOrStdout(), report); err != nil {
 		return err
 	}
 	return problems(report.Errors).orNil()
 }
 
-// source sorts the arguments into the earlier and the later input.
-func (d *diffFlags) source(cmd *cobra.Command, args []string) (*source, error) {
+// newSource splits the arguments into the earlier and the later input.
+func (d *diffFlags) newSource(cmd *cobra.Command, args []string) (*source, error) {
 	var against []string
 	switch {
 	case cmd.Flags().Changed("since") && d.since == "":
@@ -75,7 +78,7 @@ func (d *diffFlags) source(cmd *cobra.Command, args []string) (*source, error) {
 	case len(args) != 1:
 		return nil, errDiffArguments
 	}
-	src, err := d.in.source(cmd, args)
+	src, err := d.in.newSource(cmd, args)
 	if err != nil {
 		return nil, err
 	}

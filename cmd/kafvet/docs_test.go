@@ -88,7 +88,10 @@ func TestLinksResolve(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
-			} else if heading := `(?mi)^#+ ` + strings.ReplaceAll(strings.ReplaceAll(m[2], "s-", "'?s-"), "-", "[ -]") + `$`; m[2] != "" && !regexp.MustCompile(heading).MatchString(readFile(t, target)) {
+				continue
+			}
+			heading := `(?mi)^#+ ` + strings.ReplaceAll(strings.ReplaceAll(m[2], "s-", "'?s-"), "-", "[ -]") + `$`
+			if m[2] != "" && !regexp.MustCompile(heading).MatchString(readFile(t, target)) {
 				t.Errorf("%s: %s has no heading %s", page, target, m[2])
 			}
 		}
@@ -98,8 +101,8 @@ func TestLinksResolve(t *testing.T) {
 // The README's review is of the change that it shows, made to the example chart.
 func TestReadmeReviewIsReal(t *testing.T) {
 	kafkatest.Command(t, "helm")
-	m := regexp.MustCompile("(?s)```diff\n--- ([^\n]+)\n-([^\n]+)\n\\+([^\n]+)\n```\\s+```text\n\\$ kafvet ([^\n]+)\n(.*?)```").
-		FindStringSubmatch(readFile(t, "../../README.md"))
+	const pattern = "(?s)```diff\n--- ([^\n]+)\n-([^\n]+)\n\\+([^\n]+)\n```\\s+```text\n\\$ kafvet ([^\n]+)\n(.*?)```"
+	m := regexp.MustCompile(pattern).FindStringSubmatch(readFile(t, "../../README.md"))
 	if m == nil {
 		t.Fatal("the README shows no change with its review")
 	}
@@ -109,7 +112,8 @@ func TestReadmeReviewIsReal(t *testing.T) {
 	t.Chdir(clone)
 	kafkatest.Run(t, "git", "init", "--quiet")
 	kafkatest.Run(t, "git", "add", "--all")
-	kafkatest.Run(t, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "start")
+	kafkatest.Run(t, "git", "-c", "user.name=test", "-c", "user.email=test@example.com",
+		"commit", "--quiet", "--message", "start")
 	must(t, os.WriteFile(file, []byte(strings.Replace(readFile(t, file), before, after, 1)), 0o600))
 	if diff := cmp.Diff(unstamped(kafvet(t, strings.Fields(command)...).Stdout), unstamped(want)); diff != "" {
 		t.Errorf("(-printed +page):\n%s", diff)

@@ -35,15 +35,15 @@ func TestRuleExamples(t *testing.T) {
 
 func runExample(t *testing.T, example map[string]string) checked {
 	t.Helper()
-	args, question := layExample(t, example)
+	args, gateArgs := writeExample(t, example)
 	if _, ok := example["gate"]; ok {
-		return gate(t, append(args, question...)...)
+		return gate(t, append(args, gateArgs...)...)
 	}
 	return check(t, args...)
 }
 
-// layExample writes an example's files, and returns the arguments that read them and the question for the gate.
-func layExample(t *testing.T, example map[string]string) (args, question []string) {
+// writeExample writes an example's files. It returns the arguments that read them, and any further ones for the gate.
+func writeExample(t *testing.T, example map[string]string) (args, gateArgs []string) {
 	t.Helper()
 	dir := t.TempDir()
 	config := writeFile(t, filepath.Join(dir, ".kafvet.yaml"), example[".kafvet.yaml"])
@@ -57,7 +57,8 @@ func layExample(t *testing.T, example map[string]string) (args, question []strin
 	}
 	if patch, ok := example["live.yaml"]; ok {
 		flags, _, _ := strings.Cut(example["gate"], "#")
-		return []string{"--config", config, writeFile(t, filepath.Join(dir, "live.json"), liveExample(t, patch))}, strings.Fields(flags)
+		snapshot := writeFile(t, filepath.Join(dir, "live.json"), liveExample(t, patch))
+		return []string{"--config", config, snapshot}, strings.Fields(flags)
 	}
 	if text, ok := example["compose.yaml"]; ok {
 		return []string{"--config", config, writeFile(t, filepath.Join(dir, "compose.yaml"), text)}, nil
@@ -96,7 +97,8 @@ func liveExample(t *testing.T, patch string) string {
 		doc.Quorum.Voters[i].LagSeconds = new(int64)
 	}
 	all := []int32{1, 2, 3}
-	doc.Topics = []cluster.Topic{{Name: "orders", Config: cluster.Config{}, Partitions: []cluster.Partition{{Leader: 1, Replicas: all, ISR: all}}}}
+	partitions := []cluster.Partition{{Leader: 1, Replicas: all, ISR: all}}
+	doc.Topics = []cluster.Topic{{Name: "orders", Config: cluster.Config{}, Partitions: partitions}}
 
 	var fields map[string]any
 	must(t, yaml.Unmarshal([]byte(patch), &fields))
@@ -108,13 +110,14 @@ func liveExample(t *testing.T, patch string) string {
 		must(t, decoder.Decode(into))
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		switch list, _ := fields[name].([]any); name {
+		list, _ := fields[name].([]any)
+		switch name {
 		case "nodes":
 			for _, node := range list {
 				decodeOver(node, doc.Node(fmt.Sprint(node.(map[string]any)["id"])))
 			}
 		case "topics":
-			if _, placed := list[0].(map[string]any)["partitions"]; placed {
+			if _, hasPartitions := list[0].(map[string]any)["partitions"]; hasPartitions {
 				doc.Topics[0].Partitions = nil
 			}
 			decodeOver(list[0], &doc.Topics[0])

@@ -34,16 +34,16 @@ topics inherit, and every node.`,
 			return slices.Compact(keys), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			src, err := in.source(cmd, args[1:])
+			src, err := in.newSource(cmd, args[1:])
 			if err != nil {
 				return err
 			}
-			src.only()
-			docs, lost := src.loadClusters(cmd.Context())
-			wrong := slices.Concat(lost, failures(docs))
-			docs = slices.DeleteFunc(docs, unobserved)
+			src.skipAllBut()
+			docs, inputErrs := src.loadClusters(cmd.Context())
+			errs := slices.Concat(inputErrs, readFailures(docs))
+			docs = slices.DeleteFunc(docs, isUnobserved)
 			if len(docs) == 0 {
-				return cmp.Or(wrong.orNil(), errors.New("the input has no node or topic, and explain knows only their settings"))
+				return cmp.Or(errs.orNil(), errors.New("the input has no node or topic, and explain knows only their settings"))
 			}
 			question.Key = args[0]
 			answers, err := explain.Ask(docs, question)
@@ -55,9 +55,9 @@ topics inherit, and every node.`,
 				err = printText(cmd, explain.Text(answers))
 			}
 			if err != nil {
-				wrong = append(wrong, err.Error())
+				errs = append(errs, err.Error())
 			}
-			return wrong.orNil()
+			return errs.orNil()
 		},
 	}
 	in.register(cmd)

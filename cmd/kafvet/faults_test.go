@@ -16,24 +16,25 @@ import (
 	"github.com/kafvet/kafvet/internal/clitest"
 )
 
-func fake(t *testing.T, topics ...string) (*kfake.Cluster, string) {
+func fakeCluster(t *testing.T, topics ...string) (*kfake.Cluster, string) {
 	t.Helper()
-	kafka, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(1, topics...), kfake.BrokerConfigs(map[string]string{"authorizer.class.name": ""}))
+	kafka, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(1, topics...),
+		kfake.BrokerConfigs(map[string]string{"authorizer.class.name": ""}))
 	must(t, err)
 	t.Cleanup(kafka.Close)
 	return kafka, strings.Join(kafka.ListenAddrs(), ",")
 }
 
 func TestClusterThatCannotBeRead(t *testing.T) {
-	closed, silent, rude := clitest.Listen(t), clitest.Listen(t), clitest.Listen(t)
+	closed, silent, hangsUp := clitest.Listen(t), clitest.Listen(t), clitest.Listen(t)
 	must(t, closed.Close())
 	go func() {
-		for conn, err := rude.Accept(); err == nil; conn, err = rude.Accept() {
+		for conn, err := hangsUp.Accept(); err == nil; conn, err = hangsUp.Accept() {
 			_ = conn.Close()
 		}
 	}()
 	for cause, listener := range map[string]net.Listener{
-		"connection refused": closed, "no answer within the timeout of 500ms": silent, "the connection was closed": rude,
+		"connection refused": closed, "no answer within the timeout of 500ms": silent, "the connection was closed": hangsUp,
 	} {
 		t.Run(cause, func(t *testing.T) {
 			address := listener.Addr().String()
@@ -64,14 +65,15 @@ func TestSlowReadShowsProgress(t *testing.T) {
 }
 
 func TestSilentSeedHidesNoOther(t *testing.T) {
-	_, bootstrap := fake(t, "orders")
-	if got := check(t, "-b", clitest.Listen(t).Addr().String()+","+bootstrap); len(got.Errors) > 0 || got.Clusters[0].Topics != 1 {
+	_, bootstrap := fakeCluster(t, "orders")
+	got := check(t, "-b", clitest.Listen(t).Addr().String()+","+bootstrap)
+	if len(got.Errors) > 0 || got.Clusters[0].Topics != 1 {
 		t.Errorf("got %s%s", got.Stdout, got.Stderr)
 	}
 }
 
-// answerConfigs has the cluster answer DescribeConfigs for each resource of a type with an error code, by name.
-func answerConfigs(kafka *kfake.Cluster, kind kmsg.ConfigResourceType, codes map[string]int16) {
+// answerConfigsWithErrors makes DescribeConfigs return, for one type of resource, the error code for each name.
+func answerConfigsWithErrors(kafka *kfake.Cluster, kind kmsg.ConfigResourceType, codes map[string]int16) {
 	kafka.ControlKey(kmsg.DescribeConfigs.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
 		req := r.(*kmsg.DescribeConfigsRequest)
@@ -86,26 +88,31 @@ func answerConfigs(kafka *kfake.Cluster, kind kmsg.ConfigResourceType, codes map
 }
 
 func TestDeniedTopicIsUnknownAndDeletedTopicIsGone(t *testing.T) {
-	kafka, bootstrap := fake(t, "denied", "deleted", "open")
-	answerConfigs(kafka, kmsg.ConfigResourceTypeTopic, map[string]int16{"denied": kerr.TopicAuthorizationFailed.Code, "deleted": kerr.UnknownTopicOrPartition.Code})
+	kafka, bootstrap := fakeCluster(t, "denied", "deleted", "open")
+	answerConfigsWithErrors(kafka, kmsg.ConfigResourceTypeTopic, map[string]int16{
+		"denied": kerr.TopicAuthorizationFailed.Code, "deleted": kerr.UnknownTopicOrPartition.Code,
+	})
 	got := check(t, "-b", bootstrap)
 	if got.Code != 2 || len(got.Errors) != 1 || got.Clusters[0].Topics != 2 {
 		t.Errorf("want exit 2, one error and two topics:\n%s", got.Stdout)
 	}
 	wantPhrases(t, got.Stderr, "lacks the ACL DescribeConfigs on topic *")
 	got.Finding(t, "min-isr", "topic open")
-	if !slices.ContainsFunc(got.Unknown, func(u audit.Unknown) bool { return u.Rule == "min-isr" && u.Resource.Name == "denied" }) {
+	isForDeniedTopic := func(u audit.Unknown) bool { return u.Rule == "min-isr" && u.Resource.Name == "denied" }
+	if !slices.ContainsFunc(got.Unknown, isForDeniedTopic) {
 		t.Errorf("min-isr is not unknown for the denied topic: %+v", got.Unknown)
 	}
 }
 
 func TestGateOnWhatAPlatformWithholds(t *testing.T) {
-	_, bootstrap := fake(t)
-	if got := gate(t, "-b", bootstrap, "--stop", "1"); got.Code != 2 || !strings.Contains(got.Stderr, "does not offer DescribeQuorum") {
+	_, bootstrap := fakeCluster(t)
+	got := gate(t, "-b", bootstrap, "--stop", "1")
+	if got.Code != 2 || !strings.Contains(got.Stderr, "does not offer DescribeQuorum") {
 		t.Errorf("with no quorum to ask: %s, exit %d: %s", got.Verdict, got.Code, got.Stderr)
 	}
-	args := []string{"-b", bootstrap, "--stop", "1", "--config", writeFile(t, t.TempDir()+"/c.yaml", "rules: {stop-quorum: {enabled: false}}")}
-	if got := gate(t, args...); got.Verdict != audit.Safe || len(got.Notes) != 1 {
+	config := writeFile(t, t.TempDir()+"/c.yaml", "rules: {stop-quorum: {enabled: false}}")
+	got = gate(t, "-b", bootstrap, "--stop", "1", "--config", config)
+	if got.Verdict != audit.Safe || len(got.Notes) != 1 {
 		t.Errorf("with the rule disabled: %s, with the notes %q", got.Verdict, got.Notes)
 	}
 }
@@ -139,15 +146,16 @@ func TestOnlyReadsAndInBatches(t *testing.T) {
 	for i := range 1500 {
 		topics = append(topics, fmt.Sprint("topic-", i))
 	}
-	kafka, _ := fake(t, topics...)
+	kafka, _ := fakeCluster(t, topics...)
 	requests := recordRequests(t, kafka)
 	controller := kafka.ListenAddrs()[2] // kfake's other brokers do not forward the probe
-	if got := check(t, "-b", controller, "--probe-controller", "--timeout", "10m"); got.Clusters[0].Topics != len(topics) {
+	got := check(t, "-b", controller, "--probe-controller", "--timeout", "10m")
+	if got.Clusters[0].Topics != len(topics) {
 		t.Fatalf("read %d topics: %s", got.Clusters[0].Topics, got.Stderr)
 	}
 	allowed := map[string]int{
-		"ApiVersions": 15, "Metadata": 1, "DescribeConfigs": 3 + 3 + 2, "DescribeLogDirs": 3, "DescribeCluster": 2, "ListGroups": 3,
-		"DescribeQuorum": 1, "ListPartitionReassignments": 1, "CreateTopics": 1, "DescribeACLs": 1,
+		"ApiVersions": 15, "Metadata": 1, "DescribeConfigs": 3 + 3 + 2, "DescribeLogDirs": 3, "DescribeCluster": 2,
+		"ListGroups": 3, "DescribeQuorum": 1, "ListPartitionReassignments": 1, "CreateTopics": 1, "DescribeACLs": 1,
 	}
 	for name, n := range requests() {
 		if n > allowed[name] {
@@ -160,7 +168,7 @@ func TestOnlyReadsAndInBatches(t *testing.T) {
 }
 
 func TestReadsOnlyWhatEnabledRulesNeed(t *testing.T) {
-	kafka, bootstrap := fake(t, "orders")
+	kafka, bootstrap := fakeCluster(t, "orders")
 	requests := recordRequests(t, kafka)
 	const config = `rules:
   broker-missing: &off {enabled: false}

@@ -47,7 +47,7 @@ func (f *fixFlags) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	src, auditor, err := f.in.judging(cmd, paths)
+	src, auditor, err := f.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -74,16 +74,17 @@ func (f *fixFlags) run(cmd *cobra.Command, paths []string) error {
 	return printPatch(cmd, planned)
 }
 
-// readRunning reads the clusters of -b or --live, without the files. A proof cannot rest on a part of one.
+// readRunning reads the clusters of -b or --live, without the files. Any read failure is an error, because an edit
+// cannot be proven safe against part of a cluster.
 func readRunning(cmd *cobra.Command, src *source) ([]*cluster.Document, error) {
-	if src.running() == nil {
+	if src.liveClusters() == nil {
 		return nil, nil
 	}
 	live := *src
 	live.options.Paths, live.options.Values = nil, nil
-	live.only(cluster.Reassignments)
-	docs, lost := live.loadClusters(cmd.Context())
-	return docs, append(lost, failures(docs)...).orNil()
+	live.skipAllBut(cluster.Reassignments)
+	docs, inputErrs := live.loadClusters(cmd.Context())
+	return docs, append(inputErrs, readFailures(docs)...).orNil()
 }
 
 func printPatch(cmd *cobra.Command, planned *patch.Patch) error {
@@ -121,13 +122,13 @@ func printOutcomes(w io.Writer, planned *patch.Patch) {
 }
 
 func printSection(w io.Writer, title string, outcomes []patch.Outcome) {
-	const most = 3
+	const maxSubjects = 3
 	if len(outcomes) > 0 {
 		fmt.Fprintln(w, title)
 	}
 	for _, o := range outcomes {
-		subjects := strings.Join(o.Subjects[:min(most, len(o.Subjects))], ", ")
-		if more := len(o.Subjects) - most; more > 0 {
+		subjects := strings.Join(o.Subjects[:min(maxSubjects, len(o.Subjects))], ", ")
+		if more := len(o.Subjects) - maxSubjects; more > 0 {
 			subjects += fmt.Sprintf(" and %d more", more)
 		}
 		fmt.Fprintf(w, "  %s: %s\n    %s\n", strings.Join(o.Rules, ", "), quote.Line(o.Text), quote.Line(subjects))

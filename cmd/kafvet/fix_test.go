@@ -51,8 +51,8 @@ func randomInputs(r *rand.Rand) map[string]string {
 	return files
 }
 
-// enterFiles makes a new folder with some files the working folder.
-func enterFiles(t *testing.T, files map[string]string) {
+// chdirToFiles writes the files to a new folder, and makes that the working folder.
+func chdirToFiles(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range files {
@@ -63,7 +63,7 @@ func enterFiles(t *testing.T, files map[string]string) {
 func TestFixTwiceEqualsOnceAndAddsNoFinding(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			enterFiles(t, randomInputs(rand.New(rand.NewPCG(seed, 1))))
+			chdirToFiles(t, randomInputs(rand.New(rand.NewPCG(seed, 1))))
 			before := check(t)
 			got := kafvet(t, "fix")
 			if got.Code != 0 || strings.Contains(got.Stdout+got.Stderr, "hunter2") {
@@ -85,11 +85,13 @@ func TestFixTwiceEqualsOnceAndAddsNoFinding(t *testing.T) {
 // Each fix is applied by itself, as a reader of SARIF would.
 func TestSARIFFixesMendTheirFindings(t *testing.T) {
 	files := map[string]string{"t.yaml": "\ufeff{apiVersion: kafka.strimzi.io/v1beta2, kind: KafkaTopic, metadata: " +
-		"{name: t, annotations: {a: 🙂}}, spec: {replicas: 3, config: {min.insync.replicas: 2, unclean.leader.election.enable: true}}}"}
+		"{name: t, annotations: {a: 🙂}}, " +
+		"spec: {replicas: 3, config: {min.insync.replicas: 2, unclean.leader.election.enable: true}}}"}
 	for id := range 3 {
-		files[fmt.Sprintf("%d.properties", id)] = fmt.Sprintf("broker.id=%d\r\nzookeeper.connect=zk:2181\r\nnum.io.thread=8\r\n", id)
+		text := fmt.Sprintf("broker.id=%d\r\nzookeeper.connect=zk:2181\r\nnum.io.thread=8\r\n", id)
+		files[fmt.Sprintf("%d.properties", id)] = text
 	}
-	enterFiles(t, files)
+	chdirToFiles(t, files)
 	before := check(t)
 	var report sarif.Report
 	must(t, json.Unmarshal([]byte(kafvet(t, "check", "-f", "sarif").Stdout), &report))
@@ -117,7 +119,9 @@ func TestSARIFFixesMendTheirFindings(t *testing.T) {
 			}
 		}
 	}
-	want := []string{"auto-create-topics", "config-ignored", "min-isr-default", "replication-factor-default", "unclean-election"}
+	want := []string{
+		"auto-create-topics", "config-ignored", "min-isr-default", "replication-factor-default", "unclean-election",
+	}
 	if got := slices.Sorted(maps.Keys(fixed)); !slices.Equal(got, want) {
 		t.Errorf("fixes for %v, want %v", got, want)
 	}
@@ -139,7 +143,7 @@ const uncleanNode = "broker.id=1\nzookeeper.connect=zk:2181\nunclean.leader.elec
 
 func TestFixKeepsLinksAndModes(t *testing.T) {
 	for _, flag := range []string{"--write", "--write=false"} {
-		enterFiles(t, map[string]string{"shared/node.txt": uncleanNode})
+		chdirToFiles(t, map[string]string{"shared/node.txt": uncleanNode})
 		must(t, os.Chmod("shared/node.txt", 0o666))
 		must(t, os.Symlink(filepath.Join("shared", "node.txt"), "server.properties"))
 		clitest.ApplyPatch(t, kafvet(t, "fix", flag).Stdout)
@@ -163,7 +167,7 @@ func TestFixCountsTheTopicsOfARunningCluster(t *testing.T) {
 	_, err = kadm.NewClient(client).CreateTopic(t.Context(), 1, 2, nil, "pair")
 	must(t, err)
 
-	enterFiles(t, map[string]string{"server.properties": uncleanNode + "default.replication.factor=3\n"})
+	chdirToFiles(t, map[string]string{"server.properties": uncleanNode + "default.replication.factor=3\n"})
 	wantPhrases(t, kafvet(t, "fix").Stdout, "+min.insync.replicas=2")
 	got := kafvet(t, "fix", "-b", kafka.ListenAddrs()[0])
 	wantPhrases(t, got.Stderr, "for topic pair, on the running cluster, with min ISR 2 there is no replica to spare")
@@ -174,10 +178,8 @@ func TestFixCountsTheTopicsOfARunningCluster(t *testing.T) {
 }
 
 func TestFixWritesNothingIfTheClusterCannotBeRead(t *testing.T) {
-	enterFiles(t, map[string]string{"server.properties": uncleanNode})
-	closed := clitest.Listen(t)
-	must(t, closed.Close())
-	got := kafvet(t, "fix", "--write", "-b", closed.Addr().String(), "--timeout", "1s")
+	chdirToFiles(t, map[string]string{"server.properties": uncleanNode})
+	got := kafvet(t, "fix", "--write", "-b", clitest.ClosedAddress(t), "--timeout", "1s")
 	if got.Code != 2 || readFile(t, "server.properties") != uncleanNode {
 		t.Errorf("%+v", got)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/kafvet/kafvet/internal/fix/patch"
 )
 
-// unchangedClusters returns, by ID, the earlier clusters whose verdicts still hold for some documents.
+// unchangedClusters returns, by ID, the earlier clusters whose verdicts still hold for the newly read documents.
 func unchangedClusters(docs []*cluster.Document, suffix string, earlier *patch.Loaded) map[string]patch.Cluster {
 	unchanged := map[string]patch.Cluster{}
 	var changed []*cluster.Document
@@ -37,8 +37,8 @@ func sameDocument(earlier, later *cluster.Document) bool {
 	return reflect.DeepEqual(earlier, &atSameTime)
 }
 
-// shareWaivers reports whether a waiver in a comment ties one cluster's verdict to another's: both have the comment, or
-// one is an environment of the other, whose waivers it takes on.
+// shareWaivers reports whether a waiver in a comment makes one cluster's verdict depend on another's. That is so if
+// both have the same comment, or if one is an environment of the other and so inherits its waivers.
 func shareWaivers(a, b *cluster.Document) bool {
 	name := func(doc *cluster.Document) string { return strings.TrimSuffix(doc.Name, "@"+doc.Environment) }
 	return name(a) == name(b) && len(a.Waivers)+len(b.Waivers) > 0 ||

@@ -31,9 +31,9 @@ func TestVerdictsAreReusedUnlessAWaiverTiesThemToAChange(t *testing.T) {
 	}
 }
 
-// The waiver is of use only in the cluster that no edit changes.
-func TestFixMindsAWaiverOfAnotherCluster(t *testing.T) {
-	enterFiles(t, map[string]string{
+// The waiver is used only by the cluster that no edit changes.
+func TestFixRespectsAWaiverOfAnotherCluster(t *testing.T) {
+	chdirToFiles(t, map[string]string{
 		".kafvet.yaml":        "waivers: [{rule: controlled-shutdown, reason: a test rig}]\n",
 		"a/server.properties": uncleanNode,
 		"b/server.properties": "broker.id=1\nzookeeper.connect=other:2181\ncontrolled.shutdown.enable=false\n",

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +33,13 @@ func (c choice) Set(word string) error {
 	return nil
 }
 
-// choiceFlag adds a flag that the shell can complete. Its default is what value holds.
+// choiceFlag adds a flag that the shell can complete. Its default is the current content of value.
 func choiceFlag(cmd *cobra.Command, value *string, name, short, usage string, words ...string) {
 	cmd.Flags().VarP(choice{value, words}, name, short, usage+": "+strings.Join(words, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// globs is a flag that takes a pattern each time.
+// globs is a repeatable flag of patterns.
 type globs []config.Glob
 
 func (g *globs) String() string { return "" }
@@ -59,13 +57,11 @@ func (g *globs) match(name string) bool {
 	return *g == nil || slices.ContainsFunc(*g, func(pattern config.Glob) bool { return pattern.Match(name) })
 }
 
-// nodeIDs is a flag that takes ids, with commas between them or one each time.
+// nodeIDs is a repeatable flag of comma-separated node ids.
 type nodeIDs []int32
 
-func (n *nodeIDs) String() string {
-	return quote.List(*n, ",")
-}
-func (n *nodeIDs) Type() string { return "ID[,ID]" }
+func (n *nodeIDs) String() string { return quote.List(*n, ",") }
+func (n *nodeIDs) Type() string   { return "ID[,ID]" }
 
 func (n *nodeIDs) Set(text string) error {
 	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
@@ -99,25 +95,12 @@ func (c *configFlags) read(ctx context.Context) (*config.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg.Policies, cfg.Data = append(cfg.Policies, c.policies...), append(cfg.Data, c.data...)
+	cfg.Policies = append(cfg.Policies, c.policies...)
+	cfg.Data = append(cfg.Data, c.data...)
 	return cfg, nil
 }
 
-// newAuditor loads the policies and their data, which may come from pipes.
+// newAuditor loads the policies and their data, which may come from pipes, so Ctrl-C must be able to end the wait.
 func newAuditor(ctx context.Context, cfg *config.File) (*audit.Auditor, error) {
 	return interrupt.Wait(ctx, func() (*audit.Auditor, error) { return audit.New(cfg) })
-}
-
-func printJSON(cmd *cobra.Command, value any) error { return encodeJSON(cmd.OutOrStdout(), value) }
-
-func encodeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-func printText(cmd *cobra.Command, text string) error {
-	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
-	return err
 }

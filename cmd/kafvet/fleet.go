@@ -12,9 +12,9 @@ import (
 	"github.com/kafvet/kafvet/loader"
 )
 
-// connect works out which running clusters to read. Only -b and --live lead to one, whatever a file says.
-func (in *inputFlags) connect(src *source) error {
-	if in.live.BootstrapServer == "" && !in.fleet {
+// chooseLiveClusters decides which running clusters to read. Only -b and --live cause a connection; a file never does.
+func (in *inputFlags) chooseLiveClusters(src *source) error {
+	if !in.connects() {
 		return nil
 	}
 	names := src.options.Config.ClusterNames()
@@ -23,25 +23,26 @@ func (in *inputFlags) connect(src *source) error {
 			return fmt.Errorf("--cluster: the config has no cluster %q%s", name, spell.Hint(name, names))
 		}
 	}
-	picked := slices.DeleteFunc(slices.Clone(src.options.Config.Clusters), func(c config.Cluster) bool { return !src.picks(c.Name) })
+	isLeftOut := func(c config.Cluster) bool { return !src.selects(c.Name) }
+	selected := slices.DeleteFunc(slices.Clone(src.options.Config.Clusters), isLeftOut)
 	if in.live.BootstrapServer != "" {
-		at := slices.IndexFunc(picked, func(c config.Cluster) bool {
+		at := slices.IndexFunc(selected, func(c config.Cluster) bool {
 			return src.options.Clusters != nil || c.BootstrapServer == in.live.BootstrapServer
 		})
 		switch {
 		case len(src.options.Clusters) > 1:
 			return errors.New("-b is one cluster, and --cluster names several; use --live")
 		case at >= 0:
-			src.options.Live = in.member(picked[at])
+			src.options.Live = in.liveOptions(selected[at])
 		default:
 			src.options.Live = &in.live
 		}
 		return nil
 	}
-	for _, c := range picked {
+	for _, c := range selected {
 		switch {
 		case c.BootstrapServer != "" || c.CommandConfig != "":
-			src.options.Fleet = append(src.options.Fleet, in.member(c))
+			src.options.Fleet = append(src.options.Fleet, in.liveOptions(c))
 		case src.options.Clusters != nil || len(c.Paths) == 0:
 			src.unreachable = append(src.unreachable, textfile.Errorf(c.File, c.Line,
 				"cluster %s has neither a bootstrap_server nor a command_config for --live", c.Name).Error())
@@ -62,21 +63,26 @@ func (in *inputFlags) connect(src *source) error {
 	return nil
 }
 
-// member returns how to read one of the config's clusters. The flags outrank the file.
-func (in *inputFlags) member(c config.Cluster) *loader.Live {
-	l := in.live
-	l.Name, l.Platform, l.ProbeController = c.Name, string(c.Platform), l.ProbeController || c.ProbeController
-	l.BootstrapServer, l.BootstrapController = cmp.Or(l.BootstrapServer, c.BootstrapServer), cmp.Or(l.BootstrapController, c.BootstrapController)
-	l.CommandConfig, l.ControllerConfig = cmp.Or(l.CommandConfig, c.CommandConfig), cmp.Or(l.ControllerConfig, c.ControllerConfig)
-	return &l
+// liveOptions returns how to read one of the config's clusters. The flags outrank the file.
+func (in *inputFlags) liveOptions(c config.Cluster) *loader.Live {
+	live := in.live
+	live.Name = c.Name
+	live.Platform = string(c.Platform)
+	live.ProbeController = live.ProbeController || c.ProbeController
+	live.BootstrapServer = cmp.Or(live.BootstrapServer, c.BootstrapServer)
+	live.BootstrapController = cmp.Or(live.BootstrapController, c.BootstrapController)
+	live.CommandConfig = cmp.Or(live.CommandConfig, c.CommandConfig)
+	live.ControllerConfig = cmp.Or(live.ControllerConfig, c.ControllerConfig)
+	return &live
 }
 
-func (s *source) picks(name string) bool {
+// selects reports whether --cluster includes a cluster. Without that flag, all are included.
+func (s *source) selects(name string) bool {
 	return s.options.Clusters == nil || slices.Contains(s.options.Clusters, name)
 }
 
-// running returns the clusters that are to be connected to.
-func (s *source) running() []*loader.Live {
+// liveClusters returns the clusters to connect to.
+func (s *source) liveClusters() []*loader.Live {
 	if s.options.Live != nil {
 		return []*loader.Live{s.options.Live}
 	}

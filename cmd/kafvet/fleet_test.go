@@ -14,11 +14,11 @@ import (
 	"github.com/kafvet/kafvet/internal/clitest"
 )
 
-// fleet writes the config of two running clusters, and of one that connects and never answers.
-func fleet(t *testing.T) (requests func() map[string]int) {
+// setUpFleet writes the config of two running clusters, and of one that connects and never answers.
+func setUpFleet(t *testing.T) (requests func() map[string]int) {
 	t.Helper()
-	kafka, east := fake(t, "orders")
-	_, west := fake(t, "payments", "refunds")
+	kafka, east := fakeCluster(t, "orders")
+	_, west := fakeCluster(t, "payments", "refunds")
 	t.Chdir(t.TempDir())
 	writeFile(t, "west.properties", "bootstrap.servers="+west+"\n")
 	writeFile(t, ".kafvet.yaml", fmt.Sprintf(`clusters:
@@ -26,7 +26,8 @@ func fleet(t *testing.T) (requests func() map[string]int) {
   - {name: east, bootstrap_server: "%s", paths: [east]}
   - {name: west, command_config: west.properties, paths: [west]}
 `, clitest.Listen(t).Addr(), east))
-	writeFile(t, "east/topic.yaml", "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\nmetadata: {name: missing}\nspec: {replicas: 3, partitions: 1}\n")
+	writeFile(t, "east/topic.yaml", "apiVersion: kafka.strimzi.io/v1beta2\nkind: KafkaTopic\n"+
+		"metadata: {name: missing}\nspec: {replicas: 3, partitions: 1}\n")
 	return recordRequests(t, kafka)
 }
 
@@ -38,19 +39,20 @@ func clusterNames(got checked) (names []string) {
 }
 
 func TestDeadClusterHidesNoOther(t *testing.T) {
-	fleet(t)
+	setUpFleet(t)
 	got := check(t, "--live", "--timeout", "5s", "--save-snapshot", "audit.json")
 	if got.Code != 2 || len(got.Errors) != 1 || !strings.HasPrefix(got.Errors[0], "cluster dead: ") {
 		t.Fatalf("exit %d, with the errors %q", got.Code, got.Errors)
 	}
 	for _, name := range []string{"east", "west"} {
 		alone := check(t, "--live", "--cluster", name)
-		among := slices.DeleteFunc(slices.Clone(got.Findings), func(f audit.Finding) bool { return f.Cluster != name })
-		if diff := cmp.Diff(alone.Findings, among); diff != "" || alone.Code != 1 || len(alone.Clusters) != 1 {
+		inFleet := slices.DeleteFunc(slices.Clone(got.Findings), func(f audit.Finding) bool { return f.Cluster != name })
+		if diff := cmp.Diff(alone.Findings, inFleet); diff != "" || alone.Code != 1 || len(alone.Clusters) != 1 {
 			t.Errorf("%s: exit %d alone (-alone +in the fleet):\n%s", name, alone.Code, diff)
 		}
 	}
-	if slices.ContainsFunc(got.Outcomes, func(o audit.Outcome) bool { return o.Cluster == "dead" && o.Status == audit.Passed }) {
+	passedOnDead := func(o audit.Outcome) bool { return o.Cluster == "dead" && o.Status == audit.Passed }
+	if slices.ContainsFunc(got.Outcomes, passedOnDead) {
 		t.Error("a rule passed on the cluster that never answered")
 	}
 	if drift := got.Finding(t, "config-drift", "topic missing"); drift.Cluster != "east" {
@@ -62,15 +64,17 @@ func TestDeadClusterHidesNoOther(t *testing.T) {
 	if diff := cmp.Diff(got.Result, later.Result); diff != "" || later.Code != 2 {
 		t.Errorf("the snapshot gave exit %d (-live +snapshot):\n%s", later.Code, diff)
 	}
-	if one := check(t, "audit.json", "--cluster", "west"); one.Code != 1 || !slices.Equal(clusterNames(one), []string{"west"}) {
+	one := check(t, "audit.json", "--cluster", "west")
+	if one.Code != 1 || !slices.Equal(clusterNames(one), []string{"west"}) {
 		t.Errorf("--cluster on a snapshot gave exit %d and %q", one.Code, clusterNames(one))
 	}
 }
 
-func TestClusterWithNoAddressIsNotPassedOver(t *testing.T) {
-	fleet(t)
-	_, bootstrap := fake(t)
-	writeFile(t, ".kafvet.yaml", fmt.Sprintf("clusters:\n- {name: a, bootstrap_server: %q}\n- {name: b, bootstrap_server: ''}\n- {name: c, paths: [east]}\n", bootstrap))
+func TestClusterWithNoAddressIsNotSkipped(t *testing.T) {
+	setUpFleet(t)
+	_, bootstrap := fakeCluster(t)
+	writeFile(t, ".kafvet.yaml", fmt.Sprintf("clusters:\n- {name: a, bootstrap_server: %q}\n"+
+		"- {name: b, bootstrap_server: ''}\n- {name: c, paths: [east]}\n", bootstrap))
 	got := check(t, "--live", "--save-snapshot", "saved.json")
 	if got.Code != 2 || !slices.Equal(clusterNames(got), []string{"a", "c"}) {
 		t.Fatalf("exit %d, with %q", got.Code, clusterNames(got))
@@ -81,22 +85,24 @@ func TestClusterWithNoAddressIsNotPassedOver(t *testing.T) {
 }
 
 func TestNoFileLeadsToAConnection(t *testing.T) {
-	requests := fleet(t)
+	requests := setUpFleet(t)
 	for _, args := range []string{
-		"check", "check --cluster east", "check --command-config west.properties", "snapshot", "gate --stop 1", "leaders", "lag",
-		"plan restart", "explain retention.ms", "init", "rules",
+		"check", "check --cluster east", "check --command-config west.properties", "snapshot", "gate --stop 1",
+		"leaders", "lag", "plan restart", "explain retention.ms", "init", "rules",
 	} {
-		if kafvet(t, strings.Fields(args)...); len(requests()) > 0 {
+		kafvet(t, strings.Fields(args)...)
+		if len(requests()) > 0 {
 			t.Fatalf("kafvet %s sent %v", args, requests())
 		}
 	}
-	if kafvet(t, "leaders", "--live", "--cluster", "east"); len(requests()) == 0 {
+	kafvet(t, "leaders", "--live", "--cluster", "east")
+	if len(requests()) == 0 {
 		t.Error("--live sent nothing, so the test shows nothing")
 	}
 }
 
 func TestFleetUsage(t *testing.T) {
-	fleet(t)
+	setUpFleet(t)
 	for args, want := range map[string]string{
 		"check --live --cluster eats":                   `no cluster "eats"; did you mean east?`,
 		"check --cluster dead":                          "--live connects to it",
@@ -126,7 +132,7 @@ func TestSavedSnapshotRemembersLostInput(t *testing.T) {
 }
 
 func TestRunningClusterOutranksWhatTheConfigStates(t *testing.T) {
-	_, bootstrap := fake(t, "orders")
+	_, bootstrap := fakeCluster(t, "orders")
 	t.Chdir(t.TempDir())
 	writeFile(t, "prod/orders.yaml", kafkaTopic("orders", 1, 3, 2))
 	writeFile(t, configName, "clusters:\n- name: prod\n  paths: [prod]\n  defaults: {retention.ms: 12345}\n")

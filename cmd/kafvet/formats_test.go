@@ -15,17 +15,21 @@ import (
 
 func TestOneClusterInThreeFormats(t *testing.T) {
 	for name, settings := range map[string][]string{
-		"weak": {"min.insync.replicas=1", "default.replication.factor=2", "unclean.leader.election.enable=true", "offsets.topic.replication.factor=1"},
+		"weak": {
+			"min.insync.replicas=1", "default.replication.factor=2",
+			"unclean.leader.election.enable=true", "offsets.topic.replication.factor=1",
+		},
 		"bare": {},
 		"good": {"min.insync.replicas=2", "default.replication.factor=3"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want := durability(t, asProperties(t, settings))
+			want := durabilityFindings(t, asProperties(t, settings))
 			if (len(want) == 0) != (name == "good") {
 				t.Fatalf("the properties give %v", want)
 			}
 			for format, text := range map[string]string{"Compose": asCompose(settings), "Strimzi": asStrimzi(settings)} {
-				if diff := cmp.Diff(want, durability(t, writeFile(t, filepath.Join(t.TempDir(), "kafka.yaml"), text))); diff != "" {
+				path := writeFile(t, filepath.Join(t.TempDir(), "kafka.yaml"), text)
+				if diff := cmp.Diff(want, durabilityFindings(t, path)); diff != "" {
 					t.Errorf("(-properties +%s):\n%s", format, diff)
 				}
 			}
@@ -33,8 +37,8 @@ func TestOneClusterInThreeFormats(t *testing.T) {
 	}
 }
 
-// durability returns what is found, each once, whichever nodes have it.
-func durability(t *testing.T, path string) (found []string) {
+// durabilityFindings returns the distinct findings about durability, without the nodes that have them.
+func durabilityFindings(t *testing.T, path string) (found []string) {
 	t.Helper()
 	got := check(t, "--kafka-version", "4.1", path)
 	if len(got.Unknown)+len(got.Errors) > 0 {
@@ -95,7 +99,7 @@ spec:
 }
 
 func TestDeclaredFilesDescribeTheRunningCluster(t *testing.T) {
-	kafka, bootstrap := fake(t, "orders")
+	kafka, bootstrap := fakeCluster(t, "orders")
 	// Kafka lists a broker's folders whatever topics are asked about, and kfake does not.
 	kafka.ControlKey(kmsg.DescribeLogDirs.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
@@ -114,14 +118,16 @@ func TestDeclaredFilesDescribeTheRunningCluster(t *testing.T) {
 	got.Finding(t, "config-drift", "topic new", "the cluster does not have")
 	got.Finding(t, "replication-factor", "topic new", "1 replica")
 	if !slices.ContainsFunc(got.Findings, func(f audit.Finding) bool {
-		return strings.Contains(f.Message, "has partitions=6, and the topic has 1") && *f.Location == audit.Location{File: "orders.yaml", Line: 8}
+		return strings.Contains(f.Message, "has partitions=6, and the topic has 1") &&
+			*f.Location == audit.Location{File: "orders.yaml", Line: 8}
 	}) {
 		t.Errorf("no drift of the partitions at orders.yaml:8 in %s", got.Stdout)
 	}
 	cli.WantSnapshotAgrees(t, ".", "-b", bootstrap)
 
 	writeFile(t, "compose.yaml", asCompose(nil))
-	if got := kafvet(t, "check", ".", "-b", bootstrap); got.Code != 2 || !strings.Contains(got.Stderr, "these declare several") {
-		t.Errorf("exit %d: %s", got.Code, got.Stderr)
+	refused := kafvet(t, "check", ".", "-b", bootstrap)
+	if refused.Code != 2 || !strings.Contains(refused.Stderr, "these declare several") {
+		t.Errorf("exit %d: %s", refused.Code, refused.Stderr)
 	}
 }

@@ -53,15 +53,16 @@ With --retire, it asks whether they may also go for good. Given no nodes, it ask
 	cmd.Flags().Var(&flags.allowOffline, "allow-offline", "let the topics that match go offline; repeatable")
 	cmd.Flags().DurationVar(&flags.wait.limit, "wait", 0, "with -b, poll for up to this long until it is safe")
 	cmd.Flags().DurationVar(&flags.wait.interval, "poll-interval", 5*time.Second, "with --wait, the pause between polls")
-	cmd.Flags().IntVar(&flags.wait.streak, "safe-polls", 3, "with --wait, how many polls in a row must be safe")
+	cmd.Flags().IntVar(&flags.wait.safePolls, "safe-polls", 3, "with --wait, how many polls in a row must be safe")
 	return cmd
 }
 
 func (g *gateFlags) validate(cmd *cobra.Command) error {
-	given, stops := cmd.Flags().Changed, len(g.stop)+len(g.racks) > 0
+	given := cmd.Flags().Changed
+	stops := len(g.stop)+len(g.racks) > 0
 	switch {
 	// An unset variable must not turn the question into "has it recovered?".
-	case given("stop") && len(g.stop) == 0 || given("stop-rack") && len(g.racks) == 0:
+	case given("stop") && len(g.stop) == 0, given("stop-rack") && len(g.racks) == 0:
 		return errors.New("--stop or --stop-rack is empty")
 	case given("retire") && len(g.retire) == 0:
 		return errors.New("--retire is empty")
@@ -69,7 +70,7 @@ func (g *gateFlags) validate(cmd *cobra.Command) error {
 		return errors.New("--retire judges the stop of its nodes too; give it without --stop and --stop-rack")
 	case g.ignoreOffline && !stops:
 		return errors.New("--ignore-offline goes with --stop or --stop-rack")
-	case g.wait.limit < 0 || g.wait.interval <= 0 || g.wait.streak < 1:
+	case g.wait.limit < 0 || g.wait.interval <= 0 || g.wait.safePolls < 1:
 		return errors.New("--wait, --poll-interval and --safe-polls must be above zero")
 	}
 	return nil
@@ -79,24 +80,24 @@ func (g *gateFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := g.validate(cmd); err != nil {
 		return err
 	}
-	src, auditor, err := g.in.judging(cmd, paths)
+	src, auditor, err := g.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
-	src.forGate()
+	src.limitToGate()
 	poll := func(ctx context.Context) (*audit.Result, *cluster.Document) { return g.judge(ctx, src, auditor) }
 
 	var result *audit.Result
-	if len(src.running()) == 1 && g.wait.limit > 0 {
-		src.stderr = nil // the waiter says what is going on
-		result = g.wait.until(cmd.Context(), cmd.ErrOrStderr(), src.running()[0], poll)
+	if len(src.liveClusters()) == 1 && g.wait.limit > 0 {
+		src.stderr = nil // the waiter prints its own progress
+		result = g.wait.pollUntilFinal(cmd.Context(), cmd.ErrOrStderr(), src.liveClusters()[0], poll)
 	} else {
 		result, _ = poll(cmd.Context())
 	}
-	wrong := append(g.out.write(cmd, result, result.Verdict == audit.Unsure), result.Errors...)
+	errs := append(g.out.write(cmd, result, result.Verdict == audit.Unsure), result.Errors...)
 	switch {
-	case len(wrong) > 0:
-		return wrong
+	case len(errs) > 0:
+		return errs
 	case result.Verdict == audit.Unsure:
 		return errors.New(maintenance.Obstacle(result))
 	case result.Verdict != audit.Safe:
@@ -105,11 +106,11 @@ func (g *gateFlags) run(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-// judge reads the cluster once, and puts the question. The document is nil if there is no one cluster to ask about.
+// judge reads the cluster once and asks the gate. The document is nil if the input is not exactly one readable cluster.
 func (g *gateFlags) judge(ctx context.Context, src *source, auditor *audit.Auditor) (*audit.Result, *cluster.Document) {
 	question := maintenance.Question{
 		Stop: slices.Concat(g.stop, g.retire), Racks: g.racks, Retire: len(g.retire) > 0,
-		IgnoreOffline: g.ignoreOffline, AllowOffline: g.allowOffline, Saved: src.running() == nil,
+		IgnoreOffline: g.ignoreOffline, AllowOffline: g.allowOffline, Saved: src.liveClusters() == nil,
 	}
 	doc, err := src.loadOne(ctx)
 	if err != nil {

@@ -14,12 +14,14 @@ import (
 
 // The page's rule and its test, saved in an empty folder, are all that a user needs.
 func TestDocsLeadToATestedRule(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```rego\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../docs/writing-rules.md"), -1)
+	page := readFile(t, "../../docs/writing-rules.md")
+	blocks := regexp.MustCompile("(?s)```rego\n(.*?)```").FindAllStringSubmatch(page, -1)
 	snapshot, err := filepath.Abs("../../examples/custom-rule/snapshot.json")
 	must(t, err)
 	t.Chdir(t.TempDir())
+	packageLine := regexp.MustCompile(`(?m)^package kafvet\.rules\.(payment_retention\w*)$`)
 	for _, block := range blocks {
-		if name := regexp.MustCompile(`(?m)^package kafvet\.rules\.(payment_retention\w*)$`).FindStringSubmatch(block[1]); name != nil {
+		if name := packageLine.FindStringSubmatch(block[1]); name != nil {
 			writeFile(t, "policy/"+name[1]+".rego", block[1])
 		}
 	}
@@ -33,7 +35,8 @@ func TestDocsLeadToATestedRule(t *testing.T) {
 func TestDocumentIsInputToPlainOPA(t *testing.T) {
 	var input any
 	must(t, json.Unmarshal([]byte(kafvet(t, "snapshot", "../../examples/custom-rule/snapshot.json").Stdout), &input))
-	results, err := rego.New(rego.Query("data.main.deny"), rego.Load([]string{"../../examples/plain-opa"}, nil), rego.Input(input)).Eval(t.Context())
+	policy := rego.Load([]string{"../../examples/plain-opa"}, nil)
+	results, err := rego.New(rego.Query("data.main.deny"), policy, rego.Input(input)).Eval(t.Context())
 	must(t, err)
 	want := []any{
 		"shop: topic payments.captured does not set its own retention.ms",

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,22 +15,24 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// hosted starts a cluster that lacks some APIs, as a provider's does.
-func hosted(t *testing.T, id string, topics []string, without ...kmsg.Key) (*kfake.Cluster, string) {
+// fakeHostedCluster starts a cluster that lacks some APIs, as a provider's does.
+func fakeHostedCluster(t *testing.T, id string, topics []string, without ...kmsg.Key) (*kfake.Cluster, string) {
 	t.Helper()
 	apis := kversion.Stable()
 	for _, key := range without {
 		apis.SetMaxKeyVersion(key.Int16(), -1)
 	}
-	kafka, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.ClusterID(id), kfake.SeedTopics(3, topics...), kfake.MaxVersions(apis))
+	kafka, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.ClusterID(id), kfake.SeedTopics(3, topics...),
+		kfake.MaxVersions(apis))
 	must(t, err)
 	t.Cleanup(kafka.Close)
 	return kafka, strings.Join(kafka.ListenAddrs(), ",")
 }
 
 func TestWhatAPlatformLacksIsUnknown(t *testing.T) {
-	kafka, bootstrap := hosted(t, "lkc-a1b2c", []string{"orders"}, kmsg.DescribeLogDirs, kmsg.ListPartitionReassignments, kmsg.DescribeACLs)
-	answerConfigs(kafka, kmsg.ConfigResourceTypeBroker, map[string]int16{"1": kerr.PolicyViolation.Code})
+	kafka, bootstrap := fakeHostedCluster(t, "lkc-a1b2c", []string{"orders"},
+		kmsg.DescribeLogDirs, kmsg.ListPartitionReassignments, kmsg.DescribeACLs)
+	answerConfigsWithErrors(kafka, kmsg.ConfigResourceTypeBroker, map[string]int16{"1": kerr.PolicyViolation.Code})
 	got := check(t, "-b", bootstrap, "--fail-on", "never")
 	if got.Code != 0 || got.Clusters[0].Kafka.Platform != cluster.ConfluentCloud {
 		t.Fatalf("exit %d on %s: %s", got.Code, got.Clusters[0].Kafka.Platform, got.Stderr)
@@ -41,13 +42,14 @@ func TestWhatAPlatformLacksIsUnknown(t *testing.T) {
 	// The brokers show no default, and the topics do.
 	got.Finding(t, "min-isr", "topic orders", "min.insync.replicas is 1")
 	wantPhrases(t, kafvet(t, "check", "-b", bootstrap).Stdout, "(confluent-cloud)", "by the cluster's id", "Deny ACL")
-	if slices.ContainsFunc(got.Unknown, func(u audit.Unknown) bool { return strings.Contains(u.Reason, "--bootstrap-controller") }) {
+	suggestsController := func(u audit.Unknown) bool { return strings.Contains(u.Reason, "--bootstrap-controller") }
+	if slices.ContainsFunc(got.Unknown, suggestsController) {
 		t.Errorf("a provider's controllers cannot be asked: %+v", got.Unknown)
 	}
 }
 
 func TestFixesNameThePlatformsOwnSetting(t *testing.T) {
-	kafka, bootstrap := hosted(t, "plain", []string{"orders"})
+	kafka, bootstrap := fakeHostedCluster(t, "plain", []string{"orders"})
 	kafka.ControlKey(kmsg.DescribeConfigs.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
 		req := r.(*kmsg.DescribeConfigsRequest)
@@ -73,41 +75,46 @@ func TestFixesNameThePlatformsOwnSetting(t *testing.T) {
 }
 
 func TestStrimziFixesNameTheResource(t *testing.T) {
-	kafka, bootstrap := hosted(t, "plain", []string{"orders", "refunds"})
-	manifest := filepath.Join(t.TempDir(), "orders.yaml")
-	must(t, os.WriteFile(manifest, []byte("apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata: {name: orders}\n"), 0o600))
-	for _, source := range []kmsg.ConfigSource{kmsg.ConfigSourceDynamicBrokerConfig, kmsg.ConfigSourceDynamicDefaultBrokerConfig} {
-		kafka, bootstrap := hosted(t, "plain", []string{"orders"})
-		answerAllConfigs(kafka, kmsg.ConfigResourceTypeBroker, "auto.create.topics.enable", "true", source)
+	kafka, bootstrap := fakeHostedCluster(t, "plain", []string{"orders", "refunds"})
+	manifest := writeFile(t, filepath.Join(t.TempDir(), "orders.yaml"),
+		"apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata: {name: orders}\n")
+	sources := []kmsg.ConfigSource{kmsg.ConfigSourceDynamicBrokerConfig, kmsg.ConfigSourceDynamicDefaultBrokerConfig}
+	for _, source := range sources {
+		kafka, bootstrap := fakeHostedCluster(t, "plain", []string{"orders"})
+		answerConfigsWithSetting(kafka, kmsg.ConfigResourceTypeBroker, "auto.create.topics.enable", "true", source)
 		found := check(t, "-b", bootstrap, "--platform", cluster.Strimzi).Of("auto-create-topics")
-		if len(found) == 0 || !strings.Contains(found[0].Fix, "spec.kafka.config") || strings.Contains(found[0].Fix, "kafka-configs") {
+		if len(found) == 0 || !strings.Contains(found[0].Fix, "spec.kafka.config") ||
+			strings.Contains(found[0].Fix, "kafka-configs") {
 			t.Errorf("%v: want an edit of spec.kafka.config alone in %+v", source, found)
 		}
 	}
-	answerAllConfigs(kafka, kmsg.ConfigResourceTypeTopic, "unclean.leader.election.enable", "true", kmsg.ConfigSourceDynamicTopicConfig)
+	answerConfigsWithSetting(kafka, kmsg.ConfigResourceTypeTopic, "unclean.leader.election.enable", "true",
+		kmsg.ConfigSourceDynamicTopicConfig)
 	wantPhrases(t, kafvet(t, "check", manifest, "-b", bootstrap, "--platform", cluster.Strimzi, "-f", "json").Stdout,
 		"set unclean.leader.election.enable=false in the config of KafkaTopic orders",
 		"if a KafkaTopic manages the topic, set unclean.leader.election.enable=false in its spec.config")
 }
 
-// answerAllConfigs has every resource of a type show just one setting.
-func answerAllConfigs(kafka *kfake.Cluster, of kmsg.ConfigResourceType, key, value string, source kmsg.ConfigSource) {
+// answerConfigsWithSetting makes DescribeConfigs return just one setting for every resource of a type.
+func answerConfigsWithSetting(
+	kafka *kfake.Cluster, kind kmsg.ConfigResourceType, key, value string, source kmsg.ConfigSource,
+) {
 	kafka.ControlKey(kmsg.DescribeConfigs.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
 		req := r.(*kmsg.DescribeConfigsRequest)
 		resp := req.ResponseKind().(*kmsg.DescribeConfigsResponse)
 		for _, asked := range req.Resources {
 			resp.Resources = append(resp.Resources, kmsg.DescribeConfigsResponseResource{
-				ResourceType: of, ResourceName: asked.ResourceName,
+				ResourceType: kind, ResourceName: asked.ResourceName,
 				Configs: []kmsg.DescribeConfigsResponseResourceConfig{{Name: key, Value: &value, Source: source}},
 			})
 		}
-		return resp, nil, req.Resources[0].ResourceType == of
+		return resp, nil, req.Resources[0].ResourceType == kind
 	})
 }
 
 func TestProvidersTopicsAreExempt(t *testing.T) {
-	_, bootstrap := hosted(t, "plain", []string{"orders", "__amazon_msk_canary"})
+	_, bootstrap := fakeHostedCluster(t, "plain", []string{"orders", "__amazon_msk_canary"})
 	for platform, want := range map[string][]string{
 		"":             {"topic orders"},
 		cluster.Apache: {"topic __amazon_msk_canary", "topic orders"},
@@ -127,7 +134,7 @@ func TestProvidersTopicsAreExempt(t *testing.T) {
 }
 
 func TestRedpandaHasNoMinISR(t *testing.T) {
-	_, bootstrap := hosted(t, "redpanda.prod", []string{"orders"})
+	_, bootstrap := fakeHostedCluster(t, "redpanda.prod", []string{"orders"})
 	got := check(t, "-b", bootstrap)
 	got.Want(t, audit.NotApplicable, "min-isr", "min-isr-default", "unclean-election")
 	got.Want(t, audit.Passed, "replication-factor")

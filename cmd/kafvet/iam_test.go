@@ -25,7 +25,7 @@ import (
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
-// isolateAWS keeps the SDK from the machine's own credentials, and from any address but that of sts.
+// isolateAWS hides the machine's own credentials from the SDK, and points all its requests at sts.
 func isolateAWS(t *testing.T, sts string) (config string) {
 	t.Helper()
 	for _, variable := range os.Environ() {
@@ -43,8 +43,9 @@ func isolateAWS(t *testing.T, sts string) (config string) {
 	return config
 }
 
-// signer returns who signed an AWS_MSK_IAM login, or "" if the SDK's own signer, given that key's password, gets another signature.
-func signer(t *testing.T, payload []byte) string {
+// verifiedKeyID returns the access key id that signed an AWS_MSK_IAM login. It signs the request again with the SDK and
+// that key's secret, and returns "" if the signatures differ.
+func verifiedKeyID(t *testing.T, payload []byte) string {
 	t.Helper()
 	var login map[string]string
 	if json.Unmarshal(payload, &login) != nil || login["version"] != "2020_10_22" || login["host"] != "127.0.0.1" {
@@ -57,7 +58,8 @@ func signer(t *testing.T, payload []byte) string {
 	}
 	at, _ := time.Parse("20060102T150405Z", login["x-amz-date"])
 	// The request is only signed, and never sent.
-	req := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "https://127.0.0.1/?Action=kafka-cluster%3AConnect&X-Amz-Expires=900", nil)
+	const target = "https://127.0.0.1/?Action=kafka-cluster%3AConnect&X-Amz-Expires=900"
+	req := httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil)
 	const emptyBody = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 	signed, _, _ := v4.NewSigner().PresignHTTP(t.Context(), keys, req, emptyBody, "kafka-cluster", "eu-west-1", at)
 	if u, err := url.Parse(signed); err != nil || u.Query().Get("X-Amz-Signature") != login["x-amz-signature"] {
@@ -66,12 +68,14 @@ func signer(t *testing.T, payload []byte) string {
 	return id
 }
 
-// fakeMSK returns the arguments that reach a cluster that checks signatures, and who has logged in to it.
-func fakeMSK(t *testing.T) (with func(options string) []string, logins *sync.Map) {
+// fakeMSK starts a cluster that checks signatures. It returns a function that gives the arguments to reach it with some
+// JAAS options, and the set of key ids that have logged in.
+func fakeMSK(t *testing.T) (argsWith func(options string) []string, logins *sync.Map) {
 	t.Helper()
 	ca := kafkatest.NewCA(t, "root")
 	identity := ca.Issue(t, "broker", time.Now().Add(time.Hour), "127.0.0.1").TLS()
-	kafka, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(1, "orders"), kfake.TLS(&tls.Config{Certificates: []tls.Certificate{identity}}))
+	kafka, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(1, "orders"),
+		kfake.TLS(&tls.Config{Certificates: []tls.Certificate{identity}}))
 	must(t, err)
 	t.Cleanup(kafka.Close)
 	logins = new(sync.Map)
@@ -85,8 +89,9 @@ func fakeMSK(t *testing.T) (with func(options string) []string, logins *sync.Map
 	})
 	kafka.ControlKey(kmsg.SASLAuthenticate.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
-		payload, resp := r.(*kmsg.SASLAuthenticateRequest).SASLAuthBytes, r.ResponseKind().(*kmsg.SASLAuthenticateResponse)
-		if id := signer(t, payload); id != "" {
+		payload := r.(*kmsg.SASLAuthenticateRequest).SASLAuthBytes
+		resp := r.ResponseKind().(*kmsg.SASLAuthenticateResponse)
+		if id := verifiedKeyID(t, payload); id != "" {
 			logins.Store(id, nil)
 			resp.SASLAuthBytes = []byte(`{"version": "2020_10_22", "request-id": "1"}`)
 		} else {
@@ -95,42 +100,48 @@ func fakeMSK(t *testing.T) (with func(options string) []string, logins *sync.Map
 		return resp, nil, true
 	})
 	return func(options string) []string {
-		return []string{"-b", kafka.ListenAddrs()[0], "--command-config", kafkatest.ClientFile(t, ca.TrustStore(), kafkatest.Settings{
+		file := kafkatest.ClientFile(t, ca.TrustStore(), kafkatest.Settings{
 			"security.protocol": "SASL_SSL", "sasl.mechanism": "AWS_MSK_IAM",
 			"sasl.jaas.config":                   "software.amazon.msk.auth.iam.IAMLoginModule required " + options + ";",
 			"sasl.client.callback.handler.class": "software.amazon.msk.auth.iam.IAMClientCallbackHandler",
-		})}
+		})
+		return []string{"-b", kafka.ListenAddrs()[0], "--command-config", file}
 	}, logins
 }
 
 func TestMSKIAM(t *testing.T) {
 	var assumed atomic.Int32
 	sts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.PostFormValue("ExternalId") != "outside" || !strings.Contains(r.Header.Get("Authorization"), "Credential=given/") {
+		usesGivenKey := strings.Contains(r.Header.Get("Authorization"), "Credential=given/")
+		if r.PostFormValue("ExternalId") != "outside" || !usesGivenKey {
 			w.WriteHeader(http.StatusForbidden)
-			fmt.Fprintf(w, "<ErrorResponse><Error><Code>AccessDenied</Code><Message>%s</Message></Error></ErrorResponse>", kafkatest.Secret)
+			fmt.Fprintf(w, "<ErrorResponse><Error><Code>AccessDenied</Code><Message>%s</Message></Error></ErrorResponse>",
+				kafkatest.Secret)
 			return
 		}
 		assumed.Add(1)
-		fmt.Fprintf(w, `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>role</AccessKeyId><SecretAccessKey>%s</SecretAccessKey>
+		fmt.Fprintf(w, `<AssumeRoleResponse><AssumeRoleResult><Credentials>`+
+			`<AccessKeyId>role</AccessKeyId><SecretAccessKey>%s</SecretAccessKey>
 			<SessionToken>%s</SessionToken><Expiration>%s</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`,
 			kafkatest.Password("role"), kafkatest.Password("session"), time.Now().Add(time.Hour).UTC().Format(time.RFC3339))
 	}))
 	defer sts.Close()
-	writeFile(t, isolateAWS(t, sts.URL), fmt.Sprintf("[profile audit]\naws_access_key_id = profile\naws_secret_access_key = %s\n"+
-		"[profile empty]\nregion = eu-west-1\n[profile broken]\ncredential_process = echo %s\n", kafkatest.Password("profile"), kafkatest.Secret))
-	with, logins := fakeMSK(t)
+	profiles := fmt.Sprintf("[profile audit]\naws_access_key_id = profile\naws_secret_access_key = %s\n"+
+		"[profile empty]\nregion = eu-west-1\n[profile broken]\ncredential_process = echo %s\n",
+		kafkatest.Password("profile"), kafkatest.Secret)
+	writeFile(t, isolateAWS(t, sts.URL), profiles)
+	argsWith, logins := fakeMSK(t)
 	wantLogin := func(id, options string) {
 		t.Helper()
-		cli.WantConnects(t, with(options)...)
+		cli.WantConnects(t, argsWith(options)...)
 		if _, ok := logins.Load(id); !ok {
 			t.Errorf("%s has not logged in", id)
 		}
 	}
 
-	cli.WantRefusal(t, with(""), "AWS: no credentials were found")
-	cli.WantRefusal(t, with(`awsProfileName="broken"`), "AWS: no credentials were found")
-	cli.WantRefusal(t, with(`awsProfileName="absent"`), "no such profile")
+	cli.WantRefusal(t, argsWith(""), "AWS: no credentials were found")
+	cli.WantRefusal(t, argsWith(`awsProfileName="broken"`), "AWS: no credentials were found")
+	cli.WantRefusal(t, argsWith(`awsProfileName="absent"`), "no such profile")
 
 	t.Setenv("AWS_ACCESS_KEY_ID", "static")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", kafkatest.Password("static"))
@@ -138,22 +149,22 @@ func TestMSKIAM(t *testing.T) {
 	wantLogin("profile", `awsProfileName="audit"`)
 
 	const noDefaults = `awsAddDefaultProviders="false" `
-	cli.WantConnects(t, with(`awsAddDefaultProviders="true"`)...)
-	cli.WantConnects(t, with(noDefaults+`awsProfileName="audit"`)...)
-	cli.WantRefusal(t, with(noDefaults), "needs awsProfileName or awsRoleArn")
-	cli.WantRefusal(t, with(noDefaults+`awsProfileName="empty"`), "the profile has no credentials")
+	cli.WantConnects(t, argsWith(`awsAddDefaultProviders="true"`)...)
+	cli.WantConnects(t, argsWith(noDefaults+`awsProfileName="audit"`)...)
+	cli.WantRefusal(t, argsWith(noDefaults), "needs awsProfileName or awsRoleArn")
+	cli.WantRefusal(t, argsWith(noDefaults+`awsProfileName="empty"`), "the profile has no credentials")
 
 	const role = `awsRoleArn="arn:aws:iam::123456789012:role/audit" `
-	cli.WantRefusal(t, with(role), "AWS: it gave no credentials (AccessDenied)")
+	cli.WantRefusal(t, argsWith(role), "AWS: it gave no credentials (AccessDenied)")
 	wantLogin("role", role+noDefaults+`awsRoleExternalId="outside" awsRoleAccessKeyId="given" awsRoleSecretAccessKey="x"`)
 	if n := assumed.Load(); n != 1 {
 		t.Errorf("the role was assumed %d times for three brokers, want once", n)
 	}
 
 	t.Setenv("AWS_SESSION_TOKEN", kafkatest.Password("stale"))
-	cli.WantRefusal(t, with(""), "refused the AWS_MSK_IAM login", "kafka-cluster:Connect")
+	cli.WantRefusal(t, argsWith(""), "refused the AWS_MSK_IAM login", "kafka-cluster:Connect")
 	t.Setenv("AWS_REGION", "")
-	cli.WantRefusal(t, with(""), "set AWS_REGION")
+	cli.WantRefusal(t, argsWith(""), "set AWS_REGION")
 	t.Setenv("AWS_ENDPOINT_URL", "http://"+clitest.Listen(t).Addr().String())
-	cli.WantRefusal(t, append(with(role), "--timeout", "1s"), "AWS: no answer within the timeout of 1s")
+	cli.WantRefusal(t, append(argsWith(role), "--timeout", "1s"), "AWS: no answer within the timeout of 1s")
 }

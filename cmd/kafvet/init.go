@@ -51,7 +51,7 @@ func runInit(cmd *cobra.Command, paths []string, force bool) error {
 	if len(errs) > 0 {
 		return problemsOf(errs)
 	}
-	text, err := initconfig.Fit(cmd.Context(), roots, docs)
+	text, err := initconfig.Generate(cmd.Context(), roots, docs)
 	if err != nil {
 		return err
 	}

@@ -28,31 +28,39 @@ type inputFlags struct {
 
 func (in *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVarP(&in.live.BootstrapServer, "bootstrap-server", "b", "", "read the running cluster at `HOST:PORT`[,HOST:PORT...]")
+	flags.StringVarP(&in.live.BootstrapServer, "bootstrap-server", "b", "",
+		"read the running cluster at `HOST:PORT`[,HOST:PORT...]")
 	flags.BoolVar(&in.fleet, "live", false, "connect to the clusters in the config, all at once")
 	flags.StringSliceVar(&in.clusters, "cluster", nil, "only the cluster `NAME`; repeatable")
 	registerValues(cmd, &in.values)
-	flags.StringVar(&in.live.BootstrapController, "bootstrap-controller", "", "with -b, also read the controllers at `HOST:PORT`")
-	flags.StringVar(&in.live.CommandConfig, "command-config", "", "connect as this client.properties `FILE` says, as Kafka's tools do")
-	flags.StringVar(&in.live.ControllerConfig, "controller-config", "", "the same for the controllers, where they need another `FILE`")
-	flags.BoolVar(&in.live.ProbeController, "probe-controller", false, "with -b, learn the controller's defaults from a validate-only CreateTopics")
+	flags.StringVar(&in.live.BootstrapController, "bootstrap-controller", "",
+		"with -b, also read the controllers at `HOST:PORT`")
+	flags.StringVar(&in.live.CommandConfig, "command-config", "",
+		"connect as this client.properties `FILE` says, as Kafka's tools do")
+	flags.StringVar(&in.live.ControllerConfig, "controller-config", "",
+		"the same for the controllers, where they need another `FILE`")
+	flags.BoolVar(&in.live.ProbeController, "probe-controller", false,
+		"with -b, learn the controller's defaults from a validate-only CreateTopics")
 	flags.DurationVar(&in.live.Timeout, "timeout", 30*time.Second, "deadline for reading a cluster")
 	flags.StringVar(&in.kafkaVersion, "kafka-version", "", "the release `X.Y` that the cluster runs (default: detected)")
-	choiceFlag(cmd, &in.profile, "profile", "", "how much to demand", string(cluster.Production), string(cluster.Development))
+	choiceFlag(cmd, &in.profile, "profile", "", "how much to demand",
+		string(cluster.Production), string(cluster.Development))
 	choiceFlag(cmd, &in.platform, "platform", "", "in place of the detected platform", cluster.Platforms()...)
 	in.configFlags.register(cmd)
 }
 
 func registerValues(cmd *cobra.Command, values *[]string) {
-	cmd.Flags().StringArrayVar(values, "values", nil, "render charts, roles and Terraform modules with this `FILE` of values; repeatable")
+	cmd.Flags().StringArrayVar(values, "values", nil,
+		"render charts, roles and Terraform modules with this `FILE` of values; repeatable")
 }
 
 func (in *inputFlags) registerSample(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&in.live.Sample, "sample", 0, "with -b, watch the traffic and the consumer groups for this long")
+	cmd.Flags().DurationVar(&in.live.Sample, "sample", 0,
+		"with -b, watch the traffic and the consumer groups for this long")
 }
 
-// source checks the flags, and combines them with the config file.
-func (in *inputFlags) source(cmd *cobra.Command, paths []string) (*source, error) {
+// newSource validates the flags, and combines them with the config file.
+func (in *inputFlags) newSource(cmd *cobra.Command, paths []string) (*source, error) {
 	cfg, err := in.read(cmd.Context())
 	if err != nil {
 		return nil, err
@@ -74,13 +82,13 @@ func (in *inputFlags) source(cmd *cobra.Command, paths []string) (*source, error
 	if err := in.validate(cmd, connects); err != nil {
 		return nil, err
 	}
-	return src, in.connect(src)
+	return src, in.chooseLiveClusters(src)
 }
 
 func (in *inputFlags) connects() bool { return in.live.BootstrapServer != "" || in.fleet }
 
 func (in *inputFlags) validate(cmd *cobra.Command, connects bool) error {
-	// An empty value is most likely an unset variable, and what is left might pass.
+	// An empty value is most likely an unset variable. Ignoring it would check something else, which might pass.
 	for _, name := range []string{"bootstrap-server", "command-config", "cluster", "values"} {
 		if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), `[]"`) == "" {
 			return fmt.Errorf("-%s is empty", cmp.Or(flag.Shorthand, "-"+name))
@@ -92,7 +100,8 @@ func (in *inputFlags) validate(cmd *cobra.Command, connects bool) error {
 	case !connects && (in.live.BootstrapController != "" || in.live.ProbeController):
 		return errors.New("--bootstrap-controller and --probe-controller go with -b or --live")
 	case !connects && in.live.CommandConfig+in.live.ControllerConfig != "":
-		return errors.New("--command-config and --controller-config go with -b or --live; without one, kafvet opens no connection")
+		return errors.New("--command-config and --controller-config go with -b or --live; " +
+			"without one, kafvet opens no connection")
 	case !connects && in.live.Sample != 0:
 		return errors.New("--sample goes with -b or --live; a snapshot that was taken with it already has the traffic")
 	case in.live.Timeout <= 0 || in.live.Sample < 0:
@@ -101,9 +110,9 @@ func (in *inputFlags) validate(cmd *cobra.Command, connects bool) error {
 	return nil
 }
 
-// judging is source for a command that also runs rules.
-func (in *inputFlags) judging(cmd *cobra.Command, paths []string) (*source, *audit.Auditor, error) {
-	src, err := in.source(cmd, paths)
+// sourceAndAuditor is newSource for a command that also runs rules.
+func (in *inputFlags) sourceAndAuditor(cmd *cobra.Command, paths []string) (*source, *audit.Auditor, error) {
+	src, err := in.newSource(cmd, paths)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -47,7 +47,7 @@ Exit codes: 0, or 2 if a file is broken or cannot be opened.`,
 			} else {
 				err = printText(cmd, inputsTable(result.Inputs))
 			}
-			// That there is nothing to judge is an answer here, and no error.
+			// Finding no input is a valid answer for this command, not an error.
 			errs := slices.DeleteFunc(result.Errors, func(err error) bool { return errors.Is(err, loader.ErrNoInput) })
 			return cmp.Or(err, problemsOf(errs).orNil())
 		},
@@ -77,8 +77,8 @@ func inputsTable(inputs []loader.Input) string {
 		if input.Line > 0 {
 			file = fmt.Sprintf("%s:%d", file, input.Line)
 		}
-		last := cmp.Or(input.Reason, strings.Join(input.Clusters, ", "), "-")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", input.Status, cmp.Or(input.Format, "-"), quote.Line(file), quote.Line(last))
+		detail := cmp.Or(input.Reason, strings.Join(input.Clusters, ", "), "-")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", input.Status, cmp.Or(input.Format, "-"), quote.Line(file), quote.Line(detail))
 	}
 	_ = table.Flush() // it writes to memory
 	fmt.Fprintf(&text, "\n%d read, ", count[loader.StatusRead])

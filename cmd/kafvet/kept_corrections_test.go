@@ -6,28 +6,32 @@ import (
 	"strings"
 )
 
-// correction is a result that a kept report has wrong, and that today's kafvet gives otherwise on purpose.
+// correction is a result that is wrong in a kept report, and that today's kafvet changes on purpose.
 type correction struct {
 	report, cluster, rule string
 	// status is how the rule ends today.
 	status string
 	// group, if set, is a consumer group whose member never committed, and which is now unknown.
 	group string
-	// key, if set, is that of a finding which the rule used to miss.
+	// key, if set, is the key of a finding that the rule used to miss.
 	key string
 }
 
 var corrections = []correction{
-	{report: "inputs.report.json", cluster: "files", rule: "replication-exceeds-brokers", status: "fail", key: transactions},
-	{report: "1-second/inputs.report.json", cluster: "files", rule: "tls-weak", status: "not-applicable"}, // it has no TLS
+	{
+		report: "inputs.report.json", cluster: "files", rule: "replication-exceeds-brokers",
+		status: "fail", key: transactionRFKey,
+	},
+	{report: "1-second/inputs.report.json", cluster: "files", rule: "tls-weak", status: "not-applicable"}, // no TLS
 	{report: "1-second/inputs.report.json", cluster: "saved", rule: "consumer-lag", status: "unknown", group: "search"},
 	{report: "1-second/live.report.json", cluster: "kfake", rule: "consumer-lag", status: "unknown", group: "stuck"},
 	{report: "1-second/live.report.json", cluster: "kfake", rule: "consumer-stalled", status: "unknown", group: "stuck"},
 }
 
-const transactions = "transaction.state.log.replication.factor"
+const transactionRFKey = "transaction.state.log.replication.factor"
 
-// applyCorrections puts the right statuses in an old report, and takes the results that explain them out of today's.
+// applyCorrections corrects the statuses in an old report. It also removes from today's report the findings and
+// unknowns that cause the new statuses, so that the two can be compared.
 func applyCorrections(path string, old, today object) {
 	for _, c := range corrections {
 		if !strings.HasSuffix(filepath.ToSlash(path), c.report) {

@@ -16,13 +16,13 @@ import (
 	"github.com/kafvet/kafvet/internal/baseline"
 )
 
-// eachKept runs a test for each folder of testdata/kept, in a copy of the inputs that an earlier kafvet made it from.
-// Those files stand for the ones that users hold: when a test here fails, mend the program and never the files.
-func eachKept(t *testing.T, test func(t *testing.T, dir string)) {
+// forEachKeptRelease runs a test for each folder of testdata/kept, in a copy of the inputs from which an earlier kafvet
+// wrote that folder. Users have files like these, so when a test here fails, fix the program and never the files.
+func forEachKeptRelease(t *testing.T, test func(t *testing.T, dir string)) {
 	t.Helper()
 	root, err := filepath.Abs("testdata/kept")
 	must(t, err)
-	for _, dir := range matching(t, root, "*") {
+	for _, dir := range mustGlob(t, root, "*") {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			inputs, err := txtar.ParseFile(filepath.Join(dir, "inputs.txtar"))
 			must(t, err)
@@ -33,7 +33,7 @@ func eachKept(t *testing.T, test func(t *testing.T, dir string)) {
 	}
 }
 
-func matching(t *testing.T, dir, pattern string) []string {
+func mustGlob(t *testing.T, dir, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, pattern))
 	if len(paths) == 0 {
@@ -42,7 +42,7 @@ func matching(t *testing.T, dir, pattern string) []string {
 	return paths
 }
 
-// object is JSON as it stands in a file, whatever today's types make of it.
+// object is a JSON object as it is in a file, independent of today's types.
 type object = map[string]any
 
 func parseObject(t *testing.T, text string) (o object) {
@@ -55,8 +55,9 @@ func parseObject(t *testing.T, text string) (o object) {
 	return o
 }
 
-// wantKept checks that today has all that old has. It may have more fields, and other text in those that are free.
-func wantKept(t *testing.T, path string, old, today any, free ...string) {
+// wantKept checks that today has everything that old has. It may have more fields, and the fields named in mayDiffer
+// may have other values of the same type.
+func wantKept(t *testing.T, path string, old, today any, mayDiffer ...string) {
 	t.Helper()
 	if reflect.TypeOf(old) != reflect.TypeOf(today) {
 		t.Errorf("%s was %.200s, and is %.200s", path, fmt.Sprint(old), fmt.Sprint(today))
@@ -65,8 +66,9 @@ func wantKept(t *testing.T, path string, old, today any, free ...string) {
 	switch old := old.(type) {
 	case object:
 		for key, value := range old {
-			if now := today.(object)[key]; !slices.Contains(free, key) || reflect.TypeOf(value) != reflect.TypeOf(now) {
-				wantKept(t, path+"."+key, value, now, free...)
+			now := today.(object)[key]
+			if !slices.Contains(mayDiffer, key) || reflect.TypeOf(value) != reflect.TypeOf(now) {
+				wantKept(t, path+"."+key, value, now, mayDiffer...)
 			}
 		}
 	case []any:
@@ -75,7 +77,7 @@ func wantKept(t *testing.T, path string, old, today any, free ...string) {
 			return
 		}
 		for i, member := range old {
-			wantKept(t, fmt.Sprintf("%s[%d]", path, i), member, today.([]any)[i], free...)
+			wantKept(t, fmt.Sprintf("%s[%d]", path, i), member, today.([]any)[i], mayDiffer...)
 		}
 	default:
 		if old != today {
@@ -85,7 +87,7 @@ func wantKept(t *testing.T, path string, old, today any, free ...string) {
 }
 
 // wantKeptReport checks that a run gives an old report again, apart from its wording and from rules that came later.
-func wantKeptReport(t *testing.T, path string, args []string, free ...string) {
+func wantKeptReport(t *testing.T, path string, args []string, mayDiffer ...string) {
 	t.Helper()
 	old, today := parseObject(t, readFile(t, path)), parseObject(t, kafvet(t, append(args, "-f", "json")...).Stdout)
 	existed := map[any]bool{}
@@ -100,41 +102,43 @@ func wantKeptReport(t *testing.T, path string, args []string, free ...string) {
 		}
 	}
 	applyCorrections(path, old, today)
-	free = append(free, "kafvet_version", "policy_digest", "message", "fix", "cause", "reason", "notes", "controls")
-	wantKept(t, filepath.Base(path), old, today, free...)
+	mayDiffer = append(mayDiffer,
+		"kafvet_version", "policy_digest", "message", "fix", "cause", "reason", "notes", "controls")
+	wantKept(t, filepath.Base(path), old, today, mayDiffer...)
 }
 
 func TestKeptSnapshotsLoseNothing(t *testing.T) {
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
-		for _, path := range matching(t, dir, "*.snapshot.json") {
-			wantKept(t, filepath.Base(path), parseObject(t, readFile(t, path)), parseObject(t, kafvet(t, "snapshot", path).Stdout), "errors")
+		for _, path := range mustGlob(t, dir, "*.snapshot.json") {
+			old, today := parseObject(t, readFile(t, path)), parseObject(t, kafvet(t, "snapshot", path).Stdout)
+			wantKept(t, filepath.Base(path), old, today, "errors")
 		}
 	})
 }
 
 func TestKeptSnapshotsGiveTheirReports(t *testing.T) {
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
-		for _, path := range matching(t, dir, "*.snapshot.json") {
+		for _, path := range mustGlob(t, dir, "*.snapshot.json") {
 			name := writeFile(t, filepath.Base(path), readFile(t, path)) // an error names it
 			wantKeptReport(t, strings.TrimSuffix(path, "snapshot.json")+"report.json", []string{"check", name}, "collected_at")
 		}
 	})
 }
 
-// Each config has every key of its day.
+// Each config uses every key that its release had.
 func TestKeptConfigsGiveTheirReports(t *testing.T) {
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
-		free := []string{"collected_at", "observed", "assumed"} // today may read more of the same files
-		wantKeptReport(t, filepath.Join(dir, "inputs.report.json"), []string{"check"}, free...)
-		wantKeptReport(t, filepath.Join(dir, "gate.json"), []string{"gate", "saved", "--stop", "2"}, free...)
+		mayDiffer := []string{"collected_at", "observed", "assumed"} // today may read more of the same files
+		wantKeptReport(t, filepath.Join(dir, "inputs.report.json"), []string{"check"}, mayDiffer...)
+		wantKeptReport(t, filepath.Join(dir, "gate.json"), []string{"gate", "saved", "--stop", "2"}, mayDiffer...)
 	})
 }
 
 func TestKeptBaselinesStillAccept(t *testing.T) {
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
 		path := filepath.Join(dir, "baseline.json")
 		entries, err := baseline.Read(path)
@@ -157,11 +161,11 @@ func TestKeptBaselinesStillAccept(t *testing.T) {
 	})
 }
 
-// A formatter such as jq -S puts schema_version last, and a file over 4 MiB is told from other JSON by how it starts.
+// A formatter such as jq -S puts schema_version last, but kafvet recognises a snapshot over 4 MiB by its start alone.
 func TestKeptSnapshotsAreFoundWithSortedKeys(t *testing.T) {
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
-		for _, path := range matching(t, dir, "*.snapshot.json") {
+		for _, path := range mustGlob(t, dir, "*.snapshot.json") {
 			snapshot := parseObject(t, readFile(t, path))
 			sorted, err := json.Marshal(snapshot)
 			must(t, err)
@@ -178,26 +182,31 @@ func TestKeptSnapshotsAreFoundWithSortedKeys(t *testing.T) {
 func TestNewerFormatIsRefusedByName(t *testing.T) {
 	healthy, err := filepath.Abs("../../examples/healthy")
 	must(t, err)
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
 		newer := func(from, to, version string) string {
 			return writeFile(t, to, strings.Replace(readFile(t, from), version+": 1", version+": 2", 1))
 		}
 		must(t, os.CopyFS("mixed", os.DirFS(healthy)))
 		snapshot := newer(filepath.Join(dir, "live.snapshot.json"), "mixed/next.json", `"schema_version"`)
+		nextBaseline := newer(filepath.Join(dir, "baseline.json"), "next.json", `"schema_version"`)
+		otherBaseline := writeFile(t, "other.json", `{"baseline": {}, "schema_version": 2}`)
+		nextConfig := newer(".kafvet.yaml", "next.yaml", "version")
+		otherConfig := writeFile(t, "other.yaml", "tiers: all\nnew_key: 1\nversion: 2\n")
 		for _, c := range []struct {
 			args    []string
 			refusal string
 		}{
 			{[]string{snapshot}, "mixed/next.json: the snapshot has schema_version 2"},
 			{[]string{"mixed"}, "mixed/next.json: the snapshot has schema_version 2"},
-			{[]string{"--baseline", newer(filepath.Join(dir, "baseline.json"), "next.json", `"schema_version"`)}, "next.json: the baseline has schema_version 2"},
-			{[]string{"--baseline", writeFile(t, "other.json", `{"baseline": {}, "schema_version": 2}`)}, "other.json: the baseline has schema_version 2"},
-			{[]string{"--config", newer(".kafvet.yaml", "next.yaml", "version")}, "next.yaml: the file has version 2"},
-			{[]string{"--config", writeFile(t, "other.yaml", "tiers: all\nnew_key: 1\nversion: 2\n")}, "other.yaml: the file has version 2"},
+			{[]string{"--baseline", nextBaseline}, "next.json: the baseline has schema_version 2"},
+			{[]string{"--baseline", otherBaseline}, "other.json: the baseline has schema_version 2"},
+			{[]string{"--config", nextConfig}, "next.yaml: the file has version 2"},
+			{[]string{"--config", otherConfig}, "other.yaml: the file has version 2"},
 		} {
 			got := kafvet(t, append([]string{"check"}, c.args...)...)
-			if want := "kafvet: " + c.refusal + ", and this kafvet reads up to 1: upgrade kafvet\n"; got.Code != 2 || got.Stderr != want {
+			want := "kafvet: " + c.refusal + ", and this kafvet reads up to 1: upgrade kafvet\n"
+			if got.Code != 2 || got.Stderr != want {
 				t.Errorf("%q: exit %d and %q, want 2 and %q", c.args, got.Code, got.Stderr, want)
 			}
 		}

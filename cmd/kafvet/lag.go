@@ -32,7 +32,8 @@ func lagCommand() *cobra.Command {
   unknown    some of it could not be read
   ok
 
---sample adds the trend and the time to catch up. The exit code is 0 whatever the statuses: to fail on them, use check.`,
+--sample adds the trend and the time to catch up. ` +
+			"The exit code is 0 whatever the statuses: to fail on them, use check.",
 		Example: `  kafvet lag -b kafka:9092
   kafvet lag -b kafka:9092 --group 'billing-*' --partitions --sample 2m
   kafvet lag groups-describe.txt --format json`,
@@ -47,23 +48,24 @@ func lagCommand() *cobra.Command {
 }
 
 func (l *lagFlags) run(cmd *cobra.Command, paths []string) error {
-	src, auditor, err := l.in.judging(cmd, paths)
+	src, auditor, err := l.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
-	src.only(cluster.Groups)
-	for _, live := range src.running() {
-		// A broker that hangs must leave time for the others' groups.
-		live.Groups, live.Skip, live.Patience = l.groups.match, append(live.Skip, cluster.Traffic), live.Timeout/3
+	src.skipAllBut(cluster.Groups)
+	for _, live := range src.liveClusters() {
+		live.Groups = l.groups.match
+		live.Skip = append(live.Skip, cluster.Traffic)
+		live.Patience = live.Timeout / 3 // a broker that hangs must leave time for the other brokers' groups
 	}
 	doc, err := src.loadOne(cmd.Context())
 	if err != nil {
 		return err
 	}
-	lag.Narrow(doc, l.groups.match)
+	lag.KeepGroups(doc, l.groups.match)
 	failures := problems(doc.Failures())
 	if !doc.Has(cluster.Groups) {
-		return cmp.Or(failures.orNil(), lag.WhyNoGroups(doc))
+		return cmp.Or(failures.orNil(), lag.NoGroupsError(doc))
 	}
 	statuses, err := auditor.Groups(cmd.Context(), doc)
 	if err != nil {
@@ -81,11 +83,13 @@ func (l *lagFlags) run(cmd *cobra.Command, paths []string) error {
 		err = printText(cmd, report.Text())
 	case "json":
 		err = printJSON(cmd, report)
-	default: // the metrics of a check that ran no rule
+	default: // prometheus: print the metrics of a check that ran no rule
 		result := auditor.Check(cmd.Context(), nil)
 		result.AddUnread(doc.Unread...)
-		result.Errors, result.Clusters = failures, []audit.Cluster{{
-			Name: doc.Name, CollectedAt: doc.CollectedAt, Kafka: doc.Kafka, Profile: doc.Profile, Observed: doc.Observed, Groups: statuses, Errors: failures,
+		result.Errors = failures
+		result.Clusters = []audit.Cluster{{
+			Name: doc.Name, CollectedAt: doc.CollectedAt, Kafka: doc.Kafka, Profile: doc.Profile,
+			Observed: doc.Observed, Groups: statuses, Errors: failures,
 		}}
 		err = (&outputFlags{format: l.format}).write(cmd, result, false).orNil()
 	}

@@ -47,7 +47,9 @@ func TestLagRequestsDoNotGrowWithGroups(t *testing.T) {
 	kafka, bootstrap := fakeGroups(t, 600)
 	requests := recordRequests(t, kafka)
 	wantEachBehind(t, cli.Lag(t, "-b", bootstrap), 600)
-	for name, most := range map[string]int{"ListGroups": 3, "DescribeGroups": 3, "OffsetFetch": 3, "ListOffsets": 4 + 8*16, "FindCoordinator": 0, "Fetch": 0} {
+	for name, most := range map[string]int{
+		"ListGroups": 3, "DescribeGroups": 3, "OffsetFetch": 3, "ListOffsets": 4 + 8*16, "FindCoordinator": 0, "Fetch": 0,
+	} {
 		if n := requests()[name]; n > most || n == 0 && most > 0 {
 			t.Errorf("%d %s requests, want at most %d", n, name, most)
 		}
@@ -64,16 +66,18 @@ func TestLagOnAClusterWithNoListGroups(t *testing.T) {
 	versions.SetMaxKeyVersion(kmsg.ListGroups.Int16(), -1)
 	_, bootstrap := fakeGroups(t, 1, kfake.MaxVersions(versions))
 	got := check(t, "-b", bootstrap, "--sample", "1ms")
-	if got.Want(t, audit.Undecided, "consumer-lag", "consumer-data-loss"); len(got.Errors) > 0 {
+	got.Want(t, audit.Undecided, "consumer-lag", "consumer-data-loss")
+	if len(got.Errors) > 0 {
 		t.Errorf("an API that is lacking is no failure: %q", got.Errors)
 	}
 	wantPhrases(t, kafvet(t, "lag", "-b", bootstrap).Stderr, "does not offer ListGroups")
 }
 
-// refuseListing has one broker answer ListGroups with an error, so many times.
+// refuseListing makes one broker answer ListGroups with an error a number of times, or always if times is negative.
 func refuseListing(kafka *kfake.Cluster, broker int32, times int) {
 	kafka.ControlKey(kmsg.ListGroups.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
-		if kafka.KeepControl(); kafka.CurrentNode() != broker || times == 0 {
+		kafka.KeepControl()
+		if kafka.CurrentNode() != broker || times == 0 {
 			return nil, nil, false
 		}
 		times--
@@ -104,9 +108,10 @@ func TestLagSaysWhoseGroupsAreMissing(t *testing.T) {
 
 func TestLagFollowsLeadersAndCoordinatorsThroughTheWindow(t *testing.T) {
 	kafka, bootstrap := fakeGroups(t, 12)
-	looks := 0
+	fetches := 0
 	kafka.ControlKey(kmsg.OffsetFetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-		if looks++; looks == 4 {
+		fetches++
+		if fetches == 4 {
 			go func() {
 				_ = kafka.MoveTopicPartition("orders", 0, (kafka.LeaderFor("orders", 0)+1)%3)
 				kafka.RehashCoordinators()
@@ -115,7 +120,8 @@ func TestLagFollowsLeadersAndCoordinatorsThroughTheWindow(t *testing.T) {
 		return nil, nil, false
 	})
 	got := cli.Lag(t, "-b", bootstrap, "--sample", "2s")
-	if wantEachBehind(t, got, 12); got.ByName["group-0"].Trend != "steady" {
+	wantEachBehind(t, got, 12)
+	if got.ByName["group-0"].Trend != "steady" {
 		t.Errorf("got %s", got.Stdout)
 	}
 }
@@ -127,9 +133,11 @@ func TestLagOfAnOfflinePartitionIsUnknown(t *testing.T) {
 		resp := r.ResponseKind().(*kmsg.MetadataResponse)
 		for id, address := range kafka.ListenAddrs() {
 			at, _ := net.ResolveTCPAddr("tcp", address)
-			resp.Brokers = append(resp.Brokers, kmsg.MetadataResponseBroker{NodeID: int32(id), Host: at.IP.String(), Port: int32(at.Port)})
+			broker := kmsg.MetadataResponseBroker{NodeID: int32(id), Host: at.IP.String(), Port: int32(at.Port)}
+			resp.Brokers = append(resp.Brokers, broker)
 		}
-		resp.Topics = []kmsg.MetadataResponseTopic{{Topic: new("orders"), Partitions: []kmsg.MetadataResponseTopicPartition{{Leader: -1, Replicas: []int32{0}}}}}
+		offline := []kmsg.MetadataResponseTopicPartition{{Leader: -1, Replicas: []int32{0}}}
+		resp.Topics = []kmsg.MetadataResponseTopic{{Topic: new("orders"), Partitions: offline}}
 		return resp, nil, true
 	})
 	got := cli.Lag(t, "-b", bootstrap)
@@ -142,7 +150,8 @@ func TestLagOfAnOfflinePartitionIsUnknown(t *testing.T) {
 
 func TestLagWhoseAgeCannotBeReadIsUnknown(t *testing.T) {
 	kafka, bootstrap := fakeGroups(t, 1)
-	client, err := kgo.NewClient(kgo.SeedBrokers(kafka.ListenAddrs()...), kgo.ConsumerGroup("group-0"), kgo.ConsumeTopics("orders"), kgo.DisableAutoCommit())
+	client, err := kgo.NewClient(kgo.SeedBrokers(kafka.ListenAddrs()...),
+		kgo.ConsumerGroup("group-0"), kgo.ConsumeTopics("orders"), kgo.DisableAutoCommit())
 	must(t, err)
 	defer client.Close()
 	clitest.ProduceAged(t, client, "orders", 0, 99, 0)

@@ -23,12 +23,12 @@ func leadersCommand() *cobra.Command {
   kafvet leaders -b kafka:9092 --sample 30s
   kafvet leaders topics-describe.txt --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			src, auditor, err := in.judging(cmd, paths)
+			src, auditor, err := in.sourceAndAuditor(cmd, paths)
 			if err != nil {
 				return err
 			}
-			src.only(cluster.Reassignments, cluster.LogDirs, cluster.Sizes)
-			doc, err := src.loadWhole(cmd.Context(), cluster.Topics, cluster.Partitions)
+			src.skipAllBut(cluster.Reassignments, cluster.LogDirs, cluster.Sizes)
+			doc, err := src.loadComplete(cmd.Context(), cluster.Topics, cluster.Partitions)
 			if err != nil {
 				return err
 			}
@@ -36,7 +36,8 @@ func leadersCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if report := leaders.Describe(doc, imbalance.Cause, imbalance.Brokers); format == "json" {
+			report := leaders.Describe(doc, imbalance.Cause, imbalance.Brokers)
+			if format == "json" {
 				err = printJSON(cmd, report)
 			} else {
 				err = printText(cmd, report.Text())

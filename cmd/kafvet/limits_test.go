@@ -15,10 +15,10 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-// reference is a way in which kafvet comes to open a file that no one has named on its command line.
+// reference is a way to make kafvet open a file that is not named on its command line.
 type reference struct {
 	file string
-	// from is the file that refers to it, if any, and text is what that holds.
+	// from is the file that refers to it, if any, and text is the content of from.
 	from, text string
 	args       string
 }
@@ -30,20 +30,26 @@ var references = map[string]reference{
 	"a policy folder":    {file: "a.rego", args: "--policy ."},
 	"Compose's .env":     {".env", "compose.yml", clitest.ComposeNode, ""},
 	"an env_file":        {"a.env", "compose.yml", clitest.ComposeNode + "    env_file: a.env\n", ""},
-	"a mount":            {"a.conf", "compose.yml", clitest.ComposeNode + "    volumes: [./a.conf:/mnt/shared/config/server.properties]\n", ""},
 	"extends":            {"base", "compose.yml", clitest.ComposeNode + "    extends: {file: base, service: a}\n", ""},
 	"an override":        {"compose.override.yml", "compose.yml", clitest.ComposeNode, ""},
 	"a kustomization":    {"kustomization.yaml", "topic.yaml", clitest.StrimziTopic, ""},
 	"Terraform's file()": {"name", "main.tf", clitest.TerraformTopic(`file("name")`), ""},
 	"a Terraform module": {"m/main.tf", "main.tf", `module "m" { source = "./m" }`, "main.tf"},
 	"tfvars":             {"terraform.tfvars", "main.tf", clitest.TerraformTopic(`"t"`), "main.tf"},
-	"a trust store":      {"trust.jks", "client", "security.protocol=SSL\nssl.truststore.location=trust.jks\n", "-b 127.0.0.1:1 --command-config client"},
+	"a mount": {
+		file: "a.conf", from: "compose.yml",
+		text: clitest.ComposeNode + "    volumes: [./a.conf:/mnt/shared/config/server.properties]\n",
+	},
+	"a trust store": {
+		file: "trust.jks", from: "client", text: "security.protocol=SSL\nssl.truststore.location=trust.jks\n",
+		args: "-b 127.0.0.1:1 --command-config client",
+	},
 }
 
-// lay writes the file that refers, and returns the arguments that lead to it.
-func (r reference) lay(t *testing.T) []string {
+// setUp writes the referring file, and returns the arguments that make kafvet follow the reference.
+func (r reference) setUp(t *testing.T) []string {
 	t.Helper()
-	besideHealthyCluster(t)
+	chdirBesideHealthyCluster(t)
 	must(t, os.Mkdir("m", 0o750))
 	if r.from != "" {
 		writeFile(t, r.from, r.text)
@@ -51,13 +57,14 @@ func (r reference) lay(t *testing.T) []string {
 	return strings.Fields("check " + r.args)
 }
 
-// namings are the ways to name a file outright. Each is followed by the file.
-var namings = []string{
-	"check", "check --config", "check --baseline", "check --data", "check --policy", "check -b 127.0.0.1:1 --command-config",
+// commandsNamingAFile are the command lines that name a file directly. A test appends the file.
+var commandsNamingAFile = []string{
+	"check", "check --config", "check --baseline", "check --data", "check --policy",
+	"check -b 127.0.0.1:1 --command-config",
 }
 
-// besideHealthyCluster moves to a folder that would pass, so that a file which is skipped there is a false pass.
-func besideHealthyCluster(t *testing.T) {
+// chdirBesideHealthyCluster moves to a folder that passes, so that silently skipping a file there gives a false pass.
+func chdirBesideHealthyCluster(t *testing.T) {
 	t.Helper()
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir+"/healthy", os.DirFS("../../examples/healthy")))
@@ -73,37 +80,37 @@ func writeSparse(t *testing.T, path, text string, size int64) {
 func TestFileOverTheLimit(t *testing.T) {
 	for name, r := range references {
 		t.Run(name, func(t *testing.T) {
-			args := r.lay(t)
+			args := r.setUp(t)
 			writeSparse(t, r.file, "", textfile.MaxSize+1)
 			kafvet(t, args...).WantRefusal(t, r.file, "over the limit of 64 MiB")
 		})
 	}
-	for _, naming := range namings {
-		t.Run(naming, func(t *testing.T) {
-			besideHealthyCluster(t)
+	for _, command := range commandsNamingAFile {
+		t.Run(command, func(t *testing.T) {
+			chdirBesideHealthyCluster(t)
 			writeSparse(t, "large.rego", "", textfile.MaxListingSize+1)
-			kafvet(t, strings.Fields(naming+" large.rego")...).WantRefusal(t, "large.rego", "over the limit of")
+			kafvet(t, strings.Fields(command+" large.rego")...).WantRefusal(t, "large.rego", "over the limit of")
 		})
 	}
 	t.Run("a snapshot", func(t *testing.T) {
-		besideHealthyCluster(t)
+		chdirBesideHealthyCluster(t)
 		writeSparse(t, "a.json", `{"schema_version": 1, "clusters": [`, textfile.MaxListingSize+1)
 		kafvet(t, "check").WantRefusal(t, "a.json: it is over the limit of 2048 MiB")
 	})
 	t.Run("stdin that never ends", func(t *testing.T) {
 		var stderr bytes.Buffer
-		code := run(t.Context(), []string{"check", "-"}, endless{}, new(bytes.Buffer), &stderr)
+		code := run(t.Context(), []string{"check", "-"}, endlessReader{}, new(bytes.Buffer), &stderr)
 		outcome{Code: code, Stderr: stderr.String()}.WantRefusal(t, "stdin", "over the limit of 64 MiB")
 	})
 }
 
-type endless struct{}
+type endlessReader struct{}
 
-func (endless) Read(p []byte) (int, error) { return copy(p, strings.Repeat("y\n", len(p))), nil }
+func (endlessReader) Read(p []byte) (int, error) { return copy(p, strings.Repeat("y\n", len(p))), nil }
 
-// What is Kafka's may come last, as in the output of helm template.
+// The Kafka resources may come last, as in the output of helm template.
 func TestLargeFileInAFolder(t *testing.T) {
-	besideHealthyCluster(t)
+	chdirBesideHealthyCluster(t)
 	padding := strings.Repeat("# "+strings.Repeat("x", 1021)+"\n", 5<<10)
 	writeFile(t, "all.yaml", padding+clitest.StrimziTopic)
 	check(t).Finding(t, "replication-factor", "topic t")
@@ -133,7 +140,7 @@ func TestLogThatUnpacksWithoutEnd(t *testing.T) {
 func TestNestingAndExpansion(t *testing.T) {
 	for name, input := range clitest.PastLimits() {
 		t.Run(name, func(t *testing.T) {
-			besideHealthyCluster(t)
+			chdirBesideHealthyCluster(t)
 			for path, text := range input.Files {
 				writeFile(t, path, text)
 			}
@@ -147,7 +154,7 @@ func TestNestingAndExpansion(t *testing.T) {
 }
 
 func TestLongChainOfMergesIsFollowed(t *testing.T) {
-	besideHealthyCluster(t)
+	chdirBesideHealthyCluster(t)
 	merges := "m0: &m0 {unclean.leader.election.enable: true}\n" + clitest.Chain("m%[1]d: &m%[1]d {<<: *m%[2]d}", 1100)
 	writeFile(t, "a.yaml", merges+strings.Replace(clitest.StrimziTopic, "replicas: 1", "replicas: 3, config: *m1100", 1))
 	check(t).Want(t, audit.Failed, "unclean-election")
@@ -155,7 +162,7 @@ func TestLongChainOfMergesIsFollowed(t *testing.T) {
 
 // A large snapshot is read from the disk piece by piece, and a small one from memory.
 func TestLargeSnapshotIsReadAsASmallOne(t *testing.T) {
-	besideHealthyCluster(t)
+	chdirBesideHealthyCluster(t)
 	writeFile(t, "topic.yaml", clitest.StrimziTopic)
 	small := kafvet(t, "snapshot", "topic.yaml").Stdout
 	large := strings.Replace(small, `"topics": [`, strings.Repeat("\n", 5<<20)+`"topics": [`, 1)

@@ -20,8 +20,10 @@ type logFlags struct {
 
 func (l *logFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&l.paths, "logs", nil, "read the server logs at `PATH`: a file, a folder, or - for stdin; repeatable")
-	flags.Var(&l.since, "logs-since", "count only log records from `TIME` on: a date, a date and time, or an age such as 24h or 7d")
+	flags.StringArrayVar(&l.paths, "logs", nil,
+		"read the server logs at `PATH`: a file, a folder, or - for stdin; repeatable")
+	flags.Var(&l.since, "logs-since",
+		"count only log records from `TIME` on: a date, a date and time, or an age such as 24h or 7d")
 	l.until.endOfDay = true
 	flags.Var(&l.until, "logs-until", "count only log records before `TIME`; a date includes that day")
 }
@@ -38,7 +40,7 @@ func (l *logFlags) apply(opts *loader.Options) error {
 	return nil
 }
 
-// logTime is a flag for one end of the time whose records count.
+// logTime is a flag for the start or the end of the period whose log records count.
 type logTime struct {
 	text string
 	time time.Time
@@ -56,7 +58,7 @@ func (t *logTime) Set(text string) (err error) {
 	return err
 }
 
-// parseLogTime takes a time with no zone to be in that of now.
+// parseLogTime reads an age, a date, or a date and time. A time with no zone is in the zone of now.
 func parseLogTime(text string, now time.Time, endOfDay bool) (time.Time, error) {
 	if age, err := time.ParseDuration(text); err == nil && age > 0 {
 		return now.Add(-age), nil

@@ -17,7 +17,8 @@ import (
 
 func TestLoggingExamplesPass(t *testing.T) {
 	got := check(t, "--strict", "--fail-on", "info", "../../examples/logging")
-	if got.Want(t, audit.Passed, "log-unbounded", "log-level", "log-separation"); got.Code != 0 {
+	got.Want(t, audit.Passed, "log-unbounded", "log-level", "log-separation")
+	if got.Code != 0 {
 		t.Errorf("exit %d\n%s", got.Code, got.Stdout)
 	}
 	cli.WantSnapshotAgrees(t, "../../examples/logging")
@@ -35,7 +36,9 @@ func TestCorpusLogConfigs(t *testing.T) {
 		"config":          nil,
 		"default-logging": nil,
 	}
-	stock := slices.DeleteFunc(kafkatest.Corpus(t, "properties"), func(path string) bool { return !strings.HasPrefix(filepath.Base(path), "log4j") })
+	stock := slices.DeleteFunc(kafkatest.Corpus(t, "properties"), func(path string) bool {
+		return !strings.HasPrefix(filepath.Base(path), "log4j")
+	})
 	found := map[string][]string{}
 	for _, path := range append(stock, kafkatest.Corpus(t, "log4j")...) {
 		got := check(t, path)
@@ -64,12 +67,13 @@ func TestLoggersThatCannotBeRead(t *testing.T) {
 		"denied":      {kerr.ClusterAuthorizationFailed.Code, "lacks the ACL DescribeConfigs on the cluster", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			kafka, bootstrap := fake(t)
+			kafka, bootstrap := fakeCluster(t)
 			kafka.ControlKey(kmsg.DescribeConfigs.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
 				kafka.KeepControl()
 				resp := req.ResponseKind().(*kmsg.DescribeConfigsResponse)
 				resp.Resources = []kmsg.DescribeConfigsResponseResource{{ErrorCode: c.code}}
-				return resp, nil, req.(*kmsg.DescribeConfigsRequest).Resources[0].ResourceType == kmsg.ConfigResourceTypeBrokerLogger
+				kind := req.(*kmsg.DescribeConfigsRequest).Resources[0].ResourceType
+				return resp, nil, kind == kmsg.ConfigResourceTypeBrokerLogger
 			})
 			got := check(t, "-b", bootstrap)
 			got.Want(t, audit.Undecided, "log-level")
@@ -85,7 +89,7 @@ func TestLogrotateJoinsTheLog4jFileAboveIt(t *testing.T) {
 	const stanza = "/var/log/kafka/*.log {\n daily\n rotate 7\n copytruncate\n}\n"
 	for folder, status := range map[string]audit.Status{"prod/logrotate.d": audit.Passed, "dev": audit.Failed} {
 		t.Chdir(t.TempDir())
-		layOut(t, map[string]string{"prod/log4j.properties": brokerLog4j, folder + "/kafka": stanza})
+		applyFiles(t, map[string]string{"prod/log4j.properties": brokerLog4j, folder + "/kafka": stanza})
 		if got := check(t, "."); (len(got.Of("log-unbounded")) == 0) != (status == audit.Passed) {
 			t.Errorf("with logrotate in %s, want %s:\n%s", folder, status, got.Stdout)
 		}
@@ -93,10 +97,15 @@ func TestLogrotateJoinsTheLog4jFileAboveIt(t *testing.T) {
 }
 
 func TestAConsoleConfigIsABrokersOnlyBesideItsFile(t *testing.T) {
-	const console = "log4j.rootLogger=INFO, out\nlog4j.appender.out=org.apache.log4j.ConsoleAppender\nlog4j.logger.kafka=DEBUG\n"
-	for file, findings := range map[string]int{"kafka/log4j.properties": 1, "kafka/tools-log4j.properties": 0, "kafka/app/log4j.properties": 0} {
+	const console = "log4j.rootLogger=INFO, out\nlog4j.appender.out=org.apache.log4j.ConsoleAppender\n" +
+		"log4j.logger.kafka=DEBUG\n"
+	for file, findings := range map[string]int{
+		"kafka/log4j.properties": 1, "kafka/tools-log4j.properties": 0, "kafka/app/log4j.properties": 0,
+	} {
 		t.Chdir(t.TempDir())
-		layOut(t, map[string]string{"kafka/server.properties": "process.roles=broker\nnode.id=1\nlog.dirs=/data\n", file: console})
+		applyFiles(t, map[string]string{
+			"kafka/server.properties": "process.roles=broker\nnode.id=1\nlog.dirs=/data\n", file: console,
+		})
 		if got := check(t, "."); len(got.Of("log-level")) != findings || got.Code == 2 {
 			t.Errorf("%s: want %d of log-level:\n%s", file, findings, got.Stdout)
 		}
@@ -112,7 +121,7 @@ func TestARootLoggerThatWritesNowhere(t *testing.T) {
 	} {
 		t.Run(root, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			layOut(t, map[string]string{"log4j.properties": "log4j.rootLogger=" + root + rest})
+			applyFiles(t, map[string]string{"log4j.properties": "log4j.rootLogger=" + root + rest})
 			check(t, ".").Want(t, status, "log-level")
 		})
 	}
@@ -150,7 +159,7 @@ spec:
 	} {
 		t.Run(c.version+" "+c.logger, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			layOut(t, map[string]string{"kafka.yaml": fmt.Sprintf(resource, c.version, c.logger)})
+			applyFiles(t, map[string]string{"kafka.yaml": fmt.Sprintf(resource, c.version, c.logger)})
 			got := check(t, ".")
 			got.Want(t, c.status, "log-level")
 			for _, f := range got.Of("log-level") {

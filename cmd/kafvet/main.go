@@ -24,7 +24,7 @@ var errRefused = errors.New("refused")
 // errInterrupted is exit 2, after Ctrl-C or SIGTERM.
 var errInterrupted = errors.New("interrupted")
 
-// problems is exit 2, like any other error, but with a line for each.
+// problems is an error with several messages. It gives exit 2 like any other, and run prints each on its own line.
 type problems []string
 
 func (p problems) Error() string { return strings.Join(p, "; ") }
@@ -45,7 +45,7 @@ func (p problems) orNil() error {
 }
 
 func main() {
-	paceCollector()
+	tuneGC()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)   // a second Ctrl-C ends the process at once
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error like any other, and exit 2
@@ -74,8 +74,7 @@ Exit codes: 0 passed, 1 findings or not safe, 2 the job was not fully done.`,
 	root.SetVersionTemplate("kafvet {{.Version}}\n")
 	root.AddCommand(
 		checkCommand(), diffCommand(), inputsCommand(), initCommand(), gateCommand(), leadersCommand(), lagCommand(),
-		fixCommand(),
-		planCommand(), snapshotCommand(), explainCommand(), rulesCommand(), testCommand(), versionCommand(),
+		fixCommand(), planCommand(), snapshotCommand(), explainCommand(), rulesCommand(), testCommand(), versionCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
@@ -87,7 +86,7 @@ Exit codes: 0 passed, 1 findings or not safe, 2 the job was not fully done.`,
 
 	err := root.ExecuteContext(ctx)
 	switch {
-	case ctx.Err() != nil: // whatever else went wrong came of that, and a script must not go on
+	case ctx.Err() != nil: // the interrupt caused any other error, and a calling script must stop
 		err = errInterrupted
 	case err == nil:
 		return 0
@@ -96,7 +95,7 @@ Exit codes: 0 passed, 1 findings or not safe, 2 the job was not fully done.`,
 	}
 	lines, ok := errors.AsType[problems](err)
 	if !ok {
-		lines = problems{strings.Join(strings.Fields(err.Error()), " ")} // cobra's run over several lines
+		lines = problems{strings.Join(strings.Fields(err.Error()), " ")} // cobra's errors span several lines
 	}
 	for _, line := range lines {
 		fmt.Fprintln(stderr, "kafvet:", quote.Line(line))

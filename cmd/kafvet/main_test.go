@@ -60,11 +60,12 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// commit commits all of the working folder, which it makes a repository if it is none.
+// commit commits all of the working folder, and first makes it a repository if needed.
 func commitAll(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(ts.Exec("git", "init", "--quiet", "--initial-branch", "main"))
 	ts.Check(ts.Exec("git", "add", "--all"))
-	ts.Check(ts.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "change"))
+	ts.Check(ts.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com",
+		"commit", "--quiet", "--message", "change"))
 }
 
 // only PROGRAM... leaves no other programs on PATH.

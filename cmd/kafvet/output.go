@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,8 +21,8 @@ import (
 	"github.com/kafvet/kafvet/report"
 )
 
-// widest keeps lines readable on a very wide terminal.
-const widest = 120
+// maxWidth keeps lines readable on a very wide terminal.
+const maxWidth = 120
 
 // outputFlags say where a result goes.
 type outputFlags struct {
@@ -57,8 +59,8 @@ func (o *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "in text, show every cause, resource and fix")
 }
 
-// has reports whether some report is written in a format.
-func (o *outputFlags) has(format string) bool {
+// hasFormat reports whether some report is written in a format.
+func (o *outputFlags) hasFormat(format string) bool {
 	return o.format == format || slices.ContainsFunc(o.files, func(f reportFile) bool { return f.format == format })
 }
 
@@ -68,7 +70,9 @@ func (o *outputFlags) write(cmd *cobra.Command, result *audit.Result, strict boo
 		return problems{errInterrupted.Error()}
 	}
 	var failures problems
-	opts := report.Options{Version: version(), Time: time.Now(), Strict: strict, Verbose: o.verbose, RepoPath: repoPaths()}
+	opts := report.Options{
+		Version: version(), Time: time.Now(), Strict: strict, Verbose: o.verbose, RepoPath: cachedRepoPath(),
+	}
 	for _, file := range o.files {
 		var text bytes.Buffer
 		err := file.write(&text, result, opts)
@@ -80,7 +84,8 @@ func (o *outputFlags) write(cmd *cobra.Command, result *audit.Result, strict boo
 		}
 	}
 	if width, ok := terminalWidth(cmd.OutOrStdout()); ok {
-		opts.Width, opts.Color = min(width, widest), os.Getenv("NO_COLOR") == ""
+		opts.Width = min(width, maxWidth)
+		opts.Color = os.Getenv("NO_COLOR") == ""
 	}
 	write, err := report.For(o.format)
 	if err == nil {
@@ -92,9 +97,8 @@ func (o *outputFlags) write(cmd *cobra.Command, result *audit.Result, strict boo
 	return failures
 }
 
-// repoPaths returns a function that makes a path relative to the root of its
-// git repository or, outside one, to the working folder.
-func repoPaths() func(string) string {
+// cachedRepoPath returns repoPath with a cache in front of it.
+func cachedRepoPath() func(string) string {
 	known := map[string]string{}
 	return func(path string) string {
 		if _, ok := known[path]; !ok {
@@ -104,16 +108,32 @@ func repoPaths() func(string) string {
 	}
 }
 
+// repoPath makes a path relative to the root of its git repository or, outside one, to the working folder.
 func repoPath(path string) string {
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return path
 	}
 	root := textfile.RepoRoot(filepath.Dir(abs))
-	// A code host knows a file only where it really is, and not through a link.
+	// A code host knows a file only by its real path, not through a symbolic link.
 	realRoot, rootErr := filepath.EvalSymlinks(root)
-	if target, err := filepath.EvalSymlinks(abs); root != "" && errors.Join(rootErr, err) == nil && textfile.Within(realRoot, target) {
+	target, err := filepath.EvalSymlinks(abs)
+	if root != "" && errors.Join(rootErr, err) == nil && textfile.Within(realRoot, target) {
 		return textfile.Relative(realRoot, target)
 	}
 	return textfile.Relative(cmp.Or(root, "."), abs)
+}
+
+func printJSON(cmd *cobra.Command, value any) error { return encodeJSON(cmd.OutOrStdout(), value) }
+
+func encodeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func printText(cmd *cobra.Command, text string) error {
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	return err
 }

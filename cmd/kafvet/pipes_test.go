@@ -18,15 +18,15 @@ import (
 func TestReferenceToAPipeIsRefused(t *testing.T) {
 	for name, r := range references {
 		t.Run(name, func(t *testing.T) {
-			args := r.lay(t)
+			args := r.setUp(t)
 			must(t, syscall.Mkfifo(r.file, 0o600))
 			kafvet(t, args...).WantRefusal(t, r.file, "it is a pipe, a socket or a device")
 		})
 	}
 }
 
-func TestWalkPassesOverWhatIsNoFile(t *testing.T) {
-	besideHealthyCluster(t)
+func TestWalkSkipsIrregularFiles(t *testing.T) {
+	chdirBesideHealthyCluster(t)
 	writeFile(t, "ignored/topic.yaml", clitest.StrimziTopic)
 	writeFile(t, "healthy/.gitignore", "")
 	commit(t)
@@ -43,7 +43,8 @@ func TestWalkPassesOverWhatIsNoFile(t *testing.T) {
 	t.Cleanup(func() { must(t, socket.Close()) })
 
 	got := check(t)
-	if got.Finding(t, "replication-factor", "topic t"); got.Code != 1 {
+	got.Finding(t, "replication-factor", "topic t")
+	if got.Code != 1 {
 		t.Errorf("exit code %d: %s", got.Code, got.Stderr)
 	}
 	must(t, os.Symlink("loop.properties", "loop.properties"))
@@ -51,10 +52,15 @@ func TestWalkPassesOverWhatIsNoFile(t *testing.T) {
 }
 
 func TestPipeNamedOutrightIsRead(t *testing.T) {
-	besideHealthyCluster(t)
+	chdirBesideHealthyCluster(t)
 	for pipe, text := range map[string]string{
-		"topic": clitest.StrimziTopic, "config": "rules: {replication-factor: {severity: info}}", "data": "a: 1", "baseline": `{"baseline": []}`,
-		"rule.rego": "package kafvet.rules.piped\nfindings contains {\"resource\": {\"kind\": \"cluster\", \"name\": input.name}, \"message\": \"m\"} if data.user.a == 1\n",
+		"topic":    clitest.StrimziTopic,
+		"config":   "rules: {replication-factor: {severity: info}}",
+		"data":     "a: 1",
+		"baseline": `{"baseline": []}`,
+		"rule.rego": `package kafvet.rules.piped
+findings contains {"resource": {"kind": "cluster", "name": input.name}, "message": "m"} if data.user.a == 1
+`,
 	} {
 		must(t, syscall.Mkfifo(pipe, 0o600))
 		go func() { _ = os.WriteFile(pipe, []byte(text), 0o600) }() // a failure shows in what is read
@@ -67,12 +73,12 @@ func TestPipeNamedOutrightIsRead(t *testing.T) {
 }
 
 func TestCtrlCEndsAWait(t *testing.T) {
-	for _, naming := range append(namings, "check --logs", "check -", "check --logs -") {
-		t.Run(naming, func(t *testing.T) {
-			besideHealthyCluster(t)
+	for _, command := range append(commandsNamingAFile, "check --logs", "check -", "check --logs -") {
+		t.Run(command, func(t *testing.T) {
+			chdirBesideHealthyCluster(t)
 			must(t, syscall.Mkfifo("pipe.rego", 0o600))
-			args := strings.Fields(naming)
-			if !strings.HasSuffix(naming, "-") {
+			args := strings.Fields(command)
+			if !strings.HasSuffix(command, "-") {
 				args = append(args, "pipe.rego")
 			}
 			var stderr bytes.Buffer
@@ -81,7 +87,7 @@ func TestCtrlCEndsAWait(t *testing.T) {
 			pipe, err := cmd.StdinPipe()
 			must(t, err)
 			must(t, cmd.Start())
-			if !strings.HasSuffix(naming, "-") {
+			if !strings.HasSuffix(command, "-") {
 				pipe, err = os.OpenFile("pipe.rego", os.O_WRONLY, 0)
 				must(t, err)
 			}

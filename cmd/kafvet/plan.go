@@ -26,7 +26,9 @@ func planCommand() *cobra.Command {
 			return errors.New("say which plan: restart, election, reorder, replicas, fixes or recover")
 		},
 	}
-	cmd.AddCommand(restartCommand(), electionCommand(), reorderCommand(), replicasCommand(), planFixesCommand(), recoverCommand())
+	cmd.AddCommand(
+		restartCommand(), electionCommand(), reorderCommand(), replicasCommand(), planFixesCommand(), recoverCommand(),
+	)
 	return cmd
 }
 
@@ -44,22 +46,33 @@ func (p *leaderPlanFlags) register(cmd *cobra.Command) {
 }
 
 func (p *leaderPlanFlags) load(cmd *cobra.Command, paths []string) (*cluster.Document, error) {
-	src, err := p.source(cmd, paths)
+	src, err := p.newSource(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
-	src.only(cluster.Reassignments)
+	src.skipAllBut(cluster.Reassignments)
 	return p.loadFrom(cmd, src)
 }
 
-// loadFrom reads the cluster, which must be whole in the sections that all these plans need, and in some more.
-func (p *leaderPlanFlags) loadFrom(cmd *cobra.Command, src *source, more ...cluster.Section) (*cluster.Document, error) {
+// loadFrom reads the cluster. The sections that all these plans need must be complete, and so must any in more.
+func (p *leaderPlanFlags) loadFrom(
+	cmd *cobra.Command, src *source, more ...cluster.Section,
+) (*cluster.Document, error) {
 	// A plan that touched a partition in the middle of a move would cancel that move.
-	doc, err := src.loadWhole(cmd.Context(), append(more, cluster.Topics, cluster.Partitions, cluster.Reassignments)...)
-	if err == nil && p.topics != nil && !slices.ContainsFunc(doc.Topics, func(t cluster.Topic) bool { return p.topics.match(t.Name) }) {
-		err = errors.New("--topic matches no topic")
+	needed := append([]cluster.Section{cluster.Topics, cluster.Partitions, cluster.Reassignments}, more...)
+	doc, err := src.loadComplete(cmd.Context(), needed...)
+	if err != nil {
+		return nil, err
 	}
-	return doc, err
+	return doc, checkTopicFlag(p.topics, doc)
+}
+
+// checkTopicFlag returns an error if --topic is given and matches none of a cluster's topics.
+func checkTopicFlag(topics globs, doc *cluster.Document) error {
+	if topics != nil && !slices.ContainsFunc(doc.Topics, func(t cluster.Topic) bool { return topics.match(t.Name) }) {
+		return errors.New("--topic matches no topic")
+	}
+	return nil
 }
 
 func electionCommand() *cobra.Command {

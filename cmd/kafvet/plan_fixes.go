@@ -28,7 +28,8 @@ func planFixesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fixes --out DIR [PATH...]",
 		Short: "Write a script for all that Kafka's tools can mend, in a safe order, and one for the way back",
-		Long: `Fixes writes DIR/fixes.sh and DIR/rollback.sh, with their JSON files. Each step was first tried on a copy of what
+		Long: "Fixes writes DIR/fixes.sh and DIR/rollback.sh, with their JSON files. " +
+			`Each step was first tried on a copy of what
 was read. Give the cluster's files as PATH too: what they own is then left to kafvet fix.`,
 		Example: `  kafvet plan fixes -b kafka:9092 --bootstrap-controller controller:9093 --out mend
   less mend/fixes.sh
@@ -49,12 +50,12 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 	case p.throttle <= 0:
 		return errors.New("--throttle must be above zero")
 	}
-	src, auditor, err := p.in.judging(cmd, paths)
+	src, auditor, err := p.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
-	src.only(cluster.Reassignments, cluster.LogDirs, cluster.Disks, cluster.Sizes, cluster.ACLs)
-	doc, err := src.loadWhole(cmd.Context(), cluster.Topics, cluster.Partitions, cluster.Reassignments)
+	src.skipAllBut(cluster.Reassignments, cluster.LogDirs, cluster.Disks, cluster.Sizes, cluster.ACLs)
+	doc, err := src.loadComplete(cmd.Context(), cluster.Topics, cluster.Partitions, cluster.Reassignments)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	files := planned.Files(p.throttle)
-	kept, err := keepEarlierScript(p.out, files)
+	archive, err := archiveEarlierScript(p.out, files)
 	if err != nil {
 		return err
 	}
@@ -76,8 +77,8 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	text := planned.Summary()
-	if kept != "" {
-		text += "The plan that was there is now in " + quote.Line(kept) + ".\n"
+	if archive != "" {
+		text += "The plan that was there is now in " + quote.Line(archive) + ".\n"
 	}
 	if !planned.Empty() {
 		text += fmt.Sprintf("Read %s, and run it. %s is the way back.\n",
@@ -89,9 +90,9 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 	return problems(doc.Failures()).orNil()
 }
 
-// keepEarlierScript moves another plan out of the way, as its way back may still be needed. It returns the folder
-// that then has it, or "" if there is none or the new plan has the same way back.
-func keepEarlierScript(dir string, files map[string][]byte) (string, error) {
+// archiveEarlierScript moves an earlier plan into a subfolder, because its rollback may still be needed. It returns
+// that folder, or "" if there is no earlier plan or the new one has the same rollback.
+func archiveEarlierScript(dir string, files map[string][]byte) (string, error) {
 	differs := func(name string) bool {
 		old, err := os.ReadFile(filepath.Join(dir, name))
 		return err == nil && !bytes.Equal(old, files[name])
@@ -99,18 +100,20 @@ func keepEarlierScript(dir string, files map[string][]byte) (string, error) {
 	if !slices.ContainsFunc([]string{script.RollbackFile, script.RollbackMoveFile}, differs) {
 		return "", nil
 	}
-	kept, err := os.MkdirTemp(dir, "earlier-")
+	archive, err := os.MkdirTemp(dir, "earlier-")
 	if err != nil {
 		return "", err
 	}
 	for _, name := range []string{
-		script.FixesFile, script.RollbackFile, script.MoveFile, script.RollbackMoveFile, script.ElectionFile, script.MoveStartedFile,
+		script.FixesFile, script.RollbackFile, script.MoveFile, script.RollbackMoveFile,
+		script.ElectionFile, script.MoveStartedFile,
 	} {
-		if err := os.Rename(filepath.Join(dir, name), filepath.Join(kept, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Rename(filepath.Join(dir, name), filepath.Join(archive, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
 	}
-	return kept, nil
+	return archive, nil
 }
 
 func writeScript(dir string, files map[string][]byte) error {

@@ -19,12 +19,17 @@ import (
 
 // neglectedCluster returns a running cluster with a default min ISR of 1, and topics of any layout, tier and settings.
 func neglectedCluster(random *rand.Rand) *cluster.Document {
-	defaults := cluster.Config{cluster.MinISRKey: cluster.ValueOf(int64(1)), cluster.UncleanElectionKey: cluster.ValueOf(random.IntN(2) == 0)}
+	defaults := cluster.Config{
+		cluster.MinISRKey:          cluster.ValueOf(int64(1)),
+		cluster.UncleanElectionKey: cluster.ValueOf(random.IntN(2) == 0),
+	}
 	dynamic := cluster.Origin{Place: cluster.Place{Source: cluster.FromDynamicDefault}}
 	origins := cluster.Origins{cluster.MinISRKey: dynamic, cluster.UncleanElectionKey: dynamic}
 	doc := &cluster.Document{
 		Name: "bus", Kafka: cluster.Kafka{Version: "3.9", Mode: cluster.ZooKeeper, BootstrapServer: "127.0.0.1:1"},
-		Observed:    []cluster.Section{cluster.BrokerCount, cluster.Nodes, cluster.Partitions, cluster.Reassignments, cluster.Topics},
+		Observed: []cluster.Section{
+			cluster.BrokerCount, cluster.Nodes, cluster.Partitions, cluster.Reassignments, cluster.Topics,
+		},
 		BrokerCount: 2 + random.IntN(4), TopicDefaults: defaults, TopicDefaultOrigins: origins,
 	}
 	for id := range int32(doc.BrokerCount) {
@@ -47,7 +52,8 @@ func neglectedCluster(random *rand.Rand) *cluster.Document {
 			for _, broker := range random.Perm(doc.BrokerCount)[:factor] {
 				replicas = append(replicas, int32(broker))
 			}
-			topic.Partitions = append(topic.Partitions, cluster.Partition{ID: id, Leader: replicas[random.IntN(factor)], Replicas: replicas, ISR: replicas})
+			partition := cluster.Partition{ID: id, Leader: replicas[random.IntN(factor)], Replicas: replicas, ISR: replicas}
+			topic.Partitions = append(topic.Partitions, partition)
 		}
 		doc.Topics = append(doc.Topics, topic)
 	}
@@ -68,14 +74,17 @@ func TestScriptDoesNoHarmAndLeavesNothingForASecond(t *testing.T) {
 				t.Errorf("round %d: %v", round, harm)
 			}
 		}
-		durability := []string{"min-isr", "min-isr-default", "min-isr-headroom", "replication-factor", "unclean-election", "rack-spread"}
+		durability := []string{
+			"min-isr", "min-isr-default", "min-isr-headroom", "replication-factor", "unclean-election", "rack-spread",
+		}
 		for _, f := range first.After.Findings {
 			if doc.BrokerCount >= 3 && slices.Contains(durability, f.Rule) {
 				t.Errorf("round %d: %s is left on %v:\n%s", round, f.Rule, f.Resource, first.Summary())
 			}
 		}
 		second, err := script.Plan(t.Context(), first.After.Document, auditor.Judge, 80)
-		if must(t, err); !second.Empty() {
+		must(t, err)
+		if !second.Empty() {
 			t.Errorf("round %d: after\n%sa second plan has\n%s", round, first.Summary(), second.Summary())
 		}
 	}
@@ -101,8 +110,9 @@ func TestScriptKeepsNamesAsText(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), filepath.Join("out", file))
 		cmd.Env = []string{"PATH=." + string(os.PathListSeparator) + os.Getenv("PATH")}
 		output, err := cmd.CombinedOutput()
-		want := fmt.Sprintf("<--bootstrap-server><%[1]s><--command-config><%[1]s><--entity-type><topics><--entity-name=%[1]s>", name)
-		if _, notRun := os.Stat("ran"); err != nil || notRun == nil || !strings.Contains(string(output), want) {
+		want := fmt.Sprintf("<--bootstrap-server><%[1]s><--command-config><%[1]s>"+
+			"<--entity-type><topics><--entity-name=%[1]s>", name)
+		if _, statErr := os.Stat("ran"); err != nil || statErr == nil || !strings.Contains(string(output), want) {
 			t.Errorf("%s: %v\n%s", file, err, output)
 		}
 	}

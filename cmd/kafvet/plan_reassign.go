@@ -39,9 +39,9 @@ func checkBrokers(cmd *cobra.Command, flag string, ids []int32, doc *cluster.Doc
 	return nil
 }
 
-// withhold refuses a plan that would add an error, and says which.
-func withhold(cmd *cobra.Command, harms []fix.Harm) error {
-	errs := harmsOf(harms, fix.Error)
+// refuseIfHarmful refuses a plan that would add findings of severity error, and prints them.
+func refuseIfHarmful(cmd *cobra.Command, harms []fix.Harm) error {
+	errs := describeHarms(harms, fix.Error)
 	if errs == "" {
 		return nil
 	}
@@ -50,18 +50,20 @@ func withhold(cmd *cobra.Command, harms []fix.Harm) error {
 	return errRefused
 }
 
-// harmsOf lists the harms of one severity, with a line for all that share a rule and a summary.
-func harmsOf(harms []fix.Harm, severity fix.Severity) (lines string) {
+// describeHarms lists the harms of one severity. Those with the same rule and summary share a line.
+func describeHarms(harms []fix.Harm, severity fix.Severity) (lines string) {
 	type cause struct{ rule, summary string }
 	var causes []cause
 	resources := map[cause][]cluster.Resource{}
 	for _, harm := range harms {
-		if c := (cause{harm.Rule, harm.Summary}); harm.Severity == severity {
-			if resources[c] == nil {
-				causes = append(causes, c)
-			}
-			resources[c] = append(resources[c], harm.Resource)
+		if harm.Severity != severity {
+			continue
 		}
+		c := cause{harm.Rule, harm.Summary}
+		if resources[c] == nil {
+			causes = append(causes, c)
+		}
+		resources[c] = append(resources[c], harm.Resource)
 	}
 	for _, c := range causes {
 		where := resources[c][0].String()
@@ -76,10 +78,12 @@ func harmsOf(harms []fix.Harm, severity fix.Severity) (lines string) {
 	return lines
 }
 
-// print writes the way back to its file, the advice to stderr and the plan to stdout.
+// print writes the rollback to its file, the advice to stderr and the plan to stdout.
 func (r *reassignFlags) print(cmd *cobra.Command, forward, rollback plan.Reassignment, advice string) error {
-	// A run that finds the plan applied must not replace the way back from it.
-	if _, missing := os.Stat(r.rollback); r.rollback != "" && (len(forward.Partitions) > 0 || missing != nil) {
+	// Once a plan is applied, a second run plans nothing. It must not overwrite the first run's rollback.
+	_, statErr := os.Stat(r.rollback)
+	keepExisting := len(forward.Partitions) == 0 && statErr == nil
+	if r.rollback != "" && !keepExisting {
 		text, _ := json.Marshal(rollback) // it holds only numbers and strings
 		if err := atomicfile.Write(r.rollback, append(text, '\n')); err != nil {
 			return err

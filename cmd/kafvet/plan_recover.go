@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -38,25 +37,26 @@ and gives the steps that make Kafka elect the best of them. Each stop among thos
 }
 
 func (r *recoverFlags) run(cmd *cobra.Command, paths []string) error {
-	src, auditor, err := r.in.judging(cmd, paths)
+	src, auditor, err := r.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
-	src.forGate(cluster.OfflineLogs)
+	src.limitToGate(cluster.OfflineLogs)
 	doc, err := src.loadOne(cmd.Context())
 	if err != nil {
 		return err
 	}
 	// In an outage, a plan for the partitions that were seen is better than none.
-	unseen := unseenPartitions(doc)
-	if len(unseen) == 0 && r.topics != nil &&
-		!slices.ContainsFunc(doc.Topics, func(t cluster.Topic) bool { return r.topics.match(t.Name) }) {
-		return errors.New("--topic matches no topic")
+	gaps := partitionGaps(doc)
+	if len(gaps) == 0 {
+		if err := checkTopicFlag(r.topics, doc); err != nil {
+			return err
+		}
 	}
 	opts := plan.RecoveryOptions{Chosen: r.topics.match, GateArgs: r.gateArgs(src, doc)}
 	recovery := maintenance.PlanRecovery(cmd.Context(), auditor, doc, r.allowOffline, opts)
-	if len(recovery.Partitions) == 0 && len(unseen) > 0 {
-		return unseen
+	if len(recovery.Partitions) == 0 && len(gaps) > 0 {
+		return gaps
 	}
 	if r.format == "json" {
 		err = printJSON(cmd, recovery)
@@ -64,21 +64,21 @@ func (r *recoverFlags) run(cmd *cobra.Command, paths []string) error {
 		err = printText(cmd, recovery.Text())
 	}
 	if n := len(recovery.Undecided()); n > 0 {
-		unseen = append(unseen, fmt.Sprintf("offline partitions with a live replica that could not be read: %d", n))
+		gaps = append(gaps, fmt.Sprintf("offline partitions with a live replica that could not be read: %d", n))
 	}
-	if err == nil && len(unseen) > 0 {
-		return unseen
+	if err == nil && len(gaps) > 0 {
+		return gaps
 	}
 	return err
 }
 
-// unseenPartitions returns the reasons why the document may lack some partitions, or their true state.
-func unseenPartitions(doc *cluster.Document) (reasons problems) {
+// partitionGaps returns the reasons why the document may lack some partitions, or their true state.
+func partitionGaps(doc *cluster.Document) (reasons problems) {
 	for _, gap := range doc.Gaps {
 		// Without a quorum, brokers go on reporting the last state that they knew.
 		stale := gap.Section == cluster.QuorumState && gap.Cause == cluster.Unreadable
-		lacks := gap.Section == cluster.Topics || gap.Section == cluster.Partitions
-		if (stale || lacks) && !slices.Contains(reasons, gap.Reason) {
+		incomplete := gap.Section == cluster.Topics || gap.Section == cluster.Partitions
+		if (stale || incomplete) && !slices.Contains(reasons, gap.Reason) {
 			reasons = append(reasons, gap.Reason)
 		}
 	}
@@ -88,15 +88,15 @@ func unseenPartitions(doc *cluster.Document) (reasons problems) {
 	return reasons
 }
 
-// gateArgs returns the arguments that the printed gate commands need, to judge as the plan did.
-func (r *recoverFlags) gateArgs(src *source, doc *cluster.Document) (words []string) {
+// gateArgs returns the arguments that make the printed gate commands judge the way the plan did.
+func (r *recoverFlags) gateArgs(src *source, doc *cluster.Document) (args []string) {
 	if r.in.connects() {
-		words = slices.Clone(src.options.Paths) // the nodes' files
+		args = slices.Clone(src.options.Paths) // the nodes' files
 	}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				words = append(words, flag, value)
+				args = append(args, flag, value)
 			}
 		}
 	}
@@ -114,5 +114,5 @@ func (r *recoverFlags) gateArgs(src *source, doc *cluster.Document) (words []str
 	for _, glob := range r.allowOffline {
 		add("--allow-offline", glob.String())
 	}
-	return words
+	return args
 }

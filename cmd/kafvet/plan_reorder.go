@@ -36,7 +36,7 @@ func reorderCommand() *cobra.Command {
 
 func (r *reorderFlags) run(cmd *cobra.Command, paths []string) error {
 	goal := plan.ReorderGoal{ByTraffic: r.by == "traffic", Demote: r.demote, Chosen: r.topics.match}
-	src, auditor, err := r.judging(cmd, paths)
+	src, auditor, err := r.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (r *reorderFlags) run(cmd *cobra.Command, paths []string) error {
 	} else if r.live.Sample != 0 {
 		return errors.New("--sample goes with --by traffic")
 	}
-	src.only(cluster.Reassignments)
+	src.skipAllBut(cluster.Reassignments)
 	doc, err := r.loadFrom(cmd, src, traffic...)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (r *reorderFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := withhold(cmd, harms); err != nil {
+	if err := refuseIfHarmful(cmd, harms); err != nil {
 		return err
 	}
 	err = r.print(cmd, reordering.Forward, reordering.Rollback, reordering.Advice(doc, goal, r.rollback))

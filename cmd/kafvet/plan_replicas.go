@@ -48,11 +48,11 @@ func (r *replicasFlags) run(cmd *cobra.Command, paths []string) error {
 	if r.throttle <= 0 {
 		return errors.New("--throttle must be above zero")
 	}
-	src, auditor, err := r.judging(cmd, paths)
+	src, auditor, err := r.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
-	src.only(cluster.Reassignments, cluster.LogDirs, cluster.Disks, cluster.Sizes)
+	src.skipAllBut(cluster.Reassignments, cluster.LogDirs, cluster.Disks, cluster.Sizes)
 	doc, err := r.loadFrom(cmd, src)
 	if err != nil {
 		return err
@@ -70,18 +70,20 @@ func (r *replicasFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		goal = fix.ReplicaGoal(before)
 	}
-	goal.Even, goal.Chosen, goal.MaxDiskPercent = goal.Even || r.even, r.topics.match, maxDiskPercent(auditor)
+	goal.Even = goal.Even || r.even
+	goal.Chosen = r.topics.match
+	goal.MaxDiskPercent = maxDiskPercent(auditor)
 	moves := plan.Replicas(doc, goal)
 	harms, err := trial.Harms(cmd.Context(), moves.Forward)
 	if err != nil {
 		return err
 	}
-	if err := withhold(cmd, harms); err != nil {
+	if err := refuseIfHarmful(cmd, harms); err != nil {
 		return err
 	}
 
 	advice := moves.Advice(doc, goal, r.throttle, r.rollback)
-	if warnings := harmsOf(harms, fix.Warning); warnings != "" {
+	if warnings := describeHarms(harms, fix.Warning); warnings != "" {
 		advice += "After the move, kafvet check will have these new warnings:\n" + warnings
 	}
 	if err := r.print(cmd, moves.Forward, moves.Rollback, advice); err != nil {

@@ -21,7 +21,7 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
-// inShell prepares a script that ends by becoming kafvet.
+// inShell prepares a shell script. It must end with exec kafvet, so that signals and the exit code are kafvet's.
 func inShell(t *testing.T, dir, script string) *process {
 	t.Helper()
 	p := &process{Cmd: exec.CommandContext(t.Context(), "sh", "-c", script)}
@@ -33,13 +33,14 @@ func inShell(t *testing.T, dir, script string) *process {
 func (p *process) wantFailure(t *testing.T, last string) {
 	t.Helper()
 	_ = p.Wait() // ProcessState has it
-	if p.ProcessState.ExitCode() != 2 || !strings.HasSuffix(p.stderr.String(), last+"\n") || strings.Count(p.stderr.String(), "kafvet: ") != 1 {
+	stderr := p.stderr.String()
+	if p.ProcessState.ExitCode() != 2 || !strings.HasSuffix(stderr, last+"\n") || strings.Count(stderr, "kafvet: ") != 1 {
 		t.Errorf("%s: want exit 2 and %q, got %s:\n%s", p.Args[2], last, p.ProcessState, &p.stderr)
 	}
 }
 
-// wantOnlyOld checks that a folder holds the file "out" as it was, and nothing else.
-func wantOnlyOld(t *testing.T, dir string) {
+// wantOnlyOldFile checks that a folder holds the file "out" as it was, and nothing else.
+func wantOnlyOldFile(t *testing.T, dir string) {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
 	must(t, err)
@@ -48,7 +49,7 @@ func wantOnlyOld(t *testing.T, dir string) {
 	}
 }
 
-func withOld(t *testing.T) string {
+func dirWithOldFile(t *testing.T) string {
 	t.Helper()
 	return filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), "out"), "old"))
 }
@@ -78,19 +79,21 @@ func TestCtrlC(t *testing.T) {
 			reached, n := make(chan struct{}), 0
 			kafka.ControlKey(c.api.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 				kafka.KeepControl()
-				if n++; n == c.n {
+				n++
+				if n == c.n {
 					close(reached)
 				}
 				return nil, nil, c.hangs && n >= c.n
 			})
-			dir := withOld(t)
+			dir := dirWithOldFile(t)
 			writeFile(t, filepath.Join(dir, "../c.yaml"), "rules: {stop-quorum: {enabled: false}}")
 			p := inShell(t, dir, "exec kafvet "+c.command+" --timeout 1h -b "+bootstrap)
 			must(t, p.Start())
 			<-reached
 			must(t, p.Process.Signal(os.Interrupt))
 			p.wantFailure(t, "kafvet: interrupted")
-			if wantOnlyOld(t, dir); p.stdout.Len() > 0 {
+			wantOnlyOldFile(t, dir)
+			if p.stdout.Len() > 0 {
 				t.Errorf("it printed:\n%s", &p.stdout)
 			}
 		})
@@ -100,9 +103,10 @@ func TestCtrlC(t *testing.T) {
 func TestFullDiskKeepsTheOldFile(t *testing.T) {
 	_, bootstrap := fakeGroups(t, 1)
 	for _, command := range []string{
-		"check --report sarif=", "check --save-snapshot ", "check --write-baseline ", "snapshot --output ", "gate --stop 1 --config ../c.yaml --report json=", "plan reorder --rollback ",
+		"check --report sarif=", "check --save-snapshot ", "check --write-baseline ", "snapshot --output ",
+		"gate --stop 1 --config ../c.yaml --report json=", "plan reorder --rollback ",
 	} {
-		dir := withOld(t)
+		dir := dirWithOldFile(t)
 		writeFile(t, filepath.Join(dir, "../c.yaml"), "rules: {stop-quorum: {enabled: false}}")
 		script, file := "ulimit -f 1; exec kafvet ", "out" // one block fits, so the write fails half way
 		if strings.HasPrefix(command, "plan") {
@@ -111,15 +115,16 @@ func TestFullDiskKeepsTheOldFile(t *testing.T) {
 		p := inShell(t, dir, script+command+file+" -b "+bootstrap)
 		must(t, p.Start())
 		p.wantFailure(t, file+": cannot write: file too large")
-		wantOnlyOld(t, dir)
+		wantOnlyOldFile(t, dir)
 	}
 	got := kafvet(t, "snapshot", "--output", "/dev/full", "-b", bootstrap)
-	if wantPhrases(t, got.Stderr, "/dev/full: cannot write: no space left"); got.Code != 2 {
+	wantPhrases(t, got.Stderr, "/dev/full: cannot write: no space left")
+	if got.Code != 2 {
 		t.Errorf("exit %d", got.Code)
 	}
 }
 
-func TestStdoutThatTakesNothing(t *testing.T) {
+func TestUnwritableStdout(t *testing.T) {
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	must(t, err)
 	defer full.Close()
@@ -130,7 +135,9 @@ func TestStdoutThatTakesNothing(t *testing.T) {
 	_, bootstrap := fakeGroups(t, 1)
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, ".kafvet.yaml"), "rules: {stop-quorum: {enabled: false}}")
-	commands := []string{"gate", "lag", "lag -f json", "leaders", "plan restart", "plan election", "plan reorder", "snapshot"}
+	commands := []string{
+		"gate", "lag", "lag -f json", "leaders", "plan restart", "plan election", "plan reorder", "snapshot",
+	}
 	for _, format := range report.Formats() {
 		commands = append(commands, "check --fail-on never -f "+format)
 	}

@@ -12,17 +12,17 @@ import (
 	"github.com/kafvet/kafvet/internal/quote"
 )
 
-// progress tells of a read that takes a while. On a terminal it keeps one line
-// up to date and then erases it; elsewhere it prints each step once.
+// progress shows the steps of a slow read. On a terminal it updates one line and erases it at the end. Elsewhere it
+// prints each step once.
 type progress struct {
 	step atomic.Pointer[string]
 	quit chan struct{}
 	done chan struct{}
 }
 
-func startProgress(w io.Writer, every time.Duration) *progress {
+func startProgress(w io.Writer, interval time.Duration) *progress {
 	p := &progress{quit: make(chan struct{}), done: make(chan struct{})}
-	go p.report(w, every)
+	go p.report(w, interval)
 	return p
 }
 
@@ -33,11 +33,11 @@ func (p *progress) stop() {
 	<-p.done
 }
 
-func (p *progress) report(w io.Writer, every time.Duration) {
+func (p *progress) report(w io.Writer, interval time.Duration) {
 	defer close(p.done)
 	const erase = "\r\x1b[K"
 	_, terminal := terminalWidth(w)
-	start, ticker := time.Now(), time.NewTicker(every)
+	start, ticker := time.Now(), time.NewTicker(interval)
 	defer ticker.Stop()
 	var shown *string
 	for {

@@ -49,8 +49,11 @@ func TestOrderOfPathsDoesNotShow(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 8))
 	for round := range 10 {
 		// Files, some of their folders, and two snapshots of clusters with one name.
-		paths := []string{writeFile(t, "twin.json", kafvet(t, "snapshot", "examples/quickstart/broker-1.properties").Stdout), "examples/quickstart"}
-		paths = append(paths, writeFile(t, "twin-2.json", kafvet(t, "snapshot", "examples/quickstart/broker-2.properties").Stdout))
+		paths := []string{
+			writeFile(t, "twin.json", kafvet(t, "snapshot", "examples/quickstart/broker-1.properties").Stdout),
+			"examples/quickstart",
+			writeFile(t, "twin-2.json", kafvet(t, "snapshot", "examples/quickstart/broker-2.properties").Stdout),
+		}
 		for range 8 {
 			file := files[random.IntN(len(files))]
 			paths = append(paths, file, filepath.Dir(files[random.IntN(len(files))]), filepath.Dir(file))
@@ -79,19 +82,19 @@ func TestSnapshotRoundTrips(t *testing.T) {
 	}
 	slices.Sort(folders)
 	folders = slices.Compact(folders)
-	judge := rand.New(rand.NewPCG(8, 8)).Perm(len(folders))[:12]
-	saved, trips := filepath.Join(t.TempDir(), "snapshot.json"), 0
+	toCheck := rand.New(rand.NewPCG(8, 8)).Perm(len(folders))[:12]
+	saved, roundTrips := filepath.Join(t.TempDir(), "snapshot.json"), 0
 	for i, folder := range folders {
 		first := kafvet(t, "snapshot", folder)
 		if first.Code != 0 {
 			continue
 		}
-		trips++
+		roundTrips++
 		second := kafvet(t, "snapshot", writeFile(t, saved, first.Stdout))
 		if first.Stdout != second.Stdout || second.Code != 0 {
 			t.Errorf("%s: (-first +second):\n%s%s", folder, cmp.Diff(first.Stdout, second.Stdout), second.Stderr)
 		}
-		if !slices.Contains(judge, i) {
+		if !slices.Contains(toCheck, i) {
 			continue
 		}
 		// A Terraform plan is a change, which a snapshot does not hold.
@@ -101,7 +104,7 @@ func TestSnapshotRoundTrips(t *testing.T) {
 			}
 		}
 	}
-	if trips < 30 {
-		t.Errorf("only %d folders gave a snapshot", trips)
+	if roundTrips < 30 {
+		t.Errorf("only %d folders gave a snapshot", roundTrips)
 	}
 }

@@ -23,7 +23,7 @@ func git(t *testing.T, args ...string) {
 	}
 }
 
-// commit commits all of the working folder, which it makes a repository if it is none.
+// commit commits all of the working folder, and first makes it a repository if needed.
 func commit(t *testing.T) {
 	t.Helper()
 	git(t, "init", "--quiet", "--initial-branch", "main")
@@ -85,7 +85,8 @@ func TestReviewReportsOnlyTheChange(t *testing.T) {
 	writeFile(t, "t900.yaml", kafkaTopic("t900", 6, 5, 2))
 	must(t, os.Remove("t901.yaml"))
 	writeFile(t, "t902.yaml", kafkaTopic("t902", 3, 5, 3))
-	wantBlamed(t, check(t, "--since", "main"), "durability-lowered t900", "partition-count-changed t902", "topic-data-loss t901")
+	wantBlamed(t, check(t, "--since", "main"),
+		"durability-lowered t900", "partition-count-changed t902", "topic-data-loss t901")
 }
 
 func TestReviewFollowsFoldersAndSeesThemGo(t *testing.T) {
@@ -104,7 +105,9 @@ func TestReviewFollowsFoldersAndSeesThemGo(t *testing.T) {
 
 func TestReviewKeepsEnvironmentsApart(t *testing.T) {
 	whole, cut := kafkaTopic("orders", 12, 3, 2), kafkaTopic("orders", 3, 3, 2)
-	kafka := asStrimzi([]string{"min.insync.replicas=2", "default.replication.factor=3", "auto.create.topics.enable=false"})
+	kafka := asStrimzi([]string{
+		"min.insync.replicas=2", "default.replication.factor=3", "auto.create.topics.enable=false",
+	})
 	for name, c := range map[string]struct {
 		before, after map[string]string // "" deletes
 		want          []string
@@ -114,7 +117,11 @@ func TestReviewKeepsEnvironmentsApart(t *testing.T) {
 			map[string]string{"prod/o.yaml": cut, "dev/o.yaml": whole},
 			[]string{"partition-count-changed prod/o.yaml"},
 		},
-		"a smaller environment is no cut": {map[string]string{"prod/o.yaml": whole}, map[string]string{"dev/o.yaml": cut}, nil},
+		"a smaller environment is no cut": {
+			map[string]string{"prod/o.yaml": whole},
+			map[string]string{"dev/o.yaml": cut},
+			nil,
+		},
 		"the environment that goes is blamed": {
 			map[string]string{"k.yaml": kafka, "prod/o.yaml": whole, "dev/o.yaml": cut},
 			map[string]string{"dev/o.yaml": ""},
@@ -139,9 +146,9 @@ func TestReviewKeepsEnvironmentsApart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			layOut(t, c.before)
+			applyFiles(t, c.before)
 			commit(t)
-			layOut(t, c.after)
+			applyFiles(t, c.after)
 			var got []string
 			for _, f := range check(t, "--since", "HEAD").Findings {
 				var at audit.Location
@@ -157,11 +164,13 @@ func TestReviewKeepsEnvironmentsApart(t *testing.T) {
 	}
 }
 
-func layOut(t *testing.T, files map[string]string) {
+// applyFiles writes each file, or deletes it if its text is empty.
+func applyFiles(t *testing.T, files map[string]string) {
 	t.Helper()
 	for path, text := range files {
 		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		if writeFile(t, path, text); text == "" {
+		writeFile(t, path, text)
+		if text == "" {
 			must(t, os.Remove(path))
 		}
 	}
@@ -169,7 +178,7 @@ func layOut(t *testing.T, files map[string]string) {
 
 func TestReviewFollowsLinks(t *testing.T) {
 	t.Chdir(t.TempDir())
-	layOut(t, map[string]string{"real/o.yaml": kafkaTopic("orders", 12, 3, 2)})
+	applyFiles(t, map[string]string{"real/o.yaml": kafkaTopic("orders", 12, 3, 2)})
 	must(t, os.Symlink("real", "link"))
 	commit(t)
 	writeFile(t, "real/o.yaml", kafkaTopic("orders", 3, 3, 2))
@@ -177,14 +186,17 @@ func TestReviewFollowsLinks(t *testing.T) {
 }
 
 func TestReviewLaysADefaultOverTheRunningCluster(t *testing.T) {
-	snapshot := writeFile(t, filepath.Join(t.TempDir(), "live.json"), liveExample(t, "topics: [{name: orders, config: {}}]"))
+	live := liveExample(t, "topics: [{name: orders, config: {}}]")
+	snapshot := writeFile(t, filepath.Join(t.TempDir(), "live.json"), live)
 	t.Chdir(t.TempDir())
 	const file = "node.id=1\nprocess.roles=broker,controller\nmin.insync.replicas=%d\n"
 	writeFile(t, "server.properties", fmt.Sprintf(file, 2))
 	commit(t)
 	writeFile(t, "server.properties", fmt.Sprintf(file, 1))
 	got := check(t, "--since", "HEAD", ".", snapshot)
-	at := slices.IndexFunc(got.Findings, func(f audit.Finding) bool { return f.Rule == "durability-lowered" && f.Resource.Name == "orders" })
+	at := slices.IndexFunc(got.Findings, func(f audit.Finding) bool {
+		return f.Rule == "durability-lowered" && f.Resource.Name == "orders"
+	})
 	if at < 0 || *got.Findings[at].Location != (audit.Location{File: "server.properties", Line: 3}) {
 		t.Errorf("want durability-lowered for orders at server.properties:3, got %+v", got.Findings)
 	}
@@ -200,7 +212,8 @@ func TestReviewInAShallowCloneSaysHowToFetch(t *testing.T) {
 	commit(t)
 	t.Chdir(t.TempDir())
 	git(t, "clone", "--quiet", "--depth", "1", "file://"+origin, ".")
-	if got := kafvet(t, "check", "--since", "origin/main"); got.Code != 2 || !strings.Contains(got.Stderr, "git fetch --unshallow origin") {
+	got := kafvet(t, "check", "--since", "origin/main")
+	if got.Code != 2 || !strings.Contains(got.Stderr, "git fetch --unshallow origin") {
 		t.Fatalf("exit %d: %s", got.Code, got.Stderr)
 	}
 	git(t, "fetch", "--quiet", "--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*")

@@ -45,23 +45,25 @@ type job struct {
 	}
 }
 
-// fleetConfig writes the example's config into a folder, with a fake for each cluster's brokers, and no controllers.
-func fleetConfig(t *testing.T, dir string) {
+// writeFleetConfig writes the example's config to a folder, with fake brokers for each cluster and no controllers.
+func writeFleetConfig(t *testing.T, dir string) {
 	t.Helper()
 	if got := kafvet(t, "rules", "--config", scheduled+"kafvet.yaml"); got.Code != 0 {
 		t.Fatal(got.Stderr)
 	}
-	text := regexp.MustCompile(`(?m)^ *(bootstrap_controller|controller_config):.*\n`).ReplaceAllString(readFile(t, scheduled+"kafvet.yaml"), "")
-	writeFile(t, filepath.Join(dir, "kafvet.yaml"), regexp.MustCompile(`bootstrap_server: .*`).ReplaceAllStringFunc(text, func(string) string {
-		_, bootstrap := fake(t, "orders")
+	controllerLine := regexp.MustCompile(`(?m)^ *(bootstrap_controller|controller_config):.*\n`)
+	text := controllerLine.ReplaceAllString(readFile(t, scheduled+"kafvet.yaml"), "")
+	text = regexp.MustCompile(`bootstrap_server: .*`).ReplaceAllStringFunc(text, func(string) string {
+		_, bootstrap := fakeCluster(t, "orders")
 		return "bootstrap_server: " + bootstrap
-	}))
+	})
+	writeFile(t, filepath.Join(dir, "kafvet.yaml"), text)
 	writeFile(t, filepath.Join(dir, "clusters.txt"), readFile(t, scheduled+"clusters.txt"))
 }
 
-// pod mounts a Job's volumes under a folder. It returns that, and a function that runs the container's command there.
-// The kafvet on the PATH is this test binary.
-func pod(t *testing.T, j job) (root string, run func(env ...string) outcome) {
+// fakePod lays out a Job's volumes under a root folder. It returns that folder, and a function that runs the
+// container's command there. The kafvet on the PATH is this test binary.
+func fakePod(t *testing.T, j job) (root string, run func(env ...string) outcome) {
 	t.Helper()
 	root, container := t.TempDir(), j.Template.Spec.Containers[0]
 	if j.Deadline == 0 || !j.Template.Spec.Security.NonRoot || !container.Security.ReadOnly {
@@ -70,7 +72,7 @@ func pod(t *testing.T, j job) (root string, run func(env ...string) outcome) {
 	for _, mount := range container.Mounts {
 		switch mount.Name {
 		case "config":
-			fleetConfig(t, root+mount.Path)
+			writeFleetConfig(t, root+mount.Path)
 		case "credentials":
 			for _, name := range exampleFleet {
 				writeFile(t, filepath.Join(root, mount.Path, name+".properties"), "security.protocol=PLAINTEXT\n")
@@ -82,14 +84,16 @@ func pod(t *testing.T, j job) (root string, run func(env ...string) outcome) {
 		for _, v := range container.Env {
 			own = append(own, v.Name+"="+regexp.MustCompile(`^/`).ReplaceAllLiteralString(v.Value, root+"/"))
 		}
-		return execute(t, exec.CommandContext(t.Context(), scheduled+container.Command[0], container.Args...), append(own, env...))
+		cmd := exec.CommandContext(t.Context(), scheduled+container.Command[0], container.Args...)
+		return execute(t, cmd, append(own, env...))
 	}
 }
 
 func execute(t *testing.T, cmd *exec.Cmd, env []string) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), &stdout, &stderr
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
@@ -121,7 +125,7 @@ func TestCronJob(t *testing.T) {
 		}
 	}
 	must(t, yaml.Unmarshal([]byte(readFile(t, scheduled+"cronjob.yaml")), &cron))
-	root, run := pod(t, cron.Spec.Job.Spec)
+	root, run := fakePod(t, cron.Spec.Job.Spec)
 	if got := run(); got.Code != 0 {
 		t.Fatalf("%+v", got)
 	}
@@ -139,26 +143,27 @@ func TestCronJob(t *testing.T) {
 	if len(pages) != 1 {
 		t.Fatal(pages, err)
 	}
-	wantPhrases(t, readFile(t, pages[0]), "<li>- topic refunds", "topic-data-loss", "No topic, setting, node or ACL has changed.")
+	wantPhrases(t, readFile(t, pages[0]),
+		"<li>- topic refunds", "topic-data-loss", "No topic, setting, node or ACL has changed.")
 	whole := readFile(t, last)
 
-	closed := clitest.Listen(t)
-	must(t, closed.Close())
 	config := root + "/etc/kafvet/config/kafvet.yaml"
-	writeFile(t, config, strings.Replace(readFile(t, config), "clusters:\n", fmt.Sprintf("clusters:\n  - {name: dead, bootstrap_server: %q}\n", closed.Addr()), 1))
+	withDead := fmt.Sprintf("clusters:\n  - {name: dead, bootstrap_server: %q}\n", clitest.ClosedAddress(t))
+	writeFile(t, config, strings.Replace(readFile(t, config), "clusters:\n", withDead, 1))
 	if got := run(); got.Code != 2 {
 		t.Errorf("with a dead cluster: %+v", got)
 	}
 	if readFile(t, last) != whole {
 		t.Error("an audit that lacks a cluster took the place of the last whole one")
 	}
-	wantPhrases(t, readFile(t, metrics), `kafvet_cluster_complete{cluster="dead"} 0`, `kafvet_cluster_complete{cluster="staging"} 1`)
+	wantPhrases(t, readFile(t, metrics),
+		`kafvet_cluster_complete{cluster="dead"} 0`, `kafvet_cluster_complete{cluster="staging"} 1`)
 }
 
 func TestShardedJob(t *testing.T) {
 	var sharded struct{ Spec job }
 	must(t, yaml.Unmarshal([]byte(readFile(t, scheduled+"sharded-job.yaml")), &sharded))
-	root, run := pod(t, sharded.Spec)
+	root, run := fakePod(t, sharded.Spec)
 	for index := range sharded.Spec.Completions {
 		if got := run(fmt.Sprint("JOB_COMPLETION_INDEX=", index)); got.Code != 0 {
 			t.Fatalf("shard %d: %+v", index, got)
@@ -187,7 +192,7 @@ func TestScheduledWorkflow(t *testing.T) {
 	steps := workflow.Jobs["audit"].Steps
 	audit := steps[slices.IndexFunc(steps, func(s step) bool { return s.ID == "audit" })]
 	dir := t.TempDir()
-	fleetConfig(t, dir+"/audit/config")
+	writeFleetConfig(t, dir+"/audit/config")
 	env := []string{"GITHUB_STEP_SUMMARY=" + dir + "/summary"}
 	for name := range audit.Env {
 		env = append(env, name+"=security.protocol=PLAINTEXT")
@@ -204,19 +209,23 @@ func TestScheduledWorkflow(t *testing.T) {
 	}
 }
 
-// There is no engine to build with, so this holds the Dockerfile to the clone.
+// The tests have no container engine, so this checks the Dockerfile against the repository without building it.
 func TestDockerfileFitsTheClone(t *testing.T) {
 	text := readFile(t, scheduled+"Dockerfile")
-	wantPhrases(t, text, "FROM golang:"+regexp.MustCompile(`(?m)^go (\d+\.\d+)`).FindStringSubmatch(readFile(t, "../../go.mod"))[1]+" ")
+	goVersion := regexp.MustCompile(`(?m)^go (\d+\.\d+)`).FindStringSubmatch(readFile(t, "../../go.mod"))[1]
+	wantPhrases(t, text, "FROM golang:"+goVersion+" ")
 	for _, copied := range regexp.MustCompile(`(?m)^COPY ([^-].*) \S+$`).FindAllStringSubmatch(text, -1) {
 		for path := range strings.FieldsSeq(copied[1]) {
 			_, err := os.Stat("../../" + path)
 			must(t, err)
 		}
 	}
-	build := exec.CommandContext(t.Context(), "sh", "-c", regexp.MustCompile(`(?m)^RUN (.*go build.*)$`).FindStringSubmatch(text)[1])
+	script := regexp.MustCompile(`(?m)^RUN (.*go build.*)$`).FindStringSubmatch(text)[1]
+	build := exec.CommandContext(t.Context(), "sh", "-c", script)
 	build.Dir = "../.."
-	if got := execute(t, build, []string{"GOFLAGS=-n -buildvcs=false"}); got.Code != 0 || !strings.Contains(got.Stderr, " /out/kafvet\n") {
-		t.Errorf("a dry run of the build gives exit %d, or no /out/kafvet:\n%s", got.Code, got.Stderr[max(0, len(got.Stderr)-1000):])
+	got := execute(t, build, []string{"GOFLAGS=-n -buildvcs=false"})
+	if got.Code != 0 || !strings.Contains(got.Stderr, " /out/kafvet\n") {
+		tail := got.Stderr[max(0, len(got.Stderr)-1000):]
+		t.Errorf("a dry run of the build gives exit %d, or no /out/kafvet:\n%s", got.Code, tail)
 	}
 }

@@ -24,7 +24,7 @@ func loadSchemas(t *testing.T) schemas {
 	t.Helper()
 	compiler, all := jsonschema.NewCompiler(), schemas{}
 	compiler.AssertFormat()
-	for _, path := range matching(t, "../../docs/schema", "*.schema.json") {
+	for _, path := range mustGlob(t, "../../docs/schema", "*.schema.json") {
 		schema, err := compiler.Compile(path)
 		must(t, err)
 		all[strings.TrimSuffix(filepath.Base(path), ".schema.json")] = schema
@@ -35,20 +35,20 @@ func loadSchemas(t *testing.T) schemas {
 func (s schemas) validate(t *testing.T, format, text string) error {
 	t.Helper()
 	if format == "config" {
-		text = editorsView(t, text)
+		text = yamlAsJSON(t, text)
 	}
 	return s[format].Validate(parseObject(t, text))
 }
 
-func (s schemas) want(t *testing.T, format, name, text string) {
+func (s schemas) wantValid(t *testing.T, format, name, text string) {
 	t.Helper()
 	if err := s.validate(t, format, text); err != nil {
 		t.Errorf("%s: %.2000s", name, err.Error())
 	}
 }
 
-// editorsView returns YAML as JSON. An editor reads YAML 1.2, in which a date is text.
-func editorsView(t *testing.T, text string) string {
+// yamlAsJSON returns YAML as JSON. An editor reads YAML 1.2, in which a date is text.
+func yamlAsJSON(t *testing.T, text string) string {
 	t.Helper()
 	value := object{}
 	must(t, yaml.Unmarshal([]byte(regexp.MustCompile(`: (\d{4}-\d\d-\d\d)`).ReplaceAllString(text, `: "$1"`)), &value))
@@ -61,55 +61,54 @@ func editorsView(t *testing.T, text string) string {
 func (s schemas) wantOutputs(t *testing.T, args ...string) {
 	t.Helper()
 	dir, name := t.TempDir(), strings.Join(args, " ")
-	accepted := filepath.Join(dir, "baseline.json")
-	got := check(t, append(args, "--write-baseline", accepted)...)
-	s.want(t, "report", name, got.Stdout)
+	baselinePath := filepath.Join(dir, "baseline.json")
+	got := check(t, append(args, "--write-baseline", baselinePath)...)
+	s.wantValid(t, "report", name, got.Stdout)
 	if got.Code != 2 {
-		s.want(t, "baseline", name, readFile(t, accepted))
+		s.wantValid(t, "baseline", name, readFile(t, baselinePath))
 	}
 	if snapshot := kafvet(t, append([]string{"snapshot"}, args...)...); snapshot.Stdout != "" || got.Code != 2 {
-		s.want(t, "snapshot", name, snapshot.Stdout)
+		s.wantValid(t, "snapshot", name, snapshot.Stdout)
 	}
 }
 
 func TestKeptFilesFitTheSchemas(t *testing.T) {
 	all := loadSchemas(t)
-	eachKept(t, func(t *testing.T, dir string) {
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
 		t.Helper()
 		for pattern, format := range map[string]string{
 			"*.snapshot.json": "snapshot", "*.report.json": "report", "gate.json": "report", "baseline.json": "baseline",
 		} {
-			for _, path := range matching(t, dir, pattern) {
-				all.want(t, format, filepath.Base(path), readFile(t, path))
+			for _, path := range mustGlob(t, dir, pattern) {
+				all.wantValid(t, format, filepath.Base(path), readFile(t, path))
 			}
 		}
-		all.want(t, "config", configName, readFile(t, configName))
+		all.wantValid(t, "config", configName, readFile(t, configName))
 	})
 }
 
 func TestOutputsFitTheSchemas(t *testing.T) {
 	all := loadSchemas(t)
 	t.Run("kept", func(t *testing.T) {
-		eachKept(t, func(t *testing.T, dir string) {
+		forEachKeptRelease(t, func(t *testing.T, dir string) {
 			t.Helper()
 			all.wantOutputs(t, ".")
-			all.wantOutputs(t, append(matching(t, dir, "*.snapshot.json"), "nowhere")...)
-			all.want(t, "report", "gate", gate(t, "saved", "--stop", "2").Stdout)
-			all.want(t, "report", "gate with no node", gate(t, "saved").Stdout)
+			all.wantOutputs(t, append(mustGlob(t, dir, "*.snapshot.json"), "nowhere")...)
+			all.wantValid(t, "report", "gate", gate(t, "saved", "--stop", "2").Stdout)
+			all.wantValid(t, "report", "gate with no node", gate(t, "saved").Stdout)
 		})
 	})
 	t.Run("saved output", func(t *testing.T) {
-		for _, path := range matching(t, "testdata/captures", "4*/*.txt") {
+		for _, path := range mustGlob(t, "testdata/captures", "4*/*.txt") {
 			all.wantOutputs(t, path)
 		}
 	})
 	t.Run("live", func(t *testing.T) {
-		_, bootstrap := fake(t, "orders")
+		_, bootstrap := fakeCluster(t, "orders")
 		all.wantOutputs(t, "-b", bootstrap, "--sample", "100ms", "--probe-controller")
-		closed := clitest.Listen(t)
-		must(t, closed.Close())
-		all.wantOutputs(t, "-b", closed.Addr().String(), "--timeout", "200ms", "../../examples/healthy")
-		all.wantOutputs(t, "-b", closed.Addr().String(), "--timeout", "200ms")
+		closed := clitest.ClosedAddress(t)
+		all.wantOutputs(t, "-b", closed, "--timeout", "200ms", "../../examples/healthy")
+		all.wantOutputs(t, "-b", closed, "--timeout", "200ms")
 	})
 	t.Run("no input", func(t *testing.T) { all.wantOutputs(t, t.TempDir()) })
 	t.Run("rules", func(t *testing.T) {
@@ -117,8 +116,8 @@ func TestOutputsFitTheSchemas(t *testing.T) {
 		must(t, err)
 		for _, rule := range auditor.Rules() {
 			t.Run(rule.ID, func(t *testing.T) {
-				all.want(t, "report", "the report", runExample(t, rule.Bad).Stdout)
-				all.want(t, "config", "the config", rule.Bad[configName])
+				all.wantValid(t, "report", "the report", runExample(t, rule.Bad).Stdout)
+				all.wantValid(t, "config", "the config", rule.Bad[configName])
 			})
 		}
 	})
@@ -154,7 +153,8 @@ func TestConfigSchemaAgreesWithTheProgram(t *testing.T) {
 			"rules: {min-isr: {controls: [RISK-12]}}",
 			"clusters: [{name: a, platform: aiven}]",
 			"waivers: [{rule: min-isr, reason: r, resource: 1, expires: 2027-06-30}]",
-			"rules: {consumer-lag: {overrides: [{groups: [a], days: [sun], hours: '22:00-06:00', timezone: UTC, max_seconds: 1}]}}",
+			"rules: {consumer-lag: {overrides: [{groups: [a], days: [sun], " +
+				"hours: '22:00-06:00', timezone: UTC, max_seconds: 1}]}}",
 		},
 		false: {
 			"version: 2",
@@ -189,17 +189,17 @@ func TestConfigSchemaAgreesWithTheProgram(t *testing.T) {
 
 func TestShownConfigsFitTheSchema(t *testing.T) {
 	all := loadSchemas(t)
-	for _, path := range matching(t, "../../examples", "*/*kafvet.yaml") {
-		all.want(t, "config", path, readFile(t, path))
+	for _, path := range mustGlob(t, "../../examples", "*/*kafvet.yaml") {
+		all.wantValid(t, "config", path, readFile(t, path))
 	}
 	_, shown, _ := strings.Cut(readFile(t, "../../docs/config.md"), "```yaml\n")
 	shown, _, _ = strings.Cut(shown, "```")
 	wantPhrases(t, shown, "clusters:")
-	all.want(t, "config", "docs/config.md", shown)
+	all.wantValid(t, "config", "docs/config.md", shown)
 
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../examples/healthy")))
 	t.Chdir(dir)
 	kafvet(t, "init")
-	all.want(t, "config", "what init writes", readFile(t, configName))
+	all.wantValid(t, "config", "what init writes", readFile(t, configName))
 }

@@ -13,10 +13,11 @@ import (
 	"github.com/kafvet/kafvet/report"
 )
 
-// marker stands in testdata/secrets.txtar wherever people keep secrets.
+// marker appears in testdata/secrets.txtar in every place where people keep secrets.
 const marker = "hush"
 
-// plantSecrets makes the working folder one that has every kind of input, and returns a cluster that shows secrets to all who ask.
+// plantSecrets moves to a folder with secrets in every kind of input. It also starts a cluster that returns secrets to
+// any client.
 func plantSecrets(t *testing.T) (bootstrap string) {
 	t.Helper()
 	archive, err := txtar.ParseFile("testdata/secrets.txtar")
@@ -28,7 +29,7 @@ func plantSecrets(t *testing.T) (bootstrap string) {
 		}
 		writeFile(t, file.Name, string(file.Data))
 	}
-	kafka, bootstrap := fake(t, "orders")
+	kafka, bootstrap := fakeCluster(t, "orders")
 	kafka.ControlKey(kmsg.DescribeConfigs.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
 		req := r.(*kmsg.DescribeConfigsRequest)
@@ -40,7 +41,9 @@ func plantSecrets(t *testing.T) (bootstrap string) {
 				source = kmsg.ConfigSourceDynamicTopicConfig
 			}
 			for _, key := range []string{"ssl.key.password", "listener.name.a.plain.sasl.jaas.config", "vendor.api.token"} {
-				answer.Configs = append(answer.Configs, kmsg.DescribeConfigsResponseResourceConfig{Name: key, Value: new(marker + "-live"), Source: source})
+				answer.Configs = append(answer.Configs, kmsg.DescribeConfigsResponseResourceConfig{
+					Name: key, Value: new(marker + "-live"), Source: source,
+				})
 			}
 			resp.Resources = append(resp.Resources, answer)
 		}
@@ -79,13 +82,18 @@ findings contains {"resource": {"kind": "cluster", "name": input.name}, "message
 
 	wantClean(append([]string{"check", "inputs", "--logs", "logs"}, reports...)...)
 	saved := readFile(t, filepath.Join(out, "snapshot"))
-	wantPhrases(t, saved, "broker/server.properties", "compose.yaml", "kafka.yaml", "main.tf", "producer.properties", "application.yml", "log4j2.xml", "server.log")
+	wantPhrases(t, saved, "broker/server.properties", "compose.yaml", "kafka.yaml", "main.tf",
+		"producer.properties", "application.yml", "log4j2.xml", "server.log")
 	for _, inputs := range [][]string{
 		{"inputs"}, {"broken"}, {"inputs/saved"}, {"inputs/broker"}, {"-b", bootstrap}, {"-b", bootstrap, "inputs/broker"},
-		{"-b", bootstrap, "--timeout", "5s", "--command-config", "login.properties"}, {"-b", bootstrap, "--command-config", "broken-login.properties"},
+		{"-b", bootstrap, "--timeout", "5s", "--command-config", "login.properties"},
+		{"-b", bootstrap, "--command-config", "broken-login.properties"},
 	} {
 		wantClean(slices.Concat([]string{"check"}, inputs, reports)...)
-		for _, command := range []string{"snapshot", "fix --profile production", "gate", "lag", "leaders", "explain ssl.key.password", "explain vendor.api.token"} {
+		for _, command := range []string{
+			"snapshot", "fix --profile production", "gate", "lag", "leaders",
+			"explain ssl.key.password", "explain vendor.api.token",
+		} {
 			wantClean(append(strings.Fields(command), inputs...)...)
 		}
 	}

@@ -21,7 +21,7 @@ func TestACLsThatAreRefused(t *testing.T) {
 		{kerr.ClusterAuthorizationFailed, audit.Undecided, "lacks the ACL Describe on the cluster", 2},
 	} {
 		t.Run(c.answer.Message, func(t *testing.T) {
-			kafka, bootstrap := fake(t)
+			kafka, bootstrap := fakeCluster(t)
 			kafka.ControlKey(kmsg.DescribeACLs.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
 				kafka.KeepControl()
 				resp := req.ResponseKind().(*kmsg.DescribeACLsResponse)

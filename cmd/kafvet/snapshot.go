@@ -23,24 +23,25 @@ Any command takes a snapshot as a PATH, and check finds in it what it would have
 		Example: `  kafvet snapshot -b kafka:9092 --output prod.json
   kafvet snapshot config/ | jq '.clusters[0].topic_defaults'`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			src, err := in.source(cmd, paths)
+			src, err := in.newSource(cmd, paths)
 			if err != nil {
 				return err
 			}
-			loaded, lost := src.read(cmd.Context())
+			loaded, inputErrs := src.read(cmd.Context())
 			docs := loaded.Documents
-			wrong := slices.Concat(lost, failures(docs))
-			if !slices.ContainsFunc(docs, func(doc *cluster.Document) bool { return !unobserved(doc) }) {
-				return wrong
+			errs := slices.Concat(inputErrs, readFailures(docs))
+			isObserved := func(doc *cluster.Document) bool { return !isUnobserved(doc) }
+			if !slices.ContainsFunc(docs, isObserved) {
+				return errs
 			}
 			if output != "" {
-				return cmp.Or(saveSnapshot(output, loaded, lost), wrong.orNil())
+				return cmp.Or(writeSnapshot(output, loaded, inputErrs), errs.orNil())
 			}
-			text, err := encodeSnapshot(loaded, lost)
+			text, err := encodeSnapshot(loaded, inputErrs)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(text)
 			}
-			return cmp.Or(err, wrong.orNil())
+			return cmp.Or(err, errs.orNil())
 		},
 	}
 	in.register(cmd)
@@ -50,37 +51,46 @@ Any command takes a snapshot as a PATH, and check finds in it what it would have
 	return cmd
 }
 
-func saveSnapshot(path string, loaded *loader.Result, lost problems) error {
-	text, err := encodeSnapshot(loaded, lost)
+func writeSnapshot(path string, loaded *loader.Result, inputErrs problems) error {
+	text, err := encodeSnapshot(loaded, inputErrs)
 	if err != nil {
 		return err
 	}
 	return atomicfile.Write(path, text)
 }
 
-// encodeSnapshot keeps clusters that did not answer and inputs that were lost, so that a later check cannot pass without them.
-// It gives each partition a single line, which halves a large file.
-func encodeSnapshot(loaded *loader.Result, lost problems) ([]byte, error) {
-	snapshot := cluster.Snapshot{SchemaVersion: cluster.SchemaVersion, Clusters: loaded.Documents, Errors: lost, Unread: loaded.Unread}
+// encodeSnapshot also records the clusters that did not answer and the inputs that could not be read, so that a later
+// check of the snapshot cannot pass without them.
+func encodeSnapshot(loaded *loader.Result, inputErrs problems) ([]byte, error) {
+	snapshot := cluster.Snapshot{
+		SchemaVersion: cluster.SchemaVersion, Clusters: loaded.Documents, Errors: inputErrs, Unread: loaded.Unread,
+	}
 	var indented bytes.Buffer
 	if err := encodeJSON(&indented, snapshot); err != nil {
 		return nil, err
 	}
-	const listIndent = "          " // of a topic's members
-	text, within := indented.Bytes()[:0], false
-	for line := range bytes.Lines(indented.Bytes()) {
-		member, isMember := bytes.CutPrefix(line, []byte(listIndent))
+	return compactPartitions(indented.Bytes()), nil
+}
+
+// compactPartitions puts each partition of an indented snapshot on one line, which halves the size of a large file.
+// It works in place: the output never overtakes the line that is being read.
+func compactPartitions(indented []byte) []byte {
+	const fieldIndent = "          " // of a topic's fields
+	text := indented[:0]
+	inPartitions := false
+	for line := range bytes.Lines(indented) {
+		rest, isInTopic := bytes.CutPrefix(line, []byte(fieldIndent))
 		switch {
-		case !within || !isMember || member[0] != ' ':
-			within = isMember && string(member) == `"partitions": [`+"\n"
-		case member[2] == '{':
+		case !inPartitions || !isInTopic || rest[0] != ' ':
+			inPartitions = isInTopic && string(rest) == `"partitions": [`+"\n"
+		case rest[2] == '{':
 			line = line[:len(line)-1]
-		case member[2] == '}':
-			line = member[2:]
+		case rest[2] == '}':
+			line = rest[2:]
 		default:
-			line = bytes.TrimSpace(member)
+			line = bytes.TrimSpace(rest)
 		}
-		text = append(text, line...) // over what has been read
+		text = append(text, line...)
 	}
-	return text, nil
+	return text
 }

@@ -11,71 +11,75 @@ import (
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
-// reach is which requests a fault goes on to strike, after its moment.
-type reach int
+// faultScope says which later requests a fault also affects.
+type faultScope int
 
 const (
-	oneRequest reach = iota
+	oneRequest faultScope = iota
 	wholeAPI
 	wholeBroker
 )
 
+// responder returns the response that the broker would give without a fault.
+type responder = func() kmsg.Response
+
 type fault struct {
 	name  string
-	reach reach
-	// harmless means that the result must be the right one, and not exit 2.
+	scope faultScope
+	// harmless means that the run must still give the correct result, and must not exit 2.
 	harmless bool
-	strike   func(s *stage, honest func() kmsg.Response) kafkatest.Reply
+	inject   func(s *simulation, normal responder) kafkatest.Reply
 }
 
 var (
-	dies = fault{"dies", oneRequest, false, func(s *stage, _ func() kmsg.Response) kafkatest.Reply {
+	dies = fault{"dies", oneRequest, false, func(s *simulation, _ responder) kafkatest.Reply {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.dead[s.at.broker] = true
 		return kafkatest.Reply{}
 	}}
-	hangs = fault{"hangs", wholeBroker, false, func(s *stage, _ func() kmsg.Response) kafkatest.Reply {
-		<-s.over
+	hangs = fault{"hangs", wholeBroker, false, func(s *simulation, _ responder) kafkatest.Reply {
+		<-s.done
 		return kafkatest.Reply{}
 	}}
-	deletes = fault{"a topic is deleted", oneRequest, true, func(s *stage, honest func() kmsg.Response) kafkatest.Reply {
-		_, _ = s.admin.DeleteTopic(context.Background(), doomedTopic) // TestDeletedTopicLeavesItsGroups shows that it works
-		return kafkatest.Reply{Response: honest()}
+	deletes = fault{"a topic is deleted", oneRequest, true, func(s *simulation, normal responder) kafkatest.Reply {
+		// TestDeletedTopicLeavesItsGroups shows that the deletion works.
+		_, _ = s.admin.DeleteTopic(context.Background(), topicToDelete)
+		return kafkatest.Reply{Response: normal()}
 	}}
-	leavesOut = fault{"leaves something out", oneRequest, false, spoil(leaveOut)}
+	leavesOut = fault{"leaves something out", oneRequest, false, alterReply(leaveOut)}
 	throttles = fault{"throttles for long", wholeBroker, false, throttle(time.Minute)}
 
 	faults = []fault{
 		dies, hangs, deletes, leavesOut, throttles,
 		{"is slow once", oneRequest, true, delay(2 * time.Second)},
 		{"is slow from then on", wholeBroker, false, delay(6 * time.Second)},
-		{"cuts one reply", oneRequest, true, cut},
-		{"cuts every reply", wholeAPI, false, cut},
+		{"cuts one reply", oneRequest, true, cutReply},
+		{"cuts every reply", wholeAPI, false, cutReply},
 		{"throttles", oneRequest, true, throttle(time.Second)},
-		{"times out once", oneRequest, true, refuse(kerr.RequestTimedOut)},
-		{"is not ready once", oneRequest, true, spoil(notReady)},
-		{"keeps timing out", wholeAPI, false, refuse(kerr.RequestTimedOut)},
-		{"fails for good", wholeAPI, false, refuse(kerr.InvalidConfig)},
+		{"times out once", oneRequest, true, replyWithError(kerr.RequestTimedOut)},
+		{"is not ready once", oneRequest, true, alterReply(notReady)},
+		{"keeps timing out", wholeAPI, false, replyWithError(kerr.RequestTimedOut)},
+		{"fails for good", wholeAPI, false, replyWithError(kerr.InvalidConfig)},
 	}
 )
 
-type striker = func(*stage, func() kmsg.Response) kafkatest.Reply
+type injector = func(*simulation, responder) kafkatest.Reply
 
-func cut(_ *stage, honest func() kmsg.Response) kafkatest.Reply {
-	return kafkatest.Reply{Response: honest(), Cut: true}
+func cutReply(_ *simulation, normal responder) kafkatest.Reply {
+	return kafkatest.Reply{Response: normal(), Cut: true}
 }
 
-func delay(d time.Duration) striker {
-	return func(_ *stage, honest func() kmsg.Response) kafkatest.Reply {
+func delay(d time.Duration) injector {
+	return func(_ *simulation, normal responder) kafkatest.Reply {
 		time.Sleep(d)
-		return kafkatest.Reply{Response: honest()}
+		return kafkatest.Reply{Response: normal()}
 	}
 }
 
-func spoil(change func(kmsg.Response)) striker {
-	return func(_ *stage, honest func() kmsg.Response) kafkatest.Reply {
-		resp := honest()
+func alterReply(change func(kmsg.Response)) injector {
+	return func(_ *simulation, normal responder) kafkatest.Reply {
+		resp := normal()
 		if resp != nil {
 			change(resp)
 		}
@@ -83,19 +87,19 @@ func spoil(change func(kmsg.Response)) striker {
 	}
 }
 
-func throttle(d time.Duration) striker {
-	return spoil(func(resp kmsg.Response) {
+func throttle(d time.Duration) injector {
+	return alterReply(func(resp kmsg.Response) {
 		if throttled, ok := resp.(kmsg.SetThrottleResponse); ok {
 			throttled.SetThrottle(int32(d.Milliseconds()))
 		}
 	})
 }
 
-func refuse(err *kerr.Error) striker {
-	return spoil(func(resp kmsg.Response) { setError(resp, err) })
+func replyWithError(err *kerr.Error) injector {
+	return alterReply(func(resp kmsg.Response) { setError(resp, err) })
 }
 
-// notReady gives the error with which Kafka says of each API that a leader, a coordinator or the controller is changing.
+// notReady sets the error that each API returns while a leader, a coordinator or the controller is changing.
 func notReady(resp kmsg.Response) {
 	switch resp.(type) {
 	case *kmsg.ListGroupsResponse:
@@ -111,31 +115,31 @@ func notReady(resp kmsg.Response) {
 	}
 }
 
-// setError puts an error in place of what a response says: of each resource, or else of all.
+// setError replaces a response's content with an error: for each resource, or else for the whole response.
 func setError(resp kmsg.Response, err *kerr.Error) {
 	switch resp := resp.(type) {
 	case *kmsg.ApiVersionsResponse: // a broker answers it from memory
 	case *kmsg.MetadataResponse:
-		failWithin(reflect.ValueOf(resp.Topics), err)
+		setErrorCodes(reflect.ValueOf(resp.Topics), err)
 	case *kmsg.OffsetFetchResponse:
-		failWithin(reflect.ValueOf(resp.Groups), err)
+		setErrorCodes(reflect.ValueOf(resp.Groups), err)
 	default:
-		failWithin(reflect.ValueOf(resp).Elem(), err)
+		setErrorCodes(reflect.ValueOf(resp).Elem(), err)
 	}
 }
 
-// failWithin sets the outermost error codes, and empties the lists beside them.
-func failWithin(v reflect.Value, err *kerr.Error) {
+// setErrorCodes sets the outermost error codes, and empties the lists beside them.
+func setErrorCodes(v reflect.Value, err *kerr.Error) {
 	switch v.Kind() {
 	case reflect.Slice:
 		for i := range v.Len() {
-			failWithin(v.Index(i), err)
+			setErrorCodes(v.Index(i), err)
 		}
 	case reflect.Struct:
 		code := v.FieldByName("ErrorCode")
 		for _, field := range v.Fields() {
 			if !code.IsValid() {
-				failWithin(field, err)
+				setErrorCodes(field, err)
 			} else if field.Kind() == reflect.Slice {
 				field.SetZero()
 			}

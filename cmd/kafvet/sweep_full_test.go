@@ -18,14 +18,15 @@ import (
 
 // The full sweeps are slow. They are not in e2e because they run the command in process, on a fake clock.
 
-// moments returns the requests of a clean run in a fixed order. Of the many ListOffsets that search for ages, it keeps every tenth.
-func (s *stage) moments() []moment {
-	all := slices.DeleteFunc(slices.Clone(s.seen), func(m moment) bool { return m.n > 5 && m.n%10 != 0 })
-	slices.SortFunc(all, func(a, b moment) int { return strings.Compare(a.String(), b.String()) })
+// sampleRequests returns the requests of a clean run in a fixed order. It keeps a broker's first five of each API and
+// then every tenth, because the search for record ages sends many ListOffsets.
+func (s *simulation) sampleRequests() []requestID {
+	all := slices.DeleteFunc(slices.Clone(s.seen), func(m requestID) bool { return m.n > 5 && m.n%10 != 0 })
+	slices.SortFunc(all, func(a, b requestID) int { return strings.Compare(a.String(), b.String()) })
 	return all
 }
 
-// verdicts returns what a result says, but of the topic that a fault deletes.
+// verdicts lists a result's findings and unknowns, except those about the topic that a fault deletes.
 func verdicts(result *audit.Result) (lines []string) {
 	for _, f := range result.Findings {
 		lines = append(lines, fmt.Sprint(f.Rule, " fails for ", f.Resource))
@@ -34,17 +35,21 @@ func verdicts(result *audit.Result) (lines []string) {
 		lines = append(lines, fmt.Sprint(u.Rule, " is unknown for ", u.Resource))
 	}
 	slices.Sort(lines)
-	return slices.DeleteFunc(slices.Compact(lines), func(line string) bool { return strings.HasSuffix(line, doomedTopic) })
+	return slices.DeleteFunc(slices.Compact(lines), func(line string) bool {
+		return strings.HasSuffix(line, topicToDelete)
+	})
 }
 
-// wantRightOrFailed wants the right findings or exit 2, and in neither case a pass for a rule that should fail.
-func wantRightOrFailed(t *testing.T, f fault, at moment, right, got *audit.Result) {
+// wantCorrectOrExit2 checks for the correct findings or exit 2. In both cases, a rule that should fail must not pass.
+func wantCorrectOrExit2(t *testing.T, f fault, at requestID, correct, got *audit.Result) {
 	t.Helper()
-	if diff := cmp.Diff(verdicts(right), verdicts(got)); diff != "" && len(got.Errors) == 0 || f.harmless && len(got.Errors) > 0 {
+	diff := cmp.Diff(verdicts(correct), verdicts(got))
+	hasErrors := len(got.Errors) > 0
+	if diff != "" && !hasErrors || f.harmless && hasErrors {
 		t.Errorf("%s: the errors are %q, and (-right +got):\n%s", at, got.Errors, diff)
 	}
 	for i, o := range got.Outcomes {
-		if right.Outcomes[i].Status == audit.Failed && o.Status != audit.Failed && o.Status != audit.Undecided {
+		if correct.Outcomes[i].Status == audit.Failed && o.Status != audit.Failed && o.Status != audit.Undecided {
 			t.Errorf("%s: %s failed, and is now %s", at, o.ID, o.Status)
 		}
 	}
@@ -53,33 +58,34 @@ func wantRightOrFailed(t *testing.T, f fault, at moment, right, got *audit.Resul
 // Every fault, at every request of a check.
 func TestSweep(t *testing.T) {
 	c := newChecker(t, "--probe-controller")
-	clean, s := c.run(t, fault{}, moment{})
-	checked{Result: *clean}.Want(t, audit.Failed, "min-isr", "replication-factor", "unclean-election", "controller-quorum", "broker-missing", "consumer-data-loss")
-	if len(clean.Errors) > 0 || len(s.moments()) < 50 {
-		t.Fatalf("the clean run has the errors %q, after %d requests", clean.Errors, len(s.moments()))
+	clean, s := c.run(t, fault{}, requestID{})
+	checked{Result: *clean}.Want(t, audit.Failed, "min-isr", "replication-factor", "unclean-election",
+		"controller-quorum", "broker-missing", "consumer-data-loss")
+	if len(clean.Errors) > 0 || len(s.sampleRequests()) < 50 {
+		t.Fatalf("the clean run has the errors %q, after %d requests", clean.Errors, len(s.sampleRequests()))
 	}
-	without, _ := c.run(t, deletes, moment{0, kmsg.ApiVersions, 1})
+	afterDelete, _ := c.run(t, deletes, requestID{0, kmsg.ApiVersions, 1})
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			struck, failed := 0, 0
-			for _, at := range s.moments() {
-				got, played := c.run(t, f, at)
-				if played.struck {
-					struck++
+			injected, failed := 0, 0
+			for _, at := range s.sampleRequests() {
+				got, sim := c.run(t, f, at)
+				if sim.injected {
+					injected++
 				}
 				if len(got.Errors) > 0 {
 					failed++
 				}
-				if f.name == deletes.name && slices.Equal(verdicts(without), verdicts(got)) {
-					wantRightOrFailed(t, f, at, without, got)
+				if f.name == deletes.name && slices.Equal(verdicts(afterDelete), verdicts(got)) {
+					wantCorrectOrExit2(t, f, at, afterDelete, got)
 				} else {
-					wantRightOrFailed(t, f, at, clean, got)
+					wantCorrectOrExit2(t, f, at, clean, got)
 				}
 			}
-			t.Logf("struck %d times, of which %d ended in exit 2", struck, failed)
-			if struck < len(s.moments()) || !f.harmless && failed == 0 {
-				t.Errorf("of %d requests it struck %d, and broke %d runs", len(s.moments()), struck, failed)
+			t.Logf("struck %d times, of which %d ended in exit 2", injected, failed)
+			if injected < len(s.sampleRequests()) || !f.harmless && failed == 0 {
+				t.Errorf("of %d requests it struck %d, and broke %d runs", len(s.sampleRequests()), injected, failed)
 			}
 		})
 	}
@@ -88,21 +94,21 @@ func TestSweep(t *testing.T) {
 // Every fault, at one request of each of the other commands.
 func TestSweepOfCommands(t *testing.T) {
 	for command, limit := range map[string]time.Duration{
-		"gate --stop 2": defaultTimeout, "plan restart": defaultTimeout, "plan election": defaultTimeout, "plan reorder": defaultTimeout,
-		"snapshot": defaultTimeout, "lag": defaultTimeout, "leaders": defaultTimeout,
+		"gate --stop 2": defaultTimeout, "plan restart": defaultTimeout, "plan election": defaultTimeout,
+		"plan reorder": defaultTimeout, "snapshot": defaultTimeout, "lag": defaultTimeout, "leaders": defaultTimeout,
 		// Each end of a window has the timeout too.
 		"lag --sample 5s": 3*defaultTimeout + 5*time.Second, "leaders --sample 5s": 3*defaultTimeout + 5*time.Second,
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
-			clean, s, _ := staged(t, fault{}, moment{}, command)
+			clean, s, _ := runSimulated(t, fault{}, requestID{}, command)
 			if clean.Code == 2 {
 				t.Fatalf("the clean run: %s", clean.Stderr)
 			}
-			random, moments := rand.New(rand.NewPCG(1, uint64(len(command)))), s.moments()
+			random, requests := rand.New(rand.NewPCG(1, uint64(len(command)))), s.sampleRequests()
 			for _, f := range faults {
-				at := moments[random.IntN(len(moments))]
-				got, _, took := staged(t, f, at, command)
+				at := requests[random.IntN(len(requests))]
+				got, _, took := runSimulated(t, f, at, command)
 				switch {
 				case took > limit:
 					t.Errorf("%s at %s: took %s", f.name, at, took)

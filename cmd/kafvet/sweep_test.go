@@ -28,8 +28,8 @@ type checker struct {
 	src     *source
 	auditor *audit.Auditor
 
-	mu     sync.Mutex
-	judged map[string]*audit.Result
+	mu             sync.Mutex
+	resultsByInput map[string]*audit.Result
 }
 
 func newChecker(t *testing.T, args ...string) *checker {
@@ -38,17 +38,17 @@ func newChecker(t *testing.T, args ...string) *checker {
 	cmd := &cobra.Command{}
 	cmd.SetContext(t.Context())
 	in.register(cmd)
-	must(t, cmd.ParseFlags(append(args, "-b", stageSeeds)))
-	src, auditor, err := in.judging(cmd, nil)
+	must(t, cmd.ParseFlags(append(args, "-b", simulationSeeds)))
+	src, auditor, err := in.sourceAndAuditor(cmd, nil)
 	must(t, err)
 	src.stderr = nil
-	return &checker{src: src, auditor: auditor, judged: map[string]*audit.Result{}}
+	return &checker{src: src, auditor: auditor, resultsByInput: map[string]*audit.Result{}}
 }
 
-func (c *checker) run(t *testing.T, f fault, at moment) (*audit.Result, *stage) {
+func (c *checker) run(t *testing.T, f fault, at requestID) (*audit.Result, *simulation) {
 	t.Helper()
 	var docs []*cluster.Document
-	s, took := onStage(t, f, at, func(ctx context.Context) { docs, _ = c.src.load(ctx) })
+	s, took := simulate(t, f, at, func(ctx context.Context) { docs, _ = c.src.load(ctx) })
 	if took > defaultTimeout {
 		t.Errorf("%s: took %s", at, took)
 	}
@@ -56,24 +56,25 @@ func (c *checker) run(t *testing.T, f fault, at moment) (*audit.Result, *stage) 
 	must(t, err)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.judged[string(key)] == nil {
-		c.judged[string(key)] = c.auditor.Check(t.Context(), docs)
+	if c.resultsByInput[string(key)] == nil {
+		c.resultsByInput[string(key)] = c.auditor.Check(t.Context(), docs)
 	}
-	return c.judged[string(key)], s
+	return c.resultsByInput[string(key)], s
 }
 
-// ofTheClock matches what a delay changes.
-var ofTheClock = regexp.MustCompile(`\d\d:\d\d:\d\d|"(seconds|value)": \d{4,}|over \d+ ?s`)
+// timeDependent matches the output that a delay changes.
+var timeDependent = regexp.MustCompile(`\d\d:\d\d:\d\d|"(seconds|value)": \d{4,}|over \d+ ?s`)
 
 // topicID matches what each fake cluster draws at random.
 var topicID = regexp.MustCompile(`"id": "[\w-]{22}"`)
 
-func staged(t *testing.T, f fault, at moment, command string) (got outcome, s *stage, took time.Duration) {
+func runSimulated(t *testing.T, f fault, at requestID, command string) (outcome, *simulation, time.Duration) {
 	t.Helper()
-	s, took = onStage(t, f, at, func(ctx context.Context) {
+	var got outcome
+	s, took := simulate(t, f, at, func(ctx context.Context) {
 		var stdout, stderr bytes.Buffer
-		code := run(ctx, append(strings.Fields(command), "-b", stageSeeds), nil, &stdout, &stderr)
-		printed := topicID.ReplaceAllString(ofTheClock.ReplaceAllString(stdout.String(), ""), "")
+		code := run(ctx, append(strings.Fields(command), "-b", simulationSeeds), nil, &stdout, &stderr)
+		printed := topicID.ReplaceAllString(timeDependent.ReplaceAllString(stdout.String(), ""), "")
 		got = outcome{Code: code, Stdout: printed, Stderr: stderr.String()}
 	})
 	return got, s, took
@@ -83,16 +84,17 @@ func TestLostBrokerCostsOnlyItsOwnShare(t *testing.T) {
 	c := newChecker(t)
 	for _, f := range []fault{dies, hangs} {
 		// Broker 0 is the seed, and this is its first request after Metadata.
-		for _, at := range []moment{{0, kmsg.DescribeConfigs, 1}, {0, kmsg.Metadata, 1}, {1, kmsg.ApiVersions, 2}} {
+		for _, at := range []requestID{{0, kmsg.DescribeConfigs, 1}, {0, kmsg.Metadata, 1}, {1, kmsg.ApiVersions, 2}} {
 			result, _ := c.run(t, f, at)
 			got := checked{Result: *result}
 			got.Finding(t, "unclean-election", "topic orders")
 			got.Want(t, audit.Failed, "controller-quorum", "broker-missing")
 			measured := func(g audit.Group) bool { return g.Status != "unknown" }
-			foreign := func(e string) bool {
+			blamesOtherBroker := func(e string) bool {
 				return !strings.Contains(e, fmt.Sprint("broker ", at.broker)) && !strings.Contains(e, "offsets of topic")
 			}
-			if !slices.ContainsFunc(got.Clusters[0].Groups, measured) || len(got.Errors) == 0 || slices.ContainsFunc(got.Errors, foreign) {
+			anyMeasured := slices.ContainsFunc(got.Clusters[0].Groups, measured)
+			if !anyMeasured || len(got.Errors) == 0 || slices.ContainsFunc(got.Errors, blamesOtherBroker) {
 				t.Errorf("%s at %s: the groups are %v, and the errors %q", f.name, at, got.Clusters[0].Groups, got.Errors)
 			}
 		}
@@ -101,30 +103,32 @@ func TestLostBrokerCostsOnlyItsOwnShare(t *testing.T) {
 
 func TestDeletedTopicLeavesItsGroups(t *testing.T) {
 	const command = "lag --partitions --group group-1"
-	clean, _, _ := staged(t, fault{}, moment{}, command)
-	wantPhrases(t, clean.Stdout, doomedTopic)
+	clean, _, _ := runSimulated(t, fault{}, requestID{}, command)
+	wantPhrases(t, clean.Stdout, topicToDelete)
 	for n := 1; n < 8; n++ {
-		got, _, _ := staged(t, deletes, moment{1, kmsg.ListOffsets, n}, command)
-		if got.Code != 0 || strings.Contains(got.Stdout, doomedTopic) || !strings.Contains(got.Stdout, "orders") {
+		got, _, _ := runSimulated(t, deletes, requestID{1, kmsg.ListOffsets, n}, command)
+		if got.Code != 0 || strings.Contains(got.Stdout, topicToDelete) || !strings.Contains(got.Stdout, "orders") {
 			t.Errorf("at request %d: %+v", n, got)
 		}
 	}
 }
 
 func TestThrottlingIsNamed(t *testing.T) {
-	got, _, _ := staged(t, throttles, moment{2, kmsg.DescribeConfigs, 1}, "snapshot")
+	got, _, _ := runSimulated(t, throttles, requestID{2, kmsg.DescribeConfigs, 1}, "snapshot")
 	wantPhrases(t, got.Stderr, "broker 2", "throttles this client")
 }
 
 func TestBrokerWithNoLogFoldersIsNoPass(t *testing.T) {
-	empties := fault{"shows no folders", wholeAPI, false, spoil(func(resp kmsg.Response) { resp.(*kmsg.DescribeLogDirsResponse).Dirs = nil })}
-	got, _, _ := staged(t, empties, moment{1, kmsg.DescribeLogDirs, 1}, "check --verbose")
+	empties := fault{"shows no folders", wholeAPI, false, alterReply(func(resp kmsg.Response) {
+		resp.(*kmsg.DescribeLogDirsResponse).Dirs = nil
+	})}
+	got, _, _ := runSimulated(t, empties, requestID{1, kmsg.DescribeLogDirs, 1}, "check --verbose")
 	wantPhrases(t, got.Stdout, "broker 1 at localhost:9001: it shows no log folders")
 }
 
 func TestZooKeepersControllerIsFollowed(t *testing.T) {
 	var resigned atomic.Bool
-	resigns := fault{"resigns", wholeBroker, true, spoil(func(answer kmsg.Response) {
+	resigns := fault{"resigns", wholeBroker, true, alterReply(func(answer kmsg.Response) {
 		switch resp := answer.(type) {
 		case *kmsg.ApiVersionsResponse:
 			resp.ApiKeys[len(resp.ApiKeys)-1].ApiKey = kmsg.LeaderAndISR.Int16() // in place of DescribeQuorum
@@ -137,8 +141,8 @@ func TestZooKeepersControllerIsFollowed(t *testing.T) {
 			resp.ErrorCode = kerr.NotController.Code
 		}
 	})}
-	got, s, _ := staged(t, resigns, moment{0, kmsg.ApiVersions, 1}, "plan election")
-	if got.Code != 0 || !resigned.Load() || !slices.Contains(s.seen, moment{2, kmsg.ListPartitionReassignments, 1}) {
+	got, s, _ := runSimulated(t, resigns, requestID{0, kmsg.ApiVersions, 1}, "plan election")
+	if got.Code != 0 || !resigned.Load() || !slices.Contains(s.seen, requestID{2, kmsg.ListPartitionReassignments, 1}) {
 		t.Errorf("got %+v, after %v", got, s.seen)
 	}
 }

@@ -25,7 +25,8 @@ The library, your data and kafvet.judge(rule, document) are there for them.`,
 			if err != nil {
 				return err
 			}
-			if cfg.Policies = append(cfg.Policies, dirs...); len(cfg.Policies) == 0 {
+			cfg.Policies = append(cfg.Policies, dirs...)
+			if len(cfg.Policies) == 0 {
 				return errors.New("name a folder of policies, here or in the config")
 			}
 			auditor, err := newAuditor(cmd.Context(), cfg)

@@ -7,7 +7,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Classify sets each document's profile and its topics' tiers, in its Previous too. A second call changes nothing.
+// Classify sets the profile of each document and of its Previous, and the tiers of their topics. It is idempotent.
 func (f *File) Classify(docs []*cluster.Document) {
 	for _, doc := range docs {
 		for ; doc != nil; doc = doc.Previous {
@@ -19,8 +19,8 @@ func (f *File) Classify(docs []*cluster.Document) {
 	}
 }
 
-// TierOf returns a topic's tier: that of the first entry to match, else critical.
-// Kafka's own topics are critical whatever matches them, and those that a platform keeps for itself are best-effort.
+// TierOf returns the tier of the first entry that matches a topic, or critical if none does. Whatever the entries say,
+// Kafka's internal topics are critical, and a platform's own topics are best-effort.
 func (f *File) TierOf(kafka cluster.Kafka, topic *cluster.Topic) cluster.Tier {
 	if kafka.KeepsTopic(topic.Name) {
 		return cluster.BestEffort
@@ -35,10 +35,10 @@ func (f *File) TierOf(kafka cluster.Kafka, topic *cluster.Topic) cluster.Tier {
 
 // profileOf returns the profile that the file sets for a cluster, or "".
 func (f *File) profileOf(doc *cluster.Document) cluster.Profile {
-	entry := f.cluster(doc.Name)
+	entry := f.clusterNamed(doc.Name)
 	for _, former := range doc.FormerNames {
 		if entry == nil && len(former.Files) == 0 {
-			entry = f.cluster(former.Name)
+			entry = f.clusterNamed(former.Name)
 		}
 	}
 	if entry != nil && entry.Profile != "" {
@@ -47,8 +47,8 @@ func (f *File) profileOf(doc *cluster.Document) cluster.Profile {
 	return cluster.Profile(f.Profile)
 }
 
-// cluster returns the entry with a name, or nil.
-func (f *File) cluster(name string) *Cluster {
+// clusterNamed returns the cluster's entry, or nil if there is none.
+func (f *File) clusterNamed(name string) *Cluster {
 	if at := slices.IndexFunc(f.Clusters, func(c Cluster) bool { return c.Name == name }); at >= 0 {
 		return &f.Clusters[at]
 	}

@@ -17,11 +17,11 @@ const Version = 1
 
 var fileNames = []string{".kafvet.yaml", ".kafvet.yml"}
 
-// File is a config file, merged with those that it extends. The zero File is the defaults.
-// Once read, its paths are relative to the working folder and no longer to the file.
+// File is a config file, merged with those that it extends. The zero File holds the defaults. Reading makes its paths
+// relative to the working folder instead of the file.
 type File struct {
 	Path string `yaml:"-"`
-	// Text is the file and then those that it extends, in UTF-8 and with Unix line ends.
+	// Text is the file's text followed by that of the files that it extends, in UTF-8 and with Unix line ends.
 	Text []byte `yaml:"-"`
 	// ProfileOverride outranks every profile in the file. The command sets it from --profile.
 	ProfileOverride cluster.Profile `yaml:"-"`
@@ -76,10 +76,10 @@ type Waiver struct {
 
 // Cluster declares a cluster.
 type Cluster struct {
-	// File and Line are where the entry stands. Of several that were merged, it is the one that gives Paths, if any does.
+	// File and Line locate the entry. If several entries were merged, they locate the one that sets Paths, if any does.
 	File string `yaml:"-"`
 	Line int    `yaml:"-"`
-	// Keys are those that the entry sets, even if only to false.
+	// Keys are the keys that the entry sets, even if only to false.
 	Keys []string `yaml:"-"`
 
 	Name                string       `yaml:"name"             required:"true"`

@@ -12,8 +12,8 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// readTeam writes files to a new working folder, and reads team/c.yaml.
-func readTeam(t *testing.T, files map[string]string) (*File, error) {
+// readTeamConfig writes files to a new working folder, and reads team/c.yaml.
+func readTeamConfig(t *testing.T, files map[string]string) (*File, error) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for path, text := range files {
@@ -27,7 +27,7 @@ func readTeam(t *testing.T, files map[string]string) (*File, error) {
 	return Read("team/c.yaml")
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func wantEqual[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
@@ -35,7 +35,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 }
 
 func TestExtends(t *testing.T) {
-	f, err := readTeam(t, map[string]string{
+	f, err := readTeamConfig(t, map[string]string{
 		"org/root.yaml": `profile: development
 kafka_version: "3.7"
 policies: [policy]
@@ -44,9 +44,11 @@ tiers: [{topics: ["*"], tier: standard}]
 waivers: [{rule: a, reason: root}]
 rules: {a: {enabled: false, severity: info, low: 1, high: 2}}
 clusters:
-  - {name: prod, paths: [prod], probe_controller: true, platform: msk, defaults: {retention.ms: 1, min.insync.replicas: 1}}
+  - {name: prod, paths: [prod], probe_controller: true, platform: msk, ` +
+			`defaults: {retention.ms: 1, min.insync.replicas: 1}}
 `,
-		"org/first.yaml":  "extends: [root.yaml]\nprofile: production\nkafka_version: '3.8'\nwaivers: [{rule: a, reason: first}]",
+		"org/first.yaml": "extends: [root.yaml]\nprofile: production\nkafka_version: '3.8'\n" +
+			"waivers: [{rule: a, reason: first}]",
 		"org/second.yaml": "extends: [./root.yaml]\nkafka_version: '3.9'\nwaivers: [{rule: a, reason: second}]",
 		"team/c.yaml": `extends: [../org/first.yaml, ../org/second.yaml]
 policies: [policy]
@@ -61,30 +63,31 @@ clusters:
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "profile", f.Profile, "production")
-	equal(t, "version", f.KafkaVersion, "3.9")
-	equal(t, "policies", f.Policies, []string{"org/policy", "team/policy"})
-	equal(t, "excludes", f.Excludes(), []Exclude{{"org", []string{"old/"}}, {"team", []string{"tmp/"}}})
-	equal(t, "own tier", f.TierOf(cluster.Kafka{}, &cluster.Topic{Name: "logs"}), cluster.BestEffort)
-	equal(t, "inherited tier", f.TierOf(cluster.Kafka{}, &cluster.Topic{Name: "orders"}), cluster.Standard)
+	wantEqual(t, "profile", f.Profile, "production")
+	wantEqual(t, "version", f.KafkaVersion, "3.9")
+	wantEqual(t, "policies", f.Policies, []string{"org/policy", "team/policy"})
+	wantEqual(t, "excludes", f.Excludes(), []Exclude{{"org", []string{"old/"}}, {"team", []string{"tmp/"}}})
+	wantEqual(t, "own tier", f.TierOf(cluster.Kafka{}, &cluster.Topic{Name: "logs"}), cluster.BestEffort)
+	wantEqual(t, "inherited tier", f.TierOf(cluster.Kafka{}, &cluster.Topic{Name: "orders"}), cluster.Standard)
 
 	var waivers []string
 	for _, w := range f.Waivers {
 		waivers = append(waivers, fmt.Sprintf("%s:%d", w.File, w.Line))
 	}
-	equal(t, "waivers", waivers, []string{"team/c.yaml:5", "org/second.yaml:3", "org/first.yaml:4", "org/root.yaml:6"})
+	wantEqual(t, "waivers", waivers, []string{"team/c.yaml:5", "org/second.yaml:3", "org/first.yaml:4", "org/root.yaml:6"})
 
 	rule := f.Rules["a"]
 	low, high := rule.Params["low"], rule.Params["high"]
-	equal(t, "rule", []any{*rule.Enabled, rule.Severity, low.Value, low.File, high.Value, high.File},
+	wantEqual(t, "rule", []any{*rule.Enabled, rule.Severity, low.Value, low.File, high.Value, high.File},
 		[]any{true, Severity("info"), "1", "org/root.yaml", "3", "team/c.yaml"})
 
 	f.Clusters[0].Keys = nil
-	equal(t, "clusters", f.Clusters, []Cluster{{
-		File: "org/root.yaml", Line: 9, Name: "prod", Paths: []string{"org/prod"}, CommandConfig: "team/c.properties", Platform: "msk",
+	wantEqual(t, "clusters", f.Clusters, []Cluster{{
+		File: "org/root.yaml", Line: 9, Name: "prod",
+		Paths: []string{"org/prod"}, CommandConfig: "team/c.properties", Platform: "msk",
 		Defaults: []Default{{"min.insync.replicas", "2", "team/c.yaml", 8}, {"retention.ms", "1", "org/root.yaml", 9}},
 	}})
-	equal(t, "times that the text has root.yaml", strings.Count(string(f.Text), "reason: root"), 1)
+	wantEqual(t, "times that the text has root.yaml", strings.Count(string(f.Text), "reason: root"), 1)
 }
 
 func TestExtendsErrors(t *testing.T) {
@@ -98,7 +101,7 @@ func TestExtendsErrors(t *testing.T) {
 		{"extends: ../org.yaml", "", "team/c.yaml:1: extends must be a list"},
 		{"extends: [../org.yaml]", "\nprofil: x", `org.yaml:2: unknown key "profil"`},
 	} {
-		_, err := readTeam(t, map[string]string{"team/c.yaml": c.team, "org.yaml": c.org})
+		_, err := readTeamConfig(t, map[string]string{"team/c.yaml": c.team, "org.yaml": c.org})
 		if err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %s", c.team, err, c.want)
 		}
@@ -113,8 +116,6 @@ func TestDefaults(t *testing.T) {
 		"log.cleanup.policy: [compact, delete]":   "cleanup.policy=compact,delete",
 		"unclean.leader.election.enable: False":   "unclean.leader.election.enable=false",
 		"message.max.bytes: '1024'":               "max.message.bytes=1024",
-		"min.insync.replica: 2":                   `c:2: unknown key "min.insync.replica" in defaults; did you mean min.insync.replicas?`,
-		"replication.factor: 3":                   `c:2: unknown key "replication.factor" in defaults; did you mean default.replication.factor?`,
 		"min.insync.replicas: 0":                  "c:2: min.insync.replicas must be at least 1",
 		"default.replication.factor: 0":           "c:2: default.replication.factor must be at least 1",
 		"retention.ms: 7d":                        "c:2: retention.ms must be a whole number in plain digits",
@@ -122,23 +123,29 @@ func TestDefaults(t *testing.T) {
 		"retention.ms: {a: 1}":                    "c:2: retention.ms must be a single value or a list",
 		"cleanup.policy: compacted":               "c:2: cleanup.policy must be one of compact, delete",
 		"retention.ms: 1, log.retention.hours: 1": "c:2: log.retention.hours and retention.ms are the same default; keep one",
-		"num.io.threads: 8":                       "c:2: num.io.threads is a broker's key that topics do not inherit, so it has no place in defaults",
+
+		"min.insync.replica: 2": `c:2: unknown key "min.insync.replica" in defaults; did you mean min.insync.replicas?`,
+		"replication.factor: 3": `c:2: unknown key "replication.factor" in defaults; ` +
+			`did you mean default.replication.factor?`,
+		"num.io.threads: 8": "c:2: num.io.threads is a broker's key that topics do not inherit, " +
+			"so it has no place in defaults",
 	} {
 		f, err := ParseText("c", "clusters:\n- {name: a, defaults: {"+given+"}}")
 		if err != nil {
-			equal(t, given, err.Error(), want)
+			wantEqual(t, given, err.Error(), want)
 			continue
 		}
 		var got []string
 		for _, d := range f.Clusters[0].Defaults {
 			got = append(got, d.Key+"="+d.Value)
 		}
-		equal(t, given, strings.Join(got, " "), want)
+		wantEqual(t, given, strings.Join(got, " "), want)
 	}
 }
 
 func TestClassify(t *testing.T) {
-	f, err := ParseText("c", "tiers: [{topics: [logs], tier: standard}]\nclusters: [{name: old, profile: development}, {name: plain}]")
+	f, err := ParseText("c", "tiers: [{topics: [logs], tier: standard}]\n"+
+		"clusters: [{name: old, profile: development}, {name: plain}]")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,10 +161,10 @@ func TestClassify(t *testing.T) {
 	for _, doc := range docs {
 		profiles = append(profiles, doc.Profile)
 	}
-	equal(t, "profiles", profiles, []cluster.Profile{"development", "development", "production", "production"})
-	equal(t, "previous tier", docs[0].Previous.Topics[0].Tier, cluster.Standard)
+	wantEqual(t, "profiles", profiles, []cluster.Profile{"development", "development", "production", "production"})
+	wantEqual(t, "previous tier", docs[0].Previous.Topics[0].Tier, cluster.Standard)
 
 	f.ProfileOverride = cluster.Production
 	f.Classify(docs)
-	equal(t, "overridden", docs[0].Previous.Profile, cluster.Production)
+	wantEqual(t, "overridden", docs[0].Previous.Profile, cluster.Production)
 }

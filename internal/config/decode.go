@@ -12,8 +12,8 @@ import (
 	"github.com/kafvet/kafvet/internal/spell"
 )
 
-// decode fills a value from a node. The library's own decoding knows neither
-// required keys nor suggestions, and gives no line for a value that a type refuses.
+// decode fills a value from a node. It replaces the library's decoder, which has no required keys and no suggestions,
+// and reports no line when a type rejects a value.
 func (f *File) decode(node *yaml.Node, into reflect.Value, name string) error {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
@@ -25,26 +25,34 @@ func (f *File) decode(node *yaml.Node, into reflect.Value, name string) error {
 	case *[]Default:
 		return f.decodeDefaults(node, target)
 	}
-	text, isText := reflect.TypeAssert[encoding.TextUnmarshaler](into.Addr())
+	unmarshaler, isUnmarshaler := reflect.TypeAssert[encoding.TextUnmarshaler](into.Addr())
 	switch kind := into.Kind(); {
 	case node.Tag == "!!null" && kind != reflect.Struct:
-	case isText && node.Kind == yaml.ScalarNode:
-		if err := text.UnmarshalText([]byte(node.Value)); err != nil {
+	case isUnmarshaler && node.Kind == yaml.ScalarNode:
+		if err := unmarshaler.UnmarshalText([]byte(node.Value)); err != nil {
 			return f.Errorf(node.Line, "%s: %v", name, err)
 		}
 		f.setPosition(into, node.Line)
-	case isText:
+	case isUnmarshaler:
 		return f.Errorf(node.Line, "%s must be a single value", name)
 	case kind == reflect.Slice:
 		return f.decodeList(node, into, name)
 	case kind == reflect.Struct, kind == reflect.Map:
 		return f.decodeMapping(node, into, name)
-	case node.Decode(into.Addr().Interface()) != nil:
-		return f.Errorf(node.Line, "%s must be %s", name, map[reflect.Kind]string{
-			reflect.String: "a single value", reflect.Int: "a whole number", reflect.Pointer: "true or false", reflect.Bool: "true or false",
-		}[kind])
+	default:
+		if err := node.Decode(into.Addr().Interface()); err != nil {
+			return f.Errorf(node.Line, "%s must be %s", name, expectedByKind[kind])
+		}
 	}
 	return nil
+}
+
+// expectedByKind says, for an error, what a field of each kind accepts.
+var expectedByKind = map[reflect.Kind]string{
+	reflect.String:  "a single value",
+	reflect.Int:     "a whole number",
+	reflect.Pointer: "true or false",
+	reflect.Bool:    "true or false",
 }
 
 func (f *File) decodeList(node *yaml.Node, into reflect.Value, name string) error {
@@ -65,67 +73,73 @@ func (f *File) decodeMapping(node *yaml.Node, into reflect.Value, name string) e
 	if node.Decode(&values) != nil {
 		return f.Errorf(node.Line, "%s must be a mapping of keys to values", name)
 	}
-	fields, rest := fieldsOf(into)
+	fields, catchAll := fieldsOf(into)
 	var given []string
-	for _, key := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return values[a].Line - values[b].Line }) {
+	byLine := func(a, b string) int { return values[a].Line - values[b].Line }
+	for _, key := range slices.SortedFunc(maps.Keys(values), byLine) {
 		value := values[key]
 		target, known := fields[key]
-		if !known && !rest.IsValid() {
-			return f.Errorf(keyLine(node, key), "unknown key %q in %s%s", key, name, spell.Hint(key, slices.Sorted(maps.Keys(fields))))
+		if !known && !catchAll.IsValid() {
+			hint := spell.Hint(key, slices.Sorted(maps.Keys(fields)))
+			return f.Errorf(keyLine(node, key), "unknown key %q in %s%s", key, name, hint)
 		}
 		if !known {
-			target = reflect.New(rest.Type().Elem()).Elem()
+			target = reflect.New(catchAll.Type().Elem()).Elem()
 		}
 		if err := f.decode(&value, target, key); err != nil {
 			return err
 		}
 		if !known {
 			f.setPosition(target, keyLine(node, key))
-			rest.SetMapIndex(reflect.ValueOf(key), target)
+			catchAll.SetMapIndex(reflect.ValueOf(key), target)
 		}
 		if value.Tag != "!!null" {
 			given = append(given, key)
 		}
 	}
 	f.setPosition(into, node.Line)
-	setUnkeyedField(into, "Keys", given)
+	setMetadataField(into, "Keys", given)
 	for i := 0; into.Kind() == reflect.Struct && i < into.NumField(); i++ {
-		field, value := into.Type().Field(i), into.Field(i)
-		if field.Tag.Get("required") != "" && (value.IsZero() || value.Kind() == reflect.String && strings.TrimSpace(value.String()) == "") {
+		field := into.Type().Field(i)
+		if field.Tag.Get("required") != "" && isBlank(into.Field(i)) {
 			return f.Errorf(node.Line, "%s needs a %s", name, field.Tag.Get("yaml"))
 		}
 	}
 	return nil
 }
 
+func isBlank(v reflect.Value) bool {
+	return v.IsZero() || v.Kind() == reflect.String && strings.TrimSpace(v.String()) == ""
+}
+
 // fieldsOf returns a struct's fields by key, and the map that takes any other key, if there is one.
-func fieldsOf(v reflect.Value) (fields map[string]reflect.Value, rest reflect.Value) {
+func fieldsOf(v reflect.Value) (fields map[string]reflect.Value, catchAll reflect.Value) {
 	fields = map[string]reflect.Value{}
 	if v.Kind() == reflect.Map {
-		rest = v
+		catchAll = v
 	}
 	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
 		switch key := v.Type().Field(i).Tag.Get("yaml"); key {
 		case "-", "":
 		case ",inline":
-			rest = v.Field(i)
+			catchAll = v.Field(i)
 		default:
 			fields[key] = v.Field(i)
 		}
 	}
-	if rest.IsValid() {
-		rest.Set(reflect.MakeMap(rest.Type()))
+	if catchAll.IsValid() {
+		catchAll.Set(reflect.MakeMap(catchAll.Type()))
 	}
-	return fields, rest
+	return fields, catchAll
 }
 
 func (f *File) setPosition(v reflect.Value, line int) {
-	setUnkeyedField(v, "File", f.Path)
-	setUnkeyedField(v, "Line", line)
+	setMetadataField(v, "File", f.Path)
+	setMetadataField(v, "Line", line)
 }
 
-// setUnkeyedField sets a field that describes an entry and is no key of it, if v is a struct that has that field.
-func setUnkeyedField(v reflect.Value, name string, value any) {
+// setMetadataField sets a field that describes an entry and has no YAML key, if v is a struct with such a field.
+func setMetadataField(v reflect.Value, name string, value any) {
 	if v.Kind() != reflect.Struct {
 		return
 	}

@@ -24,7 +24,7 @@ type Default struct {
 	Line       int
 }
 
-// countKeys are the broker keys that give a new topic its counts. No topic key stands for them.
+// countKeys are the broker keys that give a new topic its replica and partition counts. They have no topic key.
 var countKeys = []string{"default.replication.factor", "num.partitions"}
 
 func compareDefaults(a, b Default) int { return cmp.Compare(a.Key, b.Key) }
@@ -38,38 +38,38 @@ func (f *File) decodeDefaults(node *yaml.Node, into *[]Default) error {
 	writtenAs := map[string]string{}
 	for _, name := range slices.SortedFunc(maps.Keys(values), byLine) {
 		line := keyLine(node, name)
-		spelt, err := spellingOf(name)
+		found, err := findDefaultKey(name)
 		if err != nil {
 			return f.Errorf(line, "%v", err)
 		}
-		if first, ok := writtenAs[spelt.key]; ok {
+		if first, ok := writtenAs[found.key]; ok {
 			return f.Errorf(line, "%s and %s are the same default; keep one", first, name)
 		}
-		writtenAs[spelt.key] = name
-		value, err := spelt.read(values[name])
+		writtenAs[found.key] = name
+		value, err := found.parse(values[name])
 		if err != nil {
 			return f.Errorf(line, "%s %v", name, err)
 		}
-		*into = append(*into, Default{Key: spelt.key, Value: value.String(), File: f.Path, Line: line})
+		*into = append(*into, Default{Key: found.key, Value: value.String(), File: f.Path, Line: line})
 	}
 	slices.SortFunc(*into, compareDefaults)
 	return nil
 }
 
-// spelling is a key under which a default may be written.
-type spelling struct {
+// defaultKey relates the name under which the user wrote a default to the key under which it is stored.
+type defaultKey struct {
 	scope catalog.Scope
-	name  string
-	key   string // the default's own
+	name  string // as written
+	key   string // as stored in Default.Key
 	scale int64  // from the unit of name to that of key
 }
 
-func spellingOf(name string) (spelling, error) {
+func findDefaultKey(name string) (defaultKey, error) {
 	switch {
 	case slices.Contains(countKeys, name):
-		return spelling{catalog.Broker, name, name, 1}, nil
+		return defaultKey{catalog.Broker, name, name, 1}, nil
 	case catalog.Any(catalog.Topic, name) != nil:
-		return spelling{catalog.Topic, name, name, 1}, nil
+		return defaultKey{catalog.Topic, name, name, 1}, nil
 	}
 	known := slices.Clone(countKeys)
 	for _, release := range slices.Backward(catalog.Releases()) {
@@ -77,46 +77,47 @@ func spellingOf(name string) (spelling, error) {
 			known = append(known, key)
 			for _, synonym := range release.Key(catalog.Topic, key).Synonyms {
 				if synonym.Name == name {
-					return spelling{catalog.Broker, name, key, synonym.Scale}, nil
+					return defaultKey{catalog.Broker, name, key, synonym.Scale}, nil
 				}
 				known = append(known, synonym.Name)
 			}
 		}
 	}
 	if catalog.Any(catalog.Broker, name) != nil {
-		return spelling{}, fmt.Errorf("%s is a broker's key that topics do not inherit, so it has no place in defaults", name)
+		return defaultKey{}, fmt.Errorf("%s is a broker's key that topics do not inherit, so it has no place in defaults",
+			name)
 	}
 	meant := catalog.Newest().NearMiss(catalog.Broker, name)
 	if !slices.Contains(known, meant) {
 		meant = name
 	}
-	return spelling{}, fmt.Errorf("unknown key %q in defaults%s", name, spell.Hint(meant, known))
+	return defaultKey{}, fmt.Errorf("unknown key %q in defaults%s", name, spell.Hint(meant, known))
 }
 
-// read returns a node's value in the default's unit. An error reads on from the key's name.
-func (s spelling) read(node yaml.Node) (cluster.Value, error) {
+// parse returns a node's value in the unit of the stored key. An error is worded to follow the key's name.
+func (k defaultKey) parse(node yaml.Node) (cluster.Value, error) {
 	text, err := propertyText(node)
 	if err != nil {
 		return cluster.Value{}, err
 	}
-	value, err := parseInAnyRelease(s.scope, s.name, text)
+	value, err := parseInAnyRelease(k.scope, k.name, text)
 	n, isInt := value.Int()
 	switch {
 	case err != nil:
 		return value, err
-	case slices.Contains(countKeys, s.key) && n < 1:
+	case slices.Contains(countKeys, k.key) && n < 1:
 		return value, errors.New("must be at least 1")
-	case s.name == s.key || !isInt:
+	case k.name == k.key || !isInt:
 		return value, nil
-	case n < 0 && s.key == "retention.ms": // a broker takes any negative retention for no limit
+	case n < 0 && k.key == "retention.ms": // a broker treats any negative retention as no limit
 		return cluster.ValueOf[int64](-1), nil
-	case n > math.MaxInt64/s.scale:
+	case n > math.MaxInt64/k.scale:
 		return value, errors.New("is too large")
 	}
-	return parseInAnyRelease(catalog.Topic, s.key, fmt.Sprint(n*s.scale))
+	return parseInAnyRelease(catalog.Topic, k.key, fmt.Sprint(n*k.scale))
 }
 
-// propertyText returns a scalar or a list as it would stand in a properties file.
+// propertyText returns a scalar or a list as it would be written in a properties file.
 func propertyText(node yaml.Node) (string, error) {
 	var text *string
 	var list []string
@@ -131,10 +132,10 @@ func propertyText(node yaml.Node) (string, error) {
 	return "", errors.New("must be a single value or a list")
 }
 
-// parseInAnyRelease types a value that some release accepts, as the cluster's own is not known yet.
-// If none does, the error is the newest one's.
+// parseInAnyRelease parses a value that at least one release accepts, because the cluster's release is not known yet.
+// If none accepts it, the error is that of the newest release that has the key.
 func parseInAnyRelease(scope catalog.Scope, name, text string) (cluster.Value, error) {
-	var refusal error
+	var firstErr error
 	for _, release := range slices.Backward(catalog.Releases()) {
 		key := release.Key(scope, name)
 		if key == nil {
@@ -147,7 +148,7 @@ func parseInAnyRelease(scope catalog.Scope, name, text string) (cluster.Value, e
 		if err == nil {
 			return value, nil
 		}
-		refusal = cmp.Or(refusal, err)
+		firstErr = cmp.Or(firstErr, err)
 	}
-	return cluster.Value{}, refusal
+	return cluster.Value{}, firstErr
 }

@@ -29,7 +29,7 @@ func (b *Base) UnmarshalText(text []byte) error {
 
 // baseReader reads the files that a config extends, directly or not.
 type baseReader struct {
-	files []*File // each once, the weakest first
+	files []*File // each once, lowest precedence first
 }
 
 // read adds the files that f extends. The chain holds the files that led to f.
@@ -39,10 +39,10 @@ func (r *baseReader) read(f *File, chain []*File) error {
 		if entry.Path == "" {
 			return f.Errorf(cmp.Or(entry.Line, 1), "an entry of extends is empty")
 		}
-		path := f.anchored(entry.Path)
+		path := f.resolvePath(entry.Path)
 		isPath := func(other *File) bool { return sameFile(other.Path, path) }
 		if at := slices.IndexFunc(chain, isPath); at >= 0 {
-			return f.Errorf(entry.Line, "extends makes a cycle: %s", cycle(chain[at:]))
+			return f.Errorf(entry.Line, "extends makes a cycle: %s", describeCycle(chain[at:]))
 		}
 		if slices.ContainsFunc(r.files, isPath) {
 			continue
@@ -69,7 +69,7 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func cycle(files []*File) string {
+func describeCycle(files []*File) string {
 	var text strings.Builder
 	for _, f := range files {
 		text.WriteString(f.Path + " extends ")
@@ -77,51 +77,55 @@ func cycle(files []*File) string {
 	return text.String() + files[0].Path
 }
 
-// inherit takes from a weaker file whatever f does not say itself.
+// inherit copies from a base file whatever f does not set itself.
 func (f *File) inherit(base *File) {
 	f.Text = slices.Concat(f.Text, []byte{0}, base.Text) // YAML holds no NUL
-	f.Profile, f.KafkaVersion = cmp.Or(f.Profile, base.Profile), cmp.Or(f.KafkaVersion, base.KafkaVersion)
-	f.Policies, f.Data = slices.Concat(base.Policies, f.Policies), slices.Concat(base.Data, f.Data)
+	f.Profile = cmp.Or(f.Profile, base.Profile)
+	f.KafkaVersion = cmp.Or(f.KafkaVersion, base.KafkaVersion)
+	f.Policies = slices.Concat(base.Policies, f.Policies)
+	f.Data = slices.Concat(base.Data, f.Data)
 	f.baseExcludes = slices.Concat(base.Excludes(), f.baseExcludes)
-	f.Tiers, f.Waivers = append(f.Tiers, base.Tiers...), append(f.Waivers, base.Waivers...)
+	f.Tiers = append(f.Tiers, base.Tiers...)
+	f.Waivers = append(f.Waivers, base.Waivers...)
 
 	for id, rule := range f.Rules {
-		if weaker, ok := base.Rules[id]; ok {
-			rule.Enabled, rule.Severity = cmp.Or(rule.Enabled, weaker.Enabled), cmp.Or(rule.Severity, weaker.Severity)
-			rule.Params = union(rule.Params, weaker.Params)
+		if parent, ok := base.Rules[id]; ok {
+			rule.Enabled = cmp.Or(rule.Enabled, parent.Enabled)
+			rule.Severity = cmp.Or(rule.Severity, parent.Severity)
+			rule.Params = union(rule.Params, parent.Params)
 			f.Rules[id] = rule
 		}
 	}
 	f.Rules = union(f.Rules, base.Rules)
 
-	for _, weaker := range base.Clusters {
-		if own := f.cluster(weaker.Name); own != nil {
-			own.inherit(weaker)
+	for _, parent := range base.Clusters {
+		if own := f.clusterNamed(parent.Name); own != nil {
+			own.inherit(parent)
 		} else {
-			f.Clusters = append(f.Clusters, weaker)
+			f.Clusters = append(f.Clusters, parent)
 		}
 	}
 }
 
-// inherit takes from a weaker entry the keys that c does not set, and the defaults that it does not state.
-func (c *Cluster) inherit(weaker Cluster) {
-	if c.Paths == nil && weaker.Paths != nil {
-		c.File, c.Line = weaker.File, weaker.Line
+// inherit copies from a base file's entry the keys and the defaults that c does not set itself.
+func (c *Cluster) inherit(parent Cluster) {
+	if c.Paths == nil && parent.Paths != nil {
+		c.File, c.Line = parent.File, parent.Line
 	}
 	own, _ := fieldsOf(reflect.ValueOf(c).Elem())
-	inherited, _ := fieldsOf(reflect.ValueOf(weaker))
-	for _, key := range weaker.Keys {
+	inherited, _ := fieldsOf(reflect.ValueOf(parent))
+	for _, key := range parent.Keys {
 		if !slices.Contains(c.Keys, key) {
 			own[key].Set(inherited[key])
 			c.Keys = append(c.Keys, key)
 		}
 	}
-	c.Defaults = slices.Concat(c.Defaults, weaker.Defaults)
+	c.Defaults = slices.Concat(c.Defaults, parent.Defaults)
 	slices.SortStableFunc(c.Defaults, compareDefaults)
 	c.Defaults = slices.CompactFunc(c.Defaults, func(a, b Default) bool { return a.Key == b.Key })
 }
 
-// union returns the entries of both maps. Where both have a key, the winner's counts.
+// union returns the entries of both maps. Where both have a key, the winner's value is kept.
 func union[V any](winner, loser map[string]V) map[string]V {
 	all := map[string]V{}
 	maps.Copy(all, loser)

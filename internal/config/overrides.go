@@ -18,20 +18,20 @@ type override struct {
 	Groups   []Glob           `yaml:"groups"`
 	Hours    hours            `yaml:"hours"`
 	Days     []weekday        `yaml:"days"`
-	Timezone zone             `yaml:"timezone"`
+	Timezone timeZone         `yaml:"timezone"`
 	Limits   map[string]Param `yaml:",inline"`
 }
 
 type (
-	hours   string
-	weekday string
-	zone    string
+	hours    string
+	weekday  string
+	timeZone string
 )
 
-var hoursForm = regexp.MustCompile(`^((?:[01]\d|2[0-3]):[0-5]\d)-((?:[01]\d|2[0-3]):[0-5]\d|24:00)$`)
+var hoursPattern = regexp.MustCompile(`^((?:[01]\d|2[0-3]):[0-5]\d)-((?:[01]\d|2[0-3]):[0-5]\d|24:00)$`)
 
 func (h *hours) UnmarshalText(text []byte) error {
-	if m := hoursForm.FindStringSubmatch(string(text)); m == nil || m[1] == m[2] {
+	if m := hoursPattern.FindStringSubmatch(string(text)); m == nil || m[1] == m[2] {
 		return fmt.Errorf("%q is not a span of the day such as 01:00-05:30 or 22:00-06:00", text)
 	}
 	*h = hours(text)
@@ -42,16 +42,17 @@ func (w *weekday) UnmarshalText(text []byte) error {
 	return oneOf(w, text, "mon", "tue", "wed", "thu", "fri", "sat", "sun")
 }
 
-// UnmarshalText refuses Local, with which a verdict would depend on the machine.
-func (z *zone) UnmarshalText(text []byte) error {
-	*z = zone(text)
+// UnmarshalText rejects Local, which would make a verdict depend on the machine.
+func (z *timeZone) UnmarshalText(text []byte) error {
+	*z = timeZone(text)
 	if _, err := time.LoadLocation(string(text)); err != nil || *z == "" || *z == "Local" {
 		return fmt.Errorf("%q is not a time zone such as Europe/Berlin or UTC", text)
 	}
 	return nil
 }
 
-// CheckOverrides refuses a rule's overrides if any could not be applied as it is written.
+// CheckOverrides returns an error if one of a rule's overrides cannot be applied as written. Limits are the names of
+// the parameters that an override may set.
 func CheckOverrides(list Param, limits []string) error {
 	f := &File{Path: list.File}
 	var overrides []override
@@ -62,9 +63,10 @@ func CheckOverrides(list Param, limits []string) error {
 		for _, name := range slices.Sorted(maps.Keys(o.Limits)) {
 			node, value := o.Limits[name], -1.0
 			if !slices.Contains(limits, name) {
-				return f.Errorf(node.Line, "unknown key %q in an override%s", name, spell.Hint(name, append(limits, "groups", "hours", "days", "timezone")))
+				hint := spell.Hint(name, append(limits, "groups", "hours", "days", "timezone"))
+				return f.Errorf(node.Line, "unknown key %q in an override%s", name, hint)
 			}
-			if node.Decode(&value) != nil || !(value >= 0) {
+			if node.Decode(&value) != nil || !(value >= 0) { // this form rejects NaN too
 				return f.Errorf(node.Line, "%s must be a number, and not below zero", name)
 			}
 		}

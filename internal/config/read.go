@@ -34,10 +34,10 @@ func parseYAML(path string, data []byte) (*yaml.Node, error) {
 	var root *yaml.Node
 	for {
 		var doc yaml.Node
-		var whole any
+		var content any
 		err := decoder.Decode(&doc)
 		if err == nil {
-			err = doc.Decode(&whole) // this refuses repeated keys, and aliases that loop or explode
+			err = doc.Decode(&content) // this refuses repeated keys, and aliases that loop or explode
 		}
 		switch {
 		case errors.Is(err, io.EOF):
@@ -48,9 +48,9 @@ func parseYAML(path string, data []byte) (*yaml.Node, error) {
 		case err != nil:
 			at := yamlPosition.ReplaceAllString(err.Error(), ":$1: ")
 			return nil, errors.New(textfile.Shown(path) + strings.Replace(at, ":: ", ": ", 1))
-		case whole != nil && root != nil:
+		case content != nil && root != nil:
 			return nil, fmt.Errorf("%s:%d: a second YAML document; merge it into the first", textfile.Shown(path), doc.Line)
-		case whole != nil:
+		case content != nil:
 			root = doc.Content[0]
 		}
 	}
@@ -103,14 +103,15 @@ func parseFile(path string, data []byte) (*File, error) {
 	}
 	var header struct{ Version int }
 	if root.Decode(&header) == nil && header.Version > Version {
-		return nil, fmt.Errorf("%s: the file has version %d, and this kafvet reads up to %d: upgrade kafvet", f.Path, header.Version, Version)
+		return nil, fmt.Errorf("%s: the file has version %d, and this kafvet reads up to %d: upgrade kafvet",
+			f.Path, header.Version, Version)
 	}
 	if err := f.decode(root, reflect.ValueOf(f).Elem(), "the file"); err != nil {
 		return nil, err
 	}
-	f.anchor(f.Policies, f.Data)
+	f.resolvePaths(f.Policies, f.Data)
 	for _, path := range slices.Concat(f.Policies, f.Data) {
-		if err := textfile.Irregular(path); err != nil {
+		if err := textfile.CheckRegular(path); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Path, textfile.ReadError(err))
 		}
 	}
@@ -118,26 +119,29 @@ func parseFile(path string, data []byte) (*File, error) {
 		if slices.ContainsFunc(f.Clusters[:i], func(other Cluster) bool { return other.Name == c.Name }) {
 			return nil, f.Errorf(c.Line, "a second cluster named %q", c.Name)
 		}
-		f.anchor(c.Paths, c.Values)
-		f.Clusters[i].CommandConfig, f.Clusters[i].ControllerConfig = f.anchored(c.CommandConfig), f.anchored(c.ControllerConfig)
+		f.resolvePaths(c.Paths, c.Values)
+		f.Clusters[i].CommandConfig = f.resolvePath(c.CommandConfig)
+		f.Clusters[i].ControllerConfig = f.resolvePath(c.ControllerConfig)
 	}
 	return f, nil
 }
 
-// Errorf returns an error at a line of this very file. An entry that has a File may stand in another.
+// Errorf returns an error at a line of this file. Do not use it for an entry that has its own File field, because that
+// entry may come from a base file.
 func (f *File) Errorf(line int, format string, args ...any) error {
 	return textfile.Errorf(f.Path, line, format, args...)
 }
 
-func (f *File) anchor(lists ...[]string) {
+func (f *File) resolvePaths(lists ...[]string) {
 	for _, paths := range lists {
 		for i, path := range paths {
-			paths[i] = f.anchored(cmp.Or(path, "."))
+			paths[i] = f.resolvePath(cmp.Or(path, "."))
 		}
 	}
 }
 
-func (f *File) anchored(path string) string {
+// resolvePath makes a path in the config relative to the working folder instead of the config file.
+func (f *File) resolvePath(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}

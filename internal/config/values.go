@@ -68,7 +68,7 @@ type Glob struct{ pattern *glob.Pattern }
 
 // UnmarshalText compiles the pattern.
 func (g *Glob) UnmarshalText(text []byte) (err error) {
-	const limit = 64 << 10 // braces nest by recursion
+	const limit = 64 << 10 // the library parses nested braces recursively
 	if len(text) > limit {
 		return errors.New("the pattern is over the limit of 64 KiB")
 	}
@@ -99,7 +99,7 @@ func (d *Date) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
-// Passed reports whether the whole day, in UTC, lies before a moment.
+// Passed reports whether the day has ended, in UTC, by now.
 func (d Date) Passed(now time.Time) bool {
 	return !d.start.IsZero() && !now.Before(d.start.AddDate(0, 0, 1))
 }

@@ -1,4 +1,4 @@
-// Package lag lays out how far behind consumer groups are. It judges nothing: each status is given to it.
+// Package lag reports how far behind consumer groups are. It judges nothing: the caller supplies each group's status.
 package lag
 
 import (
@@ -17,8 +17,8 @@ type Report struct {
 	// Unknown says why some groups, or parts of them, may be missing.
 	Unknown []string `json:"unknown,omitempty"`
 
-	sampled bool
-	missing map[string][]string // by group, why parts of it could not be read
+	sampled    bool
+	gapReasons map[string][]string // by group, why parts of it could not be read
 }
 
 // Group is a group and its status.
@@ -44,28 +44,32 @@ type Partition struct {
 	Distance
 }
 
-// Distance is how far behind something is and, after a sample, where that is heading.
+// Distance is how far behind a group or a partition is and, after a sample, how that is changing.
 type Distance struct {
 	Lag *int64 `json:"lag,omitempty"`
 	// Seconds is the age of the oldest unread record.
 	Seconds *int64 `json:"seconds,omitempty"`
 	*cluster.Rates
-	// Trend is that of the rates or, in saved output, of several listings.
+	// Trend comes from the rates or, for saved output, from comparing several listings.
 	Trend cluster.Trend `json:"trend,omitempty"`
-	// BacklogSeconds is how long today's lag takes to read, and CatchUpSeconds how long with
-	// what comes meanwhile. One is absent if nothing is read, the other unless the lag is falling.
+	// BacklogSeconds is how long the current lag takes to read, and is absent if nothing is being read. CatchUpSeconds
+	// also counts the records that arrive meanwhile, and is absent if there is a backlog that is not falling.
 	BacklogSeconds *int64 `json:"backlog_seconds,omitempty"`
 	CatchUpSeconds *int64 `json:"catch_up_seconds,omitempty"`
 }
 
 // New returns a report with no groups yet.
 func New(doc *cluster.Document) *Report {
-	r := &Report{Cluster: doc.Name, Groups: []Group{}, sampled: doc.Has(cluster.Window), missing: map[string][]string{}}
+	r := &Report{
+		Cluster: doc.Name, Groups: []Group{}, sampled: doc.Has(cluster.Window),
+		gapReasons: map[string][]string{},
+	}
 	for _, gap := range doc.Gaps {
-		if gap.Resource.Kind == cluster.KindGroup && (gap.Section != "" || gap.Cause == cluster.Unreadable) {
-			r.missing[gap.Resource.Name] = append(r.missing[gap.Resource.Name], gap.Reason)
+		isAboutGroup := gap.Resource.Kind == cluster.KindGroup
+		if isAboutGroup && (gap.Section != "" || gap.Cause == cluster.Unreadable) {
+			r.gapReasons[gap.Resource.Name] = append(r.gapReasons[gap.Resource.Name], gap.Reason)
 		}
-		if gap.Resource.Kind != cluster.KindGroup && (gap.Section == cluster.Groups || gap.Section == cluster.Topics) && !slices.Contains(r.Unknown, gap.Reason) {
+		if !isAboutGroup && mayHideCommits(gap) && !slices.Contains(r.Unknown, gap.Reason) {
 			r.Unknown = append(r.Unknown, gap.Reason)
 		}
 	}
@@ -74,33 +78,43 @@ func New(doc *cluster.Document) *Report {
 
 // Add adds a group, with its partitions if they are wanted.
 func (r *Report) Add(g *cluster.Group, status string, notes []string, withPartitions bool) {
-	notes = slices.Concat(notes, pastTheEnd(g), r.missing[g.Name])
+	notes = slices.Concat(notes, commitPastEndNote(g), r.gapReasons[g.Name])
 	group := Group{Name: g.Name, Status: status, Type: g.Type, State: g.State, Members: g.Members, Notes: notes}
-	if group.Lag, group.Trend = g.Lag, g.Trend; g.Lag != nil && g.Oldest != nil {
+	group.Lag, group.Trend = g.Lag, g.Trend
+	if g.Lag != nil && g.Oldest != nil {
 		group.Seconds = &g.Oldest.Value
 	}
 	if g.Lag != nil && g.Window != nil {
-		group.project(g.Backlog, &g.Window.Rates)
+		group.setForecast(g.Backlog, &g.Window.Rates)
 	}
 	for i := 0; withPartitions && i < len(g.Partitions); i++ {
 		p := &g.Partitions[i]
-		partition := Partition{p.Topic, p.ID, p.Member, p.Committed, p.Start, p.End, Distance{Lag: p.Lag, Seconds: p.Seconds, Trend: p.Trend}}
+		distance := Distance{Lag: p.Lag, Seconds: p.Seconds, Trend: p.Trend}
+		partition := Partition{p.Topic, p.ID, p.Member, p.Committed, p.Start, p.End, distance}
 		if p.Rates != nil {
-			partition.project(p.Backlog(), p.Rates)
+			partition.setForecast(p.Backlog(), p.Rates)
 		}
 		group.Partitions = append(group.Partitions, partition)
 	}
 	r.Groups = append(r.Groups, group)
 }
 
-func (d *Distance) project(backlog int64, rates *cluster.Rates) {
-	d.Rates, d.Trend, d.BacklogSeconds = rates, rates.Trend, timeFor(backlog, rates.Consumed)
+func (d *Distance) setForecast(backlog int64, rates *cluster.Rates) {
+	d.Rates, d.Trend = rates, rates.Trend
+	d.BacklogSeconds = secondsToRead(backlog, rates.Consumed)
 	if rates.Trend == cluster.Falling || backlog == 0 {
-		d.CatchUpSeconds = timeFor(backlog, rates.Consumed-rates.Produced)
+		d.CatchUpSeconds = secondsToRead(backlog, rates.Consumed-rates.Produced)
 	}
 }
 
-func timeFor(records int64, perSecond float64) *int64 {
+func (d *Distance) lagOrZero() int64 {
+	if d.Lag == nil {
+		return 0
+	}
+	return *d.Lag
+}
+
+func secondsToRead(records int64, perSecond float64) *int64 {
 	switch {
 	case records == 0:
 		return new(int64)
@@ -110,21 +124,23 @@ func timeFor(records int64, perSecond float64) *int64 {
 	return new(int64(math.Ceil(float64(records) / perSecond)))
 }
 
-// gravest puts the groups that need attention first, and then those with the most lag.
-func gravest(groups []Group) []Group {
+// sortByUrgency puts the groups that need attention first, and then those with the most lag.
+func sortByUrgency(groups []Group) []Group {
 	order := []string{"data-loss", "stalled", "lagging", "stopped", "unknown", "ok"}
 	return slices.SortedStableFunc(slices.Values(groups), func(a, b Group) int {
-		none := new(int64)
-		return cmp.Or(cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status)), cmp.Compare(*cmp.Or(b.Lag, none), *cmp.Or(a.Lag, none)))
+		return cmp.Or(
+			cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status)),
+			cmp.Compare(b.lagOrZero(), a.lagOrZero()),
+		)
 	})
 }
 
-// pastTheEnd returns a note on the first commit that is beyond its log, whose lag shows as 0.
-func pastTheEnd(group *cluster.Group) []string {
+// commitPastEndNote returns a note about the first commit that is past the end of its log. Its lag shows as 0.
+func commitPastEndNote(group *cluster.Group) []string {
 	for _, p := range group.Partitions {
 		if p.Committed != nil && p.End != nil && *p.Committed > *p.End {
-			return []string{fmt.Sprintf("Its commit in %s is %d, past the log's end at %d: the log may have been truncated or made anew.",
-				p.Name(), *p.Committed, *p.End)}
+			const note = "Its commit in %s is %d, past the log's end at %d: the log may have been truncated or made anew."
+			return []string{fmt.Sprintf(note, p.Name(), *p.Committed, *p.End)}
 		}
 	}
 	return nil

@@ -20,10 +20,11 @@ var distanceTitles = []string{"lag", "behind", "in/s", "out/s", "trend", "backlo
 func (r *Report) Text() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "cluster %s\n\n", quote.Line(r.Cluster))
-	groups := gravest(r.Groups)
+	groups := sortByUrgency(r.Groups)
 	rows := [][]string{slices.Concat([]string{"group", "status", "members"}, distanceTitles)}
 	for _, g := range groups {
-		rows = append(rows, slices.Concat([]string{g.Name, g.Status, shown(g.Members, strconv.Itoa)}, g.cells()))
+		members := formatOptional(g.Members, strconv.Itoa)
+		rows = append(rows, slices.Concat([]string{g.Name, g.Status, members}, g.cells()))
 	}
 	if len(groups) == 0 {
 		fmt.Fprintln(&out, "no consumer groups were found")
@@ -51,7 +52,8 @@ func (r *Report) notes(groups []Group) []string {
 	for _, reason := range r.Unknown {
 		notes = append(notes, "unknown: "+quote.Line(reason))
 	}
-	if !r.sampled && slices.ContainsFunc(groups, func(g Group) bool { return g.Status != "stopped" && *cmp.Or(g.Lag, new(int64)) > 0 }) {
+	isActiveAndBehind := func(g Group) bool { return g.Status != "stopped" && g.lagOrZero() > 0 }
+	if !r.sampled && slices.ContainsFunc(groups, isActiveAndBehind) {
 		note := "One look shows no trend and no stall; -b with --sample 2m does."
 		if slices.ContainsFunc(groups, func(g Group) bool { return g.Trend != "" }) {
 			note = "Saved listings have no clock, so they show no rate and no stall; -b with --sample 2m does."
@@ -64,26 +66,30 @@ func (r *Report) notes(groups []Group) []string {
 func (g *Group) partitionRows() [][]string {
 	rows := [][]string{slices.Concat([]string{"  partition", "committed", "end"}, distanceTitles, []string{"member"})}
 	for _, p := range g.Partitions {
-		lead := []string{fmt.Sprintf("  %s-%d", p.Topic, p.ID), shown(p.Committed, count), shown(p.End, count)}
-		rows = append(rows, slices.Concat(lead, p.cells(), []string{p.Member}))
+		name := fmt.Sprintf("  %s-%d", p.Topic, p.ID)
+		committed, end := formatOptional(p.Committed, formatCount), formatOptional(p.End, formatCount)
+		rows = append(rows, slices.Concat([]string{name, committed, end}, p.cells(), []string{p.Member}))
 	}
 	return rows
 }
 
+// cells returns a cell for each of distanceTitles.
 func (d *Distance) cells() []string {
-	cells := make([]string, len(distanceTitles))
-	cells[0], cells[1], cells[4] = cmp.Or(shown(d.Lag, count), "-"), shown(d.Seconds, duration), string(d.Trend)
+	lag := cmp.Or(formatOptional(d.Lag, formatCount), "-")
+	behind := formatOptional(d.Seconds, formatDuration)
+	var produced, consumed, backlog, catchUp string
 	if d.Rates != nil {
-		catchUp := shown(d.CatchUpSeconds, duration)
+		produced, consumed = formatRate(d.Produced), formatRate(d.Consumed)
+		backlog = formatOptional(d.BacklogSeconds, formatDuration)
+		catchUp = formatOptional(d.CatchUpSeconds, formatDuration)
 		if d.Trend == cluster.Rising || d.Consumed == 0 {
 			catchUp = cmp.Or(catchUp, "never")
 		}
-		copy(cells[2:], []string{rate(d.Produced), rate(d.Consumed), string(d.Trend), shown(d.BacklogSeconds, duration), catchUp})
 	}
-	return cells
+	return []string{lag, behind, produced, consumed, string(d.Trend), backlog, catchUp}
 }
 
-// writeTable takes the titles as its first row, and leaves out a column in which no other has a value.
+// writeTable writes rows, of which the first holds the titles. It leaves out columns that have nothing but a title.
 func writeTable(out *strings.Builder, rows [][]string) {
 	used := make([]bool, len(rows[0]))
 	for _, row := range rows[1:] {
@@ -108,24 +114,24 @@ func writeTable(out *strings.Builder, rows [][]string) {
 	out.WriteString(text.String())
 }
 
-func shown[T any](value *T, format func(T) string) string {
+func formatOptional[T any](value *T, format func(T) string) string {
 	if value == nil {
 		return ""
 	}
 	return format(*value)
 }
 
-func count(n int64) string { return strconv.FormatInt(n, 10) }
+func formatCount(n int64) string { return strconv.FormatInt(n, 10) }
 
-func rate(perSecond float64) string {
+func formatRate(perSecond float64) string {
 	if perSecond >= 10 {
 		return fmt.Sprintf("%.0f", perSecond)
 	}
 	return humanize.FtoaWithDigits(perSecond, 2)
 }
 
-// duration gives the two largest units.
-func duration(seconds int64) string {
+// formatDuration gives the two largest units.
+func formatDuration(seconds int64) string {
 	switch minutes, hours := seconds/60, seconds/3600; {
 	case minutes == 0:
 		return fmt.Sprintf("%ds", seconds)

@@ -35,8 +35,8 @@ func TestEverySectionOfTheSchemaHasARow(t *testing.T) {
 	}
 }
 
-func TestUnwanted(t *testing.T) {
-	skipped := Unwanted(func(s cluster.Section) bool { return s == cluster.Sizes })
+func TestSkippable(t *testing.T) {
+	skipped := Skippable(func(s cluster.Section) bool { return s == cluster.Sizes })
 	for section, want := range map[cluster.Section]bool{
 		cluster.Sizes: false, cluster.LogDirs: false, cluster.Topics: false, cluster.QuorumState: false, cluster.ACLs: true,
 	} {

@@ -6,13 +6,13 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// These sections follow from a run, and no document lists them as observed.
+// These sections are derived during a run, so no document lists them as observed.
 const (
 	Brokers   cluster.Section = "brokers"   // the nodes are not all controllers
 	Producers cluster.Section = "producers" // one of the clients is a producer
 	Consumers cluster.Section = "consumers" // one of the clients is a consumer
-	Versions  cluster.Section = "versions"  // a node's release can be compared with another's, or with the cluster's protocol
-	Waivers   cluster.Section = "waivers"   // how each waiver fared, once every other rule has run
+	Versions  cluster.Section = "versions"  // a node's release can be compared with another's or the cluster's protocol
+	Waivers   cluster.Section = "waivers"   // whether each waiver was used, once every other rule has run
 	Previous  cluster.Section = "previous"  // a change is under review
 	Gate      cluster.Section = "gate"      // the rules that need it run in the gate and nowhere else
 	Stop      cluster.Section = "stop"      // the gate is asked about some nodes
@@ -23,13 +23,14 @@ type document = cluster.Document
 
 var table = []Section{
 	{
-		Name: cluster.Nodes, Words: "node's config", Live: Essential,
+		Name: cluster.Nodes, Label: "node's config", Live: Essential,
 		Fields: []string{"nodes", "topic_defaults", "topic_default_origins"},
-		Filled: func(d *document) bool { return d.Nodes != nil }, // not Exact: saved output can name nodes and show no config
+		// MatchesObserved is false, because saved output can name nodes without showing their config.
+		Filled: func(d *document) bool { return d.Nodes != nil },
 	},
 	{
 		Name: cluster.Topics, Live: Essential, Fields: []string{"topics"},
-		Exact: true, Filled: func(d *document) bool { return d.Topics != nil },
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Topics != nil },
 	},
 	{
 		Name: cluster.Partitions, Live: Essential, Filled: hasPartitions,
@@ -41,31 +42,31 @@ var table = []Section{
 	},
 	{
 		Name: cluster.BrokerCount, Live: Always, Fields: []string{"broker_count"},
-		Exact: true, Filled: func(d *document) bool { return d.BrokerCount > 0 },
+		MatchesObserved: true, Filled: func(d *document) bool { return d.BrokerCount > 0 },
 	},
 	{
 		Name: cluster.QuorumState, Live: Always, Fields: []string{"quorum"},
-		Exact: true, Filled: func(d *document) bool { return d.Quorum != nil },
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Quorum != nil },
 	},
 	{
-		Name: cluster.Releases, Words: "node's release", Live: Always, Fields: []string{"nodes[_].release"},
-		Exact: true, Filled: func(d *document) bool {
+		Name: cluster.Releases, Label: "node's release", Live: Always, Fields: []string{"nodes[_].release"},
+		MatchesObserved: true, Filled: func(d *document) bool {
 			return slices.ContainsFunc(d.Nodes, func(n cluster.Node) bool { return n.Release != "" })
 		},
 	},
 	{
-		Name: cluster.Features, Words: "finalized features", Live: Always, Fields: []string{"features"},
-		Exact: true, Filled: func(d *document) bool { return d.Features != nil },
+		Name: cluster.Features, Label: "finalized features", Live: Always, Fields: []string{"features"},
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Features != nil },
 	},
 	{
-		Name: cluster.UpgradeTarget, Words: "--upgrade-to", Fields: []string{"upgrade"},
-		Exact: true, Filled: func(d *document) bool { return d.Upgrade != nil },
+		Name: cluster.UpgradeTarget, Label: "--upgrade-to", Fields: []string{"upgrade"},
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Upgrade != nil },
 	},
 	{Name: cluster.Controllers},
 	{Name: cluster.Deployments},
 	{
-		Name: cluster.Lines, Words: "files", Fields: []string{"lines"},
-		Exact: true, Filled: func(d *document) bool { return d.Lines != nil },
+		Name: cluster.Lines, Label: "files", Fields: []string{"lines"},
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Lines != nil },
 	},
 	{
 		Name: cluster.Reassignments, Live: Optional, Filled: hasPartitions,
@@ -78,9 +79,9 @@ var table = []Section{
 		},
 	},
 	{
-		Name: cluster.Disks, Words: "disk sizes", Live: Optional, Extra: true, ComesWith: cluster.LogDirs,
-		Fields: []string{"nodes[_].log_dirs"},
-		Exact:  true, Filled: func(d *document) bool {
+		Name: cluster.Disks, Label: "disk sizes", Live: Optional, Extra: true, ComesWith: cluster.LogDirs,
+		Fields:          []string{"nodes[_].log_dirs"},
+		MatchesObserved: true, Filled: func(d *document) bool {
 			return slices.ContainsFunc(d.Nodes, func(n cluster.Node) bool { return n.LogDirs != nil })
 		},
 	},
@@ -95,60 +96,60 @@ var table = []Section{
 		Filled: anyPartition(func(p cluster.Partition) bool { return p.RecordsPerSecond != nil }),
 	},
 	{
-		Name: cluster.OfflineLogs, Words: "logs of offline partitions", Live: Optional, Extra: true,
+		Name: cluster.OfflineLogs, Label: "logs of offline partitions", Live: Optional, Extra: true,
 		Fields: []string{"topics[_].partitions[_].recovery"},
 		Filled: anyPartition(func(p cluster.Partition) bool { return p.Recovery != nil }),
 	},
 	{
-		Name: cluster.ACLs, Words: "ACLs", Live: Optional, Fields: []string{"acls"},
-		Exact: true, Filled: func(d *document) bool { return d.ACLs != nil },
+		Name: cluster.ACLs, Label: "ACLs", Live: Optional, Fields: []string{"acls"},
+		MatchesObserved: true, Filled: func(d *document) bool { return d.ACLs != nil },
 	},
 	{
-		Name: cluster.SCRAMUsers, Words: "SCRAM users", Live: Optional, Fields: []string{"scram_users"},
-		Exact: true, Filled: func(d *document) bool { return d.SCRAMUsers != nil },
+		Name: cluster.SCRAMUsers, Label: "SCRAM users", Live: Optional, Fields: []string{"scram_users"},
+		MatchesObserved: true, Filled: func(d *document) bool { return d.SCRAMUsers != nil },
 	},
 	{
 		Name: cluster.Quotas, Live: Optional, Fields: []string{"quotas"},
-		Exact: true, Filled: func(d *document) bool { return d.Quotas != nil },
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Quotas != nil },
 	},
 	{
 		Name: cluster.Groups, Live: Optional, Fields: []string{"groups"},
-		Exact: true, Filled: func(d *document) bool { return d.Groups != nil },
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Groups != nil },
 	},
 	{
-		Name: cluster.Window, Words: "--sample",
+		Name: cluster.Window, Label: "--sample",
 		Filled: func(d *document) bool {
 			return slices.ContainsFunc(d.Groups, func(g cluster.Group) bool { return g.Window != nil })
 		},
 	},
 	{
 		Name: cluster.Clients, Fields: []string{"clients"},
-		Exact: true, Filled: func(d *document) bool { return d.Clients != nil },
+		MatchesObserved: true, Filled: func(d *document) bool { return d.Clients != nil },
 	},
 	{
-		Name: cluster.LogConfigs, Words: "log4j config", Fields: []string{"logging"},
-		Exact: true, Filled: hasLogging(cluster.Log4j, cluster.Log4j2),
+		Name: cluster.LogConfigs, Label: "log4j config", Fields: []string{"logging"},
+		MatchesObserved: true, Filled: hasLogging(cluster.Log4j, cluster.Log4j2),
 	},
 	{
-		Name: cluster.LogRotation, Words: "logrotate config", Fields: []string{"logging"},
-		Exact: true, Filled: hasLogging(cluster.Logrotate),
+		Name: cluster.LogRotation, Label: "logrotate config", Fields: []string{"logging"},
+		MatchesObserved: true, Filled: hasLogging(cluster.Logrotate),
 	},
 	{
 		Name: cluster.Loggers, Live: Optional, Fields: []string{"logging"},
-		Exact: true, Filled: hasLogging(cluster.LiveLoggers),
+		MatchesObserved: true, Filled: hasLogging(cluster.LiveLoggers),
 	},
 	{
-		Name: cluster.LogEvents, Words: "--logs", Fields: []string{"log_events"},
-		Exact: true, Filled: func(d *document) bool { return d.LogEvents != nil },
+		Name: cluster.LogEvents, Label: "--logs", Fields: []string{"log_events"},
+		MatchesObserved: true, Filled: func(d *document) bool { return d.LogEvents != nil },
 	},
-	{Name: cluster.LogFailures, Words: "errors from --logs"},
+	{Name: cluster.LogFailures, Label: "errors from --logs"},
 
 	{Name: Brokers},
 	{Name: Producers},
 	{Name: Consumers},
-	{Name: Versions, Words: "metadata.version to compare the nodes' release with"},
+	{Name: Versions, Label: "metadata.version to compare the nodes' release with"},
 	{Name: Waivers, Fields: []string{"run.waivers"}},
-	{Name: Previous, Words: "change under review"},
+	{Name: Previous, Label: "change under review"},
 	{Name: Gate, Fields: []string{"run.stop", "run.impacts", "run.retire", "run.weak_brokers", "run.failed_disks"}},
 	{Name: Stop},
 	{Name: Recovery},
@@ -158,9 +159,9 @@ func hasPartitions(d *document) bool {
 	return slices.ContainsFunc(d.Topics, func(t cluster.Topic) bool { return t.Partitions != nil })
 }
 
-func anyPartition(is func(cluster.Partition) bool) func(*document) bool {
+func anyPartition(match func(cluster.Partition) bool) func(*document) bool {
 	return func(d *document) bool {
-		return slices.ContainsFunc(d.Topics, func(t cluster.Topic) bool { return slices.ContainsFunc(t.Partitions, is) })
+		return slices.ContainsFunc(d.Topics, func(t cluster.Topic) bool { return slices.ContainsFunc(t.Partitions, match) })
 	}
 }
 

@@ -29,7 +29,7 @@ func RepoRoot(dir string) string {
 	return ""
 }
 
-// Relative returns the way from a folder to a path, with forward slashes, or the path itself if there is none.
+// Relative returns path relative to a folder, with forward slashes. If that is impossible, it returns path unchanged.
 func Relative(from, path string) string {
 	from, fromErr := filepath.Abs(from)
 	abs, pathErr := filepath.Abs(path)

@@ -21,7 +21,7 @@ func Decode(data []byte) []byte {
 	return text
 }
 
-// Mark is the byte order mark that a file starts with. Java's properties, log4j and logrotate misread a file that has one.
+// Mark is a file's byte order mark. Java's properties, log4j and logrotate all misread a file that has one.
 type Mark int
 
 // The marks.
@@ -45,7 +45,7 @@ func MarkOf(data []byte) Mark {
 // NotText is the cause to give for a file that [IsBinary].
 const NotText = "it is not text; if it is UTF-16 with no byte order mark, save it as UTF-8"
 
-// IsBinary reports whether decoded text starts like something that is no text.
+// IsBinary reports whether decoded text has a NUL byte near its start.
 func IsBinary(text []byte) bool { return bytes.IndexByte(text[:min(len(text), 512)], 0) >= 0 }
 
 // Lines splits text at every kind of line end.

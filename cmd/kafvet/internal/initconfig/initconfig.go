@@ -1,4 +1,4 @@
-// Package initconfig writes the first config of a repository: one with which the repository loads as it does with none.
+// Package initconfig writes a repository's first config. The repository loads the same with that config as without it.
 package initconfig
 
 import (
@@ -17,12 +17,13 @@ import (
 // FileName is the name of the config.
 const FileName = ".kafvet.yaml"
 
-// Load returns the clusters below some roots. A broken file of a client or a logger is left for check to report.
+// Load returns the clusters under the roots. It ignores errors in clients' and loggers' configs, which check reports.
 func Load(ctx context.Context, roots []string, cfg *config.File) ([]*cluster.Document, []error) {
 	opts := loader.Options{Paths: roots, Config: cfg}
 	docs, errs := loader.Load(ctx, opts)
-	if opts.OnlyClusters = true; len(errs) > 0 {
-		if _, ofClusters := loader.Load(ctx, opts); len(ofClusters) > 0 {
+	if len(errs) > 0 {
+		opts.OnlyClusters = true
+		if _, clusterErrs := loader.Load(ctx, opts); len(clusterErrs) > 0 {
 			return nil, errs
 		}
 	}
@@ -32,27 +33,30 @@ func Load(ctx context.Context, roots []string, cfg *config.File) ([]*cluster.Doc
 // entry is what the config lists for a cluster.
 type entry struct{ paths, values []string }
 
-// Fit returns a config with which the roots load as docs. Declaring a cluster can rename or regroup
-// it, as with files that repeat a node id, so the text is tried, and such a cluster is left to be found by content.
-func Fit(ctx context.Context, roots []string, docs []*cluster.Document) ([]byte, error) {
+// Generate returns a config with which the roots load as docs. Declaring a cluster can rename or regroup it, for
+// example when files repeat a node id. So Generate tries each config, and leaves out the entries that change the
+// result. Those clusters are still found by their content.
+func Generate(ctx context.Context, roots []string, docs []*cluster.Document) ([]byte, error) {
 	fits := func(entries map[string]entry) bool {
 		text, err := configText(docs, entries)
 		return err == nil && loadsAs(ctx, text, roots, docs)
 	}
-	written, environments := map[string]entry{}, environmentEntries(docs)
+	byPaths, environments := map[string]entry{}, environmentEntries(docs)
 	for name, paths := range clusterPaths(roots, docs) {
-		written[name] = entry{paths: paths}
+		byPaths[name] = entry{paths: paths}
 	}
-	all := maps.Clone(written)
-	if maps.Copy(all, environments); fits(all) {
+	all := maps.Clone(byPaths)
+	maps.Copy(all, environments)
+	if fits(all) {
 		return configText(docs, all)
 	}
 	kept := map[string]entry{}
-	if len(environments) > 0 && fits(environments) { // they pick among each other, and so only fit together
+	if len(environments) > 0 && fits(environments) { // these entries affect each other, so they only fit together
 		kept = environments
 	}
-	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if kept[name] = written[name]; !fits(kept) {
+	for _, name := range slices.Sorted(maps.Keys(byPaths)) {
+		kept[name] = byPaths[name]
+		if !fits(kept) {
 			delete(kept, name)
 		}
 	}
@@ -73,7 +77,8 @@ func loadsAs(ctx context.Context, text []byte, roots []string, want []*cluster.D
 
 func sameDocument(a, b *cluster.Document) bool {
 	encode := func(doc cluster.Document) ([]byte, error) {
-		if doc.CollectedAt = (time.Time{}); doc.RenderedFrom != nil { // its entry changes these
+		doc.CollectedAt = time.Time{}
+		if doc.RenderedFrom != nil { // declaring a rendered cluster is expected to change these
 			doc.Environment, doc.Values, doc.FormerNames, doc.Profile = "", nil, nil, ""
 		}
 		return json.Marshal(doc)

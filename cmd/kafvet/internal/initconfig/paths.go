@@ -10,44 +10,48 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 )
 
-// clusterPaths returns the paths of each cluster that shows its files. It gives a folder, which takes in files
-// that are added later, wherever all of that folder was read and no other cluster has a file in it.
+// clusterPaths returns the paths of each cluster whose files are known. It prefers a folder to its files, so that files
+// added later are included, if the whole folder was read and no other cluster has a file in it.
 func clusterPaths(roots []string, docs []*cluster.Document) map[string][]string {
 	owners := map[string]string{}
-	for _, doc := range slices.Backward(docs) { // of a cluster and a snapshot of it, the first keeps the files
+	for _, doc := range slices.Backward(docs) { // if a cluster and its snapshot share files, the first one wins
 		for _, file := range filesOf(doc) {
 			owners[file] = doc.Name
 		}
 	}
 	files := slices.Sorted(maps.Keys(owners))
-	whole := map[string]bool{}
+	useFolder := map[string]bool{}
 	paths := map[string][]string{}
 	for _, file := range files {
 		name, dir := owners[file], path.Dir(file)
-		if _, known := whole[dir]; !known {
-			whole[dir] = holds(roots, dir) && !slices.ContainsFunc(files, func(other string) bool {
+		if _, known := useFolder[dir]; !known {
+			useFolder[dir] = anyContains(roots, dir) && !slices.ContainsFunc(files, func(other string) bool {
 				return owners[other] != name && textfile.Within(dir, other)
 			})
 		}
-		if whole[dir] {
+		if useFolder[dir] {
 			file = dir
 		}
-		if !holds(paths[name], file) {
-			paths[name] = append(slices.DeleteFunc(paths[name], func(old string) bool { return textfile.Within(file, old) }), file)
+		if !anyContains(paths[name], file) {
+			isCovered := func(old string) bool { return textfile.Within(file, old) }
+			paths[name] = append(slices.DeleteFunc(paths[name], isCovered), file)
 		}
 	}
 	maps.DeleteFunc(paths, func(name string, own []string) bool {
-		isRendered := slices.ContainsFunc(docs, func(doc *cluster.Document) bool { return doc.Name == name && doc.RenderedFrom != nil })
-		return isRendered || slices.ContainsFunc(own, func(p string) bool { return !holds(roots, p) }) // a snapshot's, and not read
+		isRendered := slices.ContainsFunc(docs, func(doc *cluster.Document) bool {
+			return doc.Name == name && doc.RenderedFrom != nil
+		})
+		// A snapshot may name files outside the roots, which were not read.
+		return isRendered || slices.ContainsFunc(own, func(p string) bool { return !anyContains(roots, p) })
 	})
 	return paths
 }
 
-func holds(roots []string, file string) bool {
+func anyContains(roots []string, file string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return textfile.Within(root, file) })
 }
 
-// filesOf returns the files that a document names, and that are there: a snapshot's may not be.
+// filesOf returns the files that a document names and that exist. A snapshot may name some that do not.
 func filesOf(doc *cluster.Document) []string {
 	files := map[string]bool{}
 	add := func(origins cluster.Origins) {

@@ -22,8 +22,9 @@ const configExamples = `
 #   - {rule: unclean-election, resource: clicks, reason: "loss is accepted"}
 `
 
-// configText declares the clusters that have an entry or an environment, and names the rest in comments. A release
-// stays in a comment too: set, a guess would count as known, and settle what check now reports as unknown.
+// configText declares the clusters that have an entry or an environment, and names the rest in comments. The Kafka
+// version is also only a comment: if it were set, a guess would count as known, and would decide results that check now
+// reports as unknown.
 func configText(docs []*cluster.Document, entries map[string]entry) ([]byte, error) {
 	var declared, others strings.Builder
 	var errs []error
@@ -46,7 +47,8 @@ func configText(docs []*cluster.Document, entries map[string]entry) ([]byte, err
 			write("    values", listNode(own.values))
 		}
 		if doc.Kafka.Version != "" && own.paths != nil {
-			fmt.Fprintf(&declared, "    # kafka_version: %q  # what kafvet judges it as; set the release that you run\n", doc.Kafka.Version)
+			fmt.Fprintf(&declared, "    # kafka_version: %q  # what kafvet judges it as; set the release that you run\n",
+				doc.Kafka.Version)
 		}
 		if isDevelopment(doc) {
 			declared.WriteString("    profile: development  # by its name; remove this if it needs redundancy\n")
@@ -57,7 +59,8 @@ func configText(docs []*cluster.Document, entries map[string]entry) ([]byte, err
 
 	out := fmt.Appendf(nil, "# The config of kafvet. Paths are relative to this file.\nversion: %d\n", config.Version)
 	if declared.Len() > 0 {
-		out = fmt.Appendf(out, "\n# The files under a cluster's paths form it. Baselines go by its name, so rename it before you write one.\nclusters:\n%s", &declared)
+		out = fmt.Appendf(out, "\n# The files under a cluster's paths form it. "+
+			"Baselines go by its name, so rename it before you write one.\nclusters:\n%s", &declared)
 	}
 	if others.Len() > 0 {
 		out = fmt.Appendf(out, "\n# These clusters are found by their content, and checked with no entry:\n%s", &others)

@@ -20,17 +20,22 @@ const preface = `# Rules
 "kafvet rules ID" prints any entry of this page. The severity is the default, and for durability that of the
 [critical tier](config.md#tiers). A rule does not apply without the [sections](document.md#sections) that it needs.
 
-A test runs every example. Each shows only what matters, and is laid over a healthy cluster: a ".properties" example over
+A test runs every example. Each shows only what matters, and is laid over a healthy cluster: ` +
+	`a ".properties" example over
 that node's file, and "live.yaml" over the [document](document.md) of three running brokers. "gate" holds the
 arguments of [kafvet gate](maintenance.md#gate), the only command that runs those rules. A "compose.yaml" stands alone.
 
-Some rules give evidence for [controls](audit.md#controls) of SOC 2, ISO 27001 and PCI DSS. That is evidence, not certification.
-`
+Some rules give evidence for [controls](audit.md#controls) of SOC 2, ISO 27001 and PCI DSS. ` +
+	"That is evidence, not certification.\n"
 
-var categories = []string{"Durability", "Configuration", "Leadership and health", "Gate", "Change review", "Security", "Clients and lag", "Logging", "Conventions"}
+var categories = []string{
+	"Durability", "Configuration", "Leadership and health", "Gate", "Change review",
+	"Security", "Clients and lag", "Logging", "Conventions",
+}
 
-func sorted(rules []audit.Rule) []audit.Rule {
-	rank := func(r audit.Rule) uint { return uint(slices.Index(categories, r.Category)) } // -1 wraps, and so sorts last
+func sortByCategory(rules []audit.Rule) []audit.Rule {
+	// An unknown category has the index -1, which wraps around and so sorts last.
+	rank := func(r audit.Rule) uint { return uint(slices.Index(categories, r.Category)) }
 	return slices.SortedStableFunc(slices.Values(rules), func(a, b audit.Rule) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Category, b.Category))
 	})
@@ -43,7 +48,7 @@ func Table(rules []audit.Rule) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	last := ""
-	for _, rule := range sorted(rules) {
+	for _, rule := range sortByCategory(rules) {
 		if category(rule) != last {
 			last = category(rule)
 			fmt.Fprintf(table, "%s\n", quote.Line(last))
@@ -57,9 +62,11 @@ func Table(rules []audit.Rule) string {
 // Page returns the Markdown page of all the rules.
 func Page(rules []audit.Rule) string {
 	var out strings.Builder
-	out.WriteString(strings.NewReplacer(`"go generate ./cmd/kafvet"`, "go generate ./cmd/kafvet", `"`, "`").Replace(preface))
+	// A raw string cannot hold backticks, so the preface has double quotes in their place.
+	toBackticks := strings.NewReplacer(`"go generate ./cmd/kafvet"`, "go generate ./cmd/kafvet", `"`, "`")
+	out.WriteString(toBackticks.Replace(preface))
 	out.WriteString("\n| rule | severity | demands |\n|---|---|---|\n")
-	rules = sorted(rules)
+	rules = sortByCategory(rules)
 	for _, rule := range rules {
 		fmt.Fprintf(&out, "| [%s](#%[1]s) | %s | %s |\n", rule.ID, rule.Severity, strings.ReplaceAll(rule.Title, "|", `\|`))
 	}
@@ -99,8 +106,9 @@ func Entry(rule audit.Rule) string {
 	if len(rule.Controls) > 0 {
 		blocks = append(blocks, "Evidence for: "+strings.Join(rule.Controls, ", ")+".")
 	}
+	blocks = slices.DeleteFunc(blocks, func(b string) bool { return b == "" })
 	var out strings.Builder
-	for line := range strings.Lines(strings.Join(slices.DeleteFunc(blocks, func(b string) bool { return b == "" }), "\n\n")) {
+	for line := range strings.Lines(strings.Join(blocks, "\n\n")) {
 		out.WriteString(quote.Line(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	return out.String()

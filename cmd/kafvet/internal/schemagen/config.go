@@ -52,10 +52,10 @@ var help = map[string]string{
 }
 
 // configSchema returns the schema of .kafvet.yaml, which knows the built-in rules and their parameters.
-func configSchema(w words) (*jsonschema.Schema, error) {
+func configSchema(enums enumValues) (*jsonschema.Schema, error) {
 	reflector := jsonschema.Reflector{
 		Anonymous: true, ExpandedStruct: true, FieldNameTag: "yaml", RequiredFromJSONSchemaTags: true,
-		Mapper: func(t reflect.Type) *jsonschema.Schema { return configValue(w, t) },
+		Mapper: func(t reflect.Type) *jsonschema.Schema { return configValueSchema(enums, t) },
 	}
 	schema := reflector.Reflect(config.File{})
 	schema.Description = "The config file, .kafvet.yaml."
@@ -72,15 +72,16 @@ func configSchema(w words) (*jsonschema.Schema, error) {
 	return schema, nil
 }
 
-// configValue returns the schema of a type that reads itself from text. YAML takes some text, such as 4.1, for a number.
-func configValue(w words, t reflect.Type) *jsonschema.Schema {
+// configValueSchema returns the schema of a type that has its own decoding, or nil. Some text types also accept a
+// number, because YAML reads text such as 4.1 as one.
+func configValueSchema(enums enumValues, t reflect.Type) *jsonschema.Schema {
 	switch t {
 	case reflect.TypeFor[config.Profile]():
-		return w.enum(reflect.TypeFor[cluster.Profile]())
+		return enums.schemaFor(reflect.TypeFor[cluster.Profile]())
 	case reflect.TypeFor[config.TierName]():
-		return w.enum(reflect.TypeFor[cluster.Tier]())
+		return enums.schemaFor(reflect.TypeFor[cluster.Tier]())
 	case reflect.TypeFor[config.Severity]():
-		return w.enum(reflect.TypeFor[audit.Severity]())
+		return enums.schemaFor(reflect.TypeFor[audit.Severity]())
 	case reflect.TypeFor[config.Platform]():
 		schema := &jsonschema.Schema{Type: "string"}
 		for _, name := range cluster.Platforms() {
@@ -105,7 +106,7 @@ func configValue(w words, t reflect.Type) *jsonschema.Schema {
 	return nil
 }
 
-// describe adds to a struct's schema its help and its required keys. A list or a mapping may have been left empty.
+// describe adds the help texts and the required keys to a struct's schema. It lets an optional list or mapping be null.
 func describe(schema *jsonschema.Schema, t reflect.Type) {
 	for field := range t.Fields() {
 		key := field.Tag.Get("yaml")

@@ -30,12 +30,12 @@ func main() {
 
 // generate returns each schema's text by its path.
 func generate(root string) (map[string][]byte, error) {
-	words, err := readWords(root, "cluster", "audit", "audit/internal/policy", "internal/diff")
+	enums, err := readEnums(root, "cluster", "audit", "audit/internal/policy", "internal/diff")
 	if err != nil {
 		return nil, err
 	}
-	schemas := outputSchemas(words)
-	if schemas["config"], err = configSchema(words); err != nil {
+	schemas := outputSchemas(enums)
+	if schemas["config"], err = configSchema(enums); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{}

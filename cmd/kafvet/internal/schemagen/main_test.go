@@ -30,7 +30,9 @@ func TestEveryConfigKeyHasHelp(t *testing.T) {
 	for _, mapping := range []any{config.File{}, config.Tier{}, config.Rule{}, config.Waiver{}, config.Cluster{}} {
 		owner := reflect.TypeOf(mapping)
 		for field := range owner.Fields() {
-			if key := field.Tag.Get("yaml"); field.IsExported() && key != "-" && key != ",inline" && help[owner.Name()+"."+key] == "" {
+			key := field.Tag.Get("yaml")
+			isKey := field.IsExported() && key != "-" && key != ",inline"
+			if isKey && help[owner.Name()+"."+key] == "" {
 				t.Errorf("help has no entry for %s.%s", owner.Name(), key)
 			}
 		}

@@ -19,31 +19,33 @@ type jsonReport struct {
 }
 
 // outputSchemas returns the schemas of the files that kafvet writes, by name.
-func outputSchemas(w words) map[string]*jsonschema.Schema {
-	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, Mapper: func(t reflect.Type) *jsonschema.Schema {
+func outputSchemas(enums enumValues) map[string]*jsonschema.Schema {
+	mapper := func(t reflect.Type) *jsonschema.Schema {
 		if t != reflect.TypeFor[cluster.Value]() {
-			return w.enum(t)
+			return enums.schemaFor(t)
 		}
 		value := anyOf("boolean", "number", "string")
 		value.AnyOf = append(value.AnyOf, listOf("string"))
 		return value
-	}}
+	}
+	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, Mapper: mapper}
 	versioned := func(file any, version int, description string) *jsonschema.Schema {
 		schema := reflector.Reflect(file)
-		schema.Description, schema.Properties.Value("schema_version").Const = description, version
+		schema.Description = description
+		schema.Properties.Value("schema_version").Const = version
 		return schema
 	}
 
 	snapshot := versioned(cluster.Snapshot{}, cluster.SchemaVersion, "What kafvet snapshot and --save-snapshot write.")
-	accepted := versioned(baseline.File{}, baseline.SchemaVersion, "What --write-baseline writes.")
-	accepted.Definitions["Entry"].Properties.Set("severity", w.enum(reflect.TypeFor[audit.Severity]()))
+	baselineSchema := versioned(baseline.File{}, baseline.SchemaVersion, "What --write-baseline writes.")
+	baselineSchema.Definitions["Entry"].Properties.Set("severity", enums.schemaFor(reflect.TypeFor[audit.Severity]()))
 	result := versioned(jsonReport{}, 1, "What kafvet check and kafvet gate write with --format json.")
-	addedLater(result, "policy_digest")
-	addedLater(result, "unread")
-	return map[string]*jsonschema.Schema{"snapshot": snapshot, "baseline": accepted, "report": result}
+	makeOptional(result, "policy_digest")
+	makeOptional(result, "unread")
+	return map[string]*jsonschema.Schema{"snapshot": snapshot, "baseline": baselineSchema, "report": result}
 }
 
-// addedLater makes optional a field that is always written, but that an earlier release's files lack.
-func addedLater(schema *jsonschema.Schema, field string) {
+// makeOptional is for a field that is always written now, but that files from an earlier release lack.
+func makeOptional(schema *jsonschema.Schema, field string) {
 	schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return name == field })
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/kafvet/kafvet/internal/config"
 )
 
-// addRules closes each built-in rule's entry to all but its own parameters. Any other id may be a user's rule.
+// addRules limits each built-in rule's entry to its own parameters. Other ids stay open, as they may be users' rules.
 func addRules(schema *jsonschema.Schema) error {
 	auditor, err := audit.New(nil)
 	if err != nil {
@@ -26,11 +26,12 @@ func addRules(schema *jsonschema.Schema) error {
 	common.Properties.Set("controls", controls)
 	common.AdditionalProperties = nil
 
-	byID, waived := schema.Properties.Value("rules"), schema.Definitions["Waiver"].Properties.Value("rule")
+	byID, waiverRule := schema.Properties.Value("rules"), schema.Definitions["Waiver"].Properties.Value("rule")
 	byID.Properties = jsonschema.NewProperties()
 	for _, rule := range auditor.Rules() {
 		entry := &jsonschema.Schema{
-			Description: rule.Title, Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema,
+			Description: rule.Title, Type: "object",
+			Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema,
 		}
 		for key := range common.Properties.KeysFromOldest() {
 			entry.Properties.Set(key, &jsonschema.Schema{Ref: "#/$defs/Rule/properties/" + key})
@@ -46,15 +47,15 @@ func addRules(schema *jsonschema.Schema) error {
 			overrides.Items = overrideSchema(rule)
 		}
 		byID.Properties.Set(rule.ID, entry)
-		waived.Examples = append(waived.Examples, rule.ID)
+		waiverRule.Examples = append(waiverRule.Examples, rule.ID)
 	}
 	return nil
 }
 
 // paramSchema gives a parameter the type of its default.
-func paramSchema(byDefault json.RawMessage) (*jsonschema.Schema, error) {
+func paramSchema(defaultValue json.RawMessage) (*jsonschema.Schema, error) {
 	schema := &jsonschema.Schema{}
-	err := json.Unmarshal(byDefault, &schema.Default)
+	err := json.Unmarshal(defaultValue, &schema.Default)
 	switch schema.Default.(type) {
 	case bool:
 		schema.Type = "boolean"

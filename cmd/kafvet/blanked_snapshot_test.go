@@ -19,8 +19,8 @@ import (
 	"github.com/kafvet/kafvet/policies"
 )
 
-// absentWhenHealthy says why a snapshot that lacks a field is simply that of another cluster, which may well pass.
-// A path that starts with a rule's id holds for that rule alone.
+// absentWhenHealthy lists the fields whose absence describes a different, valid cluster, which may well pass. Each has
+// its reason. A path that starts with a rule's id applies only to that rule.
 var absentWhenHealthy = map[string]string{
 	"kafka/elr":                   "absent is false, as on every cluster from before 4.1",
 	"groups/window/rebalancing":   "absent is false: some look found the group settled",
@@ -30,8 +30,8 @@ var absentWhenHealthy = map[string]string{
 	"replica-skew nodes/state":    "a broker with no state and no replicas has a file, and has not been started",
 }
 
-// Each rule's bad example is saved as a snapshot. Whichever field is then removed, from one
-// of its owners or from all, the rule must still fail or be unknown, or the snapshot be refused.
+// Each rule's bad example is saved as a snapshot, and then each field is removed in turn, from one object that has it
+// or from all. The rule must still fail or be unknown, or else kafvet must refuse the snapshot.
 func TestBlankedSnapshotNeverPasses(t *testing.T) {
 	auditor, err := audit.New(nil)
 	must(t, err)
@@ -40,20 +40,20 @@ func TestBlankedSnapshotNeverPasses(t *testing.T) {
 		if slices.Contains(rule.Needs, sections.Previous) { // a snapshot holds no change
 			continue
 		}
-		if rule.ID == "waiver-unused" { // a waiver accepts an unknown too, and so comes into use
+		if rule.ID == "waiver-unused" { // a waiver accepts an unknown too, and so counts as used
 			continue
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			t.Parallel()
-			args, question := layExample(t, rule.Bad)
+			args, gateArgs := writeExample(t, rule.Bad)
 			var snapshot map[string]any
 			decoder := json.NewDecoder(strings.NewReader(kafvet(t, append([]string{"snapshot"}, args...)...).Stdout))
 			decoder.UseNumber()
 			must(t, decoder.Decode(&snapshot))
 			owners := map[string][]map[string]any{}
-			gatherFields(snapshot, "", sourceOf(t, rule), owners)
+			gatherFields(snapshot, "", regoSourceOf(t, rule), owners)
 
-			statuses := judgeAlone(t, rules, rule, args[1], question)
+			statuses := singleRuleJudge(t, rules, rule, args[1], gateArgs)
 			if got := statuses(snapshot); !slices.Contains(got, audit.Failed) {
 				t.Fatalf("the whole snapshot gives %v", got)
 			}
@@ -63,8 +63,12 @@ func TestBlankedSnapshotNeverPasses(t *testing.T) {
 					continue
 				}
 				all, key := owners[path], path[strings.LastIndex(path, "/")+1:]
-				for _, from := range slices.CompactFunc([][]map[string]any{{all[random.IntN(len(all))]}, all}, func(a, b []map[string]any) bool { return len(a) == len(b) }) {
-					restore := remove(from, key)
+				trials := [][]map[string]any{{all[random.IntN(len(all))]}}
+				if len(all) > 1 {
+					trials = append(trials, all)
+				}
+				for _, from := range trials {
+					restore := removeField(from, key)
 					got := statuses(snapshot)
 					restore()
 					if len(got) > 0 && !slices.Contains(got, audit.Failed) && !slices.Contains(got, audit.Undecided) {
@@ -77,8 +81,8 @@ func TestBlankedSnapshotNeverPasses(t *testing.T) {
 	}
 }
 
-// sourceOf returns the Rego that a rule can reach.
-func sourceOf(t *testing.T, rule audit.Rule) string {
+// regoSourceOf returns the Rego that a rule can reach.
+func regoSourceOf(t *testing.T, rule audit.Rule) string {
 	t.Helper()
 	paths, err := fs.Glob(policies.FS, "lib/*.rego")
 	must(t, err)
@@ -123,7 +127,7 @@ func gatherFields(value any, path, source string, owners map[string][]map[string
 	}
 }
 
-func remove(from []map[string]any, key string) (restore func()) {
+func removeField(from []map[string]any, key string) (restore func()) {
 	values := make([]any, len(from))
 	for i, owner := range from {
 		values[i] = owner[key]
@@ -136,8 +140,11 @@ func remove(from []map[string]any, key string) (restore func()) {
 	}
 }
 
-// judgeAlone returns a function that tells how one rule ends in each cluster of a snapshot, or nothing if that is exit 2.
-func judgeAlone(t *testing.T, rules []audit.Rule, rule audit.Rule, configPath string, question []string) func(snapshot any) []audit.Status {
+// singleRuleJudge returns a function that runs one rule on a snapshot, and returns its status in each cluster. The
+// function returns nothing if the run would exit 2.
+func singleRuleJudge(
+	t *testing.T, rules []audit.Rule, rule audit.Rule, configPath string, gateArgs []string,
+) func(snapshot any) []audit.Status {
 	t.Helper()
 	cfg, err := config.Read(configPath)
 	must(t, err)
@@ -150,20 +157,20 @@ func judgeAlone(t *testing.T, rules []audit.Rule, rule audit.Rule, configPath st
 	auditor, err := audit.New(cfg)
 	must(t, err)
 	var stop nodeIDs
-	if len(question) > 0 {
-		must(t, stop.Set(question[1]))
+	if len(gateArgs) > 0 {
+		must(t, stop.Set(gateArgs[1]))
 	}
 	return func(snapshot any) (statuses []audit.Status) {
 		text, err := json.Marshal(snapshot)
 		must(t, err)
 		src := source{options: loader.Options{Config: cfg, Paths: []string{"-"}, Stdin: bytes.NewReader(text)}}
-		docs, lost := src.load(t.Context())
-		if len(lost) > 0 {
+		docs, inputErrs := src.load(t.Context())
+		if len(inputErrs) > 0 {
 			return nil
 		}
 		var result *audit.Result
 		switch {
-		case slices.Contains(question, "--retire"):
+		case slices.Contains(gateArgs, "--retire"):
 			result = auditor.Gate(docs[0], nil).JudgeRetirement(t.Context(), stop)
 		case slices.Contains(rule.Needs, "gate"):
 			result = auditor.Gate(docs[0], nil).Judge(t.Context(), stop)

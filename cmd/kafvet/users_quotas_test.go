@@ -38,15 +38,18 @@ findings contains {"resource": {"kind": "cluster", "name": "c"}, "message": e.ty
 	return []string{"--policy", dir, "--fail-on", "never"}
 }
 
-// answerUsers has a cluster show a SCRAM user and a quota, under some error code.
-func answerUsers(kafka *kfake.Cluster, code, codeOfUser int16) {
+// answerUsers makes a cluster return a SCRAM user and a quota, with code as the responses' error code. A second user
+// has the error userCode.
+func answerUsers(kafka *kfake.Cluster, code, userCode int16) {
 	kafka.ControlKey(kmsg.DescribeUserSCRAMCredentials.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
 		kafka.KeepControl()
 		resp := req.ResponseKind().(*kmsg.DescribeUserSCRAMCredentialsResponse)
 		resp.ErrorCode, resp.ErrorMessage = code, new(kafkatest.Secret)
 		resp.Results = []kmsg.DescribeUserSCRAMCredentialsResponseResult{
-			{User: "other", ErrorCode: codeOfUser},
-			{User: "billing", CredentialInfos: []kmsg.DescribeUserSCRAMCredentialsResponseResultCredentialInfo{{Mechanism: 2, Iterations: 4096}}},
+			{User: "other", ErrorCode: userCode},
+			{User: "billing", CredentialInfos: []kmsg.DescribeUserSCRAMCredentialsResponseResultCredentialInfo{
+				{Mechanism: 2, Iterations: 4096},
+			}},
 		}
 		return resp, nil, true
 	})
@@ -65,7 +68,7 @@ func answerUsers(kafka *kfake.Cluster, code, codeOfUser int16) {
 }
 
 func TestRulesReadUsersAndQuotas(t *testing.T) {
-	kafka, bootstrap := fake(t, "orders")
+	kafka, bootstrap := fakeCluster(t, "orders")
 	answerUsers(kafka, 0, kerr.ResourceNotFound.Code)
 	saved := kafvet(t, "snapshot", "-b", bootstrap).Stdout
 	path := writeFile(t, filepath.Join(t.TempDir(), "snapshot.json"), saved)
@@ -81,7 +84,8 @@ func TestRulesReadUsersAndQuotas(t *testing.T) {
 		{`"default": true`, `"default": false`, `quota "1"`},
 		{`"quotas",`, ``, "must both have quotas"},
 	} {
-		kafvet(t, "check", writeFile(t, path, strings.Replace(saved, damage.old, damage.new, 1))).WantRefusal(t, damage.phrase)
+		damaged := writeFile(t, path, strings.Replace(saved, damage.old, damage.new, 1))
+		kafvet(t, "check", damaged).WantRefusal(t, damage.phrase)
 	}
 }
 
@@ -91,7 +95,7 @@ func TestUsersAndQuotasThatAreRefused(t *testing.T) {
 		kerr.InvalidConfig: 2,
 	} {
 		t.Run(answer.Message, func(t *testing.T) {
-			kafka, bootstrap := fake(t, "orders")
+			kafka, bootstrap := fakeCluster(t, "orders")
 			answerUsers(kafka, answer.Code, 0)
 			got, saved := check(t, append(userRules(t), "-b", bootstrap)...), kafvet(t, "snapshot", "-b", bootstrap)
 			got.Want(t, audit.Undecided, "weak", "generous")
@@ -102,15 +106,17 @@ func TestUsersAndQuotasThatAreRefused(t *testing.T) {
 		})
 	}
 	t.Run("one user", func(t *testing.T) {
-		kafka, bootstrap := fake(t, "orders")
+		kafka, bootstrap := fakeCluster(t, "orders")
 		answerUsers(kafka, 0, kerr.UnknownServerError.Code)
 		check(t, append(userRules(t), "-b", bootstrap)...).Want(t, audit.Undecided, "weak")
 	})
 	t.Run("an old broker", func(t *testing.T) {
-		_, bootstrap := hosted(t, "old", []string{"orders"}, kmsg.DescribeUserSCRAMCredentials, kmsg.DescribeClientQuotas)
+		_, bootstrap := fakeHostedCluster(t, "old", []string{"orders"},
+			kmsg.DescribeUserSCRAMCredentials, kmsg.DescribeClientQuotas)
 		got := check(t, append(userRules(t), "-b", bootstrap)...)
 		got.Want(t, audit.Undecided, "weak", "generous")
-		if wantPhrases(t, got.Stdout, "does not offer DescribeClientQuotas"); got.Code != 0 {
+		wantPhrases(t, got.Stdout, "does not offer DescribeClientQuotas")
+		if got.Code != 0 {
 			t.Errorf("exit %d\n%s", got.Code, got.Stderr)
 		}
 	})
@@ -119,12 +125,14 @@ func TestUsersAndQuotasThatAreRefused(t *testing.T) {
 func TestUsersAndQuotasAreReadOnlyWhenWanted(t *testing.T) {
 	rules := strings.Join(userRules(t), " ")
 	for command, want := range map[string]int{
-		"snapshot": 1, "check " + rules: 1, "check": 0, "gate": 0, "plan election": 0, "plan restart": 0, "leaders": 0, "lag": 0,
+		"snapshot": 1, "check " + rules: 1,
+		"check": 0, "gate": 0, "plan election": 0, "plan restart": 0, "leaders": 0, "lag": 0,
 	} {
-		kafka, bootstrap := fake(t, "orders")
+		kafka, bootstrap := fakeCluster(t, "orders")
 		requests := recordRequests(t, kafka)
 		kafvet(t, append(strings.Fields(command), "-b", bootstrap)...)
-		if got := requests(); got["DescribeUserSCRAMCredentials"] != want || got["DescribeClientQuotas"] != want || got["Metadata"] != 1 {
+		got := requests()
+		if got["DescribeUserSCRAMCredentials"] != want || got["DescribeClientQuotas"] != want || got["Metadata"] != 1 {
 			t.Errorf("%s: the requests were %v", command, got)
 		}
 	}
@@ -132,7 +140,8 @@ func TestUsersAndQuotasAreReadOnlyWhenWanted(t *testing.T) {
 
 // No built-in rule reads them, so they are asked for only where the report shows them.
 func TestHTMLShowsUsersAndQuotas(t *testing.T) {
-	kafka, bootstrap := fake(t, "orders")
+	kafka, bootstrap := fakeCluster(t, "orders")
 	answerUsers(kafka, 0, kerr.ResourceNotFound.Code)
-	wantPhrases(t, kafvet(t, "check", "-b", bootstrap, "-f", "html").Stdout, "SCRAM-SHA-512, 4096 iterations", "default user")
+	wantPhrases(t, kafvet(t, "check", "-b", bootstrap, "-f", "html").Stdout,
+		"SCRAM-SHA-512, 4096 iterations", "default user")
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/invopop/jsonschema"
 )
 
-// words holds the constants of each string type, such as cluster.Tier. Reflection cannot list them.
-type words map[string][]any
+// enumValues holds the constants of each string type, such as cluster.Tier. Reflection cannot list them.
+type enumValues map[string][]any
 
-// readWords reads the source of the packages in some folders.
-func readWords(root string, dirs ...string) (words, error) {
-	w := words{}
+// readEnums reads the source of the packages in some folders.
+func readEnums(root string, dirs ...string) (enumValues, error) {
+	enums := enumValues{}
 	for _, dir := range dirs {
 		paths, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
 		if err != nil {
@@ -34,15 +34,15 @@ func readWords(root string, dirs ...string) (words, error) {
 			}
 			for node := range ast.Preorder(file) {
 				if spec, ok := node.(*ast.ValueSpec); ok {
-					w.add(path.Base(dir), spec)
+					enums.add(path.Base(dir), spec)
 				}
 			}
 		}
 	}
-	return w, nil
+	return enums, nil
 }
 
-func (w words) add(pkg string, spec *ast.ValueSpec) {
+func (enums enumValues) add(pkg string, spec *ast.ValueSpec) {
 	name, ok := spec.Type.(*ast.Ident)
 	if !ok {
 		return
@@ -50,14 +50,14 @@ func (w words) add(pkg string, spec *ast.ValueSpec) {
 	for _, value := range spec.Values {
 		if literal, ok := value.(*ast.BasicLit); ok && literal.Kind == token.STRING {
 			word, _ := strconv.Unquote(literal.Value) // the parser has checked it
-			w[pkg+"."+name.Name] = append(w[pkg+"."+name.Name], word)
+			enums[pkg+"."+name.Name] = append(enums[pkg+"."+name.Name], word)
 		}
 	}
 }
 
-// enum returns the schema of a type that has constants, or nil.
-func (w words) enum(t reflect.Type) *jsonschema.Schema {
-	if list := w[t.String()]; list != nil {
+// schemaFor returns the schema of a type that has constants, or nil.
+func (enums enumValues) schemaFor(t reflect.Type) *jsonschema.Schema {
+	if list := enums[t.String()]; list != nil {
 		return &jsonschema.Schema{Type: "string", Enum: list}
 	}
 	return nil

@@ -11,11 +11,7 @@ import (
 
 func captures(t *testing.T, pattern string) []string {
 	t.Helper()
-	paths, err := filepath.Glob("testdata/captures/*/" + pattern)
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no captures match %s (%v)", pattern, err)
-	}
-	return paths
+	return mustGlob(t, "testdata/captures/*", pattern)
 }
 
 func TestSavedOutputAsPeoplePasteIt(t *testing.T) {
@@ -25,7 +21,9 @@ func TestSavedOutputAsPeoplePasteIt(t *testing.T) {
 		got := kafvet(t, "snapshot", writeFile(t, path, text))
 		return varying.ReplaceAllString(got.Stdout+got.Stderr, "")
 	}
-	const noise = "[2026-12-25 10:00:00,000] WARN [AdminClient] Connection to node -1 could not be established. (org.apache.kafka.clients.NetworkClient)\n"
+	const noise = "[2026-12-25 10:00:00,000] WARN [AdminClient] Connection to node -1 could not be established. " +
+		"(org.apache.kafka.clients.NetworkClient)\n"
+	const slf4j = "SLF4J: Class path contains multiple SLF4J bindings.\n"
 	for _, capture := range captures(t, "*.txt") {
 		clean := readFile(t, capture)
 		want := snapshot(clean)
@@ -35,7 +33,7 @@ func TestSavedOutputAsPeoplePasteIt(t *testing.T) {
 			"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
 			"trimmed":            strings.TrimSpace(regexp.MustCompile(`(?m)^[ \t]+|[ \t]+$`).ReplaceAllString(clean, "")),
 			"prompts":            "ops@kafka-1:~$ ./describe.sh\n" + clean + "ops@kafka-1:~$ ",
-			"log lines":          "SLF4J: Class path contains multiple SLF4J bindings.\n" + strings.Replace(clean, "\n", "\n"+noise, 2),
+			"log lines":          slf4j + strings.Replace(clean, "\n", "\n"+noise, 2),
 			"a mark and a fence": "\ufeff```\n" + clean + "```\n",
 		} {
 			if diff := cmp.Diff(want, snapshot(text)); diff != "" {
@@ -55,11 +53,12 @@ func TestSavedOutputCutShort(t *testing.T) {
 		}
 		second := strings.Index(whole, "\nTopic: ") + 1
 		for end := second + 1; end < len(whole); end++ {
-			rest := strings.TrimLeft(whole[end:], " N/A\n") // of the last column, nothing is used
+			rest := strings.TrimLeft(whole[end:], " N/A\n") // kafvet does not use the last column
 			if rest == "" || strings.HasPrefix(rest, "Topic: ") && !strings.HasSuffix(whole[:end], "\t") {
 				continue
 			}
-			if got := kafvet(t, "snapshot", writeFile(t, path, whole[:end])); got.Code != 2 || !strings.Contains(got.Stderr, "cut short") {
+			got := kafvet(t, "snapshot", writeFile(t, path, whole[:end]))
+			if got.Code != 2 || !strings.Contains(got.Stderr, "cut short") {
 				t.Fatalf("%s cut after %q: exit %d: %s", capture, whole[end-40:end], got.Code, got.Stderr)
 			}
 		}

@@ -34,7 +34,7 @@ func TestWait(t *testing.T) {
 				polls, start := strings.Fields(c.polls), time.Now()
 				var stderr strings.Builder
 				var live loader.Live
-				got := waiter{c.limit, 5 * time.Second, 3}.until(t.Context(), &stderr, &live, func(context.Context) (*audit.Result, *cluster.Document) {
+				poll := func(context.Context) (*audit.Result, *cluster.Document) {
 					result := &audit.Result{Verdict: audit.Verdict(polls[0]), Errors: []string{"the reason"}}
 					doc := &cluster.Document{Nodes: []cluster.Node{{Host: "kafka-2", Port: 9092, State: cluster.Up}}}
 					if polls[0] == "unreadable" {
@@ -42,7 +42,9 @@ func TestWait(t *testing.T) {
 					}
 					polls = polls[1:]
 					return result, doc
-				})
+				}
+				w := waiter{limit: c.limit, interval: 5 * time.Second, safePolls: 3}
+				got := w.pollUntilFinal(t.Context(), &stderr, &live, poll)
 				pauses := strings.Count(c.polls, " ")
 				if got.Verdict != c.want || len(polls) > 0 || time.Since(start) != time.Duration(pauses)*5*time.Second {
 					t.Errorf("got %s after %s, with the polls %q left", got.Verdict, time.Since(start), polls)

@@ -33,7 +33,8 @@ before, so ask the gate, with --wait, before each. With no safe plan it exits 1,
 	}
 	flags.in.register(cmd)
 	flags.in.registerPolicies(cmd)
-	cmd.Flags().IntVar(&flags.options.MaxBatch, "max-batch", 0, "at most `N` nodes in a batch (default 1, or with --by-rack any number)")
+	cmd.Flags().IntVar(&flags.options.MaxBatch, "max-batch", 0,
+		"at most `N` nodes in a batch (default 1, or with --by-rack any number)")
 	cmd.Flags().BoolVar(&flags.options.ByRack, "by-rack", false, "restart a rack at a time, where that is safe")
 	cmd.Flags().Var((*nodeIDs)(&flags.options.Done), "done", "nodes to leave out, as they have been restarted")
 	cmd.Flags().Var(&flags.allowOffline, "allow-offline", "let the topics that match go offline; repeatable")
@@ -48,12 +49,12 @@ func (r *restartFlags) run(cmd *cobra.Command, paths []string) error {
 	case r.options.MaxBatch == 0 && !r.options.ByRack:
 		r.options.MaxBatch = 1
 	}
-	src, auditor, err := r.in.judging(cmd, paths)
+	src, auditor, err := r.in.sourceAndAuditor(cmd, paths)
 	if err != nil {
 		return err
 	}
-	src.forGate()
-	doc, err := src.loadWhole(cmd.Context(), cluster.Topics, cluster.Partitions)
+	src.limitToGate()
+	doc, err := src.loadComplete(cmd.Context(), cluster.Topics, cluster.Partitions)
 	if err != nil {
 		return err
 	}
