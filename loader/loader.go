@@ -71,7 +71,7 @@ func (o Options) validate() error {
 	case slices.Contains(o.Against, source.StdinPath) && slices.Contains(slices.Concat(o.Paths, o.Logs), source.StdinPath):
 		return errors.New("stdin cannot be both the earlier and the later input")
 	case o.Since != "" && o.Fleet != nil:
-		return errors.New("--since lays a change over one cluster; give that with -b, not --live")
+		return errors.New("--since works with one running cluster; use -b, not --live")
 	case o.Since != "" && slices.Contains(o.Paths, source.StdinPath):
 		return errors.New("--since cannot tell what stdin held before; give it files")
 	case slices.Contains(o.Logs, source.StdinPath) && slices.Contains(o.Paths, source.StdinPath):

@@ -31,13 +31,13 @@ func describeVerdict(result *audit.Result) string {
 	}
 	answers := map[audit.Verdict]string{
 		audit.Safe:   nodes + " may " + verb + " now",
-		audit.Unsure: "it cannot be told whether " + nodes + " may " + verb,
+		audit.Unsure: "kafvet cannot tell whether " + nodes + " may " + verb,
 		audit.Wait:   nodes + " may not " + verb + " yet",
 		audit.Never:  nodes + " may not " + verb + ", and waiting will not change that",
 	}
 	if len(result.Stop) == 0 {
 		answers = map[audit.Verdict]string{
-			audit.Safe: "the cluster has recovered", audit.Unsure: "it cannot be told whether the cluster has recovered",
+			audit.Safe: "the cluster has recovered", audit.Unsure: "kafvet cannot tell whether the cluster has recovered",
 			audit.Wait: "the cluster has not recovered yet", audit.Never: "the cluster will not recover by itself",
 		}
 	}

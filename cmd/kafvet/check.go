@@ -146,10 +146,10 @@ func (c *checkFlags) run(cmd *cobra.Command, paths []string) error {
 // strictFailures returns a line for each thing that fails --strict.
 func strictFailures(result *audit.Result) (lines problems) {
 	if n := result.Unaccepted(); n > 0 {
-		lines = append(lines, fmt.Sprintf("--strict, and results that are unknown: %d", n))
+		lines = append(lines, fmt.Sprintf("--strict fails on unknown results: %d", n))
 	}
 	if n := len(result.Unread); n > 0 {
-		lines = append(lines, fmt.Sprintf("--strict, and Kafka files that are unread: %d", n))
+		lines = append(lines, fmt.Sprintf("--strict fails on unread Kafka files: %d", n))
 	}
 	return lines
 }

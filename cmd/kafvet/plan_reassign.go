@@ -23,7 +23,7 @@ type reassignFlags struct {
 func (r *reassignFlags) register(cmd *cobra.Command) {
 	r.leaderPlanFlags.register(cmd)
 	r.registerPolicies(cmd)
-	cmd.Flags().StringVar(&r.rollback, "rollback", "", "write the way back to `FILE`")
+	cmd.Flags().StringVar(&r.rollback, "rollback", "", "write the rollback plan to `FILE`")
 }
 
 // checkBrokers checks that a flag's ids are those of brokers. An empty list is most likely an unset variable.

@@ -54,7 +54,7 @@ func (r *Report) notes(groups []Group) []string {
 	}
 	isActiveAndBehind := func(g Group) bool { return g.Status != "stopped" && g.lagOrZero() > 0 }
 	if !r.sampled && slices.ContainsFunc(groups, isActiveAndBehind) {
-		note := "One look shows no trend and no stall; -b with --sample 2m does."
+		note := "To see trends and stalls, use -b with --sample 2m."
 		if slices.ContainsFunc(groups, func(g Group) bool { return g.Trend != "" }) {
 			note = "Saved listings have no clock, so they show no rate and no stall; -b with --sample 2m does."
 		}

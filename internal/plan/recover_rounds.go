@@ -109,7 +109,7 @@ func (r *RecoveryRound) judge(doc *cluster.Document, opts RecoveryOptions) {
 	}
 	switch blocked, err := opts.Judge(doc, r.Stop); {
 	case err != nil:
-		r.Objections = []string{"It cannot be told whether the stop is safe: " + err.Error()}
+		r.Objections = []string{"kafvet cannot tell whether the stop is safe: " + err.Error()}
 	case blocked != nil:
 		r.Objections, r.HarmedTopics, r.losesQuorum = blocked.Reasons, blocked.Topics, blocked.LosesQuorum
 	}

@@ -43,7 +43,7 @@ func (r ReplicaPlan) Advice(doc *cluster.Document, goal ReplicaGoal, throttle in
 	}
 	r.Skipped.write(&out, "Partitions not used to even out the counts:")
 	if r.Remaining > 0 {
-		fmt.Fprintf(&out, "The drain is not whole. Replicas that stay on %s: %d.\n",
+		fmt.Fprintf(&out, "The drain is incomplete. Replicas that stay on %s: %d.\n",
 			withNoun("broker", goal.Drain), r.Remaining)
 	}
 	return out.String()

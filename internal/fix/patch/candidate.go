@@ -154,7 +154,7 @@ func checkEditable(remedy fix.Remedy) error {
 			return errors.New(reason)
 		}
 		if c.Value.IsZero() {
-			return errors.New("the key has to go, and fix removes no line")
+			return errors.New("the key must be removed, and kafvet fix never deletes lines")
 		}
 	}
 	return nil

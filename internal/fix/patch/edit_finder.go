@@ -183,7 +183,7 @@ func inUnitOf(synonym string, value cluster.Value) (string, error) {
 		switch {
 		case s.Name != synonym || n <= 0:
 		case n%s.Scale != 0:
-			return "", fmt.Errorf("the value is no whole number in the unit of %s", synonym)
+			return "", fmt.Errorf("the value is not a whole number in the unit of %s", synonym)
 		default:
 			return strconv.FormatInt(n/s.Scale, 10), nil
 		}

@@ -62,7 +62,7 @@ func Read(file source.File) (*Inventory, error) {
 		return nil, textfile.Errorf(file.Path, root.Line, "the inventory is past the limit of 10,000 hosts")
 	}
 	if !all.setDepth(0, len(inv.groups)) {
-		return nil, textfile.Errorf(file.Path, root.Line, "a group is among its own children")
+		return nil, textfile.Errorf(file.Path, root.Line, "the inventory's groups form a cycle")
 	}
 	return inv, nil
 }

@@ -97,7 +97,7 @@ func (v *Values) Unpicked(tree FileReader, picked, found []Environment) (unread 
 		if env.Values != nil && !v.Taken(env.File) {
 			file, _ := tree.ReadFile(env.File) // the text only tells whether it has changed
 			unread = append(unread, Unread{
-				File: env.File, Line: 1, Text: file.Text, Reason: "no cluster in the config has it among its values",
+				File: env.File, Line: 1, Text: file.Text, Reason: "no cluster in the config lists this values file",
 			})
 		}
 	}

@@ -101,7 +101,7 @@ func (s *scan) readFile(ctx context.Context, f File) {
 	}
 }
 
-const noServerLines = "no line is one that a Kafka broker or controller logs; " +
+const noServerLines = "it has no line from a Kafka broker or controller; " +
 	"kafvet reads layouts that have the date, the level and the logger"
 
 func (s *scan) result(files []File) Result {

@@ -64,7 +64,7 @@ func (c *container) entrypointConfig(n *image.Node) nodeconfig.File {
 	own, replacesOwn := c.mountAt(n.OwnConfigPath())
 	config, hasConfig := c.copiedConfig(c.script.isOpaque || replacesOwn || !c.Image.IsKafka())
 	if hasConfig {
-		n.MarkPartial("mounts a config from which a script may make Kafka's own")
+		n.MarkPartial("mounts a config that a script may turn into Kafka's config")
 	}
 	n.RunEntrypoint()
 	if hasConfig {

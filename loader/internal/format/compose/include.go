@@ -95,7 +95,7 @@ func (p *project) readInclude(entry layer, includers []string) []*service {
 	case !found:
 		p.noteUnreadInclude(entry, written)
 	case slices.Contains(includers, files[0]):
-		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include goes round in a circle"))
+		p.errs = append(p.errs, textfile.Errorf(entry.path, entry.Line, "include forms a cycle"))
 	case len(p.included) > maxIncludes:
 		err := textfile.Errorf(entry.path, entry.Line, "include is past the limit of %d files", maxIncludes)
 		p.errs = append(p.errs, err)

@@ -202,7 +202,7 @@ func (p *project) newService(l layer) *service {
 			break
 		}
 		if slices.ContainsFunc(chain, func(l layer) bool { return l.path == base.path && l.name == base.name }) {
-			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends goes round in a circle"))
+			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends forms a cycle"))
 			s.noteGap(s.path, s.line, "extends itself")
 			break
 		}

@@ -148,7 +148,7 @@ func mskDefaults(args *node, brokers int) []nodeconfig.Entry {
 		replicas.Value, minISR.Value = "2", "1"
 	default:
 		why := cmp.Or(subnets.unknown(), "client_subnets does not tell")
-		replicas.Unknown = "MSK's default goes by the number of zones: " + why
+		replicas.Unknown = "MSK's default depends on the number of zones: " + why
 		minISR.Unknown = replicas.Unknown
 	}
 
@@ -158,7 +158,7 @@ func mskDefaults(args *node, brokers int) []nodeconfig.Entry {
 	case express, storage.known() == "TIERED":
 		unclean.Value = "false"
 	case why != "":
-		unclean.Unknown = "MSK's default goes by the storage mode and the instance type: " + why
+		unclean.Unknown = "MSK's default depends on the storage mode and the instance type: " + why
 	default:
 		unclean.Value = "true"
 	}

@@ -67,7 +67,7 @@ func (r *run) leaveUnusedVariables() {
 		}
 		if first > 0 || len(rest) > 0 && wanted(rest) {
 			r.leaveUnread(path, first, rest,
-				"it also has variables that decide no rendered line; check the running cluster with -b")
+				"it also sets variables that no rendered template uses; check the running cluster with -b")
 		}
 	}
 }
