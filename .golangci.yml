@@ -12,6 +12,7 @@ linters:
     - errorlint
     - gocognit
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -33,6 +34,8 @@ linters:
         - os.RemoveAll
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120 # a tab counts as one
     misspell:
       ignore-rules: [hdinsight]
     nolintlint:

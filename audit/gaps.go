@@ -101,7 +101,7 @@ func (ca *clusterAudit) alwaysHasValue(miss policy.Miss) bool {
 		scope = catalog.Topic
 	}
 	key := ca.release().Key(scope, miss.Key)
-	return key != nil && !key.Internal && (key.Default != nil || len(catalog.Spellings(miss.Key)) > 1)
+	return key != nil && !key.Internal && (key.Default != nil || len(catalog.Synonyms(miss.Key)) > 1)
 }
 
 func (ca *clusterAudit) release() *catalog.Release {

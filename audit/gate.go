@@ -48,7 +48,7 @@ type Gate struct {
 // Gate returns the gate of a cluster. Topics that match a pattern of allowOffline may go offline.
 func (a *Auditor) Gate(doc *cluster.Document, allowOffline []config.Glob) *Gate {
 	g := &Gate{
-		auditor: a, audit: a.newClusterAudit(a.withProfileAndTiers(impact.AsRunning(doc))),
+		auditor: a, audit: a.newClusterAudit(a.withProfileAndTiers(impact.WithoutDeclaredQuorum(doc))),
 		waivers: newWaiverSet(a.config), failedDisks: impact.FailedDisks(doc),
 	}
 	g.impacts = impact.NewIndex(g.audit.Document)

@@ -35,7 +35,7 @@ func (ca *clusterAudit) addTo(result *Result, amongOthers bool) {
 	}
 	if ca.Review != nil || ca.Previous != nil {
 		summary.Changes = diff.Changes(ca.Document)
-		summary.Untouched = ca.Review != nil && summary.Changes == nil && !diff.Touches(ca.Document)
+		summary.Untouched = ca.Review != nil && summary.Changes == nil && !diff.HasUnlistedChanges(ca.Document)
 	}
 	if amongOthers {
 		for i, message := range summary.Errors {

@@ -71,7 +71,7 @@ func TestRealAuthorizer(t *testing.T) {
 	restartWith := func(t *testing.T, lines string) {
 		t.Helper()
 		kafka.Kill(1)
-		clitest.LayOver(t, kafka.File(1), lines)
+		clitest.SetProperties(t, kafka.File(1), lines)
 		kafka.Boot(t, 1)
 	}
 

@@ -45,9 +45,9 @@ func TestRealCombinedCluster(t *testing.T) {
 	t.Run("drift", func(t *testing.T) {
 		dir := t.TempDir()
 		must(t, os.CopyFS(dir, os.DirFS(kafka.ConfigDir)))
-		clitest.LayOver(t, filepath.Join(dir, "broker-1.properties"), "num.io.threads=16\n")
-		clitest.LayOver(t, filepath.Join(dir, "broker-2.properties"), "#default.replication.factor=\n")
-		clitest.LayOver(t, filepath.Join(dir, "broker-3.properties"), "auto.create.topics.enable=true\n")
+		clitest.SetProperties(t, filepath.Join(dir, "broker-1.properties"), "num.io.threads=16\n")
+		clitest.SetProperties(t, filepath.Join(dir, "broker-2.properties"), "#default.replication.factor=\n")
+		clitest.SetProperties(t, filepath.Join(dir, "broker-3.properties"), "auto.create.topics.enable=true\n")
 		got := check(t, slices.Concat(live, anyDisk(t), []string{dir})...)
 		got.Finding(t, "config-drift", "node 1", "has num.io.threads=16, and the node runs with 8")
 		got.Finding(t, "config-drift", "node 2", "does not set default.replication.factor, and the node runs with 3")

@@ -347,7 +347,7 @@ func lagOfStreams(t *testing.T, lab lagLab) {
 	kafkatest.Eventually(t, "the streams group to stall", func() bool {
 		resp, err := beat.RequestWith(t.Context(), client.SeedBrokers()[0])
 		must(t, err)
-		must(t, kafkatest.Refusal(resp.ErrorCode, resp.ErrorMessage))
+		must(t, kafkatest.ResponseError(resp.ErrorCode, resp.ErrorMessage))
 		beat.MemberEpoch, beat.Topology = resp.MemberEpoch, nil
 		g := cli.Lag(t, lab.args("--group", "topology", "--sample", "2s")...).ByName["topology"]
 		return g.Type == "streams" && *g.Lag == 10 && g.Status == "stalled"

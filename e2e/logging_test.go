@@ -87,7 +87,7 @@ func setLevels(t *testing.T, kafka *kafkatest.Cluster, levels ...string) {
 	req.Resources = append(req.Resources, resource)
 	resp, err := req.RequestWith(t.Context(), kafka.Client(t))
 	must(t, err)
-	must(t, kafkatest.Refusal(resp.Resources[0].ErrorCode, resp.Resources[0].ErrorMessage))
+	must(t, kafkatest.ResponseError(resp.Resources[0].ErrorCode, resp.Resources[0].ErrorMessage))
 }
 
 // watchLogsRoll makes topics until each busy log has dropped its oldest backup twice.

@@ -56,7 +56,7 @@ func TestRealMaintenance(t *testing.T) {
 	t.Run("a node whose file has gone bad may not stop", func(t *testing.T) {
 		dir := t.TempDir()
 		must(t, os.CopyFS(dir, os.DirFS(kafka.ConfigDir)))
-		clitest.LayOver(t, filepath.Join(dir, "broker-3.properties"), "num.io.threads=eight\n")
+		clitest.SetProperties(t, filepath.Join(dir, "broker-3.properties"), "num.io.threads=eight\n")
 		gate(t, append(live, dir, "--stop", "3")...).Want(t, audit.Failed, "stop-will-not-start")
 		gate(t, append(live, dir, "--stop", "2")...).Want(t, audit.Passed, "stop-will-not-start")
 	})

@@ -92,7 +92,7 @@ func (l reviewLab) deleteTopic(t *testing.T, topic string) {
 func (l reviewLab) restartWith(t *testing.T, id int, lines string) {
 	t.Helper()
 	l.Stop(t, id)
-	clitest.LayOver(t, l.File(id), lines)
+	clitest.SetProperties(t, l.File(id), lines)
 	l.Boot(t, id)
 }
 

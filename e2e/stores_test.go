@@ -71,7 +71,7 @@ func (s securedCluster) testStores(t *testing.T) {
 		"PEM, encrypted":      {"MUTUAL", []client{trust("PEM", "ca.pem", ""), own("PEM", "sealed.pem", ""), unlock}},
 		"PEM inline":          {"MUTUAL", []client{s.ssl(), s.user.KeyStore()}},
 		"PEM inline, encrypted": {
-			"MUTUAL", []client{s.ssl(), s.user.KeyStore(), {"ssl.keystore.key": kafkatest.Inline(sealed)}, unlock},
+			"MUTUAL", []client{s.ssl(), s.user.KeyStore(), {"ssl.keystore.key": kafkatest.InlinePEM(sealed)}, unlock},
 		},
 	} {
 		t.Run(name, func(t *testing.T) { wantBothConnect(t, s.Cluster, s.Listener(test.listener), test.settings...) })
@@ -79,7 +79,7 @@ func (s securedCluster) testStores(t *testing.T) {
 
 	// Whether Kafka reads OpenSSL's default depends on the release of Java.
 	modern := client{
-		"ssl.keystore.key": kafkatest.Inline(kafkatest.Run(t, "openssl", "pkcs8", "-topk8", "-in", key,
+		"ssl.keystore.key": kafkatest.InlinePEM(kafkatest.Run(t, "openssl", "pkcs8", "-topk8", "-in", key,
 			"-passout", "pass:"+keyPassword)),
 	}
 	with := func(settings ...client) []string {

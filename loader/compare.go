@@ -128,7 +128,7 @@ func (c *comparison) join(pair diff.Pair) *cluster.Document {
 	case before == nil:
 		return after
 	}
-	diff.Align(before, after)
+	diff.DropUnseen(before, after)
 	c.locateRemoved(before, after)
 	after.Previous = before
 	return after

@@ -22,11 +22,11 @@ func (c *comparison) prepareEarlier() {
 		c.followEnvironment(doc, c.earlier.clusters[i])
 		doc.Topics = slices.DeleteFunc(doc.Topics, func(t cluster.Topic) bool {
 			isLeftover := doc.Environment == cluster.Unlisted && deployed[t.Name]
-			return isLeftover || t.Declared != nil && lost.Holds(t.Declared.File)
+			return isLeftover || t.Declared != nil && lost.Covers(t.Declared.File)
 		})
-		doc.Nodes = slices.DeleteFunc(doc.Nodes, func(n cluster.Node) bool { return lost.Holds(n.File) })
-		doc.Deployments = slices.DeleteFunc(doc.Deployments, func(d cluster.Deployment) bool { return lost.Holds(d.File) })
-		doc.ACLs = slices.DeleteFunc(doc.ACLs, func(acl cluster.ACL) bool { return lost.Holds(acl.Declared.File) })
+		doc.Nodes = slices.DeleteFunc(doc.Nodes, func(n cluster.Node) bool { return lost.Covers(n.File) })
+		doc.Deployments = slices.DeleteFunc(doc.Deployments, func(d cluster.Deployment) bool { return lost.Covers(d.File) })
+		doc.ACLs = slices.DeleteFunc(doc.ACLs, func(acl cluster.ACL) bool { return lost.Covers(acl.Declared.File) })
 	}
 	c.applyLifecycles()
 }

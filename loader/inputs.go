@@ -81,7 +81,7 @@ func (l *loadedTree) inputs() []Input {
 // clustersListing returns the names of the configured clusters whose paths hold a file.
 func (s *scope) clustersListing(file string) (names []string) {
 	for _, c := range s.configured {
-		if c.Paths.Holds(file) {
+		if c.Paths.Covers(file) {
 			names = append(names, c.Name)
 		}
 	}

@@ -113,7 +113,7 @@ func (l *loadedTree) checkValues() {
 			if l.reading.Inputs[file] == nil { // otherwise the renderer has said so
 				l.errs = append(l.errs, textfile.ReadError(err))
 			}
-		} else if !l.values.Taken(file) {
+		} else if !l.values.IsTaken(file) {
 			l.errs = append(l.errs, textfile.Errorf(file, 0, "no chart, role or Terraform module %s takes these values", whose))
 		}
 	}
@@ -220,7 +220,7 @@ func (l *loadedTree) readsAllOf(c config.Cluster) bool {
 		return false
 	}
 	configFolder := l.tree.Clean(filepath.Dir(c.File))
-	return l.tree.NewPathSet(l.selection.Paths...).Holds(configFolder)
+	return l.tree.NewPathSet(l.selection.Paths...).Covers(configFolder)
 }
 
 // wantedDocuments returns the documents that were asked for, and adds an error for each name that matches none.

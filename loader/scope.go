@@ -135,10 +135,10 @@ func (s *scope) cleanPaths(paths []string) (cleaned []string) {
 // cluster.
 func (s *scope) addPath(written string) {
 	path := s.tree.Clean(written)
-	if !s.selection.Listed.Holds(path) {
+	if !s.selection.Listed.Covers(path) {
 		path = s.tree.Canonical(path)
 	}
-	if asWritten := textfile.Shown(written); asWritten != path {
+	if asWritten := textfile.DisplayPath(written); asWritten != path {
 		s.writtenPaths[path] = asWritten
 	}
 	s.selection.Paths = append(s.selection.Paths, path)
@@ -148,10 +148,11 @@ func (s *scope) addPath(written string) {
 // covers.
 func (s *scope) selectListed(match pathMatch, given source.PathSet) {
 	switch c := match.cluster; {
-	case c.File == "", !s.wantsAnyEnvironment(c.Name), given.Holds(match.path), given.Holds(s.tree.Canonical(match.path)):
+	case c.File == "", !s.wantsAnyEnvironment(c.Name),
+		given.Covers(match.path), given.Covers(s.tree.Canonical(match.path)):
 	case s.readsOnlyFleetFiles() && match.path == s.tree.Clean(match.pattern):
 		s.selection.Paths = append(s.selection.Paths, match.path)
-	case s.readsOnlyFleetFiles(), given.Holds(s.tree.Clean(filepath.Dir(c.File))):
+	case s.readsOnlyFleetFiles(), given.Covers(s.tree.Clean(filepath.Dir(c.File))):
 		s.selection.Matched = append(s.selection.Matched, match.path)
 	case !given.HasBelow(match.path):
 		s.unselected = append(s.unselected, match.clusterPath)

@@ -32,7 +32,8 @@ var stampLine = regexp.MustCompile(`(?m)^---- kafvet \S+, policies [0-9a-f]{12},
 // unstamped masks the version, the digest and the day in a text report.
 func unstamped(text string) string { return stampLine.ReplaceAllString(text, "---- stamp ----") }
 
-// Every console block in the docs is a command, run from the root of a clone, and exactly what it prints but for the stamp.
+// Every console block in the docs is a command, run from the root of a clone, and exactly what it prints but for the
+// stamp.
 func TestConsoleBlocksAreReal(t *testing.T) {
 	block := regexp.MustCompile("(?s)```console\n\\$ (?:kafvet|go run ./cmd/kafvet) ([^\n]*)\n(.*?)```")
 	for _, page := range pages(t) {

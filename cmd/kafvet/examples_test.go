@@ -64,8 +64,8 @@ func writeExample(t *testing.T, example map[string]string) (args, gateArgs []str
 		return []string{"--config", config, writeFile(t, filepath.Join(dir, "compose.yaml"), text)}, nil
 	}
 	must(t, os.CopyFS(dir, os.DirFS("../../examples/quickstart")))
-	clitest.LayOver(t, filepath.Join(dir, "controller.properties"), "min.insync.replicas=2\n")
-	clitest.LayOver(t, filepath.Join(dir, "broker-2.properties"), "#log.retention.hour=\n")
+	clitest.SetProperties(t, filepath.Join(dir, "controller.properties"), "min.insync.replicas=2\n")
+	clitest.SetProperties(t, filepath.Join(dir, "broker-2.properties"), "#log.retention.hour=\n")
 	for pattern, lines := range example {
 		paths, err := filepath.Glob(filepath.Join(dir, pattern))
 		must(t, err)
@@ -73,7 +73,7 @@ func writeExample(t *testing.T, example map[string]string) (args, gateArgs []str
 			writeFile(t, filepath.Join(dir, pattern), lines)
 		}
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return path == config }) {
-			clitest.LayOver(t, path, lines)
+			clitest.SetProperties(t, path, lines)
 		}
 	}
 	if _, ok := example["server.log"]; ok {

@@ -62,7 +62,7 @@ func (f *fixFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	opts.Rules, opts.Printed = f.rules, !f.write
+	opts.Rules, opts.HideSecrets = f.rules, !f.write
 	planned, err := patch.Plan(cmd.Context(), opts)
 	if err != nil {
 		return err
@@ -113,8 +113,8 @@ func printOutcomes(w io.Writer, planned *patch.Patch) {
 	}
 	printSection(w, "edits:", planned.Mended)
 	printSection(w, "left alone:", planned.Left)
-	if planned.Others > 0 {
-		fmt.Fprintf(w, "findings that need more than an edit: %d; kafvet check has their advice\n", planned.Others)
+	if planned.WithoutRemedy > 0 {
+		fmt.Fprintf(w, "findings that need more than an edit: %d; kafvet check has their advice\n", planned.WithoutRemedy)
 	}
 	for _, note := range planned.Notes {
 		fmt.Fprintln(w, "note:", note)

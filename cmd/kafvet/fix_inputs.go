@@ -133,7 +133,7 @@ func (in *fixInputs) judge(ctx context.Context, read *loader.Result, suffix stri
 	var changed []*cluster.Document
 	for _, doc := range docs {
 		if _, ok := unchanged[doc.Name+suffix]; !ok {
-			changed = append(changed, earlier.Against(doc.Name+suffix, doc))
+			changed = append(changed, earlier.WithPrevious(doc.Name+suffix, doc))
 		}
 	}
 	judged, judgeErrs := in.auditor.JudgeAll(ctx, changed)

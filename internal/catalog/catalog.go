@@ -152,10 +152,10 @@ func (r *Release) Names(scope Scope) []string {
 	return slices.DeleteFunc(slices.Clone(sortedNames()[scope]), isMissing)
 }
 
-// Any returns the latest definition of a key in any release since 3.0, or nil. It ignores older releases because
+// LatestKey returns the latest definition of a key in any release since 3.0, or nil. It ignores older releases because
 // callers treat a known key as a sign of a Kafka config, and keys that 3.0 dropped, such as port and host.name, appear
 // in many other programs' configs.
-func Any(scope Scope, name string) *Key {
+func LatestKey(scope Scope, name string) *Key {
 	if keys := definitions()[scope][name]; len(keys) > 0 && keys[len(keys)-1].Last.AtLeast(3, 0) {
 		return keys[len(keys)-1]
 	}
@@ -176,8 +176,8 @@ func Lifetime(scope Scope, name string) (added, removed Version) {
 	return keys[0].First, removed
 }
 
-// Spellings returns the synonyms that can set a broker key, highest precedence first. Most keys have only themselves.
-func Spellings(name string) []Synonym {
+// Synonyms returns the synonyms that can set a broker key, highest precedence first. Most keys have only themselves.
+func Synonyms(name string) []Synonym {
 	if list, ok := brokerSynonyms()[name]; ok {
 		return list
 	}
@@ -202,9 +202,9 @@ var brokerSynonyms = sync.OnceValue(func() map[string][]Synonym {
 // WithSynonyms returns the broker keys that have synonyms.
 func WithSynonyms() []string { return slices.Sorted(maps.Keys(brokerSynonyms())) }
 
-// Finest returns the synonym of a broker key that has the highest precedence, such as log.retention.ms for
+// PreferredSynonym returns the synonym of a broker key that has the highest precedence, such as log.retention.ms for
 // log.retention.hours.
-func Finest(name string) string {
+func PreferredSynonym(name string) string {
 	if name == "broker.id" {
 		return "node.id"
 	}

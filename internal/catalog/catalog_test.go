@@ -35,7 +35,7 @@ func TestEachTestedReleaseIsCatalogued(t *testing.T) {
 }
 
 func TestKeysThatKafka3DroppedAreNoSignOfKafka(t *testing.T) {
-	if Releases()[0].Key(Broker, "port") == nil || Any(Broker, "port") != nil {
+	if Releases()[0].Key(Broker, "port") == nil || LatestKey(Broker, "port") != nil {
 		t.Error("port must be a key of Kafka 2.8, and of no use in recognising a file")
 	}
 }

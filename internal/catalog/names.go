@@ -26,8 +26,9 @@ var unlistedKeys = []string{
 // Unlisted reports whether Kafka reads a broker key that its ConfigDef lacks.
 func Unlisted(name string) bool { return slices.Contains(unlistedKeys, name) }
 
-// Foreign reports whether something is known to read a key that is not in the catalogue, so that it is not a typo.
-func Foreign(name string) bool {
+// HasOtherReader reports whether something is known to read a key that is not in the catalogue, so that it is not a
+// typo.
+func HasOtherReader(name string) bool {
 	return Unlisted(name) || hasAnyPrefix(name, foreignPrefixes)
 }
 
@@ -72,17 +73,17 @@ var brokerKeysForClients = map[string]string{
 
 // Counterparts returns the topic key and the broker key of a setting. Either is "" if there is no such key.
 func Counterparts(key string) (topicKey, brokerKey string) {
-	if Any(Broker, key) != nil {
+	if LatestKey(Broker, key) != nil {
 		// A synonym in a coarser unit only supplies the value of the finest one, which is what Kafka uses.
-		brokerKey = Finest(key)
+		brokerKey = PreferredSynonym(key)
 	}
 	for _, name := range Newest().Names(Topic) {
-		synonyms := Any(Topic, name).Synonyms
+		synonyms := LatestKey(Topic, name).Synonyms
 		if len(synonyms) > 0 && (name == key || synonyms[0].Name == brokerKey) {
 			return name, synonyms[0].Name
 		}
 	}
-	if Any(Topic, key) != nil {
+	if LatestKey(Topic, key) != nil {
 		topicKey = key
 	}
 	return topicKey, brokerKey

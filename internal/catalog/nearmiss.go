@@ -36,7 +36,7 @@ func UnitsDiffer(a, b string) bool {
 // NearMiss returns the key that an unknown name was probably meant to be, or "". When in doubt it returns "": most
 // unknown keys belong to a plug-in, and a wrong suggestion would put the value on another setting.
 func (r *Release) NearMiss(scope Scope, name string) string {
-	if Foreign(name) {
+	if HasOtherReader(name) {
 		return ""
 	}
 	// An environment variable pasted into a file is a common way to get it wrong.

@@ -47,7 +47,7 @@ func (k *Key) Parse(text string) (cluster.Value, error) {
 // becomesList reports whether the key is a comma-separated string that later
 // releases type as a list. Policies see a list in every release.
 func (k *Key) becomesList() bool {
-	latest := Any(k.Scope, k.Name)
+	latest := LatestKey(k.Scope, k.Name)
 	return k.Type == String && latest != nil && latest.Type == List
 }
 

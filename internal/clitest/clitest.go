@@ -64,9 +64,9 @@ func WriteFile(t *testing.T, path, text string) string {
 	return path
 }
 
-// LayOver appends lines to a properties file, and removes the file's lines that have the same keys. A line that is
-// commented out only removes its key.
-func LayOver(t *testing.T, path, lines string) {
+// SetProperties appends lines to a properties file, and removes the file's lines that have the same keys. A line that
+// is commented out only removes its key.
+func SetProperties(t *testing.T, path, lines string) {
 	t.Helper()
 	kept := slices.Collect(strings.Lines(ReadFile(t, path)))
 	for line := range strings.Lines(lines) {

@@ -109,7 +109,7 @@ func Find() (*File, error) {
 			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
-			data, err := textfile.ReadFound(path)
+			data, err := textfile.ReadRegular(path)
 			if err != nil {
 				return nil, textfile.ReadError(err)
 			}

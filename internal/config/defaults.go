@@ -68,7 +68,7 @@ func findDefaultKey(name string) (defaultKey, error) {
 	switch {
 	case slices.Contains(countKeys, name):
 		return defaultKey{catalog.Broker, name, name, 1}, nil
-	case catalog.Any(catalog.Topic, name) != nil:
+	case catalog.LatestKey(catalog.Topic, name) != nil:
 		return defaultKey{catalog.Topic, name, name, 1}, nil
 	}
 	known := slices.Clone(countKeys)
@@ -83,7 +83,7 @@ func findDefaultKey(name string) (defaultKey, error) {
 			}
 		}
 	}
-	if catalog.Any(catalog.Broker, name) != nil {
+	if catalog.LatestKey(catalog.Broker, name) != nil {
 		return defaultKey{}, fmt.Errorf("%s is a broker's key that topics do not inherit, so it has no place in defaults",
 			name)
 	}

@@ -47,7 +47,7 @@ func (r *baseReader) read(f *File, chain []*File) error {
 		if slices.ContainsFunc(r.files, isPath) {
 			continue
 		}
-		data, err := textfile.ReadFound(path)
+		data, err := textfile.ReadRegular(path)
 		if err != nil {
 			return f.Errorf(entry.Line, "extends: %v", textfile.ReadError(err))
 		}

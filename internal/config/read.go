@@ -43,13 +43,14 @@ func parseYAML(path string, data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil && strings.HasSuffix(err.Error(), "excessive aliasing"):
-			return nil, textfile.Errorf(textfile.Shown(path), 0,
+			return nil, textfile.Errorf(textfile.DisplayPath(path), 0,
 				"its aliases expand past the limit of 99%% of the values in a small file, and less in a large one; use fewer")
 		case err != nil:
 			at := yamlPosition.ReplaceAllString(err.Error(), ":$1: ")
-			return nil, errors.New(textfile.Shown(path) + strings.Replace(at, ":: ", ": ", 1))
+			return nil, errors.New(textfile.DisplayPath(path) + strings.Replace(at, ":: ", ": ", 1))
 		case content != nil && root != nil:
-			return nil, fmt.Errorf("%s:%d: a second YAML document; merge it into the first", textfile.Shown(path), doc.Line)
+			return nil, fmt.Errorf("%s:%d: a second YAML document; merge it into the first",
+				textfile.DisplayPath(path), doc.Line)
 		case content != nil:
 			root = doc.Content[0]
 		}
@@ -97,7 +98,7 @@ func parseFile(path string, data []byte) (*File, error) {
 		return nil, err
 	}
 	text := textfile.Decode(data)
-	f := &File{Path: textfile.Shown(path), Text: bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))}
+	f := &File{Path: textfile.DisplayPath(path), Text: bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))}
 	if root == nil {
 		return f, nil
 	}

@@ -73,8 +73,9 @@ func Changes(doc *cluster.Document) []Change {
 	))
 }
 
-// Touches reports whether a document differs from its Previous in a way that rules judge and [Changes] does not list.
-func Touches(doc *cluster.Document) bool {
+// HasUnlistedChanges reports whether a document differs from its Previous in a way that rules judge and [Changes] does
+// not list.
+func HasUnlistedChanges(doc *cluster.Document) bool {
 	before := doc.Previous
 	sameProblem := func(a, b cluster.Line) bool { return a.Problem == b.Problem && a.Key == b.Key }
 	return before == nil || !slices.EqualFunc(before.Logging, doc.Logging, sameLogging) ||

@@ -76,7 +76,7 @@ func askCluster(doc *cluster.Document, q Question, topicKey, brokerKey string) [
 			add(topic.Resource(), topicKey, doc.TopicSetting(topic, topicKey), "")
 		}
 	}
-	if q.Topic == "" && q.Node == "" && catalog.Any(catalog.Topic, topicKey) != nil && doc.Has(cluster.Nodes) {
+	if q.Topic == "" && q.Node == "" && catalog.LatestKey(catalog.Topic, topicKey) != nil && doc.Has(cluster.Nodes) {
 		add(doc.Resource(), topicKey, doc.TopicDefault(topicKey), "")
 	}
 	for i := range doc.Nodes {

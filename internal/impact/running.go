@@ -6,9 +6,9 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// AsRunning returns the document without its quorum if a platform's file gives only the quorum's size.
+// WithoutDeclaredQuorum returns the document without its quorum if a platform's file gives only the quorum's size.
 // The voters' ids then match no node, so the gate cannot use them.
-func AsRunning(doc *cluster.Document) *cluster.Document {
+func WithoutDeclaredQuorum(doc *cluster.Document) *cluster.Document {
 	if doc.Quorum == nil || doc.Quorum.Declared == nil {
 		return doc
 	}

@@ -94,18 +94,18 @@ func (id *Identity) TLS() tls.Certificate {
 func (id *Identity) KeyStore() Settings {
 	return Settings{
 		"ssl.keystore.type":              "PEM",
-		"ssl.keystore.key":               Inline(id.KeyPEM()),
-		"ssl.keystore.certificate.chain": Inline(id.ChainPEM()),
+		"ssl.keystore.key":               InlinePEM(id.KeyPEM()),
+		"ssl.keystore.certificate.chain": InlinePEM(id.ChainPEM()),
 	}
 }
 
 // TrustStore returns the settings with which a listener or a client trusts a CA.
 func (id *Identity) TrustStore() Settings {
-	return Settings{"ssl.truststore.type": "PEM", "ssl.truststore.certificates": Inline(id.ChainPEM())}
+	return Settings{"ssl.truststore.type": "PEM", "ssl.truststore.certificates": InlinePEM(id.ChainPEM())}
 }
 
-// Inline returns PEM as a value with continuation lines, from which Java drops the line ends.
+// InlinePEM returns PEM as a value with continuation lines, from which Java drops the line ends.
 // One is kept between blocks, as Kafka sees only the last of the certificates on one line.
-func Inline(text string) string {
+func InlinePEM(text string) string {
 	return strings.NewReplacer("\n-----BEGIN", "\\n\\\n  -----BEGIN", "\n", " \\\n  ").Replace(strings.TrimSpace(text))
 }

@@ -62,7 +62,7 @@ func (c *Cluster) CreateTopic(tb testing.TB, name string, config Settings, repli
 	Eventually(tb, name+" to be created", func() bool {
 		resp, err := req.RequestWith(tb.Context(), client)
 		check(tb, err)
-		switch err := Refusal(resp.Topics[0].ErrorCode, resp.Topics[0].ErrorMessage); {
+		switch err := ResponseError(resp.Topics[0].ErrorCode, resp.Topics[0].ErrorMessage); {
 		case err == nil, retried && errors.Is(err, kerr.TopicAlreadyExists): // a request that timed out may still take effect
 			return true
 		case kerr.IsRetriable(err), errors.Is(err, kerr.UnknownServerError): // as while a controller starts
@@ -80,8 +80,8 @@ func (c *Cluster) CreateTopic(tb testing.TB, name string, config Settings, repli
 	})
 }
 
-// Refusal returns the error of a response's code and message, or nil. Kafka often sends no message.
-func Refusal(code int16, message *string) error {
+// ResponseError returns the error of a response's code and message, or nil. Kafka often sends no message.
+func ResponseError(code int16, message *string) error {
 	err := kerr.ErrorForCode(code)
 	if err != nil && message != nil {
 		return fmt.Errorf("%w: %s", err, *message)

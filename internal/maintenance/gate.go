@@ -32,7 +32,7 @@ type Question struct {
 
 // Ask answers the question, with notes on what the answer rests on.
 func (q Question) Ask(ctx context.Context, auditor *audit.Auditor, doc *cluster.Document) *audit.Result {
-	doc = impact.AsRunning(doc)
+	doc = impact.WithoutDeclaredQuorum(doc)
 	stop := slices.Clone(q.Stop)
 	for i := 0; i < len(q.Racks) && doc.Has(cluster.Partitions); i++ {
 		ids, err := nodesInRack(doc, q.Racks[i])

@@ -18,7 +18,7 @@ func PlanRestart(
 	ctx context.Context, auditor *audit.Auditor, doc *cluster.Document, allowOffline []config.Glob,
 	opts plan.RestartOptions,
 ) (*plan.Restart, error) {
-	doc = impact.AsRunning(doc)
+	doc = impact.WithoutDeclaredQuorum(doc)
 	restart, err := plan.RollingRestart(doc, planGate{ctx, auditor.Gate(plan.Recovered(doc), allowOffline)}, opts)
 	if err != nil {
 		return nil, err

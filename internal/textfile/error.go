@@ -31,7 +31,7 @@ func Errorf(file string, line int, format string, args ...any) error {
 // ReadError turns an error from opening or reading a file into an [Error].
 func ReadError(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return Errorf(Shown(pathErr.Path), 0, "cannot read: %w", pathErr.Err)
+		return Errorf(DisplayPath(pathErr.Path), 0, "cannot read: %w", pathErr.Err)
 	}
 	return err
 }

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 )
 
-// Shown returns a path as reports show it: with forward slashes, and relative
+// DisplayPath returns a path as reports show it: with forward slashes, and relative
 // to the working folder if it is inside it or was given that way.
-func Shown(path string) string {
+func DisplayPath(path string) string {
 	path = filepath.Clean(path)
 	if wd, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
 		if rel, err := filepath.Rel(wd, path); err == nil && filepath.IsLocal(rel) {

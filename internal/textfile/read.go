@@ -47,8 +47,8 @@ func Read(path string, limit int64) ([]byte, error) {
 	return ReadRest(path, nil, f, info.Size(), limit)
 }
 
-// ReadFound reads a file that kafvet found by itself, or that another file refers to. It never blocks on a pipe.
-func ReadFound(path string) ([]byte, error) {
+// ReadRegular reads a file that kafvet found by itself, or that another file refers to. It never blocks on a pipe.
+func ReadRegular(path string) ([]byte, error) {
 	if err := CheckRegular(path); err != nil {
 		return nil, err
 	}

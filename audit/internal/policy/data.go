@@ -15,7 +15,7 @@ func readData(paths []string) (any, error) {
 	var all any = map[string]any{}
 	seen := map[string]bool{}
 	for _, path := range paths {
-		if path = textfile.Shown(path); seen[path] {
+		if path = textfile.DisplayPath(path); seen[path] {
 			continue
 		}
 		root, err := config.ReadYAML(path)

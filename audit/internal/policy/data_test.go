@@ -22,7 +22,7 @@ func FuzzData(f *testing.F) {
 			t.Fatal(err)
 		}
 		data, err := readData([]string{path})
-		if err != nil && !strings.HasPrefix(err.Error(), textfile.Shown(path)+":") {
+		if err != nil && !strings.HasPrefix(err.Error(), textfile.DisplayPath(path)+":") {
 			t.Errorf("%q does not name the file", err)
 		}
 		if _, err := json.Marshal(data); err != nil {

@@ -127,7 +127,7 @@ func (s *Set) readPath(files []parsedFile, root string) ([]parsedFile, error) {
 		case entry.IsDir() || !strings.HasSuffix(path, ".rego"):
 			return nil
 		}
-		read := textfile.ReadFound
+		read := textfile.ReadRegular
 		if path == root {
 			read = func(path string) ([]byte, error) { return textfile.Read(path, textfile.MaxSize) }
 		}
@@ -137,15 +137,15 @@ func (s *Set) readPath(files []parsedFile, root string) ([]parsedFile, error) {
 		}
 		source := textfile.Decode(data)
 		if !isPolicyFile(path) {
-			s.Tests[textfile.Shown(path)] = string(source)
+			s.Tests[textfile.DisplayPath(path)] = string(source)
 			return nil
 		}
-		files = append(files, parse(textfile.Shown(path), source))
+		files = append(files, parse(textfile.DisplayPath(path), source))
 		found = true
 		return nil
 	})
 	if err == nil && !found {
-		err = fmt.Errorf("%s: no .rego policy there", textfile.Shown(root))
+		err = fmt.Errorf("%s: no .rego policy there", textfile.DisplayPath(root))
 	}
 	return files, textfile.ReadError(err)
 }

@@ -101,7 +101,7 @@ func checkSettingCall(owner, key *shape) (*shape, error) {
 		return nil, fmt.Errorf("lib.setting takes a topic or a node, not %s", got)
 	case key == nil:
 		return nil, nil
-	case owner != nil && owner.path == nodePath, owner == nil && catalog.Any(catalog.Topic, key.literal) == nil:
+	case owner != nil && owner.path == nodePath, owner == nil && catalog.LatestKey(catalog.Topic, key.literal) == nil:
 		return checkKey(cluster.KindNode, key.literal)
 	}
 	return checkKey(cluster.KindTopic, key.literal)
@@ -114,11 +114,12 @@ func checkKey(kind cluster.Kind, name string) (*shape, error) {
 	if kind == cluster.KindNode {
 		scope, other = other, scope
 	}
-	if key := catalog.Any(scope, name); key != nil || name == "" || name == ReplicationFactor || catalog.Foreign(name) {
+	key := catalog.LatestKey(scope, name)
+	if key != nil || name == "" || name == ReplicationFactor || catalog.HasOtherReader(name) {
 		return shapeOfKey(key), nil
 	}
 	hint := spell.Hint(name, catalog.Newest().Names(scope))
-	if catalog.Any(other, name) != nil {
+	if catalog.LatestKey(other, name) != nil {
 		topicKey, brokerKey := catalog.Counterparts(name)
 		meant := topicKey
 		if scope == catalog.Broker {

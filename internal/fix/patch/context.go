@@ -50,7 +50,7 @@ func isPublicSetting(name string) bool {
 		name = strings.ToLower(strings.ReplaceAll(name, "_", "."))
 	}
 	for _, scope := range []catalog.Scope{catalog.Broker, catalog.Topic} {
-		if key := catalog.Any(scope, name); key != nil {
+		if key := catalog.LatestKey(scope, name); key != nil {
 			return key.Type != catalog.Password
 		}
 	}

@@ -63,7 +63,7 @@ func (p *editFinder) findEdits(c *candidate) error {
 		return errors.New("the nodes share a line, and need different edits of it")
 	}
 	for _, e := range c.edits {
-		if err := p.files.checkDiffHidesSecrets(e); p.Printed && err != nil {
+		if err := p.files.checkDiffHidesSecrets(e); p.HideSecrets && err != nil {
 			return err
 		}
 	}
@@ -179,7 +179,7 @@ func moduleFiles(file string) (names []string) {
 // inUnitOf returns a value in the unit of the synonym that gives it, such as log.retention.hours.
 func inUnitOf(synonym string, value cluster.Value) (string, error) {
 	n, _ := value.Int()
-	for _, s := range catalog.Spellings(catalog.Finest(synonym)) {
+	for _, s := range catalog.Synonyms(catalog.PreferredSynonym(synonym)) {
 		switch {
 		case s.Name != synonym || n <= 0:
 		case n%s.Scale != 0:

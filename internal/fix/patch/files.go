@@ -82,7 +82,7 @@ func (fs *fileSet) open(name string) (*file, error) {
 	}
 	id := filepath.ToSlash(path)
 	if fs.byPath[id] == nil {
-		data, err := textfile.ReadFound(path)
+		data, err := textfile.ReadRegular(path)
 		if err != nil {
 			return nil, err
 		}
@@ -169,19 +169,19 @@ func (fs *fileSet) changed() (changed []*file) {
 // writes nothing if a file has changed since it was read, and stops at the first that it cannot write.
 func (p *Patch) Write() (written []string, err error) {
 	for _, f := range p.files {
-		data, err := textfile.ReadFound(f.path)
+		data, err := textfile.ReadRegular(f.path)
 		if err != nil {
 			return nil, err
 		}
 		if string(data) != f.original {
-			return nil, fmt.Errorf("%s has changed since it was read, so no file was written", textfile.Shown(f.path))
+			return nil, fmt.Errorf("%s has changed since it was read, so no file was written", textfile.DisplayPath(f.path))
 		}
 	}
 	for _, f := range p.files {
-		if err := atomicfile.Write(textfile.Shown(f.path), []byte(f.text)); err != nil {
+		if err := atomicfile.Write(textfile.DisplayPath(f.path), []byte(f.text)); err != nil {
 			return written, err
 		}
-		written = append(written, textfile.Shown(f.path))
+		written = append(written, textfile.DisplayPath(f.path))
 	}
 	return written, nil
 }

@@ -41,8 +41,8 @@ type Options struct {
 	// Running are the live clusters, and Judge runs the rules on them.
 	Running []*cluster.Document
 	Judge   fix.Judge
-	// Printed means that the patch will be shown. It then has no edit whose diff would have to show a secret.
-	Printed bool
+	// HideSecrets means that the patch will be shown. It then has no edit whose diff would have to show a secret.
+	HideSecrets bool
 	// Notes are added to the notes of the patch, and of every suggestion.
 	Notes []string
 }
@@ -51,8 +51,8 @@ type Options struct {
 type Patch struct {
 	// Mended has what was changed, and Left the reasons for which a remedy was not applied.
 	Mended, Left []Outcome
-	// Others counts the findings that have advice, but no remedy that a program could apply.
-	Others int
+	// WithoutRemedy counts the findings that have advice, but no remedy that a program could apply.
+	WithoutRemedy int
 	// Notes say what the proof could not see.
 	Notes []string
 
@@ -88,9 +88,9 @@ func Plan(ctx context.Context, opts Options) (*Patch, error) {
 		idleRounds = 0
 	}
 	return &Patch{
-		Mended: outcomes(mended),
-		Left:   outcomes(slices.Concat(refused[false], refused[true])),
-		Others: p.countWithoutRemedy(), Notes: p.notes(original, p.loaded, nil), files: p.files.changed(),
+		Mended:        outcomes(mended),
+		Left:          outcomes(slices.Concat(refused[false], refused[true])),
+		WithoutRemedy: p.countWithoutRemedy(), Notes: p.notes(original, p.loaded, nil), files: p.files.changed(),
 	}, nil
 }
 
@@ -136,9 +136,9 @@ func (l *Loaded) Cluster(id string) *Cluster {
 	return nil
 }
 
-// Against returns a copy of doc whose Previous is l's cluster of that ID, so that the review rules compare the two. If
-// there is no such cluster, they compare doc with itself.
-func (l *Loaded) Against(id string, doc *cluster.Document) *cluster.Document {
+// WithPrevious returns a copy of doc whose Previous is l's cluster of that ID, so that the review rules compare the
+// two. If there is no such cluster, they compare doc with itself.
+func (l *Loaded) WithPrevious(id string, doc *cluster.Document) *cluster.Document {
 	if c := l.Cluster(id); c != nil {
 		return withPrevious(doc, c.Document)
 	}

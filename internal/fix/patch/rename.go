@@ -14,7 +14,7 @@ var retentionKey = regexp.MustCompile(`(^|\.)retention\.(ms|minutes|bytes)$`)
 // whyNotRename says why a key must not be renamed unattended, or returns "". The risk is that a rename brings into
 // force a value that Kafka has ignored so far.
 func (c *comparison) whyNotRename(g goal, remaining map[string]bool) string {
-	key := catalog.Finest(g.Remedy.Rename)
+	key := catalog.PreferredSynonym(g.Remedy.Rename)
 	oldValue, newValue := c.oldHolders[g.Resource].config[key], c.newHolders[g.Resource].config[key]
 	old, _ := oldValue.Int()
 	n, isNumber := newValue.Int()

@@ -46,7 +46,7 @@ func (fs *fileSet) checkDiffHidesSecrets(e edit.Edit) error {
 
 func (f *file) secretError(line int) error {
 	return fmt.Errorf("a diff would have to show %s:%d, which may hold a secret, so this is left to --write",
-		textfile.Shown(f.path), line+1)
+		textfile.DisplayPath(f.path), line+1)
 }
 
 func (f *file) isSecret(line int) bool {

@@ -133,7 +133,7 @@ func (p *planner) wantedSteps() map[string][]Step {
 				old, known = dynamicValue(p.Before.Document, change)
 			}
 			effective := p.effectiveValue(change)
-			switch key := catalog.Any(catalog.Broker, change.Key); {
+			switch key := catalog.LatestKey(catalog.Broker, change.Key); {
 			case mayDeleteRecords(change.Key, effective, change.Value):
 				p.withheld[change.Setting()] = "it could delete records, which no script can undo"
 			case key != nil && key.Type == catalog.Password:

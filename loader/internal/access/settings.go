@@ -119,7 +119,7 @@ func (s settings) loadFile(key string) ([]byte, error) {
 }
 
 // readFile reads a file that a setting names.
-func readFile(path string) ([]byte, error) { return withoutPath(textfile.ReadFound(path)) }
+func readFile(path string) ([]byte, error) { return withoutPath(textfile.ReadRegular(path)) }
 
 // withoutPath removes the path from an error, because it may be a misplaced secret.
 func withoutPath(data []byte, err error) ([]byte, error) {

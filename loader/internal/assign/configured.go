@@ -18,7 +18,7 @@ func (a *assigner) addConfigured(parts format.Parts, envs environments) (format.
 		config := &a.Configured[i]
 		a.addConfigEntry(config, a.listedParts(config, parts), a.listedEnvironments(config, envs))
 	}
-	isUnlisted := func(file string) bool { return !a.Listed.Holds(file) }
+	isUnlisted := func(file string) bool { return !a.Listed.Covers(file) }
 	var rest environments
 	for _, env := range envs {
 		if a.isClaimed(env) {
@@ -26,7 +26,7 @@ func (a *assigner) addConfigured(parts format.Parts, envs environments) (format.
 		}
 		candidates := filter(a.Configured, func(config Configured) bool { return !a.claimsAnyFrom(&config, env.Source) })
 		env.Parts = env.In(func(file string) bool {
-			return !slices.ContainsFunc(candidates, func(config Configured) bool { return config.Paths.Holds(file) })
+			return !slices.ContainsFunc(candidates, func(config Configured) bool { return config.Paths.Covers(file) })
 		})
 		if len(env.Files()) > 0 {
 			rest = append(rest, env)
@@ -37,10 +37,10 @@ func (a *assigner) addConfigured(parts format.Parts, envs environments) (format.
 
 // listedParts returns those of some parts that an entry of the config lists.
 func (a *assigner) listedParts(config *Configured, parts format.Parts) format.Parts {
-	listed := config.Paths.Holds
+	listed := config.Paths.Covers
 	own := parts.In(listed)
 	// A file that clusters share must be read with this cluster's node pools and the like, and not with another's.
-	othersOnly := func(file string) bool { return !listed(file) && a.Listed.Holds(file) }
+	othersOnly := func(file string) bool { return !listed(file) && a.Listed.Covers(file) }
 	if a.usesAny(listed, othersOnly) {
 		reread := a.Reading.PartsWithout(othersOnly)
 		own = reread.In(listed)
@@ -56,7 +56,7 @@ func (c *Configured) claims(env format.Environment) bool {
 	if env.Cluster != "" {
 		return env.Cluster == c.Name
 	}
-	return !env.Unlisted && c.Paths.Holds(env.File)
+	return !env.Unlisted && c.Paths.Covers(env.File)
 }
 
 func (a *assigner) isClaimed(env format.Environment) bool {
@@ -78,7 +78,7 @@ func (a *assigner) listedEnvironments(config *Configured, envs environments) (ow
 			own = append(own, env)
 			continue
 		}
-		env.Parts = env.In(config.Paths.Holds)
+		env.Parts = env.In(config.Paths.Covers)
 		if len(env.Files()) > 0 && !a.isClaimed(env) && !a.claimsAnyFrom(config, env.Source) {
 			own = append(own, env)
 		}
@@ -150,7 +150,7 @@ func (a *assigner) defaultsOf(c *Cluster) []nodeconfig.Entry {
 	}
 	// If the config does not name a running cluster, use the one entry that lists some of its files.
 	files := c.Files()
-	entries := filter(a.Configured, func(entry Configured) bool { return slices.ContainsFunc(files, entry.Paths.Holds) })
+	entries := filter(a.Configured, func(entry Configured) bool { return slices.ContainsFunc(files, entry.Paths.Covers) })
 	if len(entries) != 1 {
 		return nil
 	}

@@ -67,9 +67,9 @@ func (in Input) hasLinks() bool {
 func (in Input) compareCopies(x, y string) int {
 	rank := func(file string) int {
 		switch input := in.Reading.Inputs[file]; {
-		case in.Listed.Holds(file) && !input.InLinkedFolder:
+		case in.Listed.Covers(file) && !input.InLinkedFolder:
 			return 0
-		case in.Listed.Holds(file):
+		case in.Listed.Covers(file):
 			return 1
 		case input.Named:
 			return 2
@@ -142,6 +142,6 @@ func (a *assigner) redundantCopies() map[string]bool {
 		}
 	}
 	// Each configured cluster has already dropped its own copies, and another may still need the same path.
-	maps.DeleteFunc(redundant, func(file string, _ bool) bool { return a.Listed.Holds(file) && !a.runningOwnsAllFiles() })
+	maps.DeleteFunc(redundant, func(file string, _ bool) bool { return a.Listed.Covers(file) && !a.runningOwnsAllFiles() })
 	return redundant
 }

@@ -137,7 +137,7 @@ func (a *assigner) noteFormerRefs() {
 
 // noteMigrationHalves notes the names of the nodes on ZooKeeper and of those on KRaft, which used to be two clusters.
 func (a *assigner) noteMigrationHalves(c *Cluster) {
-	if halves := a.groupNodes(c.Nodes, a.relations((*nodeconfig.File).Coordinators)); len(halves) > 1 {
+	if halves := a.groupNodes(c.Nodes, a.relations((*nodeconfig.File).MetadataAddresses)); len(halves) > 1 {
 		for _, half := range halves {
 			c.noteFormerName(half.Name, pathsOf(half.Nodes)...)
 		}
@@ -148,12 +148,12 @@ func (a *assigner) noteMigrationHalves(c *Cluster) {
 func (a *assigner) noteListings(c *Cluster) {
 	count := map[cluster.Resource]int{}
 	for _, o := range c.Outputs {
-		for resource := range o.Listed() {
+		for resource := range o.ListedResources() {
 			count[resource]++
 		}
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(count)), func(n int) bool { return n > 1 }) {
-		for _, o := range filter(c.Outputs, func(o *clioutput.Output) bool { return len(o.Listed()) > 0 }) {
+		for _, o := range filter(c.Outputs, func(o *clioutput.Output) bool { return len(o.ListedResources()) > 0 }) {
 			c.noteFormerName(a.Tree.Name(o.Path))
 		}
 	}

@@ -13,7 +13,7 @@ func (a *assigner) addLogs() {
 	unlisted := a.Logs
 	only := a.onlyCluster()
 	if len(a.Running) != 1 || !a.Running[0].Alone { // with -b, all logs are that cluster's
-		unlisted = filter(a.Logs, func(log serverlog.File) bool { return log.Stdin || !a.Listed.Holds(log.Path) })
+		unlisted = filter(a.Logs, func(log serverlog.File) bool { return log.Stdin || !a.Listed.Covers(log.Path) })
 		for i := range a.Configured {
 			a.addListedLogs(&a.Configured[i])
 		}
@@ -39,7 +39,7 @@ func (a *assigner) addInlineLogConfigs() {
 }
 
 func (a *assigner) addListedLogs(config *Configured) {
-	logs := filter(a.Logs, func(log serverlog.File) bool { return !log.Stdin && config.Paths.Holds(log.Path) })
+	logs := filter(a.Logs, func(log serverlog.File) bool { return !log.Stdin && config.Paths.Covers(log.Path) })
 	if len(logs) == 0 {
 		return
 	}

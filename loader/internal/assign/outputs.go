@@ -103,7 +103,7 @@ func (a *assigner) separateOutputs(c *Cluster) {
 // splitByListing makes a cluster of each listing, where the listings show different moments or different clusters.
 // Each gets the nodes' files and the output that lists nothing. Any other parts stay where they are.
 func (a *assigner) splitByListing(c *Cluster) {
-	listings, shared := partition(c.Outputs, func(o *clioutput.Output) bool { return len(o.Listed()) > 0 })
+	listings, shared := partition(c.Outputs, func(o *clioutput.Output) bool { return len(o.ListedResources()) > 0 })
 	for _, listing := range listings {
 		a.add(&Cluster{
 			Name: a.Tree.Name(listing.Path), Config: c.Config, DuplicateIDs: c.DuplicateIDs,

@@ -29,7 +29,7 @@ type Setup struct {
 // with no line is an image's or an operator's default.
 type Assignment struct {
 	nodeconfig.Entry
-	Sets string // the key as Kafka spells it
+	KafkaKey string // the key as Kafka spells it
 }
 
 // Resolve works out the values that the client will use.
@@ -69,7 +69,7 @@ func (s Setup) Resolve(name string) (cluster.Client, []cluster.Gap) {
 func (s Setup) candidates(key *catalog.Key) []setting.Given {
 	var candidates []setting.Given
 	for _, a := range slices.Backward(s.Assignments) {
-		if a.Sets == key.Name {
+		if a.KafkaKey == key.Name {
 			candidates = append(candidates, a.given(key))
 		}
 	}
@@ -86,7 +86,7 @@ func (a Assignment) given(key *catalog.Key) setting.Given {
 	place := cluster.Place{Source: cluster.FromFile, File: a.File, Line: a.Line}
 	if a.Line == 0 {
 		place = cluster.Place{Source: cluster.FromDefault}
-	} else if a.Key != a.Sets {
+	} else if a.Key != a.KafkaKey {
 		place.Key = a.Key
 	}
 	switch {

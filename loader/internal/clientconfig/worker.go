@@ -8,8 +8,9 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// Worker resolves the setup of a Connect worker. The part that it returns joins the cluster at its bootstrap address.
-func (s Setup) Worker(name string) format.ClientConfig {
+// ResolveWorker resolves the setup of a Connect worker. The part that it returns joins the cluster at its bootstrap
+// address.
+func (s Setup) ResolveWorker(name string) format.ClientConfig {
 	client, gaps := s.Resolve(name)
 	return format.ClientConfig{File: s.File, Clients: []cluster.Client{client}, Gaps: gaps, IsWorker: true}
 }

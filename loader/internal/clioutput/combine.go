@@ -237,9 +237,9 @@ func (c *combiner) addBroker(id int32, block *configBlock) {
 		return
 	}
 	node.Given = c.appendGiven(block, node.Given, "")
-	node.Described = map[string]bool{}
+	node.DescribedKeys = map[string]bool{}
 	for _, entry := range block.entries {
-		node.Described[entry.key] = true
+		node.DescribedKeys[entry.key] = true
 	}
 }
 
@@ -250,7 +250,7 @@ func (c *combiner) appendGiven(block *configBlock, known []setting.Given, only c
 			place := cluster.Place{Source: syn.source, Key: syn.key}
 			wanted := syn.source != "" && (only == "" || syn.source == only) && setting.IsKey(syn.key)
 			if wanted && !slices.ContainsFunc(known, func(g setting.Given) bool { return g.Place == place }) {
-				known = append(known, setting.Described(c.release.Key(catalog.Broker, syn.key), place, syn.text))
+				known = append(known, setting.FromCluster(c.release.Key(catalog.Broker, syn.key), place, syn.text))
 			}
 		}
 	}

@@ -31,7 +31,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		output, ok := Read("saved.txt", []byte(text)), Holds([]byte(text))
+		output, ok := Read("saved.txt", []byte(text)), ContainsOutput([]byte(text))
 		if !ok {
 			return
 		}

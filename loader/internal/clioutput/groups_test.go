@@ -20,7 +20,7 @@ func sampleGroups(tb testing.TB) string {
 }
 
 func groupsIn(text string) (doc *cluster.Document, recognised bool) {
-	output, ok := Read("groups.txt", []byte(text)), Holds([]byte(text))
+	output, ok := Read("groups.txt", []byte(text)), ContainsOutput([]byte(text))
 	if !ok {
 		return nil, false
 	}

@@ -86,8 +86,8 @@ func (o *Output) DescribesTopics() bool {
 	return len(o.topics) > 0 || slices.ContainsFunc(o.configs, isTopic)
 }
 
-// Listed returns the topics and groups whose partitions are listed.
-func (o *Output) Listed() map[cluster.Resource]bool {
+// ListedResources returns the topics and groups whose partitions are listed.
+func (o *Output) ListedResources() map[cluster.Resource]bool {
 	listed := map[cluster.Resource]bool{}
 	for _, t := range o.topics {
 		listed[cluster.Resource{Kind: cluster.KindTopic, Name: t.name}] = true

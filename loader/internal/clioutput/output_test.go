@@ -177,7 +177,7 @@ func TestLogLinesAreNotOutput(t *testing.T) {
 		"+ kafka-consumer-groups.sh --describe | grep -v CURRENT-OFFSET",
 		"+ kafka-topics.sh --describe | grep 'PartitionCount: 3'",
 	} {
-		if Holds([]byte("start\n" + line + "\nend\n")) {
+		if ContainsOutput([]byte("start\n" + line + "\nend\n")) {
 			t.Errorf("%q is taken for output", line)
 		}
 	}
@@ -189,7 +189,7 @@ func BenchmarkHoldsInALog(b *testing.B) {
 	text := []byte(strings.Repeat(line, 30_000))
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		Holds(text)
+		ContainsOutput(text)
 	}
 }
 

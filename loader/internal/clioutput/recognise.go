@@ -32,8 +32,8 @@ var signatures = []struct {
 	}},
 }
 
-// Holds reports whether a text contains the output of any of the tools.
-func Holds(text []byte) bool {
+// ContainsOutput reports whether a text contains the output of any of the tools.
+func ContainsOutput(text []byte) bool {
 	for _, signature := range signatures {
 		for rest := text; ; {
 			at := bytes.Index(rest, []byte(signature.word))

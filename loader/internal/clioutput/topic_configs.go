@@ -33,7 +33,7 @@ func (c *combiner) addTopicConfigs() {
 	}
 	for _, name := range c.topicKeys {
 		if unlisted[name] {
-			c.Stock = append(c.Stock, name)
+			c.KafkaDefaultKeys = append(c.KafkaDefaultKeys, name)
 		}
 	}
 	for _, topic := range c.topics {
@@ -63,7 +63,7 @@ func (c *combiner) applyOwnConfigs(block *configBlock) {
 		case entry.synonyms[0].source == cluster.FromTopic:
 			c.setConfig(topic, cluster.Place{Source: cluster.FromTopic, Key: entry.key}, entry.synonyms[0].text)
 		case entry.synonyms[0].source == cluster.FromDefault:
-			c.Stock = append(c.Stock, entry.key)
+			c.KafkaDefaultKeys = append(c.KafkaDefaultKeys, entry.key)
 		case c.fullBrokerConfig == nil:
 			c.setConfig(topic, cluster.Place{Source: cluster.FromDescribed, Key: entry.key}, entry.synonyms[0].text)
 		}
@@ -111,11 +111,11 @@ func (c *combiner) setConfig(topic *cluster.Topic, place cluster.Place, text *st
 	if known, ok := topic.Origins[place.Key]; ok && known.Source.Compare(place.Source) <= 0 {
 		return
 	}
-	given := setting.Described(c.release.Key(catalog.Topic, place.Key), place, text)
+	given := setting.FromCluster(c.release.Key(catalog.Topic, place.Key), place, text)
 	// On KRaft a broker's "false" may come only from its own file, and the controller's elections ignore that file.
 	isBrokersView := place.Source == cluster.FromDescribed && c.Kafka.Mode == cluster.KRaft
 	if on, _ := given.Value.Bool(); !on && place.Key == cluster.UncleanElectionKey && isBrokersView {
 		return
 	}
-	c.Gaps = append(c.Gaps, setting.SetOn(topic, given)...)
+	c.Gaps = append(c.Gaps, setting.SetOnTopic(topic, given)...)
 }

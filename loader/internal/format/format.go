@@ -122,9 +122,9 @@ func fileOf(err error) (string, bool) {
 	return "", false
 }
 
-// Leave records the rest of a partly read file as unread, if that rest configures Kafka too. To keep the line numbers
-// right, pass the whole file with the lines that were read blanked out.
-func (r *Result) Leave(path string, rest []byte) {
+// AddUnreadRest records the rest of a partly read file as unread, if that rest configures Kafka too. To keep the line
+// numbers right, pass the whole file with the lines that were read blanked out.
+func (r *Result) AddUnreadRest(path string, rest []byte) {
 	if found, ok := sniff.Find(path, rest); ok {
 		r.Unread = append(r.Unread, Unread{File: path, Line: found.Line, Reason: found.Reason, Text: rest})
 	}

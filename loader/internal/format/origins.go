@@ -68,7 +68,7 @@ func (o *originMapper) moveCluster(c Cluster) Cluster {
 
 func (o *originMapper) moveNode(n nodeconfig.File) nodeconfig.File {
 	n.Entries = o.moveEntries(n.Path, n.Entries)
-	n.Aside = o.moveEntries(n.Path, n.Aside)
+	n.OtherVariables = o.moveEntries(n.Path, n.OtherVariables)
 	n.Defaults = o.moveEntries(n.Path, n.Defaults)
 	n.Lines = mapSlice(n.Lines, o.moveLine)
 	n.Derived = o.moveEntries(n.Path, n.Derived)

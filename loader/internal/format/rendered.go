@@ -19,7 +19,7 @@ func (o Options) Wants(file source.File) bool {
 
 // readRendered reads what the renderers have made, and records what they could not make.
 func (r *reader) readRendered(rendered render.Result) {
-	r.valuesMatchers = rendered.MayTake
+	r.valuesMatchers = rendered.LooksLikeValues
 	for _, output := range rendered.Outputs {
 		r.readOutput(output)
 	}

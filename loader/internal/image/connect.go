@@ -56,7 +56,7 @@ func (c *Container) Worker(at cluster.Position, mounts []string) clientconfig.Se
 	}
 	if debeziumConnect.MatchString(c.Image.Repository) && s.Partial == "" {
 		for _, e := range debeziumDefaults {
-			s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, Sets: e.Key})
+			s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, KafkaKey: e.Key})
 		}
 	}
 	var entries []nodeconfig.Entry
@@ -68,13 +68,13 @@ func (c *Container) Worker(at cluster.Position, mounts []string) clientconfig.Se
 		}
 		entries = append(entries, e)
 		if rest, ok := strings.CutPrefix(v.Name, connectPrefix); ok {
-			s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, Sets: dottedKey(rest)})
+			s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, KafkaKey: dottedKey(rest)})
 		} else if slices.Contains(debeziumVariables, v.Name) && !confluentConnect.MatchString(c.Image.Repository) {
-			unprefixed = append(unprefixed, clientconfig.Assignment{Entry: e, Sets: dottedKey(v.Name)})
+			unprefixed = append(unprefixed, clientconfig.Assignment{Entry: e, KafkaKey: dottedKey(v.Name)})
 		}
 	}
 	s.Assignments = append(s.Assignments, unprefixed...)
-	s.Secrets = (&nodeconfig.File{Aside: entries}).Secrets()
+	s.Secrets = (&nodeconfig.File{OtherVariables: entries}).Secrets()
 	return s
 }
 
@@ -83,7 +83,7 @@ func (c *Container) whyWorkerIsPartial(mounts []string) string {
 	subject := c.Kind + " " + c.Name
 	isKnownImage := confluentConnect.MatchString(c.Image.Repository) || debeziumConnect.MatchString(c.Image.Repository)
 	switch {
-	case c.Built || !isKnownImage:
+	case c.IsBuiltLocally || !isKnownImage:
 		return subject + " runs an image whose defaults are not known"
 	case !runsWorkerEntrypoint.MatchString(c.Command) || mayChangeWorker.MatchString(c.Command):
 		return subject + " has a command of its own, which could set any key"

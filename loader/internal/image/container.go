@@ -28,8 +28,8 @@ type Container struct {
 	// Kind is what messages call the container, such as "service".
 	Kind, Name string
 	Image      Reference
-	// Built means that the image is built from local sources, not pulled.
-	Built bool
+	// IsBuiltLocally means that the image is built from local sources, not pulled.
+	IsBuiltLocally bool
 	// Command is the entrypoint and the command, where they replace the image's.
 	Command string
 	Env     Variables
@@ -63,7 +63,7 @@ func (c *Container) RunsKafka() bool {
 }
 
 // IsOverlay reports whether the container has no image, and so can only amend a container from another file.
-func (c *Container) IsOverlay() bool { return c.Image.Repository == "" && !c.Built }
+func (c *Container) IsOverlay() bool { return c.Image.Repository == "" && !c.IsBuiltLocally }
 
 // countNodeVariables counts the variables that only a Kafka node uses. An env_file is often given to every service, so
 // shared variables count only if the container's name or image suggests Kafka.
@@ -85,7 +85,7 @@ func SetsNodeOnly(v Variable) bool {
 	if !ok || v.Shared {
 		return false
 	}
-	key := catalog.Any(catalog.Broker, dottedKey(strings.TrimPrefix(rest, "CFG_")))
+	key := catalog.LatestKey(catalog.Broker, dottedKey(strings.TrimPrefix(rest, "CFG_")))
 	return key != nil && !key.Client && key.Name != "zookeeper.connect" && strings.Contains(key.Name, ".")
 }
 

@@ -24,14 +24,14 @@ var (
 type DataMount struct {
 	cluster.Position
 	Target string
-	// InMemory means that the mount is a tmpfs. If it is not, Lasts means that it outlives the container.
-	InMemory, Lasts bool
+	// InMemory means that the mount is a tmpfs. If it is not, IsPersistent means that it outlives the container.
+	InMemory, IsPersistent bool
 	// IsVolume means a named volume or a claim. A folder of the host is more often mounted to supply files.
 	IsVolume bool
 }
 
 func (m DataMount) isForData() bool {
-	return m.Lasts && !m.InMemory &&
+	return m.IsPersistent && !m.InMemory &&
 		(kafkaDataFolder.MatchString(m.Target) || m.IsVolume && anyDataFolder.MatchString(m.Target))
 }
 
@@ -58,9 +58,9 @@ func (c *Container) MisplacedData(
 		switch m := innermostMount(mounts, path.Clean(dir)); {
 		case m.InMemory:
 			return at(m, cluster.InMemory)
-		case m.Lasts && dir == wurstmeisterData && !keepsHostName:
+		case m.IsPersistent && dir == wurstmeisterData && !keepsHostName:
 			return at(m, cluster.NamedAfterHost)
-		case !m.Lasts && unused >= 0 && path.IsAbs(dir):
+		case !m.IsPersistent && unused >= 0 && path.IsAbs(dir):
 			return at(mounts[unused], cluster.BesideVolume)
 		}
 	}

@@ -50,7 +50,7 @@ func NewNode(c *Container, path string, line int) *Node {
 	switch {
 	case c.IsOverlay():
 		n.MarkPartial("names no image, so it is taken for an overlay of another file")
-	case c.Built:
+	case c.IsBuiltLocally:
 		n.MarkPartial("builds its own image, which could set any key")
 	case !c.Image.IsKafka():
 		n.Partial = cmp.Or(n.Partial, "the "+c.Kind+" runs an image whose defaults are not known")
@@ -129,7 +129,7 @@ func (n *Node) readVariables() {
 	}
 	for _, v := range unused {
 		n.explainUnused(v)
-		n.Aside = append(n.Aside, n.entry(v.Name, v))
+		n.OtherVariables = append(n.OtherVariables, n.entry(v.Name, v))
 	}
 }
 
@@ -154,7 +154,7 @@ func (n *Node) explainUnused(v Variable) {
 	case v.Name == createTopics && !n.family.createsTopics:
 		n.noteIgnored(v, key, ", so it creates no topics")
 	case !ok || notSetting.MatchString(v.Name) || v.Name == "KAFKA_LOG_DIR": // Bitnami's folder for log4j
-	case catalog.Any(catalog.Broker, key) != nil || catalog.Foreign(key):
+	case catalog.LatestKey(catalog.Broker, key) != nil || catalog.HasOtherReader(key):
 		n.noteIgnored(v, key, "; write "+n.family.prefix+rest)
 	}
 }
@@ -162,7 +162,7 @@ func (n *Node) explainUnused(v Variable) {
 // noteIgnored notes that the image does not pass a variable on to Kafka. It says nothing about an image that is
 // unrecognised or built locally, which may behave differently.
 func (n *Node) noteIgnored(v Variable, key, advice string) {
-	if !n.Image.IsKafka() || n.container.Built {
+	if !n.Image.IsKafka() || n.container.IsBuiltLocally {
 		return
 	}
 	winner, ok := n.lookup(key)

@@ -40,7 +40,7 @@ func IsValues(root yamlnode.Field) bool {
 		return false
 	}
 	isBrokerKey := func(e nodeconfig.Entry) bool {
-		key := catalog.Any(catalog.Broker, e.Key)
+		key := catalog.LatestKey(catalog.Broker, e.Key)
 		return key != nil && !key.Client
 	}
 	for _, s := range settingsSources("controller", "broker") {

@@ -162,7 +162,7 @@ func (r *reader) noteIgnored(file *nodeconfig.File, s settingsSource, detail str
 	file.Lines = append(file.Lines, cluster.Line{
 		File: f.Path(), Line: f.Line, Key: cmp.Or(namedSettings[s.path], s.path), Problem: cluster.Overruled, Detail: detail,
 	})
-	file.Aside = append(file.Aside, s.read(&r.Values, s.path)...)
+	file.OtherVariables = append(file.OtherVariables, s.read(&r.Values, s.path)...)
 }
 
 func (r *reader) whereToSet() string {
@@ -185,7 +185,7 @@ func (r *reader) readVariables(file *nodeconfig.File, path string, hasConfig boo
 		key, isSetting := image.BitnamiSetting(name)
 		e.Key = cmp.Or(key, name)
 		if !isSetting {
-			file.Aside = append(file.Aside, *e)
+			file.OtherVariables = append(file.OtherVariables, *e)
 			continue
 		}
 		if strings.Contains(e.Value, "$(") {

@@ -62,7 +62,7 @@ func (r *reader) readBroker(ctx context.Context, broker *state.Node) (report bro
 		broker.Failure = r.fail(cluster.Nodes, what, err)
 		report.silent = isBrokersFault(err) && !gotAnswer(err)
 	} else if err != nil {
-		broker.Described = map[string]bool{}
+		broker.DescribedKeys = map[string]bool{}
 	}
 	if r.wants(cluster.Loggers) {
 		r.readLoggers(ctx, e, broker)
@@ -101,10 +101,10 @@ func (r *reader) readNodeConfig(ctx context.Context, e kmsg.Requestor, node *sta
 	if err != nil {
 		return err
 	}
-	node.Described = map[string]bool{}
+	node.DescribedKeys = map[string]bool{}
 	seen := map[cluster.Place]bool{}
 	for _, c := range configs {
-		node.Described[c.Name] = true
+		node.DescribedKeys[c.Name] = true
 		synonyms := c.ConfigSynonyms
 		if len(synonyms) == 0 && c.Value != nil {
 			synonyms = []kmsg.DescribeConfigsResponseResourceConfigConfigSynonym{
@@ -147,5 +147,5 @@ func (r *reader) typedSetting(
 	if key == nil {
 		key = &catalog.Key{Scope: scope, Name: place.Key, Type: configTypes[kind]}
 	}
-	return setting.Described(key, place, text)
+	return setting.FromCluster(key, place, text)
 }

@@ -25,15 +25,15 @@ const anyTopic = "0.kafvet.any-topic"
 // mayHaveAuthorizer is true unless the broker's config shows that it has no authorizer.
 func mayHaveAuthorizer(broker *state.Node) bool {
 	const key = "authorizer.class.name"
-	return !broker.Described[key] || slices.ContainsFunc(broker.Given, func(g setting.Given) bool {
+	return !broker.DescribedKeys[key] || slices.ContainsFunc(broker.Given, func(g setting.Given) bool {
 		return g.Key == key && g.Source != cluster.FromDefault && (g.Value.IsZero() || g.Value.String() != "")
 	})
 }
 
 // findHiddenTopics records a gap if ACLs hide topics, or might. There is one report for each of the brokers.
 func (r *reader) findHiddenTopics(ctx context.Context, brokers []*state.Node, reports []brokerReport) {
-	isOpen := func(b *state.Node) bool { return b.Described != nil && !mayHaveAuthorizer(b) }
-	isGuarded := func(b *state.Node) bool { return b.Described != nil && mayHaveAuthorizer(b) }
+	isOpen := func(b *state.Node) bool { return b.DescribedKeys != nil && !mayHaveAuthorizer(b) }
+	isGuarded := func(b *state.Node) bool { return b.DescribedKeys != nil && mayHaveAuthorizer(b) }
 	if slices.ContainsFunc(brokers, isOpen) && !slices.ContainsFunc(brokers, isGuarded) {
 		return
 	}

@@ -100,7 +100,7 @@ func (r *reader) applyTopicConfig(topic *cluster.Topic, configs []kmsg.DescribeC
 	for _, c := range configs {
 		if c.Source == kmsg.ConfigSourceDynamicTopicConfig {
 			given := r.typedSetting(catalog.Topic, cluster.Place{Source: cluster.FromTopic, Key: c.Name}, c.Value, c.ConfigType)
-			for _, gap := range setting.SetOn(topic, given) {
+			for _, gap := range setting.SetOnTopic(topic, given) {
 				r.recordGap(gap)
 			}
 		} else if r.Kafka.Hosted {

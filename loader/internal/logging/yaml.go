@@ -19,7 +19,7 @@ func parseYAML(file *configFile) (*element, error) {
 	}
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(file.text), &doc); err != nil {
-		return nil, yamlnode.Fault(file.path, []byte(file.text), err)
+		return nil, yamlnode.SyntaxError(file.path, []byte(file.text), err)
 	}
 	if len(doc.Content) > 0 {
 		if top := file.yamlElement("", doc.Content[0], 1); len(top.children) == 1 && len(top.attrs) == 0 {

@@ -41,8 +41,8 @@ type File struct {
 	// Derived are the settings that a platform generates from its own fields. Each has the line of that field. Unlike
 	// Defaults, they apply even if the file is partial.
 	Derived []Entry
-	// Aside are assignments next to the node's settings that are not Kafka's, such as an image's own variables.
-	Aside []Entry
+	// OtherVariables are assignments next to the node's settings that are not Kafka's, such as an image's own variables.
+	OtherVariables []Entry
 	// EnvPrefix is set if the settings are environment variables, so that a fix can spell their names.
 	EnvPrefix string
 	// Ephemeral, if set, is the field that gives the node ephemeral storage. If the kind of storage
@@ -157,8 +157,8 @@ func (f *File) Mode() cluster.Mode {
 	return ""
 }
 
-// StatesRoles reports whether the node's roles are known for certain.
-func (f *File) StatesRoles() bool {
+// HasKnownRoles reports whether the node's roles are known for certain.
+func (f *File) HasKnownRoles() bool {
 	e, ok := f.lookup("process.roles")
 	return ok && e.Unknown == "" || f.Mode() == cluster.ZooKeeper || f.Managed != nil
 }
@@ -182,21 +182,21 @@ func (f *File) Roles() []cluster.Role {
 	return roles
 }
 
-// Coordinators returns the addresses of the node's controllers or, if it runs on ZooKeeper, of its ZooKeepers.
-func (f *File) Coordinators() []string {
+// MetadataAddresses returns the addresses of the node's controllers or, if it runs on ZooKeeper, of its ZooKeepers.
+func (f *File) MetadataAddresses() []string {
 	if f.Mode() == cluster.ZooKeeper {
 		return f.zooKeepers()
 	}
 	return f.controllers()
 }
 
-// ClusterAddresses returns the addresses that all nodes of a cluster share: the [File.Coordinators] or, during a
+// ClusterAddresses returns the addresses that all nodes of a cluster share: the [File.MetadataAddresses] or, during a
 // migration to KRaft, both the ZooKeepers and the controllers.
 func (f *File) ClusterAddresses() []string {
 	if f.IsMigrating() {
 		return append(f.zooKeepers(), f.controllers()...)
 	}
-	return f.Coordinators()
+	return f.MetadataAddresses()
 }
 
 // IsMigrating reports whether the node takes part in a move from ZooKeeper to KRaft.

@@ -20,7 +20,7 @@ func FuzzListeners(f *testing.F) {
 			file.Entries = append(file.Entries, Entry{Key: pair[0], Value: pair[1], Line: i + 1})
 		}
 		file.Host()
-		file.Coordinators()
+		file.MetadataAddresses()
 		releases := catalog.Releases()
 		for _, line := range file.Read(releases[int(release)%len(releases)]).Lines {
 			if line.File != file.Path || line.Line < 1 || line.Line > len(file.Entries) || line.Detail == "" {

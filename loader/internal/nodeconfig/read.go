@@ -78,7 +78,7 @@ func (e Entry) Given(key *catalog.Key, place cluster.Place) setting.Given {
 	if e.Unknown != "" {
 		return setting.Unknown(place, e.Unknown)
 	}
-	return setting.Described(key, place, &e.Value)
+	return setting.FromCluster(key, place, &e.Value)
 }
 
 func (r *Reading) place(e Entry) cluster.Place {
@@ -177,7 +177,7 @@ func (r *Reading) readUnknownKey(e Entry) {
 // explainUnknownKey notes why Kafka ignores a key. It returns false if the document should still keep the value,
 // because a plug-in or a user's rule may read it.
 func (r *Reading) explainUnknownKey(e Entry) bool {
-	if catalog.Foreign(e.Key) {
+	if catalog.HasOtherReader(e.Key) {
 		return false
 	}
 	added, removed := catalog.Lifetime(catalog.Broker, e.Key)
@@ -189,14 +189,14 @@ func (r *Reading) explainUnknownKey(e Entry) bool {
 		r.note(e, cluster.TooNew, added.String())
 		return true
 	}
-	if topicKey := catalog.Any(catalog.Topic, e.Key); topicKey != nil {
+	if topicKey := catalog.LatestKey(catalog.Topic, e.Key); topicKey != nil {
 		line := r.note(e, cluster.TopicKey, "")
 		if len(topicKey.Synonyms) > 0 {
 			line.Detail = topicKey.Synonyms[0].Name
 		}
 		return true
 	}
-	if catalog.Any(catalog.Client, e.Key) != nil {
+	if catalog.LatestKey(catalog.Client, e.Key) != nil {
 		r.note(e, cluster.ClientKey, catalog.BrokerKeyFor(e.Key))
 		return false
 	}
@@ -222,7 +222,7 @@ func (r *Reading) explainStrayLine(e Entry) {
 	case e.Key == "--override" || e.Key == "export":
 		word := e.Key
 		e.Key, _, _ = strings.Cut(value, "=")
-		if catalog.Any(catalog.Broker, e.Key) == nil {
+		if catalog.LatestKey(catalog.Broker, e.Key) == nil {
 			e.Key = ""
 		}
 		r.note(e, cluster.Garbled,

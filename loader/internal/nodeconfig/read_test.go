@@ -100,7 +100,7 @@ func TestFitDoesNotPickAnOldReleaseToHideAFault(t *testing.T) {
 		// No later release starts with this.
 		onZooKeeper + authorizerKey + "=kafka.security.auth.SimpleAclAuthorizer": "2.8",
 	} {
-		if got := Fit([]*File{fileOf(file)}).Release.Version.String(); got != want {
+		if got := GuessRelease([]*File{fileOf(file)}).Release.Version.String(); got != want {
 			t.Errorf("%s\nis taken for %s, want %s", file, got, want)
 		}
 	}

@@ -25,7 +25,7 @@ func (f *File) Secrets() []cluster.Secret {
 			secrets = append(secrets, cluster.Secret{Key: e.Key, Position: e.At(f.Path)})
 		}
 	}
-	for _, e := range f.Aside {
+	for _, e := range f.OtherVariables {
 		if e.HoldsSecret() {
 			secrets = append(secrets, cluster.Secret{Key: e.Key, Position: e.At(f.Path)})
 		}

@@ -31,9 +31,9 @@ func (r *Reading) readUnknownTopicKey(e Entry) {
 		r.note(e.atKey(), cluster.Removed, removed.String())
 	case !added.IsZero():
 		r.note(e.atKey(), cluster.TooNew, added.String())
-	case catalog.Any(catalog.Broker, e.Key) != nil:
+	case catalog.LatestKey(catalog.Broker, e.Key) != nil:
 		r.note(e.atKey(), cluster.Invalid, e.Key+" is a broker's key, and not a topic's"+r.topicKeyHint(e.Key))
-	case meant != "" && !catalog.Foreign(e.Key):
+	case meant != "" && !catalog.HasOtherReader(e.Key):
 		r.note(e.atKey(), cluster.Invalid, e.Key+" is not a topic's key; the nearest is "+meant)
 	default: // it may be a vendor's key
 		r.Given = append(r.Given, e.Given(nil, r.place(e)))

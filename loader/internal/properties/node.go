@@ -42,7 +42,7 @@ func dropFirstLine(file *nodeconfig.File, lines []logicalLine) []logicalLine {
 	if lines[0].line != 1 {
 		return lines
 	}
-	if key := lines[0].rawKey(); dottedKey.MatchString(key) || catalog.Any(catalog.Broker, key) != nil {
+	if key := lines[0].rawKey(); dottedKey.MatchString(key) || catalog.LatestKey(catalog.Broker, key) != nil {
 		file.Note(1, key, cluster.Garbled,
 			"the file starts with a byte order mark, which Kafka reads as part of this key; save it as UTF-8 with no mark")
 	}
@@ -51,7 +51,7 @@ func dropFirstLine(file *nodeconfig.File, lines []logicalLine) []logicalLine {
 
 func addLine(file *nodeconfig.File, l logicalLine) {
 	rawKey := l.rawKey()
-	if startsWithTag(l.raw) || placeholder.MatchString(rawKey) && !catalog.Foreign(rawKey) {
+	if startsWithTag(l.raw) || placeholder.MatchString(rawKey) && !catalog.HasOtherReader(rawKey) {
 		if file.Partial == "" {
 			file.Partial = fmt.Sprintf("%s:%d is a template line that could set any key", file.Path, l.line)
 		}
@@ -60,7 +60,7 @@ func addLine(file *nodeconfig.File, l logicalLine) {
 	key, value, err := l.decode()
 	if err != nil {
 		file.Note(l.line, "", cluster.Invalid, err.Error())
-		if catalog.Any(catalog.Broker, rawKey) != nil {
+		if catalog.LatestKey(catalog.Broker, rawKey) != nil {
 			file.Entries = append(file.Entries, nodeconfig.Entry{Key: rawKey, Line: l.line, Unknown: undecodableLine})
 		}
 		return
@@ -71,7 +71,7 @@ func addLine(file *nodeconfig.File, l logicalLine) {
 		entry.Unknown = placeholderValue
 	case l.isConditional:
 		entry.Unknown = conditionalLine
-	case windowsPath.MatchString(l.raw) && catalog.Any(catalog.Broker, key) != nil:
+	case windowsPath.MatchString(l.raw) && catalog.LatestKey(catalog.Broker, key) != nil:
 		file.Note(l.line, key, cluster.Garbled, `Java reads each backslash in this path as an escape; write / or \\`)
 	}
 	file.Entries = append(file.Entries, entry)

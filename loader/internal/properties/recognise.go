@@ -35,7 +35,7 @@ func configuresNode(lines []logicalLine) bool {
 		}
 		dotted++
 		has[name] = true
-		if key := catalog.Any(catalog.Broker, name); key != nil && !key.Client && !sharedKey.MatchString(name) {
+		if key := catalog.LatestKey(catalog.Broker, name); key != nil && !key.Client && !sharedKey.MatchString(name) {
 			brokerOnly++
 		}
 	}

@@ -40,9 +40,9 @@ func (e Environment) Folder() string {
 var genericWords = regexp.MustCompile(`(?i)(^|[-_.])(values?|vars|variables|terraform|kustomization|kustomize|` +
 	`overlays?|envs?|environments?|group_vars|inventory|inventories|all|main)($|[-_.])`)
 
-// Names names alternative environments after the files that define them. Each name is the shortest suffix of the path
-// that is unique among them, so env/prod.tfvars, values-prod.yaml and prod/kustomization.yaml all give "prod".
-func Names(files []string) []string {
+// EnvironmentNames names alternative environments after the files that define them. Each name is the shortest suffix of
+// the path that is unique among them, so env/prod.tfvars, values-prod.yaml and prod/kustomization.yaml all give "prod".
+func EnvironmentNames(files []string) []string {
 	words, lengths := make([][]string, len(files)), make([]int, len(files))
 	for i, file := range files {
 		words[i] = significantWords(file)

@@ -15,7 +15,7 @@ func TestNames(t *testing.T) {
 		"prod.tfvars.json values-prod-eu.yaml values.mainland.yaml envy": "prod prod-eu mainland envy",
 		".": "",
 	} {
-		if got := strings.Join(Names(strings.Fields(files)), " "); got != want {
+		if got := strings.Join(EnvironmentNames(strings.Fields(files)), " "); got != want {
 			t.Errorf("Names(%s) = %q, want %q", files, got, want)
 		}
 	}

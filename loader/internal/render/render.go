@@ -34,8 +34,8 @@ type Result struct {
 	Outputs []Output
 	Unread  []Unread
 	Idle    []IdleTemplate
-	// MayTake holds tests of whether a file looks like values for a source that was rendered.
-	MayTake []func(source.File) bool
+	// LooksLikeValues holds tests of whether a file looks like values for a source that was rendered.
+	LooksLikeValues []func(source.File) bool
 	// Errors are all of type textfile.Error. The result still holds everything that they do not affect.
 	Errors []error
 }
@@ -78,7 +78,7 @@ func (r *Result) Add(other Result) {
 	r.Outputs = append(r.Outputs, other.Outputs...)
 	r.Unread = append(r.Unread, other.Unread...)
 	r.Idle = append(r.Idle, other.Idle...)
-	r.MayTake = append(r.MayTake, other.MayTake...)
+	r.LooksLikeValues = append(r.LooksLikeValues, other.LooksLikeValues...)
 	r.Errors = append(r.Errors, other.Errors...)
 }
 

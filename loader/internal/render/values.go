@@ -28,7 +28,7 @@ type ClusterValues struct {
 
 // hasSource reports whether the cluster's paths cover some or all of the source in a folder.
 func (c ClusterValues) hasSource(folder string) bool {
-	return c.Paths.Holds(folder) || c.Paths.HasBelow(folder)
+	return c.Paths.Covers(folder) || c.Paths.HasBelow(folder)
 }
 
 // Pick returns the environments that the user has picked for the source in a folder, and marks their files as taken.
@@ -57,7 +57,7 @@ func (v *Values) Peek(folder string, fits func(file string) bool, ownerOf func(f
 	}
 	if files := fitting(v.Given, func(string) bool { return true }); len(files) > 0 {
 		last := files[len(files)-1]
-		name := cmp.Or(Names([]string{last})[0], path.Base(last))
+		name := cmp.Or(EnvironmentNames([]string{last})[0], path.Base(last))
 		return []Environment{{Name: name, Source: folder, File: last, Values: files}}
 	}
 	var picked []Environment
@@ -94,7 +94,7 @@ func (v *Values) Unpicked(tree FileReader, picked, found []Environment) (unread 
 		return nil
 	}
 	for _, env := range found {
-		if env.Values != nil && !v.Taken(env.File) {
+		if env.Values != nil && !v.IsTaken(env.File) {
 			file, _ := tree.ReadFile(env.File) // the text only tells whether it has changed
 			unread = append(unread, Unread{
 				File: env.File, Line: 1, Text: file.Text, Reason: "no cluster in the config lists this values file",
@@ -109,8 +109,8 @@ type FileReader interface {
 	ReadFile(path string) (source.File, error)
 }
 
-// Taken reports whether some source was given a file.
-func (v *Values) Taken(file string) bool { return v.taken[file] }
+// IsTaken reports whether some source was given a file.
+func (v *Values) IsTaken(file string) bool { return v.taken[file] }
 
 // IsYAML reports whether a file is YAML or JSON, going by its name. Terraform's .tfvars.json does not count.
 func IsYAML(file string) bool {

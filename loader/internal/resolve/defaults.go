@@ -68,10 +68,10 @@ func (b *builder) isLeftToPlatform(topicKey *catalog.Key) bool {
 // usesKafkaDefault reports whether the topics show that a key has Kafka's own default. That evidence counts only if the
 // brokers decide the key, and no node's config was read.
 func (b *builder) usesKafkaDefault(topicKey, brokerKey string) bool {
-	if b.reached == nil || !slices.Contains(b.reached.Stock, topicKey) || b.controllerDecides(brokerKey) {
+	if b.reached == nil || !slices.Contains(b.reached.KafkaDefaultKeys, topicKey) || b.controllerDecides(brokerKey) {
 		return false
 	}
-	return !slices.ContainsFunc(b.reached.Nodes(), func(n *state.Node) bool { return n.Described != nil })
+	return !slices.ContainsFunc(b.reached.Nodes(), func(n *state.Node) bool { return n.DescribedKeys != nil })
 }
 
 // brokerKey returns the broker key from which topics inherit a key.
@@ -137,7 +137,7 @@ func (b *builder) answeringBrokers(key string) []*cluster.Node {
 	}
 	described := map[string]bool{}
 	for _, node := range b.reached.Nodes() {
-		if node.Described != nil && node.Is(cluster.Broker) {
+		if node.DescribedKeys != nil && node.Is(cluster.Broker) {
 			described[node.Name] = true
 		}
 	}

@@ -30,7 +30,7 @@ func overlayNode(
 			if given[static].Value.IsZero() && !line.Value.IsZero() { // Kafka hides every key that it does not know
 				given[static] = line
 			}
-		case static < 0 && (!running.Described[line.Key] || byDefault >= 0 && given[byDefault].Value.Equal(line.Value)):
+		case static < 0 && (!running.DescribedKeys[line.Key] || byDefault >= 0 && given[byDefault].Value.Equal(line.Value)):
 			given = append(given, line)
 		default:
 			line.Stale = true
@@ -77,7 +77,7 @@ func undeclaredDrift(node *cluster.Node, given, declared []setting.Given) []clus
 		if g.Source != cluster.FromStatic || g.Value.IsZero() {
 			continue
 		}
-		if catalog.Finest(g.Key) == "node.id" || catalog.Any(catalog.Broker, g.Key) == nil {
+		if catalog.PreferredSynonym(g.Key) == "node.id" || catalog.LatestKey(catalog.Broker, g.Key) == nil {
 			continue
 		}
 		isDeclared := slices.ContainsFunc(declared, func(d setting.Given) bool {

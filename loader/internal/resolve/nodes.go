@@ -54,7 +54,7 @@ func (b *builder) fileOf(node *state.Node) *nodeconfig.File {
 		// Saved output that has no quorum does not show that a broker is a controller too.
 		mayBeCombined := b.fromSavedOutput && b.Quorum == nil &&
 			f.Managed != nil && slices.Contains(f.Roles(), cluster.Broker)
-		fitsBroker := !f.StatesRoles() || mayBeCombined
+		fitsBroker := !f.HasKnownRoles() || mayBeCombined
 		if !ok && (slices.Equal(f.Roles(), node.Roles) || fitsBroker && node.Is(cluster.Broker)) {
 			candidates = append(candidates, f)
 		}
@@ -97,7 +97,7 @@ func (b *builder) addNode(running *state.Node, file *nodeconfig.File) {
 		if node.ID != nil && !b.fromSavedOutput && (node.Is(cluster.Broker) || b.Quorum != nil) {
 			lines = append(lines, cluster.Line{File: node.File, Line: node.Line, Problem: cluster.Absent})
 		}
-	case running.Described != nil:
+	case running.DescribedKeys != nil:
 		var drift []cluster.Line
 		given, drift = overlayNode(&node, running, given, configGap.Reason == "" && !node.Managed)
 		lines = append(lines, drift...)
@@ -159,7 +159,7 @@ func (b *builder) fillFromFile(node *cluster.Node, file *nodeconfig.File) {
 	node.Network, node.MisplacedData = file.Network, file.MisplacedData
 	if node.Name != "" {
 		// With the quorum unread, only a file shows that a node is a controller.
-		if b.Quorum == nil && file.StatesRoles() {
+		if b.Quorum == nil && file.HasKnownRoles() {
 			node.Roles = file.Roles()
 		}
 		return
@@ -249,7 +249,7 @@ func outrankedLines(node *cluster.Node) []cluster.Line {
 				continue // besides standing in for the flush interval, it says how often the flusher runs
 			}
 			// A line that uses a coarser synonym is judged only once, under the most precise key.
-			if loser.Source != cluster.FromFile || loser.Value.IsZero() || catalog.Finest(written) != key {
+			if loser.Source != cluster.FromFile || loser.Value.IsZero() || catalog.PreferredSynonym(written) != key {
 				continue
 			}
 			if !origin.Source.Dynamic() && origin.Source != cluster.FromFile || key == "node.id" {

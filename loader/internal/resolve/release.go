@@ -91,7 +91,7 @@ func (b *builder) isMigrating() bool {
 }
 
 func (b *builder) guessRelease() {
-	guess := nodeconfig.Fit(b.files)
+	guess := nodeconfig.GuessRelease(b.files)
 	b.version = guess.Release.Version
 	if !b.hasFloatingImage { // otherwise the document's Upgrade reports these lines
 		b.invalidLater = guess.Refused

@@ -189,7 +189,7 @@ func (b *builder) readTopic(given *format.Topic) *declaredTopic {
 	for _, own := range reading.Given {
 		own.Source = cluster.FromTopic
 		delete(topic.Config, own.Key)
-		topic.gaps = append(topic.gaps, setting.SetOn(&topic.Topic, own)...)
+		topic.gaps = append(topic.gaps, setting.SetOnTopic(&topic.Topic, own)...)
 	}
 	if given.Partial != "" {
 		topic.addUnknown("", given.Partial)

@@ -216,7 +216,7 @@ func (u upgradeBuilder) addTopic(topic *cluster.Topic, declared format.Topic) {
 		own[key] = cluster.Layer{Place: topic.Origins[key].Place, Value: value}
 	}
 	for _, entry := range declared.Entries {
-		if key := catalog.Any(catalog.Topic, entry.Key); key != nil {
+		if key := catalog.LatestKey(catalog.Topic, entry.Key); key != nil {
 			at := entry.At(declared.File)
 			own[entry.Key] = entry.Given(key, cluster.Place{Key: entry.Key, File: at.File, Line: at.Line}).Layer
 		}

@@ -95,7 +95,7 @@ func (e *lineEvent) describeFailure(class, message []byte) {
 		}
 	}
 	for _, word := range dottedWord.FindAll(message, -1) {
-		if catalog.Any(catalog.Broker, string(word)) != nil {
+		if catalog.LatestKey(catalog.Broker, string(word)) != nil {
 			addSorted(&e.names, string(word))
 		}
 	}

@@ -43,7 +43,7 @@ func Resolve(given []Given) Resolved {
 	var candidates []*Given
 	for _, key := range slices.Compact(keys) {
 		candidates = candidates[:0]
-		for _, spelling := range catalog.Spellings(key) {
+		for _, spelling := range catalog.Synonyms(key) {
 			candidates = append(candidates, byKey[spelling.Name]...)
 		}
 		slices.SortStableFunc(candidates, func(a, b *Given) int {
@@ -86,7 +86,7 @@ func Convert(key string, layer cluster.Layer) cluster.Value {
 	if !ok {
 		return layer.Value
 	}
-	for _, spelling := range catalog.Spellings(key) {
+	for _, spelling := range catalog.Synonyms(key) {
 		if spelling.Name == layer.Key {
 			n *= spelling.Scale
 		}

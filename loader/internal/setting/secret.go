@@ -21,7 +21,7 @@ var (
 // IsKey reports whether a name looks like a config key. Anything else in a key's position may be a piece of a secret,
 // left on its own line by a missing backslash.
 func IsKey(name string) bool {
-	return catalog.Any(catalog.Broker, name) != nil || keyShape.MatchString(name)
+	return catalog.LatestKey(catalog.Broker, name) != nil || keyShape.MatchString(name)
 }
 
 // Withheld returns a value that is given, but may be a secret.
@@ -40,13 +40,13 @@ func HoldsSecret(text string) bool {
 
 // IsSecretKey reports whether a key's value is a secret, by its type or else its name.
 func IsSecretKey(name string) bool {
-	if key := catalog.Any(catalog.Broker, name); key != nil {
+	if key := catalog.LatestKey(catalog.Broker, name); key != nil {
 		return key.Type == catalog.Password
 	}
 	if key := unprefixedKey(name); key != nil && key.Type == catalog.Password {
 		return true
 	}
-	isTopicKey := catalog.Any(catalog.Topic, name) != nil // none is a secret, and a large cluster has many
+	isTopicKey := catalog.LatestKey(catalog.Topic, name) != nil // none is a secret, and a large cluster has many
 	return !isTopicKey && secretName.MatchString(name)
 }
 
@@ -80,7 +80,7 @@ func Uncatalogued(place cluster.Place, text string) Given {
 // is ssl.keystore.type.
 func unprefixedKey(name string) *catalog.Key {
 	for ok := true; ok; _, name, ok = strings.Cut(name, ".") {
-		if key := catalog.Any(catalog.Broker, name); key != nil {
+		if key := catalog.LatestKey(catalog.Broker, name); key != nil {
 			return key
 		}
 	}

@@ -79,7 +79,7 @@ func (t *Tree) ExcludeMatcher(selection Selection) func(path string) bool {
 	named := t.NewPathSet(slices.DeleteFunc(slices.Clone(selection.Paths), func(path string) bool {
 		return !patterns.match(t.abs(path), t.IsFolder(path))
 	})...)
-	return func(path string) bool { return patterns.match(t.abs(path), false) && !named.Holds(path) }
+	return func(path string) bool { return patterns.match(t.abs(path), false) && !named.Covers(path) }
 }
 
 // inherited returns the patterns of the .gitignore files above the root, unless they match the root itself.
@@ -131,7 +131,7 @@ func (r ignoreRules) exclusion(e Entry, ignored gitignorePatterns) Exclusion {
 
 // isListed reports whether a path is listed, or lies above or below one that is.
 func (r ignoreRules) isListed(path string) bool {
-	return r.listed.Holds(path) || r.listed.HasBelow(path)
+	return r.listed.Covers(path) || r.listed.HasBelow(path)
 }
 
 // isTracked reports whether git tracks a file, in which case no .gitignore applies to it.

@@ -28,8 +28,8 @@ func (s PathSet) IsEmpty() bool { return len(s.members) == 0 }
 // Has reports whether a path is itself in the set.
 func (s PathSet) Has(path string) bool { return !s.IsEmpty() && s.members[s.tree.abs(path)] }
 
-// Holds reports whether a path is in the set, or below a folder that is. It follows no links.
-func (s PathSet) Holds(path string) bool {
+// Covers reports whether a path is in the set, or below a folder that is. It follows no links.
+func (s PathSet) Covers(path string) bool {
 	if s.IsEmpty() {
 		return false
 	}

@@ -24,10 +24,10 @@ type Cluster struct {
 	Probed []setting.Given
 	// Inherited holds the defaults that the topics of a hosted cluster report. A value is zero where topics disagree.
 	Inherited cluster.Config
-	// Stock are topic keys whose default is known to be Kafka's own, though no broker's config was seen.
-	Stock  []string
-	Topics []cluster.Topic
-	Quorum *cluster.Quorum
+	// KafkaDefaultKeys are topic keys whose default is known to be Kafka's own, though no broker's config was seen.
+	KafkaDefaultKeys []string
+	Topics           []cluster.Topic
+	Quorum           *cluster.Quorum
 	// ActiveController is known on KRaft from the quorum, and on ZooKeeper from Metadata.
 	ActiveController *int32
 	Features         map[string]cluster.Feature
@@ -46,8 +46,8 @@ type Node struct {
 	cluster.Node
 	// Given is every value that the node is known to have, from every source.
 	Given []setting.Given
-	// Described holds the keys that the node listed. It is nil unless its whole config was read.
-	Described map[string]bool
+	// DescribedKeys holds the keys that the node listed. It is nil unless its whole config was read.
+	DescribedKeys map[string]bool
 	// Failure says why its config could not be read, if that was tried.
 	Failure string
 }
@@ -83,7 +83,7 @@ func (c *Cluster) Nodes() []*Node {
 // LearnDefaults takes the cluster defaults from a node that has shown its whole config, if there is one.
 func (c *Cluster) LearnDefaults() {
 	for _, node := range c.Nodes() {
-		if node.Described != nil && c.Defaults == nil {
+		if node.DescribedKeys != nil && c.Defaults == nil {
 			c.Defaults = slices.DeleteFunc(slices.Clone(node.Given), func(g setting.Given) bool {
 				return g.Source != cluster.FromDynamicDefault
 			})

@@ -164,7 +164,7 @@ func (g Group) countBrokers(all []*Node) int {
 		mayBeInGroup := func(other *Node) bool {
 			return other != n && n.mayBePeerOf(other) && (n.hasUnknownPeers() || other.hasUnknownPeers())
 		}
-		if n.replicas < 0 || !n.StatesRoles() || slices.ContainsFunc(all, mayBeInGroup) {
+		if n.replicas < 0 || !n.HasKnownRoles() || slices.ContainsFunc(all, mayBeInGroup) {
 			return 0
 		}
 		if slices.Contains(n.Roles(), cluster.Broker) {
@@ -176,7 +176,7 @@ func (g Group) countBrokers(all []*Node) int {
 	}
 	// Where each workload is one node, the voters show whether some are missing.
 	hasMissingVoters := func(n *Node) bool {
-		return !n.LacksID() && n.Mode() == cluster.KRaft && len(n.Coordinators()) > controllers
+		return !n.LacksID() && n.Mode() == cluster.KRaft && len(n.MetadataAddresses()) > controllers
 	}
 	if slices.ContainsFunc(g, hasMissingVoters) {
 		return 0

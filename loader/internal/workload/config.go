@@ -36,7 +36,7 @@ func (c *container) serverConfig() nodeconfig.File {
 		}
 	}
 	for _, v := range c.Env {
-		file.Aside = append(file.Aside, v.Entry())
+		file.OtherVariables = append(file.OtherVariables, v.Entry())
 	}
 	return file
 }
@@ -99,7 +99,7 @@ func mergeConfig(file, config nodeconfig.File, replacesOwn bool) nodeconfig.File
 
 // ownedByConfig returns file with config as the place to edit its settings, instead of the container's variables.
 func ownedByConfig(file, config nodeconfig.File) nodeconfig.File {
-	for _, entries := range [][]nodeconfig.Entry{file.Entries, file.Aside} {
+	for _, entries := range [][]nodeconfig.Entry{file.Entries, file.OtherVariables} {
 		for i := range entries {
 			entries[i].File = cmp.Or(entries[i].File, file.Path)
 		}
@@ -152,7 +152,7 @@ func (s *script) markChanged(entries []nodeconfig.Entry) {
 	named := map[string]bool{}
 	for _, text := range s.literals {
 		for _, key := range dottedWord.FindAllString(text, -1) {
-			named[key] = catalog.Any(catalog.Broker, key) != nil
+			named[key] = catalog.LatestKey(catalog.Broker, key) != nil
 		}
 		named["listeners"] = named["listeners"] || text == "listeners" || strings.HasPrefix(text, "listeners=")
 	}

@@ -45,8 +45,8 @@ func (c *container) misplacedData(file *nodeconfig.File) *cluster.MisplacedData 
 		if item.Get("readOnly").Text() != "true" {
 			mounts = append(mounts, image.DataMount{
 				Position: kubeobject.Position(item), Target: path.Clean(item.Get("mountPath").Text()),
-				InMemory: !isTemplate && own.Get("emptyDir", "medium").Text() == "Memory",
-				Lasts:    c.pod.ephemeralVolume(name) == nil, IsVolume: isClaim,
+				InMemory:     !isTemplate && own.Get("emptyDir", "medium").Text() == "Memory",
+				IsPersistent: c.pod.ephemeralVolume(name) == nil, IsVolume: isClaim,
 			})
 		}
 	}

@@ -22,8 +22,8 @@ type Document struct {
 	// Broken means that none of the document can be trusted. Every error breaks it, except a duplicate key that is
 	// below the top level and whose first value is a scalar.
 	Broken bool
-	// Repeats means that Err is about a duplicate key.
-	Repeats bool
+	// HasDuplicateKey means that Err is about a duplicate key.
+	HasDuplicateKey bool
 	// TopLevelOnly means that the document is a template, and only its top-level keys could be read.
 	TopLevelOnly bool
 	// Generated means that a template prints the whole document, which has no literal key.

@@ -44,6 +44,6 @@ func (d *Document) noteDuplicateKey(first, second *yaml.Node, isRoot bool) {
 	if isRoot {
 		advice = "merge the two, or put --- between two documents"
 	}
-	d.Repeats = true
+	d.HasDuplicateKey = true
 	d.Err = textfile.Errorf(d.Path(), second.Line, "broken YAML: %s is at line %d too; %s", name, first.Line, advice)
 }

@@ -70,8 +70,8 @@ func HasTopKey(text []byte, wanted func(key string) bool) bool {
 	})
 }
 
-// Plausible reports whether a file is meant as YAML or JSON, as opposed to a page or a script that quotes some.
-func Plausible(name string, text []byte) bool {
+// LooksLikeYAML reports whether a file is meant as YAML or JSON, as opposed to a page or a script that quotes some.
+func LooksLikeYAML(name string, text []byte) bool {
 	name = strings.ToLower(name)
 	switch path.Ext(name) {
 	case ".yaml", ".yml", ".json":

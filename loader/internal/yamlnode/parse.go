@@ -19,7 +19,7 @@ var (
 func Parse(path string, text []byte) (Node, error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal(text, &doc); err != nil {
-		return Node{}, Fault(path, text, err)
+		return Node{}, SyntaxError(path, text, err)
 	}
 	if len(doc.Content) == 0 {
 		return Node{}, nil
@@ -33,8 +33,8 @@ func Parse(path string, text []byte) (Node, error) {
 	return wrap(root, root.Line), nil
 }
 
-// Fault turns the YAML library's error for a text into one that names the file and the line.
-func Fault(path string, text []byte, err error) error {
+// SyntaxError turns the YAML library's error for a text into one that names the file and the line.
+func SyntaxError(path string, text []byte, err error) error {
 	line, cause := splitError(text, err)
 	return textfile.Errorf(path, line, "broken YAML: %s", cause)
 }

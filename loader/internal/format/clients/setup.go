@@ -22,7 +22,7 @@ type assignment = clientconfig.Assignment
 func directAssignments(entries []nodeconfig.Entry) []assignment {
 	assignments := make([]assignment, len(entries))
 	for i, e := range entries {
-		assignments[i] = assignment{Entry: e, Sets: e.Key}
+		assignments[i] = assignment{Entry: e, KafkaKey: e.Key}
 	}
 	return assignments
 }

@@ -105,15 +105,15 @@ func bind(entries []nodeconfig.Entry, kind cluster.ClientKind) []assignment {
 		switch {
 		case p.scope != cluster.Connection && p.scope != kind:
 		case p.inMap:
-			ranks[rank+1] = append(ranks[rank+1], assignment{Entry: e, Sets: p.name})
+			ranks[rank+1] = append(ranks[rank+1], assignment{Entry: e, KafkaKey: p.name})
 		case !ok:
 		case e.Value+e.Unknown == "" && property.key != "acks": // an empty value unsets an earlier file's
-			ranks[rank] = slices.DeleteFunc(ranks[rank], func(a assignment) bool { return a.Sets == property.key })
+			ranks[rank] = slices.DeleteFunc(ranks[rank], func(a assignment) bool { return a.KafkaKey == property.key })
 		default:
 			if property.convert != nil {
 				e.Value = property.convert(strings.TrimSpace(e.Value))
 			}
-			ranks[rank] = append(ranks[rank], assignment{Entry: e, Sets: property.key})
+			ranks[rank] = append(ranks[rank], assignment{Entry: e, KafkaKey: property.key})
 		}
 	}
 	return slices.Concat(ranks[:]...)

@@ -52,7 +52,7 @@ func isRelevantPath(key string) bool {
 }
 
 func isYAML(file string, text []byte) bool {
-	return !strings.Contains(path.Base(file), ".properties") && yamlnode.Plausible(file, text)
+	return !strings.Contains(path.Base(file), ".properties") && yamlnode.LooksLikeYAML(file, text)
 }
 
 // isSpring reports whether a file sets spring.kafka, or is broken and looks as if it did.

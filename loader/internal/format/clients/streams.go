@@ -23,8 +23,8 @@ const (
 func streamsProducer(all []assignment) []assignment {
 	var plain, prefixed []assignment
 	for _, a := range all {
-		if key, ok := strings.CutPrefix(a.Sets, "producer."); ok {
-			prefixed = append(prefixed, assignment{Entry: a.Entry, Sets: key})
+		if key, ok := strings.CutPrefix(a.KafkaKey, "producer."); ok {
+			prefixed = append(prefixed, assignment{Entry: a.Entry, KafkaKey: key})
 		} else {
 			plain = append(plain, a)
 		}
@@ -32,7 +32,7 @@ func streamsProducer(all []assignment) []assignment {
 	return append(plain, prefixed...)
 }
 
-func isProducerSetting(a assignment) bool { return clientconfig.KindOf(a.Sets) == cluster.Producer }
+func isProducerSetting(a assignment) bool { return clientconfig.KindOf(a.KafkaKey) == cluster.Producer }
 
 // setsStreamsProducer reports whether anything under spring.kafka.streams is a producer's setting.
 func setsStreamsProducer(entries []nodeconfig.Entry) bool {

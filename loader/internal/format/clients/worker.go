@@ -49,5 +49,5 @@ func readWorker(file source.File, tree format.Tree) format.ClientConfig {
 		client.Kind = cluster.Connect
 	}
 	s := newSetup(client, directAssignments(entries), partial)
-	return s.Worker(s.name(tree))
+	return s.ResolveWorker(s.name(tree))
 }

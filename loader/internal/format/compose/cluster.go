@@ -112,7 +112,7 @@ func (p *project) newCluster(nodes []*node) format.Cluster {
 	for _, n := range nodes {
 		c.Nodes = append(c.Nodes, n.File)
 		c.NodeVersions[n.Name] = n.Image.Version()
-		if name := n.Image.FloatingName(); name != "" && !n.service.Built && c.FloatingImage == nil {
+		if name := n.Image.FloatingName(); name != "" && !n.service.IsBuiltLocally && c.FloatingImage == nil {
 			c.FloatingImage = &cluster.Field{Position: n.service.get("image").position(), Value: name}
 		}
 		if n.Image.Version() != c.Version {
@@ -149,7 +149,7 @@ func (p *project) countBrokers(nodes []*node) int {
 		if n.Mode() == cluster.ZooKeeper {
 			local = p.countZooKeepers()
 		}
-		addresses := n.Coordinators()
+		addresses := n.MetadataAddresses()
 		mayBeElsewhere := len(addresses) == 0 || len(addresses) > local ||
 			slices.ContainsFunc(addresses, unsetAddress.MatchString)
 		if !n.IsStock && mayBeElsewhere {

@@ -57,12 +57,12 @@ func isMeantAsCompose(file source.File) bool {
 	if ext == ".yml" || ext == ".yaml" || ext == ".json" || ext == "" && !isScript {
 		return true
 	}
-	return yamlnode.Plausible(file.Path, file.Text) && hasRepeatedKey(file)
+	return yamlnode.LooksLikeYAML(file.Path, file.Text) && hasRepeatedKey(file)
 }
 
 func hasRepeatedKey(file source.File) bool {
 	docs := yamlnode.ReadLiteral(file.Path, file.Text)
-	return slices.ContainsFunc(docs, func(doc yamlnode.Document) bool { return doc.Repeats })
+	return slices.ContainsFunc(docs, func(doc yamlnode.Document) bool { return doc.HasDuplicateKey })
 }
 
 // isTemplate reports whether a text has a template tag where YAML allows none. A tag within a string, as in docker

@@ -79,7 +79,7 @@ func scalarOrItems(n yamlnode.Node) []yamlnode.Node {
 
 func (p *project) mergeLayers(s *service) {
 	s.Image = image.Parse(s.get("image").value())
-	s.Built = s.get("build").Exists()
+	s.IsBuiltLocally = s.get("build").Exists()
 	for _, word := range slices.Concat(scalarOrItems(s.get("entrypoint").Node), scalarOrItems(s.get("command").Node)) {
 		s.Command = strings.TrimSpace(s.Command + " " + word.Text())
 	}

@@ -12,7 +12,7 @@ import (
 var commandKeys = []string{"entrypoint", "command", "healthcheck", "post_start"}
 
 // noteUnreadText looks for unread Kafka config in each file that helps to define a node or a worker. It passes all but
-// the settings of those nodes and workers to [format.Result.Leave].
+// the settings of those nodes and workers to [format.Result.AddUnreadRest].
 func noteUnreadText(result *format.Result, projects []*project) {
 	isRead := map[origin]bool{}
 	files := map[string][]yamlnode.Document{}
@@ -42,6 +42,6 @@ func noteUnreadText(result *format.Result, projects []*project) {
 		for _, doc := range files[path][1:] {
 			spans = append(spans, doc.Span)
 		}
-		result.Leave(path, root.Excerpt(spans...))
+		result.AddUnreadRest(path, root.Excerpt(spans...))
 	}
 }

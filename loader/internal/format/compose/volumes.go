@@ -66,7 +66,7 @@ func (p *project) misplacedData(n *node) *cluster.MisplacedData {
 	for _, m := range p.mounts(s) {
 		if !m.isReadOnly {
 			mounts = append(mounts, image.DataMount{
-				Position: m.at, Target: m.target, InMemory: m.inMemory, Lasts: m.volume.Name != "", IsVolume: m.isNamed,
+				Position: m.at, Target: m.target, InMemory: m.inMemory, IsPersistent: m.volume.Name != "", IsVolume: m.isNamed,
 			})
 		}
 	}

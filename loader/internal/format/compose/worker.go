@@ -16,7 +16,7 @@ func (p *project) workerConfig(s *service) format.ClientConfig {
 		targets = append(targets, m.target)
 	}
 	setup := s.Worker(cluster.Position{File: s.path, Line: s.line}, targets)
-	worker := setup.Worker(p.tree.Name(s.path) + ":connect:" + s.Name)
+	worker := setup.ResolveWorker(p.tree.Name(s.path) + ":connect:" + s.Name)
 	worker.InContainer = true
 	return worker
 }

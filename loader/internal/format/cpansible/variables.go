@@ -91,7 +91,7 @@ func (r *reader) leaveUnusedVariables() {
 					"check the running cluster with -b",
 			})
 		case len(bytes.TrimSpace(rest)) > 0:
-			r.result.Leave(path, rest)
+			r.result.AddUnreadRest(path, rest)
 		}
 	}
 }

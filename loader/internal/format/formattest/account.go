@@ -11,10 +11,10 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 )
 
-// Account runs a format on each archive in testdata/account, and checks the archive's comment against a summary of the
-// result: which files are unclaimed, used, unread or broken, and the parts that they give. With UPDATE set, it rewrites
-// the comments.
-func Account(t *testing.T, f format.Format) {
+// CompareSummary runs a format on each archive in testdata/account, and checks the archive's comment against a summary
+// of the result: which files are unclaimed, used, unread or broken, and the parts that they give. With UPDATE set, it
+// rewrites the comments.
+func CompareSummary(t *testing.T, f format.Format) {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/account/*.txtar")
 	if len(paths) == 0 {

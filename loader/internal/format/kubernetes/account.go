@@ -48,7 +48,7 @@ func (m *manifest) addProblems(result *format.Result) {
 		})
 	}
 	if len(m.leftover) > 0 {
-		result.Leave(m.Path, m.firstDoc.Excerpt(m.leftover...))
+		result.AddUnreadRest(m.Path, m.firstDoc.Excerpt(m.leftover...))
 	}
 }
 

@@ -36,7 +36,7 @@ func readConnect(r *resource, x index, tree format.Tree) format.ClientConfig {
 	}
 	assign := func(key string, e nodeconfig.Entry) {
 		e.File = r.Path()
-		s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, Sets: key})
+		s.Assignments = append(s.Assignments, clientconfig.Assignment{Entry: e, KafkaKey: key})
 	}
 	for _, f := range connectFields {
 		if f.byDefault != "" && s.Partial == "" {
@@ -54,9 +54,10 @@ func readConnect(r *resource, x index, tree format.Tree) format.ClientConfig {
 		}
 	}
 	assign("security.protocol", connectProtocol(r))
-	s.Secrets = (&nodeconfig.File{Path: r.Path(), Entries: config.Entries(), Aside: connectVariables(r)}).Secrets()
+	file := nodeconfig.File{Path: r.Path(), Entries: config.Entries(), OtherVariables: connectVariables(r)}
+	s.Secrets = file.Secrets()
 
-	worker := s.Worker(tree.Name(r.Path()) + ":connect:" + cmp.Or(r.ref(), strconv.Itoa(r.ordinal)))
+	worker := s.ResolveWorker(tree.Name(r.Path()) + ":connect:" + cmp.Or(r.ref(), strconv.Itoa(r.ordinal)))
 	worker.InContainer = true
 	for _, address := range clientconfig.Bootstrap(worker) {
 		if m := serviceHost.FindStringSubmatch(address.Host); m != nil {

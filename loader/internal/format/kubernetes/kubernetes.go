@@ -26,14 +26,14 @@ func (Format) Claims(file source.File) bool {
 		return true
 	}
 	isWorthParsing := mayHaveGenericKafka(file.Text, file.IsRendered()) || mayBeValues(file)
-	return isWorthParsing && yamlnode.Plausible(file.Path, file.Text) && readManifest(file).hasGenericKafka()
+	return isWorthParsing && yamlnode.LooksLikeYAML(file.Path, file.Text) && readManifest(file).hasGenericKafka()
 }
 
 func hasOperatorResource(file source.File) bool {
 	text := file.Text
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	hasHint := slices.ContainsFunc([]string{"afka", "AFKA", "onfluent", "KRaft", "redpanda"}, has)
-	if !hasHint || !yamlnode.Plausible(file.Path, text) {
+	if !hasHint || !yamlnode.LooksLikeYAML(file.Path, text) {
 		return false
 	}
 	hasGroup := slices.ContainsFunc(groupSuffixes, has)

@@ -61,7 +61,7 @@ func (m *manifest) read() *manifest {
 		}
 		isKafkaResource := doc.Err != nil && looksLikeKafkaResource(doc.Written())
 		// A duplicate key in another product's resource is not kafvet's to report.
-		if isKafkaResource || doc.Broken && !doc.Repeats {
+		if isKafkaResource || doc.Broken && !doc.HasDuplicateKey {
 			m.syntaxErrors = append(m.syntaxErrors, doc.Err)
 		}
 		switch {

@@ -49,7 +49,7 @@ func (p *genericReader) readReleases(r *resource) {
 			if f.Path() == r.Path() {
 				r.manifest.leftover = append(r.manifest.leftover, f.Spans(f.Node)...)
 			} else {
-				result.Leave(f.Path(), f.Excerpt(f.Spans(f.Node)...))
+				result.AddUnreadRest(f.Path(), f.Excerpt(f.Spans(f.Node)...))
 			}
 		}
 	}

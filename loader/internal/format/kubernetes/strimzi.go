@@ -85,7 +85,9 @@ func (r *resource) strimziClusterName() string {
 func strimziConfig(r *resource, filter keyFilter) nodeconfig.File {
 	spec := r.Get("spec", "kafka")
 	config := spec.Get("config")
-	file := nodeconfig.File{Path: r.Path(), Start: config.Line, Partial: r.partial(config), Aside: strimziPlugins(r)}
+	file := nodeconfig.File{
+		Path: r.Path(), Start: config.Line, Partial: r.partial(config), OtherVariables: strimziPlugins(r),
+	}
 	if !r.isComplete() {
 		file.Partial = cmp.Or(file.Partial, r.Path()+" has no spec.kafka.listeners, and so is not a whole resource")
 	}
@@ -99,7 +101,7 @@ func strimziConfig(r *resource, filter keyFilter) nodeconfig.File {
 		case always:
 			file.Note(e.Line, e.Key, cluster.Overruled,
 				"Strimzi ignores keys that start with "+prefix+", as it writes them itself")
-			file.Aside = append(file.Aside, e)
+			file.OtherVariables = append(file.OtherVariables, e)
 			continue
 		case prefix != "":
 			e.Unknown = cmp.Or(e.Unknown,

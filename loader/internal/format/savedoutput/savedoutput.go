@@ -17,7 +17,7 @@ func (Format) Name() string { return "saved-output" }
 func (f Format) Claims(file source.File) bool { return !format.OnlyQuotes(file) && f.ClaimsHead(file) }
 
 // ClaimsHead reports whether such output begins somewhere in head.
-func (Format) ClaimsHead(head source.File) bool { return clioutput.Holds(head.Text) }
+func (Format) ClaimsHead(head source.File) bool { return clioutput.ContainsOutput(head.Text) }
 
 // Read returns each file's output. What is cut short or garbled becomes a gap in its cluster.
 func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {

@@ -160,7 +160,7 @@ func (r *reader) environmentsOf(defaults *evaluation) (envs []render.Environment
 			paths = append(paths, r.tree.Name(name))
 		}
 	}
-	for i, name := range render.Names(paths) {
+	for i, name := range render.EnvironmentNames(paths) {
 		if name == "" {
 			name = path.Base(files[i])
 		}

@@ -145,7 +145,7 @@ func (r *reader) noteUnreadBlocks(f source.File, used bool) {
 		}
 	}
 	if otherResources != nil && (used || len(r.result.Unread) > unreadBefore) {
-		r.result.Leave(f.Path, otherResources)
+		r.result.AddUnreadRest(f.Path, otherResources)
 	}
 }
 

@@ -6,4 +6,4 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format/formattest"
 )
 
-func TestAccount(t *testing.T) { formattest.Account(t, Format{}) }
+func TestAccount(t *testing.T) { formattest.CompareSummary(t, Format{}) }

@@ -86,7 +86,7 @@ func (Format) Claims(file source.File) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	hasHint := slices.ContainsFunc([]string{"ikkou", "KafkaTopic", "replication", "retentionMinutes", "plans"}, has) ||
 		has("context") && has("topics")
-	return hasHint && yamlnode.Plausible(file.Path, text) && isTopicFile(text)
+	return hasHint && yamlnode.LooksLikeYAML(file.Path, text) && isTopicFile(text)
 }
 
 // isTopicFile reports whether a text, which may be broken YAML, has a document of a supported kind.
@@ -135,7 +135,7 @@ func (Format) Read(files []source.File, _ format.Tree) format.Result {
 func (r *reader) parseFile(file source.File) (docs []*document) {
 	for _, parsed := range yamlnode.Read(file.Path, file.Text) {
 		// A duplicate key in another tool's document is not kafvet's to report.
-		if parsed.Err != nil && (!parsed.Repeats || isTopicFile(parsed.Written())) {
+		if parsed.Err != nil && (!parsed.HasDuplicateKey || isTopicFile(parsed.Written())) {
 			r.Errors = append(r.Errors, parsed.Err)
 		}
 		doc := &document{Document: parsed, kind: kindOf(parsed.TopKeys()), target: file.Target}
@@ -181,7 +181,7 @@ func (r *reader) read(doc *document) {
 	}
 }
 
-// leaveRest passes the unused documents of a file to [format.Result.Leave].
+// leaveRest passes the unused documents of a file to [format.Result.AddUnreadRest].
 func (r *reader) leaveRest(docs []*document) {
 	var rest []yamlnode.Span
 	for _, doc := range docs {
@@ -190,7 +190,7 @@ func (r *reader) leaveRest(docs []*document) {
 		}
 	}
 	if rest != nil {
-		r.Leave(docs[0].Path(), docs[0].Excerpt(rest...))
+		r.AddUnreadRest(docs[0].Path(), docs[0].Excerpt(rest...))
 	}
 }
 

@@ -53,7 +53,7 @@ func (r Renderer) Render(ctx context.Context, in render.Input) render.Result {
 		}
 	}
 	result.Idle = idleTemplates(projects)
-	result.MayTake = append(result.MayTake, func(file source.File) bool {
+	result.LooksLikeValues = append(result.LooksLikeValues, func(file source.File) bool {
 		return slices.ContainsFunc(projects, func(p *project) bool { return p.looksLikeValues(in.Tree, file) })
 	})
 	return result

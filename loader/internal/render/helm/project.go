@@ -194,7 +194,7 @@ func (f *finder) findEnvironments(c *chart, files []string) (envs []render.Envir
 			inChart = append(inChart, name)
 		}
 	}
-	for i, name := range render.Names(inChart) {
+	for i, name := range render.EnvironmentNames(inChart) {
 		if name == "" {
 			name = inChart[i]
 		}

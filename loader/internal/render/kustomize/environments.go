@@ -51,11 +51,11 @@ func environmentNames(folders []string) []string {
 	for _, folder := range folders {
 		name := enclosingEnvironment(folder)
 		if name == "" || slices.Contains(enclosing, name) {
-			return render.Names(folders)
+			return render.EnvironmentNames(folders)
 		}
 		enclosing = append(enclosing, name)
 	}
-	return render.Names(enclosing)
+	return render.EnvironmentNames(enclosing)
 }
 
 // enclosingEnvironment returns the name of the environment whose folder contains the given one. It returns "" if there

@@ -29,7 +29,7 @@ func Parse(file source.File) ([]*Node, error) {
 			return docs, nil
 		}
 		if err != nil {
-			fault, _ := errors.AsType[*textfile.Error](yamlnode.Fault(file.Path, file.Text, err))
+			fault, _ := errors.AsType[*textfile.Error](yamlnode.SyntaxError(file.Path, file.Text, err))
 			return nil, p.errorAt(fault.Line, fault.Err)
 		}
 		root := p.convert(doc.Content[0], doc.Content[0].Line)

@@ -18,9 +18,9 @@ func showsRemovals(before, after *cluster.Document, section cluster.Section) boo
 	return after.Absent || !isRunning(before) && !hasGap
 }
 
-// Align removes from the earlier document the topics and nodes that the later one lacks, but cannot show to be gone.
-// They would otherwise be listed as removed.
-func Align(before, after *cluster.Document) {
+// DropUnseen removes from the earlier document the topics and nodes that the later one lacks, but cannot show to be
+// gone. They would otherwise be listed as removed.
+func DropUnseen(before, after *cluster.Document) {
 	if !showsRemovals(before, after, cluster.Topics) {
 		remaining := topicNames(after)
 		before.Topics = slices.DeleteFunc(before.Topics, func(t cluster.Topic) bool {

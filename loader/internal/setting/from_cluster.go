@@ -7,9 +7,9 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// Described parses a value that a cluster has reported, using the key's type. It does not check the range, because the
-// cluster is already running with the value. text is nil for a secret, which Kafka does not show.
-func Described(key *catalog.Key, place cluster.Place, text *string) Given {
+// FromCluster parses a value that a cluster has reported, using the key's type. It does not check the range, because
+// the cluster is already running with the value. text is nil for a secret, which Kafka does not show.
+func FromCluster(key *catalog.Key, place cluster.Place, text *string) Given {
 	switch {
 	case text == nil || IsSecretKey(place.Key) || HoldsSecret(*text):
 		return Withheld(place)
@@ -23,8 +23,8 @@ func Described(key *catalog.Key, place cluster.Place, text *string) Given {
 	return At(place, value)
 }
 
-// SetOn sets a topic-level config on a topic. It returns a gap if the value is not known.
-func SetOn(topic *cluster.Topic, given Given) []cluster.Gap {
+// SetOnTopic sets a topic-level config on a topic. It returns a gap if the value is not known.
+func SetOnTopic(topic *cluster.Topic, given Given) []cluster.Gap {
 	key := given.Key
 	given.Key = ""
 	topic.Origins[key] = cluster.Origin{Place: given.Place}

@@ -17,9 +17,9 @@ type Guess struct {
 	Refused []cluster.Line
 }
 
-// Fit guesses the release for the files of one cluster. Among the releases that know the most of their keys, it picks
-// the newest that accepts every line, or else simply the newest.
-func Fit(files []*File) Guess {
+// GuessRelease guesses the release for the files of one cluster. Among the releases that know the most of their keys,
+// it picks the newest that accepts every line, or else simply the newest.
+func GuessRelease(files []*File) Guess {
 	onZooKeeper := slices.ContainsFunc(files, func(f *File) bool { return f.Mode() == cluster.ZooKeeper })
 	var trials []trial
 	for _, release := range slices.Backward(candidates(files)) {
