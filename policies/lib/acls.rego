@@ -1,51 +1,51 @@
 package kafvet.lib
 
 # METADATA
-# description: Whether one ACL applies to every request that another does, whichever of them allows or denies.
+# description: Whether wide applies to every request that acl applies to. Either may be an ALLOW or a DENY.
 acl_covers(wide, acl) if {
 	wide.principal in {acl.principal, "User:*"}
 	wide.host in {acl.host, "*"}
-	_has_operation(wide, acl.operation)
+	_covers_operation(wide, acl.operation)
 	acl_covers_resource(wide, acl)
 }
 
-_has_operation(wide, operation) if wide.operation in {operation, "ALL"}
+_covers_operation(wide, operation) if wide.operation in {operation, "ALL"}
 
-# To allow one of these is to allow describing too. To deny it is not to deny describing.
-_has_operation(wide, "DESCRIBE") if {
+# Allowing one of these operations also allows DESCRIBE. Denying it does not deny DESCRIBE.
+_covers_operation(wide, "DESCRIBE") if {
 	wide.permission == "ALLOW"
 	wide.operation in {"READ", "WRITE", "DELETE", "ALTER"}
 }
 
-_has_operation(wide, "DESCRIBE_CONFIGS") if [wide.permission, wide.operation] == ["ALLOW", "ALTER_CONFIGS"]
+_covers_operation(wide, "DESCRIBE_CONFIGS") if [wide.permission, wide.operation] == ["ALLOW", "ALTER_CONFIGS"]
 
 # METADATA
-# description: Whether one ACL's pattern matches every resource that another's does.
+# description: Whether the pattern of wide matches every resource that the pattern of acl matches.
 acl_covers_resource(wide, acl) if {
 	wide.resource_type == acl.resource_type
-	_has_pattern(wide, acl)
+	_covers_pattern(wide, acl)
 }
 
-_has_pattern(wide, _) if _every_resource(wide)
+_covers_pattern(wide, _) if _is_wildcard(wide)
 
-_has_pattern(wide, acl) if [wide.pattern_type, wide.resource_name] == [acl.pattern_type, acl.resource_name]
+_covers_pattern(wide, acl) if [wide.pattern_type, wide.resource_name] == [acl.pattern_type, acl.resource_name]
 
-_has_pattern(wide, acl) if {
+_covers_pattern(wide, acl) if {
 	wide.pattern_type == "PREFIXED"
-	not _every_resource(acl)
+	not _is_wildcard(acl)
 	startswith(acl.resource_name, wide.resource_name)
 }
 
-_every_resource(acl) if [acl.pattern_type, acl.resource_name] == ["LITERAL", "*"]
+_is_wildcard(acl) if [acl.pattern_type, acl.resource_name] == ["LITERAL", "*"]
 
 # METADATA
-# description: An ACL's resource name, with a star after a prefix.
+# description: An ACL's resource name, followed by * if it is a prefix.
 acl_pattern(acl) := concat("", [acl.resource_name, "*"]) if {
 	acl.pattern_type == "PREFIXED"
 } else := acl.resource_name
 
 # METADATA
-# description: What an ACL is about in words, such as "topic orders, from 10.0.0.1".
+# description: An ACL's resource and host as text, such as "topic orders, from 10.0.0.1".
 acl_target(acl) := concat("", [_acl_resource(acl), _acl_host(acl.host)])
 
 _acl_resource(acl) := "the cluster" if {
@@ -57,7 +57,7 @@ _acl_host(host) := "" if {
 } else := concat("", [", from ", host])
 
 # METADATA
-# description: Whether a DENY takes back all that an ACL allows.
+# description: Whether a DENY overrides everything that an ACL allows.
 acl_denied(acl) if {
 	some denial in _denials
 	acl_covers(denial, acl)

@@ -5,14 +5,16 @@ package kafvet.lib
 earlier_topics := by_name(input.run.previous.topics)
 
 # METADATA
-# description: Some topics by name. A rule that holds this is built once, where an object rule would be at each look-up.
+# description: |
+#   Indexes topics or nodes by name. A rule that holds the result is built only once, whereas a partial object rule
+#   would be rebuilt at each look-up.
 by_name(topics) := {topic.name: topic | some topic in topics}
 
 # METADATA
 # description: A topic's effective value for a key before the change. It is undefined where that is not known.
-earlier_setting(topic, key) := _setting_of(earlier_topics[topic.name], key)
+earlier_setting(topic, key) := _earlier_value(earlier_topics[topic.name], key)
 
-_setting_of(old, key) := value if {
+_earlier_value(old, key) := value if {
 	value := old.config[key]
 } else := value if {
 	old.config
@@ -21,7 +23,7 @@ _setting_of(old, key) := value if {
 }
 
 # METADATA
-# description: Whether the change gives a topic a value of its own, where what it had before is not known.
+# description: Whether a topic sets a key after the change, and its value before the change is not known.
 replaces_unknown(topic, key) if {
 	earlier_topics[topic.name]
 	key in object.keys(topic.config)
@@ -30,8 +32,8 @@ replaces_unknown(topic, key) if {
 
 # METADATA
 # description: |
-#   Whether a topic inherited a key before the change. If it had a value of its own, it is that value which a fix
-#   must bring back: to change the default instead would reach every other topic.
+#   Whether a topic inherited a key before the change. If the topic set the key itself, a fix must restore the topic's
+#   own value, because changing the default would affect every other topic.
 inherited_before(topic, key) := false if {
 	some section in ["config", "origins"]
 	key in object.keys(earlier_topics[topic.name][section])
@@ -75,25 +77,26 @@ earlier_node(node) := old if {
 
 # METADATA
 # description: |
-#   The resources that were only a part of a declaration, such as a patch. What they declare may live on without them.
-earlier_partial contains gap.resource if {
+#   The resources that the earlier input declared only in part, as a patch does. Removing such a declaration does not
+#   prove that the resource is gone.
+partly_declared_before contains gap.resource if {
 	some gap in input.run.previous.gaps
 	not gap.key
 	not gap.section
 }
 
 # METADATA
-# description: The part of a finding that places it where something is declared, if a file does that.
-at(declared) := {"location": {"file": declared.file, "line": declared.line}} if {
+# description: A finding's location for anything that has a file and a line, or {} if it has none.
+at_declaration(declared) := {"location": {"file": declared.file, "line": declared.line}} if {
 	declared.line > 0
 } else := {}
 
 # METADATA
-# description: A sentence on what would stop a deletion, or "".
-protection(declared) := sprintf("%s would stop the apply, until it is turned off.", [declared.protected_by]) if {
+# description: A sentence that names what protects a resource from deletion, such as prevent_destroy, or "".
+protection_detail(declared) := sprintf("%s would stop the apply, until it is turned off.", [declared.protected_by]) if {
 	declared.protected_by
 } else := ""
 
 # METADATA
-# description: Some sentences as one text. Those that are empty are left out.
-sentences(parts) := concat(" ", [sentence | some sentence in parts; sentence != ""])
+# description: Joins sentences with spaces, and skips the empty ones.
+join_sentences(parts) := concat(" ", [sentence | some sentence in parts; sentence != ""])

@@ -17,13 +17,15 @@ connect_workers := [client | some client in input.clients; client.kind == "conne
 client_resource(client) := {"kind": "client", "name": client.name}
 
 # METADATA
-# description: A client's effective value for a key. Where it cannot be known it is undefined, and the rule is unknown.
+# description: |
+#   A client's effective value for a key. If that cannot be known, the result is undefined and the rule is unknown.
 client_setting(client, key) := value if {
 	value := client.config[key]
 } else := kafvet.missing(client_resource(client), key)
 
 # METADATA
-# description: The part of a finding that places it at the line that gives a client's key, or else at the client.
+# description: |
+#   A finding's resource, key and location. The location is the line that sets the key, or else the client's own.
 at_client(client, key) := {
 	"resource": client_resource(client),
 	"key": key,
@@ -33,5 +35,5 @@ at_client(client, key) := {
 }
 
 # METADATA
-# description: A client's key as its file spells it, which under Spring is a longer path.
+# description: A client's key as its file spells it. Spring, for example, uses a longer path.
 spelling(client, key) := object.get(client.origins, [key, "key"], key)

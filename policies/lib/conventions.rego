@@ -1,8 +1,8 @@
 package kafvet.lib
 
 # METADATA
-# description: The topics that people name and size, without those that Kafka and its tools make for themselves.
-users_topics := [topic |
+# description: The topics that users create, as opposed to those that Kafka and its tools create for themselves.
+user_topics := [topic |
 	some topic in input.topics
 	not topic.internal
 	not topic.state_of

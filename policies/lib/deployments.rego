@@ -8,8 +8,8 @@ removed_deployments := [old |
 ]
 
 # METADATA
-# description: Whether the change takes the cluster out of the files, and its tool leaves it running.
-cluster_forgotten if {
+# description: Whether the change removes the cluster from the files, but its tool is told to keep it running.
+cluster_left_running if {
 	removed_deployments != []
 	every old in removed_deployments {
 		old.kept_by
@@ -20,7 +20,7 @@ cluster_forgotten if {
 # description: Whether the change removes all the nodes that a platform ran, and so the cluster.
 cluster_removed if {
 	not input.nodes
-	not cluster_forgotten
+	not cluster_left_running
 	some node in input.run.previous.nodes
 	node.managed
 	not may_be_patch(node)
@@ -31,16 +31,16 @@ cluster_removed if {
 removed_nodes := [old |
 	names_now := names(input.nodes)
 	names_now != set()
-	not cluster_forgotten
+	not cluster_left_running
 	some old in input.run.previous.nodes
 	not old.name in names_now
 	not may_be_patch(old)
 ]
 
 # METADATA
-# description: Whether an earlier node shows so little that it may have been only a patch of another.
+# description: Whether an earlier node declares so little that it may have been only a patch of another node.
 may_be_patch(node) if {
-	resource(node) in earlier_partial
+	resource(node) in partly_declared_before
 	not node.volumes
 	not node.replicas
 }

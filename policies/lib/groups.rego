@@ -5,8 +5,8 @@ package kafvet.lib
 group_resource(group) := {"kind": "group", "name": group.name}
 
 # METADATA
-# description: The unknowns of the groups whose input lacks a figure, which is "seconds", "start" or "members".
-groups_without(key) := {{"resource": gap.resource, "reason": gap.reason} |
+# description: An unknown for each group whose input lacks a figure. The key is "seconds", "start" or "members".
+group_gaps(key) := {{"resource": gap.resource, "reason": gap.reason} |
 	some gap in input.gaps
 	gap.resource.kind == "group"
 	gap.key == key
@@ -14,19 +14,19 @@ groups_without(key) := {{"resource": gap.resource, "reason": gap.reason} |
 
 # METADATA
 # description: |
-#   One of a rule's limits for a group, when the cluster was read: that of the first
-#   of the rule's overrides to fit and to set it, else the rule's own.
+#   The value of a rule's limit for a group, at the time when the cluster was read. The first override that applies and
+#   sets the limit wins. Without one, the rule's own parameter does.
 group_limit(limits, group, name) := array.concat(overridden, [limits[name]])[0] if {
 	overridden := [override[name] |
 		some override in limits.overrides
-		_names_group(override, group)
+		_matches_group(override, group)
 		_in_force(override)
 	]
 }
 
-_names_group(override, _) if not is_array(object.get(override, "groups", null))
+_matches_group(override, _) if not is_array(object.get(override, "groups", null))
 
-_names_group(override, group) if {
+_matches_group(override, group) if {
 	some pattern in override.groups
 	glob.match(sprintf("%v", [pattern]), null, group.name)
 }
@@ -36,17 +36,17 @@ _in_force(override) if not is_string(object.get(override, "timezone", null))
 _in_force(override) if {
 	is_string(override.timezone)
 	now := [time.parse_rfc3339_ns(input.collected_at), override.timezone]
-	[from, to] := _span(override)
-	some day in _days_begun(now, from, to)
+	[from, to] := _hour_range(override)
+	some day in _start_days(now, from, to)
 	_on_day(override, day)
 }
 
-_span(override) := split(override.hours, "-") if {
+_hour_range(override) := split(override.hours, "-") if {
 	is_string(override.hours)
 } else := ["00:00", "24:00"]
 
-# A span that crosses midnight belongs to the day on which it began.
-_days_begun(now, from, to) := [_day(now)] if {
+# An hour range that crosses midnight belongs to the day on which it starts.
+_start_days(now, from, to) := [_day(now)] if {
 	_clock(now) >= from
 	true in {_clock(now) < to, to < from}
 } else := [_day_before[_day(now)]] if {

@@ -19,8 +19,8 @@ resource(owner) := {"kind": "node", "name": owner.name} if {
 
 # METADATA
 # description: |
-#   The effective, typed value of a node's or a topic's setting, inherited or not.
-#   Where it cannot be known it is undefined, and the rule is unknown for that resource.
+#   The effective, typed value of a node's or a topic's setting, inherited or not. If that cannot be known, the result
+#   is undefined and the rule is unknown for that resource.
 setting(owner, key) := value if {
 	value := _known_setting(owner, key)
 } else := kafvet.missing(resource(owner), key)
@@ -35,7 +35,7 @@ _known_setting(owner, key) := value if {
 }
 
 # METADATA
-# description: The brokers, but for those that are down and of which nothing is left.
+# description: The brokers, except those that are down and hold no replicas.
 brokers := [node |
 	some node in input.nodes
 	"broker" in node.roles
@@ -49,9 +49,8 @@ _retired(node) if {
 
 # METADATA
 # description: |
-#   The nodes that can act as the controller.
-#   On ZooKeeper and on a hosted platform, the brokers stand for them.
-#   On the way from ZooKeeper to KRaft, both kinds can.
+#   The nodes that can act as the controller. On ZooKeeper and on a hosted platform, these are the brokers. During a
+#   migration to KRaft, they are the ZooKeeper brokers and the KRaft controllers.
 controllers := array.concat([node | some node in brokers; on_zookeeper(node)], _kraft_controllers) if {
 	input.kafka.mode == "zookeeper"
 } else := brokers if {
@@ -61,7 +60,7 @@ controllers := array.concat([node | some node in brokers; on_zookeeper(node)], _
 _kraft_controllers := [node | some node in input.nodes; "controller" in node.roles]
 
 # METADATA
-# description: Whether a node runs on ZooKeeper. On the way from there to KRaft, only some of a cluster's nodes do.
+# description: Whether a node runs on ZooKeeper. During a migration to KRaft, only some of a cluster's nodes do.
 on_zookeeper(node) if {
 	input.kafka.mode == "zookeeper"
 	not _sets_roles(node)
@@ -73,7 +72,8 @@ _sets_roles(node) if {
 }
 
 # METADATA
-# description: What a topic inherits for a key. Where it cannot be known it is undefined, and the rule is unknown.
+# description: |
+#   The value that topics inherit for a key. If that cannot be known, the result is undefined and the rule is unknown.
 topic_default(key) := value if {
 	value := input.topic_defaults[key]
 } else := kafvet.missing(cluster, key)
@@ -91,11 +91,11 @@ live if "partitions" in input.observed
 since(release) if semver.compare(concat("", [input.kafka.version, ".0"]), concat("", [release, ".0"])) >= 0
 
 # METADATA
-# description: A topic's replication factor. Where it cannot be known it is undefined, and the rule is unknown.
+# description: A topic's replication factor. If that cannot be known, the result is undefined and the rule is unknown.
 replicas(topic) := n if {
 	n := topic.replication_factor
 } else := kafvet.missing(resource(topic), "replication_factor")
 
 # METADATA
-# description: Whether nothing is missing from a section, so that its totals can be trusted.
-whole(section) if not section in {gap.section | some gap in input.gaps}
+# description: Whether a section has no gaps, so that its totals can be trusted.
+is_complete(section) if not section in {gap.section | some gap in input.gaps}

@@ -1,15 +1,17 @@
 package kafvet.lib
 
 # METADATA
-# description: The node or the topic whose file has one of input.lines, else the cluster, as a finding's resource.
-node_of(line) := {"kind": "topic", "name": line.topic} if {
+# description: |
+#   The topic or node that one of input.lines belongs to, as a finding's resource. A default that kafvet's config states
+#   belongs to the cluster.
+line_resource(line) := {"kind": "topic", "name": line.topic} if {
 	line.topic
 } else := cluster if {
 	is_stated_default(line)
 } else := {"kind": "node", "name": line.node}
 
 # METADATA
-# description: Whether one of input.lines is a default that kafvet's config states, and so no node's or topic's.
+# description: Whether one of input.lines is a default that kafvet's config states, and so has no node or topic.
 is_stated_default(line) if {
 	line.problem == "drifted"
 	not line.topic
@@ -17,15 +19,15 @@ is_stated_default(line) if {
 }
 
 # METADATA
-# description: The part of a finding that places it at one of input.lines.
+# description: A finding's resource, location and key for one of input.lines.
 at_line(line) := {
-	"resource": node_of(line),
+	"resource": line_resource(line),
 	"location": {"file": line.file, "line": line.line},
 	"key": object.get(line, "key", ""),
 }
 
 # METADATA
-# description: The part of a finding that places it at a waiver.
+# description: A finding's resource, location and key for a waiver.
 at_waiver(waiver) := {
 	"resource": {"kind": "file", "name": waiver.file},
 	"location": {"file": waiver.file, "line": waiver.line},
@@ -33,27 +35,27 @@ at_waiver(waiver) := {
 }
 
 # METADATA
-# description: A line as KEY=VALUE, or only its key where the value is not kept.
-assignment(line) := sprintf("%s=%s", [line.key, text(line.value)]) if {
+# description: A line as KEY=VALUE, or only its key if the document does not hold the value.
+key_value(line) := sprintf("%s=%s", [line.key, text(line.value)]) if {
 	"value" in object.keys(line)
 } else := line.key
 
 # METADATA
-# description: What outranks a line, in words.
-winner(line) := sprintf("the cluster default %s", [assignment(line.winner)]) if {
+# description: The setting that outranks a line, as text.
+winner_text(line) := sprintf("the cluster default %s", [key_value(line.winner)]) if {
 	line.winner.source == "dynamic-default"
-} else := sprintf("the dynamic value %s", [assignment(line.winner)]) if {
+} else := sprintf("the dynamic value %s", [key_value(line.winner)]) if {
 	line.winner.source == "dynamic-broker"
-} else := assignment(line.winner)
+} else := key_value(line.winner)
 
 # METADATA
 # description: The fix for a line that is outranked.
-reconcile(line) := "keep one of the two lines" if {
+outranked_fix(line) := "keep one of the two lines" if {
 	line.winner.source == "file"
 } else := "correct the file, or change the dynamic value with kafka-configs.sh"
 
 # METADATA
-# description: The part of a finding that places it where a file declares a topic's "replicas" or "partitions".
+# description: A finding's location for the line that declares a topic's "replicas" or "partitions", or {}.
 at_count(topic, which) := {"location": topic.declared[which]} if {
 	topic.declared[which]
 } else := {}

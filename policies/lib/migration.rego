@@ -18,7 +18,7 @@ migrating_controllers := [node | some node in _kraft_controllers; node.config[mi
 
 _finalized_controllers := [node | some node in _kraft_controllers; node.config[migration_key] == false]
 
-# Files of both modes may be only alternatives, unless one of them tells of a migration.
+# Files for both modes may be just alternatives, so they count as a migration only if one turns migration mode on.
 _migration_started if count(migrating_controllers) + count(_migrating_brokers) > 0
 
 _migration_started if {
@@ -29,12 +29,12 @@ _migration_started if {
 }
 
 # METADATA
-# description: A finding for each node whose phase of a migration cannot work with that of the others.
+# description: A finding for each node whose migration phase is incompatible with that of the other nodes.
 # scope: document
 migration_conflicts contains finding if {
 	_migration_started
 	_kraft_brokers != []
-	moved := _listed(_kraft_brokers)
+	moved := _name_list(_kraft_brokers)
 	some node in _unprepared_brokers
 	finding := {
 		"resource": resource(node),
@@ -59,7 +59,7 @@ migration_conflicts contains finding if {
 		"key": migration_key,
 		"message": concat(" ", [
 			sprintf("A controller is not in migration mode, and ZooKeeper still has brokers (%s).", [
-				_listed(_zookeeper_brokers),
+				_name_list(_zookeeper_brokers),
 			]),
 			"It refuses them and, if it leads the quorum during a migration, ends that for good.",
 		]),
@@ -69,7 +69,7 @@ migration_conflicts contains finding if {
 	}
 }
 
-# One ensemble has many addresses, so only the paths can be compared.
+# A ZooKeeper ensemble has many addresses, so only the chroots can be compared.
 migration_conflicts contains finding if {
 	chroots := {_chroot(broker) | some broker in _zookeeper_brokers}
 	count(chroots) > 0
@@ -87,7 +87,7 @@ migration_conflicts contains finding if {
 
 _chroot(node) := concat("", ["/", trim(regex.replace(node.config["zookeeper.connect"], `^[^/]*`, ""), "/")])
 
-_listed(nodes) := node_list([node.name | some node in nodes])
+_name_list(nodes) := node_list([node.name | some node in nodes])
 
 _migration_settings := sprintf("%s=true, and the controllers' addresses and listener", [migration_key])
 
@@ -119,7 +119,7 @@ _phase_on_zookeeper := {
 	"phase": "preparing",
 	"summary": "The migration has not begun: it waits until every broker is in migration mode.",
 	"next_step": sprintf("With the controllers running in migration mode, restart %s, one at a time, with %s.", [
-		_listed(_unprepared_brokers), _migration_settings,
+		_name_list(_unprepared_brokers), _migration_settings,
 	]),
 } if {
 	_unprepared_brokers != []
@@ -128,7 +128,7 @@ _phase_on_zookeeper := {
 	"summary": sprintf("The KRaft controllers are in charge, and ZooKeeper still has %s.", [
 		counted(count(_zookeeper_brokers), "broker"),
 	]),
-	"next_step": sprintf("Restart %s in KRaft mode, %s", [_listed(_zookeeper_brokers), _kraft_mode_settings]),
+	"next_step": sprintf("Restart %s in KRaft mode, %s", [_name_list(_zookeeper_brokers), _kraft_mode_settings]),
 } if {
 	_kraft_brokers != []
 	_controllers_can_be_in_charge
@@ -162,7 +162,7 @@ _phase_on_kraft := _phase_unknown if {
 } else := {
 	"phase": "finalizing",
 	"summary": "Every broker runs in KRaft mode, and only some controllers have left migration mode.",
-	"next_step": sprintf("Restart %s, one at a time, without the zookeeper.* keys.", [_listed(migrating_controllers)]),
+	"next_step": sprintf("Restart %s, one at a time, without the zookeeper.* keys.", [_name_list(migrating_controllers)]),
 } if {
 	_finalized_controllers != []
 } else := {

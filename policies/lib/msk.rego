@@ -2,7 +2,7 @@ package kafvet.lib
 
 # METADATA
 # description: |
-#   Whether the cluster is on MSK with two brokers, where nothing can have three replicas. A min ISR of 2 would there
+#   Whether the cluster is on MSK with two brokers. No topic there can have three replicas, and a min ISR of 2 would
 #   stop writes each time that MSK restarts a broker.
 two_broker_msk if {
 	input.kafka.platform == "msk"
@@ -10,18 +10,18 @@ two_broker_msk if {
 }
 
 # METADATA
-# description: The fix for what two brokers on MSK cannot give.
-more_msk_brokers := "add brokers first, or move to a cluster in three zones: two brokers can give no more"
+# description: The fix for a requirement that two brokers on MSK cannot meet.
+add_brokers_fix := "add brokers first, or move to a cluster in three zones: two brokers can give no more"
 
 # METADATA
 # description: |
-#   The fields of a finding whose setting should have a value, given the setting's origin. On two MSK brokers the fix is
-#   more brokers, and MSK's own default is only a warning.
+#   The fields of a finding that asks to raise a setting to a value. On MSK with two brokers the fix is to add brokers
+#   instead, and the finding is only a warning if the setting's origin is MSK's own default.
 raise_to(value, origin) := {"want": value} if {
 	not two_broker_msk
-} else := object.union({"fix": more_msk_brokers}, _leniency(origin))
+} else := object.union({"fix": add_brokers_fix}, _warning_if_default(origin))
 
-_leniency(origin) := {"severity": "warning"} if {
+_warning_if_default(origin) := {"severity": "warning"} if {
 	origin.source == "default"
 } else := {}
 

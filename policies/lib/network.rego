@@ -1,8 +1,8 @@
 package kafvet.lib
 
 # METADATA
-# description: The nodes whose own config holds their addresses. A platform writes those of the others.
-addressed_nodes := [node |
+# description: The nodes whose own config holds their addresses. For the other nodes, a platform generates them.
+nodes_with_addresses := [node |
 	not run_by_provider
 	not input.kafka.platform == "strimzi"
 	some node in input.nodes
@@ -22,11 +22,13 @@ endpoints(value) := [{"name": upper(parts[1]), "host": lower(parts[2]), "port": 
 ]
 
 # METADATA
-# description: What a node binds. Where it cannot be known it is undefined, and the rule is unknown.
+# description: |
+#   The endpoints that a node binds. If they cannot be known, the result is undefined and the rule is unknown.
 bound_endpoints(node) := endpoints(setting(node, "listeners"))
 
 # METADATA
-# description: What a node advertises. Where it cannot be known it is undefined, and the rule is unknown.
+# description: |
+#   The endpoints that a node advertises. If they cannot be known, the result is undefined and the rule is unknown.
 advertised_endpoints(node) := endpoints(value) if {
 	value := setting(node, "advertised.listeners")
 } else := [{"name": "PLAINTEXT", "host": lower(host)}] if {
@@ -45,8 +47,8 @@ _may_set(node, key) if {
 
 # METADATA
 # description: |
-#   Whose network a node is on: one of the modes of its network, or machine if it is not known to be in a container.
-#   A snapshot from before nodes had a network does not tell that of a container.
+#   A node's network mode, or "machine" if the node is not known to be in a container. It is "unknown" for a container
+#   in an older snapshot, which does not record networks.
 network_mode(node) := mode if {
 	mode := node.network.mode
 } else := "unknown" if {
@@ -54,14 +56,14 @@ network_mode(node) := mode if {
 } else := "machine"
 
 # METADATA
-# description: Whether a node is in a container, and comes from a snapshot that does not have containers' networks.
+# description: Whether a node is a container in an older snapshot, which does not record networks.
 lacks_network(node) if {
 	node.env_prefix
 	not node.network
 }
 
 # METADATA
-# description: Whether a node's localhost is that of no other node.
+# description: Whether a node has a localhost of its own, which no other node shares.
 isolated(node) if network_mode(node) in {"container", "pod"}
 
 # METADATA
@@ -72,16 +74,16 @@ own_loopback(node, host) if {
 }
 
 # METADATA
-# description: Whether two nodes cannot have the same localhost.
+# description: Whether two nodes are certain to have different localhosts.
 # scope: document
-separate(a, b) if {
+localhost_differs(a, b) if {
 	a.name != b.name
 	some node in [a, b]
 	isolated(node)
 }
 
-# A port that is bound on every interface cannot be bound again on that machine.
-separate(a, b) if {
+# Two nodes cannot bind the same port on one machine if either binds it on every interface.
+localhost_differs(a, b) if {
 	a.id != b.id
 	network_mode(a) == "machine"
 	network_mode(b) == "machine"
@@ -93,7 +95,7 @@ separate(a, b) if {
 }
 
 # METADATA
-# description: Whether a host name leads straight to a node's container, so that no port is mapped on the way.
+# description: Whether a host name resolves directly to a node's container, with no port mapping in between.
 # scope: document
 has_name(node, host) if {
 	host in node.network.names
@@ -107,7 +109,7 @@ has_name(node, host) if {
 }
 
 # METADATA
-# description: Whether a node's container can resolve a host to nothing. A name with a dot may be in DNS.
+# description: Whether a host name is certain not to resolve in a node's container. A name with a dot may be in DNS.
 unresolvable(node, host) if {
 	node.network.closed
 	regex.match(`^[a-z][\w-]*$`, host)
@@ -131,17 +133,18 @@ _is_service(host, name) if endswith(host, concat("", ["_", name]))
 
 # METADATA
 # description: Whether the host of a node's container may forward a port to it.
-forwards(node, port) if {
+forwards_port(node, port) if {
 	some published in node.network.published
 	object.get(published, "host_port", port) == port
 }
 
 # METADATA
-# description: A node's controller.listener.names. Where they cannot be known it is undefined, and the rule is unknown.
+# description: |
+#   A node's controller.listener.names. If they cannot be known, the result is undefined and the rule is unknown.
 controller_listener_names(node) := split(upper(text(setting(node, "controller.listener.names"))), ",")
 
 # METADATA
-# description: A host and a port, as a config has them.
+# description: An address as HOST:PORT, with an IPv6 host in brackets.
 host_port(address) := sprintf("[%s]:%d", [address.host, address.port]) if {
 	contains(address.host, ":")
 } else := sprintf("%s:%d", [address.host, address.port])

@@ -1,12 +1,12 @@
-# These helpers are for users' rules. A built-in rule that is shown only examples of the topics must not call them:
-# the examples are picked without regard to the keys in this file.
+# These helpers are for users' rules. A built-in rule that sees only one representative of each class of topics must not
+# call them, because the classes ignore the keys that this file reads.
 package kafvet.lib
 
 # METADATA
 # description: |
 #   True if neither age nor size ever deletes a topic's records, and false if one of them can. A topic that is only
-#   compacted counts as kept for ever, as the last record of each key is. Where the answer cannot be known it is
-#   undefined, and the rule is unknown for that topic, so compare it with == and do not negate it.
+#   compacted counts as kept for ever, because the last record of each key is. If the answer cannot be known, the result
+#   is undefined and the rule is unknown for that topic. So compare it with ==, and do not negate it.
 kept_forever(topic) if {
 	policy := _known_setting(topic, "cleanup.policy")
 	not "delete" in policy
@@ -28,13 +28,13 @@ kept_forever(topic) if {
 
 # METADATA
 # description: |
-#   True if compaction removes a topic's older records of each key, and false if not.
-#   Where that cannot be known it is undefined, and the rule is unknown for that topic.
+#   True if compaction removes a topic's older records of each key, and false if not. If that cannot be known, the
+#   result is undefined and the rule is unknown for that topic.
 compacted(topic) := "compact" in policy if policy := setting(topic, "cleanup.policy")
 
 _retention_keys := ["retention.ms", "retention.bytes"]
 
 _unlimited(limit) if limit < 0
 
-# The largest long is another common way to write it.
+# The largest long is another common way to write "unlimited".
 _unlimited(9223372036854775807)

@@ -5,8 +5,8 @@ package kafvet.lib
 run_by_provider if not object.get(input.kafka, "platform", "apache") in {"apache", "confluent", "strimzi"}
 
 # METADATA
-# description: The nodes that are the user's to secure. Strimzi and providers secure the controllers themselves.
-guarded_nodes := array.concat(brokers, [node |
+# description: The nodes that the user must secure. Strimzi and providers secure the controllers themselves.
+nodes_to_secure := array.concat(brokers, [node |
 	not run_by_provider
 	not input.kafka.platform == "strimzi"
 	some node in input.nodes
@@ -14,7 +14,7 @@ guarded_nodes := array.concat(brokers, [node |
 ])
 
 # METADATA
-# description: Whether a node's config holds the listeners that it really has. A platform writes them out of sight.
+# description: Whether a node's config shows its real listeners. A platform may generate them outside the input.
 # scope: document
 shows_listeners(node) if {
 	not run_by_provider
@@ -28,8 +28,8 @@ shows_listeners(node) if {
 
 # METADATA
 # description: |
-#   The listeners that a node's config binds, each with its name, its host and, if the map gives one, its protocol.
-#   Where they cannot be known it is undefined, and the rule is unknown.
+#   The listeners that a node's config binds, each with its name, its host and, if the map gives one, its protocol. If
+#   they cannot be known, the result is undefined and the rule is unknown.
 bound_listeners(node) := listeners if {
 	items := split(text(setting(node, "listeners")), ",")
 	protocols := listener_protocols(node)
@@ -45,15 +45,17 @@ _protocol(protocols, name) := {"protocol": protocols[name]} if {
 } else := {}
 
 # METADATA
-# description: A node's security protocols by listener name. With no map, Kafka takes the controller's for plain text.
-listener_protocols(node) := object.union(implied, {name: _last(pairs, name) | some [name, _] in pairs}) if {
+# description: |
+#   A node's security protocols by listener name. If the map is not set, Kafka treats the controller listeners as
+#   PLAINTEXT.
+listener_protocols(node) := object.union(implied, {name: _last_value(pairs, name) | some [name, _] in pairs}) if {
 	key := "listener.security.protocol.map"
 	mapping := upper(text(setting(node, key)))
 	pairs := [[trim_space(parts[0]), trim_space(parts[1])] | some item in split(mapping, ","); parts := split(item, ":")]
-	implied := {name: "PLAINTEXT" | not written(node, key); some name in controller_listeners(node)}
+	implied := {name: "PLAINTEXT" | not sets_key(node, key); some name in controller_listeners(node)}
 }
 
-_last(pairs, name) := array.reverse([pair[1] | some pair in pairs; pair[0] == name])[0]
+_last_value(pairs, name) := array.reverse([pair[1] | some pair in pairs; pair[0] == name])[0]
 
 # METADATA
 # description: The names of the listeners on which a node's controllers are reached.
@@ -62,10 +64,10 @@ controller_listeners(node) := [upper(trim_space(name)) |
 ]
 
 # METADATA
-# description: The key that settles a setting for one listener, which is its own if the node has that.
-listener_key(node, name, key) := own if {
-	own := concat(".", ["listener.name", lower(name), key])
-	node.origins[own]
+# description: The key in effect for one listener. It is listener.name.NAME.KEY if the node has that, or else KEY.
+listener_key(node, name, key) := prefixed if {
+	prefixed := concat(".", ["listener.name", lower(name), key])
+	node.origins[prefixed]
 } else := key
 
 # METADATA
@@ -74,16 +76,16 @@ loopback(host) if regex.match(`^(localhost|ip6-localhost|127(\.\d+){3}|[0:]*:0*1
 
 # METADATA
 # description: |
-#   The listeners of a node that other machines can reach. Each has a name and, where they are known, whether it has
-#   tls, whether it is anonymous, and the location that declares it.
-exposed_listeners(node) := [_exposed(node, listener) |
+#   The listeners of a node that other machines can reach. Each has a name and, if they are known, the fields tls,
+#   anonymous and location.
+exposed_listeners(node) := [_exposed_listener(node, listener) |
 	some listener in bound_listeners(node)
 	not loopback(listener.host)
 ] if {
 	shows_listeners(node)
-} else := [_declared(listener) | some listener in node.listeners]
+} else := [_declared_listener(listener) | some listener in node.listeners]
 
-_exposed(node, listener) := object.union_n([
+_exposed_listener(node, listener) := object.union_n([
 	{"name": listener.name},
 	{"tls": tls | tls := endswith(listener.protocol, "SSL")},
 	{"anonymous": anonymous | anonymous := _anonymous(node, listener)},
@@ -100,7 +102,7 @@ _anonymous(_, listener) if listener.protocol == "PLAINTEXT"
 _anonymous(node, listener) := takes_unsigned_tokens(node, listener.name) if startswith(listener.protocol, "SASL_")
 
 # METADATA
-# description: Whether a listener has OAUTHBEARER with Kafka's default validator, which believes any token.
+# description: Whether a listener has OAUTHBEARER with Kafka's default validator, which accepts unsigned tokens.
 # scope: document
 default takes_unsigned_tokens(_, _) := false
 
@@ -109,19 +111,21 @@ takes_unsigned_tokens(node, name) if {
 	not node.origins[sprintf("listener.name.%s.oauthbearer.sasl.server.callback.handler.class", [lower(name)])]
 }
 
-_declared(listener) := object.union_n([
+_declared_listener(listener) := object.union_n([
 	object.filter(listener, ["name", "tls"]),
 	{"anonymous": anonymous | anonymous := listener.authentication == "none"},
 	{"location": {"file": listener.file, "line": listener.line}},
 ])
 
 # METADATA
-# description: The reasons for which a node's exposed listeners are not all known, beside those that a setting gives.
-listener_doubts(node) := {"a listener is malformed or has no security protocol" |
-	known := [listener | some listener in bound_listeners(node); listener.protocol]
+# description: |
+#   The reasons why some of a node's exposed listeners are not known. An unknown setting is not among them, because
+#   lib.setting records that itself.
+listener_gap_reasons(node) := {"a listener is malformed or has no security protocol" |
+	with_protocol := [listener | some listener in bound_listeners(node); listener.protocol]
 	items := regex.find_n(`[^,\s][^,]*`, text(setting(node, "listeners")), -1)
 	listener_protocols(node)
-	count(known) != count(items)
+	count(with_protocol) != count(items)
 } if {
 	shows_listeners(node)
 } else := {gap.reason | some gap in input.gaps; gap.key == "network"; gap.resource == resource(node)} if {
@@ -129,14 +133,14 @@ listener_doubts(node) := {"a listener is malformed or has no security protocol" 
 } else := {"the platform writes the listeners, and the input does not show what it was told"}
 
 # METADATA
-# description: The part of a finding that places it at the line that sets a node's key, if there is one.
+# description: A finding's location for the line that sets a node's key, or {} if no file sets it.
 at_setting(node, key) := {"location": object.filter(node.origins[key], ["file", "line"])} if {
 	node.origins[key].file
 } else := {}
 
 # METADATA
-# description: Whether a running node sets a key and shows no value, as with each key that Kafka does not type.
-hides(node, key) if {
+# description: Whether a running node sets a key but hides its value, as Kafka does for keys of unknown type.
+hides_value(node, key) if {
 	not node.origins[key].source in {"file", "default"}
 	node.origins[key]
 	not key in object.keys(node.config)

@@ -6,8 +6,10 @@ package kafvet.server_logs
 import data.kafvet.lib
 
 # METADATA
-# description: The events of a kind that name their party.
-events(kind) := [object.union(_nameless, event) |
+# description: |
+#   The events of a kind, each about one party, such as a topic, a group or a principal. The event that sums up the
+#   parties over the limit is left out.
+events(kind) := [object.union(_unnamed_parties, event) |
 	some event in input.log_events
 	event.kind == kind
 	not event.others
@@ -23,23 +25,23 @@ finding(event, fields) := object.union(fields, {
 
 # METADATA
 # description: A sentence such as "3 times, from 2027-01-15 12:00:00 to 2027-01-15 12:09:30."
-how_often(event) := sprintf("About %d times, %s.", [event.count, _span(event)]) if {
+how_often(event) := sprintf("About %d times, %s.", [event.count, _time_range(event)]) if {
 	event.approximate == true
-} else := sprintf("Once, at %s.", [seconds(event.first)]) if {
+} else := sprintf("Once, at %s.", [timestamp(event.first)]) if {
 	event.count == 1
-} else := sprintf("%d times, %s.", [event.count, _span(event)])
+} else := sprintf("%d times, %s.", [event.count, _time_range(event)])
 
-_span(event) := sprintf("at %s", [seconds(event.first)]) if {
-	seconds(event.first) == seconds(event.last)
-} else := sprintf("from %s to %s", [seconds(event.first), seconds(event.last)])
+_time_range(event) := sprintf("at %s", [timestamp(event.first)]) if {
+	timestamp(event.first) == timestamp(event.last)
+} else := sprintf("from %s to %s", [timestamp(event.first), timestamp(event.last)])
 
 # METADATA
 # description: The time of a line, to the second.
-seconds(line) := split(line.time, ".")[0]
+timestamp(line) := split(line.time, ".")[0]
 
 # METADATA
-# description: The first few of a list after their noun, such as "partitions a-0, a-1, a-2, and more".
-few(noun, values) := sprintf("%s %v", [noun, values[0]]) if {
+# description: The noun and the first few values of a list, such as "partitions a-0, a-1, a-2, and more".
+first_few(noun, values) := sprintf("%s %v", [noun, values[0]]) if {
 	count(values) == 1
 } else := sprintf("%ss %s", [noun, concat(", ", array.concat(shown, more))]) if {
 	shown := [lib.text(value) | some value in array.slice(values, 0, 3)]
@@ -47,30 +49,31 @@ few(noun, values) := sprintf("%s %v", [noun, values[0]]) if {
 }
 
 # METADATA
-# description: A sentence about one of an event's lists, by a format with one %s. It is empty if there is no list.
-about(event, list, noun, format) := sprintf(format, [few(noun, event[list])]) if {
+# description: A sentence about one of an event's lists, from a format with one %s, or "" if the list is empty.
+describe_list(event, list, noun, format) := sprintf(format, [first_few(noun, event[list])]) if {
 	event[list] != []
 } else := ""
 
 # METADATA
-# description: Those of some sentences that are not empty, as one text.
-sentences(list) := concat(" ", [sentence | some sentence in list; sentence != ""])
+# description: Joins sentences with spaces, and skips the empty ones.
+join_sentences(list) := concat(" ", [sentence | some sentence in list; sentence != ""])
 
 # METADATA
-# description: The words for each of an event's causes, as one text.
-by_cause(event, words, separator) := concat(separator, [words[cause] | some cause in event.causes])
+# description: Looks up each of an event's causes in words, and joins the results.
+join_causes(event, words, separator) := concat(separator, [words[cause] | some cause in event.causes])
 
 # METADATA
-# description: The node that an event is about or else the one node that logged it; failing both, the cluster.
-node(event) := {"kind": "node", "name": lib.text(event.broker)} if {
+# description: |
+#   An event's resource. That is the node that it is about, or else the only node that logged it, or else the cluster.
+node_resource(event) := {"kind": "node", "name": lib.text(event.broker)} if {
 	is_number(event.broker)
 } else := {"kind": "node", "name": lib.text(event.nodes[0])} if {
 	count(event.nodes) == 1
 } else := lib.cluster
 
 # METADATA
-# description: Where several nodes logged an event, a sentence that names them.
-logged_by(event) := about(event, "nodes", "node", "On %s.") if {
+# description: A sentence that names the nodes that logged an event, or "" unless there are several.
+logged_by(event) := describe_list(event, "nodes", "node", "On %s.") if {
 	count(event.nodes) > 1
 } else := ""
 
@@ -81,8 +84,8 @@ root_exception(event) := sprintf("The root exception is %s.", [event.exception])
 } else := ""
 
 # METADATA
-# description: An unknown for each of some kinds that had more parties than are kept apart.
-crowded(kinds) := {{"resource": lib.cluster, "reason": reason} |
+# description: An unknown for each of these kinds of event that had too many parties to track one by one.
+too_many_parties(kinds) := {{"resource": lib.cluster, "reason": reason} |
 	some event in input.log_events
 	event.others
 	event.kind in kinds
@@ -93,12 +96,12 @@ crowded(kinds) := {{"resource": lib.cluster, "reason": reason} |
 }
 
 # METADATA
-# description: An unknown if the logs show no sign of one that Kafka keeps apart, such as "controller.log".
-unseen(name) := {{"resource": lib.cluster, "reason": gap.reason} |
+# description: An unknown if the input seems to lack one of Kafka's separate logs, such as "controller.log".
+missing_log(name) := {{"resource": lib.cluster, "reason": gap.reason} |
 	some gap in input.gaps
 	gap.resource.kind == "file"
 	gap.resource.name == name
 }
 
-# An event that lacks its party still counts.
-_nameless := {"group": "(unnamed)", "principal": "(unnamed)", "topic": "(unnamed)"}
+# An event whose party has no name still counts, under these placeholders.
+_unnamed_parties := {"group": "(unnamed)", "principal": "(unnamed)", "topic": "(unnamed)"}

@@ -2,18 +2,18 @@ package kafvet.lib
 
 # METADATA
 # description: |
-#   A sentence on what the running cluster would lose with a topic, or by a change to one of its keys.
-#   It is "" if the review has no running cluster, or that has no such topic.
+#   A sentence that says what the running cluster would lose if a topic were deleted (key is ""), or if one of its keys
+#   changed. It is "" if the review has no running cluster, or the topic does not exist there.
 at_stake(topic, key) := sprintf("At stake%s: %s.", [_on_cluster(stake), concat("; ", parts)]) if {
 	stake := input.run.stakes[topic.name]
-	parts := array.concat([_amount(stake, key)], [readers | readers := _readers(stake.groups)])
+	parts := array.concat([_data_at_stake(stake, key)], [readers | readers := _readers(stake.groups)])
 } else := ""
 
 _on_cluster(stake) := sprintf(" on cluster %s", [stake.cluster]) if {
 	stake.cluster
 } else := ""
 
-_amount(stake, key) := size(stake.bytes) if {
+_data_at_stake(stake, key) := size(stake.bytes) if {
 	key == ""
 } else := sprintf("%s of its %s", [size(stake.over_limit), size(stake.bytes)]) if {
 	key == "retention.bytes"

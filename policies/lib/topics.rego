@@ -5,8 +5,8 @@ package kafvet.lib
 
 # METADATA
 # description: |
-#   The topics whose value for a field passes some comparisons, such as {">": 0, "<": 10}.
-#   The others are == and !=. In Rego, null is less than any number.
+#   The topics whose value for a field passes every comparison, such as {">": 0, "<": 10}. The other operators are ==
+#   and !=. In Rego, null is less than any number.
 topics_where(field, comparisons) := [topic | some topic in kafvet.where(input.topics, [field], comparisons)]
 
 # METADATA
@@ -14,7 +14,7 @@ topics_where(field, comparisons) := [topic | some topic in kafvet.where(input.to
 topic_values(field) := kafvet.values(input.topics, [field])
 
 # METADATA
-# description: A list with the topic that has a name, or an empty one.
+# description: A list that holds the topic with this name, or [] if there is none.
 topics_named(name) := topics_where("name", {"==": name})
 
 # METADATA
@@ -22,7 +22,7 @@ topics_named(name) := topics_where("name", {"==": name})
 topics_with(field) := topics_except(field, null)
 
 # METADATA
-# description: The topics in which a field has another value than the given one, or none.
+# description: The topics whose value for a field is not the given one. A missing field counts as null.
 topics_except(field, usual) := topics_where(field, {"!=": usual})
 
 # METADATA

@@ -7,7 +7,7 @@ older_release(a, b) if _release_numbers(a) < _release_numbers(b)
 _release_numbers(release) := [to_number(part) | some part in regex.find_n(`\d+`, release, 2)]
 
 # METADATA
-# description: The command that raises a KRaft cluster's features to a release's, with that release's own tool.
+# description: The command that finalizes a KRaft cluster's features at a release, in that release's syntax.
 finalize_command(release) := ["kafka-features.sh", "upgrade", "--metadata", release] if {
 	older_release(release, "4.0")
 } else := ["kafka-features.sh", "upgrade", "--release-version", release]
@@ -20,14 +20,14 @@ upgrade_reaches_4 if {
 }
 
 # METADATA
-# description: Whether the cluster is on ZooKeeper, and the release of input.upgrade cannot be.
+# description: Whether the cluster is on ZooKeeper, which the target release does not support.
 upgrade_needs_kraft if {
 	input.kafka.mode == "zookeeper"
 	not older_release(input.upgrade.to, "4.0")
 }
 
 # METADATA
-# description: Whether the controllers are still in migration mode, which the release of input.upgrade lacks.
+# description: Whether the controllers are still in migration mode, which the target release does not support.
 upgrade_needs_finalized_migration if {
 	upgrade_reaches_4
 	input.kafka.mode == "kraft"
@@ -35,14 +35,14 @@ upgrade_needs_finalized_migration if {
 }
 
 # METADATA
-# description: Whether the cluster's metadata.version is older than the release of input.upgrade can read.
+# description: Whether the cluster's metadata.version is too old for the target release.
 # scope: document
 upgrade_needs_metadata_version if {
 	input.kafka.mode == "kraft"
 	input.features["metadata.version"].level < input.upgrade.min_metadata_version.level
 }
 
-# Before 3.3 there was no way to raise it.
+# Before Kafka 3.3 there was no way to raise metadata.version.
 upgrade_needs_metadata_version if {
 	upgrade_reaches_4
 	input.kafka.mode == "kraft"
@@ -50,7 +50,7 @@ upgrade_needs_metadata_version if {
 }
 
 # METADATA
-# description: The settings of input.upgrade, but for those that the move to KRaft settles.
+# description: The settings of input.upgrade, except those that the migration to KRaft will change anyway.
 upgrade_settings := [setting | some setting in input.upgrade.settings; not _settled_by_migration(setting.key)]
 
 _settled_by_migration(key) if {
@@ -78,7 +78,7 @@ upgrade_refusals := [setting |
 ]
 
 # METADATA
-# description: Whether one of those settings is a dynamic value, of one broker or of all.
+# description: Whether one of upgrade_settings is a dynamic value, of one broker or of the whole cluster.
 is_dynamic(setting) if setting.source in {"dynamic-broker", "dynamic-default"}
 
 # METADATA
@@ -143,14 +143,14 @@ _restarts_on_strimzi := [
 
 _restarts_on_zookeeper := [
 	{"text": "Where inter.broker.protocol.version is unset, set it to the release that runs now."},
-	{"text": sprintf("Restart the brokers on %s, one at a time; %s", [input.upgrade.to, _ask_the_gate])},
+	{"text": sprintf("Restart the brokers on %s, one at a time; %s", [input.upgrade.to, _gate_hint])},
 ]
 
 _restarts_on_kraft := [{"text": sprintf("Restart the nodes on %s, one at a time, the controllers first; %s", [
-	input.upgrade.to, _ask_the_gate,
+	input.upgrade.to, _gate_hint,
 ])}]
 
-_ask_the_gate := "kafvet gate says when each may stop."
+_gate_hint := "kafvet gate says when each may stop."
 
 _stays_on_zookeeper if {
 	input.kafka.mode == "zookeeper"
@@ -198,14 +198,14 @@ _nothing_to_finalize if {
 }
 
 # METADATA
-# description: Whether raising the features to a release's would turn eligible leader replicas on.
+# description: Whether finalizing the features at a release would turn on eligible leader replicas (ELR).
 finalizing_turns_on_elr(release) if {
 	not older_release(release, "4.1")
 	not input.kafka.elr
 }
 
 # METADATA
-# description: The step that keeps the brokers' min ISR in force when that happens.
+# description: The step that keeps the brokers' min ISR in force when finalizing turns on ELR.
 min_isr_before_finalizing := concat(" ", [
 	"See that min-isr-upgrade passes:",
 	"once the upgrade is final, the controller's min.insync.replicas replaces the brokers'.",

@@ -8,7 +8,7 @@ counted(n, noun) := sprintf("1 %s", [noun]) if {
 
 # METADATA
 # description: A sentence that names the first few of a topic's partitions.
-partitions(topic, ids) := sprintf("Partition %d (1 of %d).", [ids[0], topic.partition_count]) if {
+partitions_detail(topic, ids) := sprintf("Partition %d (1 of %d).", [ids[0], topic.partition_count]) if {
 	count(ids) == 1
 } else := sprintf("Partitions %s (%d of %d).", [_first_few(ids), count(ids), topic.partition_count])
 
@@ -17,7 +17,7 @@ _first_few(ids) := concat(", ", [format_int(id, 10) | some id in ids]) if {
 } else := concat(", ", array.concat([format_int(id, 10) | some id in array.slice(ids, 0, 5)], ["..."]))
 
 # METADATA
-# description: A setting's value as it would stand in a file.
+# description: A setting's value as a properties file would spell it.
 text(value) := concat(",", value) if {
 	is_array(value)
 } else := sprintf("%v", [value])
@@ -40,7 +40,7 @@ controller_names := sprintf("the controller (%s)", [node_list([node.name | some 
 }
 
 # METADATA
-# description: What it costs to keep data on so few replicas.
+# description: The end of a sentence that states the risk of having only n replicas.
 cost_of_replicas(n) := "one lost disk loses it." if {
 	n == 1
 } else := "with one broker down, writes stop or rest on a single disk." if {
@@ -49,32 +49,32 @@ cost_of_replicas(n) := "one lost disk loses it." if {
 
 # METADATA
 # description: The fix for a topic with too few replicas.
-add_replicas(n) := more_msk_brokers if {
+add_replicas_fix(n) := add_brokers_fix if {
 	two_broker_msk
 	n > 2
 } else := sprintf("raise it to %d replicas with kafvet plan replicas", [n])
 
 # METADATA
-# description: The same for a topic that a file declares, given how many replicas it has.
-declare_replicas(has, n) := sprintf("declare %d replicas, and reassign the topic if it exists", [n]) if {
+# description: The fix for a topic that a file declares with too few replicas.
+declare_replicas_fix(current, n) := sprintf("declare %d replicas, and reassign the topic if it exists", [n]) if {
 	not two_broker_msk
 } else := "declare 2 replicas, and reassign the topic if it exists; for more, add brokers first" if {
-	has == 1
-} else := more_msk_brokers
+	current == 1
+} else := add_brokers_fix
 
 # METADATA
-# description: The fix that gives a topic more replicas, wherever it comes from.
-raise_replicas(topic, n) := _reassign_first(topic.replication_factor, n) if {
+# description: The fix that gives a topic n replicas. It depends on whether, and how, a file declares the topic.
+raise_replicas_fix(topic, n) := _reassign_first(topic.replication_factor, n) if {
 	topic.declared.fixed_replicas
-} else := declare_replicas(topic.replication_factor, n) if {
+} else := declare_replicas_fix(topic.replication_factor, n) if {
 	topic.declared
-} else := add_replicas(n)
+} else := add_replicas_fix(n)
 
-_reassign_first(has, n) := _reassign_then_declare(n) if {
+_reassign_first(current, n) := _reassign_then_declare(n) if {
 	not two_broker_msk
 } else := concat("; ", [_reassign_then_declare(2), "for more, add brokers first"]) if {
-	has == 1
-} else := more_msk_brokers
+	current == 1
+} else := add_brokers_fix
 
 _reassign_then_declare(n) := concat(", ", [
 	sprintf("declare %d replicas only after reassigning the topic", [n]),
@@ -86,7 +86,7 @@ _reassign_then_declare(n) := concat(", ", [
 preferred_election := ["kafka-leader-election.sh", "--election-type", "PREFERRED", "--all-topic-partitions"]
 
 # METADATA
-# description: A number of bytes in the largest unit that it fills, such as "1.5 GiB".
+# description: Bytes as text, in the largest unit that gives at least 1, such as "1.5 GiB".
 size(bytes) := counted(bytes, "byte") if {
 	bytes < 1024
 } else := sprintf("%v %s", [round((bytes * 10) / unit) / 10, name]) if {

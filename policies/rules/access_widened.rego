@@ -55,53 +55,53 @@ unknown contains item if {
 # ACLs.
 
 acl_findings contains finding if {
-	not acls_unseen
-	not was_open
+	not earlier_acls_unknown
+	not had_no_authorizer
 	some grant, operations in granted
 	finding := acl_finding(grant, operations, "The change lets a principal do what it could not.", "It now has")
 }
 
 acl_findings contains finding if {
-	some grant, operations in undenied
+	some grant, operations in lifted_denials
 	finding := acl_finding(grant, operations, "The change removes a DENY.", "It is no longer denied")
 }
 
 acl_findings contains finding if {
 	open_without_acls
-	some acl in patterns_of(removed)
+	some acl in patterns_of(removed_acls)
 	not deleted_topic(acl)
 	not has_acl(acl)
 	finding := {
 		"resource": lib.cluster,
-		"message": sprintf("The change removes a resource's last ACL, and %s then opens it to all.", [everyone]),
+		"message": sprintf("The change removes a resource's last ACL, and %s then opens it to all.", [everyone_key]),
 		"detail": sprintf("It is %s.", [lib.acl_target(object.union(acl, {"host": "*"}))]),
 	}
 }
 
 acl_unknown contains {"resource": lib.cluster, "reason": "the earlier input does not have the cluster's ACLs"} if {
 	input.acls[0]
-	acls_unseen
+	earlier_acls_unknown
 }
 
 acl_unknown contains {"resource": lib.cluster, "reason": "the later input does not have the cluster's ACLs"} if {
 	earlier.acls[0]
 	lib.live
-	lib.whole("acls")
+	lib.is_complete("acls")
 	not "acls" in input.observed
 	not input.kafka.no_authorizer
 }
 
-was_open if earlier.kafka.no_authorizer
+had_no_authorizer if earlier.kafka.no_authorizer
 
-was_open if {
+had_no_authorizer if {
 	not lib.run_by_provider
 	earlier.nodes[0]
 	every node in earlier.nodes {
-		node.config[class] == ""
+		node.config[class_key] == ""
 	}
 }
 
-acls_unseen if {
+earlier_acls_unknown if {
 	lib.was_live
 	not "acls" in earlier.observed
 	not earlier.kafka.no_authorizer
@@ -135,24 +135,24 @@ was_allowed(acl) if {
 	lib.acl_covers(old, acl)
 }
 
-removed := earlier_acls - acls if shows_removals
+removed_acls := earlier_acls - acls if shows_removals
 
-undenied[object.remove(acl, ["operation"])] contains acl.operation if {
-	some acl in removed
+lifted_denials[object.remove(acl, ["operation"])] contains acl.operation if {
+	some acl in removed_acls
 	acl.permission == "DENY"
 	not lib.acl_denied(acl)
 }
 
-# Files need not declare all that a running cluster has.
+# Files need not declare every ACL of a running cluster, so an ACL that is missing from them may not have been removed.
 shows_removals if {
-	lib.whole("acls")
+	lib.is_complete("acls")
 	not lib.cluster_removed
 	not lib.was_live
 	not lib.live
 }
 
 shows_removals if {
-	lib.whole("acls")
+	lib.is_complete("acls")
 	"acls" in input.observed
 	lib.live
 }
@@ -180,7 +180,7 @@ has_acl(pattern) if {
 
 open_without_acls if {
 	some node in input.nodes
-	node.config[everyone] == true
+	node.config[everyone_key] == true
 }
 
 declarations := declarations_of(array.concat(object.get(input, "acls", []), object.get(earlier, "acls", [])))
@@ -192,8 +192,8 @@ declarations_of(list) := {object.remove(acl, ["declared"]): acl.declared |
 
 unchanged := acls & earlier_acls
 
-# One finding tells of all the operations on one resource.
-acl_finding(grant, operations, message, lead) := object.union(lib.at(declared), {
+# One finding covers all the operations on one resource.
+acl_finding(grant, operations, message, lead) := object.union(lib.at_declaration(declared), {
 	"resource": principal(grant.principal),
 	"message": message,
 	"detail": sprintf("%s %s on %s.", [lead, concat(", ", operations), lib.acl_target(grant)]),
@@ -203,32 +203,32 @@ acl_finding(grant, operations, message, lead) := object.union(lib.at(declared), 
 
 # The authorizer.
 
-class := "authorizer.class.name"
+class_key := "authorizer.class.name"
 
-everyone := "allow.everyone.if.no.acl.found"
+everyone_key := "allow.everyone.if.no.acl.found"
 
-no_authorizer := "The change removes the authorizer: any client may do anything."
+no_authorizer_message := "The change removes the authorizer: any client may do anything."
 
-authorizer_findings contains {"resource": lib.resource(node), "message": no_authorizer, "key": class} if {
-	some node in unguarded
+authorizer_findings contains {"resource": lib.resource(node), "message": no_authorizer_message, "key": class_key} if {
+	some node in lost_authorizer
 }
 
-authorizer_findings contains {"resource": lib.cluster, "message": no_authorizer} if {
+authorizer_findings contains {"resource": lib.cluster, "message": no_authorizer_message} if {
 	input.kafka.no_authorizer
 	lib.was_live
 	"acls" in earlier.observed
 	not earlier.kafka.no_authorizer
-	unguarded == []
+	lost_authorizer == []
 }
 
 authorizer_findings contains finding if {
-	some [old, node] in guarded_pairs
-	node.config[everyone] == true
-	known(old, everyone, false) == false
+	some [old, node] in authorizer_pairs
+	node.config[everyone_key] == true
+	value_or_unset(old, everyone_key, false) == false
 	finding := {
 		"resource": lib.resource(node),
 		"message": "The change opens each resource that has no ACL to every client.",
-		"key": everyone,
+		"key": everyone_key,
 	}
 }
 
@@ -240,53 +240,54 @@ authorizer_findings contains object.union(finding, lib.at_setting(node, "super.u
 
 authorizer_unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	reason := "the change replaces the authorizer, and kafvet does not know what the new one allows"
-	some [old, node] in guarded_pairs
-	node.config[class] != old.config[class]
-	not node.config[class] in {"", "org.apache.kafka.metadata.authorizer.StandardAuthorizer"}
+	some [old, node] in authorizer_pairs
+	node.config[class_key] != old.config[class_key]
+	not node.config[class_key] in {"", "org.apache.kafka.metadata.authorizer.StandardAuthorizer"}
 }
 
 authorizer_unknown contains {"resource": lib.resource(node), "reason": reason} if {
-	some [old, node] in guarded_pairs
-	some key in [everyone, "super.users"]
-	lib.written(node, key)
+	some [old, node] in authorizer_pairs
+	some key in [everyone_key, "super.users"]
+	lib.sets_key(node, key)
 	not key in object.keys(node.config)
-	known(old, key, "") != null
+	value_or_unset(old, key, "") != null
 	reason := sprintf("the change sets %s to a value that the input does not show", [key])
 }
 
 node_pairs contains [lib.earlier_node(node), node] if {
-	some node in lib.guarded_nodes
+	some node in lib.nodes_to_secure
 	object.get(node, "state", "up") == "up"
 }
 
-guarded_pairs contains [old, node] if {
+authorizer_pairs contains [old, node] if {
 	some [old, node] in node_pairs
-	not old.config[class] == ""
+	not old.config[class_key] == ""
 }
 
-guarded_pairs contains pair if {
+authorizer_pairs contains pair if {
 	lib.run_by_provider
 	some pair in node_pairs
 }
 
-unguarded := [node |
+lost_authorizer := [node |
 	not lib.run_by_provider
 	some [old, node] in node_pairs
-	old.config[class] != ""
-	lib.setting(node, class) == ""
+	old.config[class_key] != ""
+	lib.setting(node, class_key) == ""
 ]
 
-# A node's value for a key that has no default of Kafka's. It is undefined if the key is set to something unknown.
-known(node, key, unset) := value if {
+# A node's value for a key that has no default in Kafka, or fallback if the key is not set. It is undefined if the value
+# is unknown.
+value_or_unset(node, key, fallback) := value if {
 	value := node.config[key]
-} else := unset if {
-	not lib.written(node, key)
-	not lib.resource(node) in lib.earlier_partial
+} else := fallback if {
+	not lib.sets_key(node, key)
+	not lib.resource(node) in lib.partly_declared_before
 }
 
 new_super_users[name] contains node if {
-	some [old, node] in guarded_pairs
-	some name in (lib.super_users(node.config["super.users"]) - lib.super_users(known(old, "super.users", "")))
+	some [old, node] in authorizer_pairs
+	some name in (lib.super_users(node.config["super.users"]) - lib.super_users(value_or_unset(old, "super.users", "")))
 }
 
 # Listeners.
@@ -294,18 +295,18 @@ new_super_users[name] contains node if {
 listener_findings contains object.union(finding, object.filter(listener, ["location"])) if {
 	some [old, node] in node_pairs
 	shows_listeners(old)
-	[before, doubts] := earlier_listeners(old)
+	[before, gap_reasons] := earlier_listeners(old)
 	some listener in lib.exposed_listeners(node)
-	some lack in lacks(listener)
-	is_new(lack, listener, before, doubts)
+	some safeguard in missing_safeguards(listener)
+	newly_missing(safeguard, listener, before, gap_reasons)
 	finding := {
 		"resource": lib.resource(node),
-		"message": sprintf("The change opens a listener with no %s.", [lack]),
+		"message": sprintf("The change opens a listener with no %s.", [safeguard]),
 		"detail": sprintf("It is %s.", [listener.name]),
 	}
 }
 
-listener_findings contains object.union(finding, lib.at(listener)) if {
+listener_findings contains object.union(finding, lib.at_declaration(listener)) if {
 	some [old, node] in node_pairs
 	some listener in node.listeners
 	old.listeners
@@ -317,31 +318,31 @@ listener_findings contains object.union(finding, lib.at(listener)) if {
 	}
 }
 
-# The library reads a node's listeners in the light of its own document.
+# The library's helpers read input, so they must see the earlier document to judge an earlier node.
 earlier_listeners(old) := both if {
 	# regal ignore:with-outside-test-context
-	both := [lib.exposed_listeners(old), lib.listener_doubts(old)] with input as earlier
+	both := [lib.exposed_listeners(old), lib.listener_gap_reasons(old)] with input as earlier
 }
 
 shows_listeners(node) if node.listeners
 
 shows_listeners(node) if node.config.listeners
 
-lacks(listener) := {"TLS" | listener.tls == false} | {"authentication" | listener.anonymous}
+missing_safeguards(listener) := {"TLS" | listener.tls == false} | {"authentication" | listener.anonymous}
 
-# A listener with a new name adds nothing if another had the same lack.
-is_new(lack, listener, before, doubts) if {
+# A listener with a new name does not widen access if an earlier listener lacked the same safeguard.
+newly_missing(safeguard, listener, before, gap_reasons) if {
 	some old in before
 	old.name == listener.name
-	has(old, lack)
+	has_safeguard(old, safeguard)
 } else if {
-	count(doubts) == 0
+	count(gap_reasons) == 0
 	not listener.name in lib.names(before)
 	every old in before {
-		has(old, lack)
+		has_safeguard(old, safeguard)
 	}
 }
 
-has(listener, "TLS") if listener.tls
+has_safeguard(listener, "TLS") if listener.tls
 
-has(listener, "authentication") if listener.anonymous == false
+has_safeguard(listener, "authentication") if listener.anonymous == false

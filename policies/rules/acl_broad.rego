@@ -29,9 +29,15 @@ package kafvet.rules.acl_broad
 
 import data.kafvet.lib
 
-words := {"ALL": "All", "WRITE": "Write", "ALTER": "Alter", "ALTER_CONFIGS": "AlterConfigs", "DELETE": "Delete"}
+operation_names := {
+	"ALL": "All",
+	"WRITE": "Write",
+	"ALTER": "Alter",
+	"ALTER_CONFIGS": "AlterConfigs",
+	"DELETE": "Delete",
+}
 
-# acl-wildcard judges the first two.
+# User:* and User:ANONYMOUS are left to acl-wildcard.
 exempt := union({
 	{"User:*", "User:ANONYMOUS"},
 	{name | some name in lib.params.admins},
@@ -40,7 +46,7 @@ exempt := union({
 
 findings contains object.union(finding, declared_at(acls)) if {
 	some principal, acls in broad_acls
-	rights := {sprintf("%s on %s", [words[acl.operation], lib.acl_target(acl)]) | some acl in acls}
+	rights := {sprintf("%s on %s", [operation_names[acl.operation], lib.acl_target(acl)]) | some acl in acls}
 	finding := {
 		"resource": {"kind": "principal", "name": principal},
 		"message": "A principal that is no known super user may do everything, or change every topic.",
@@ -61,7 +67,7 @@ is_broad(acl) if [acl.resource_type, acl.operation] == ["CLUSTER", "ALL"]
 
 is_broad(acl) if {
 	[acl.resource_type, acl.pattern_type, acl.resource_name] == ["TOPIC", "LITERAL", "*"]
-	words[acl.operation]
+	operation_names[acl.operation]
 }
 
 declared_at(acls) := {"location": line} if {

@@ -26,19 +26,19 @@ package kafvet.rules.acl_wildcard
 
 import data.kafvet.lib
 
-findings contains object.union(finding, remedy(grant, words)) if {
+findings contains object.union(finding, remedy(grant, names)) if {
 	some grant, operations in grants
-	words := [word | some operation, word in types[grant.resource_type].words; operation in operations]
+	names := [name | some operation, name in resource_types[grant.resource_type].words; operation in operations]
 	finding := {
 		"resource": resource(grant),
 		"message": "An ACL lets clients that it does not name write, alter or delete.",
-		"detail": sprintf("%s has %s on %s.", [grant.principal, concat(", ", words), lib.acl_target(grant)]),
-		"measure": reach(grant, words),
+		"detail": sprintf("%s has %s on %s.", [grant.principal, concat(", ", names), lib.acl_target(grant)]),
+		"measure": operation_count(grant, names),
 	}
 }
 
-# The operations that change something, by type of resource, in the words of kafka-acls.sh.
-types := {
+# The operations that change something, by resource type, as kafka-acls.sh spells them.
+resource_types := {
 	"TOPIC": {"flag": "--topic", "words": {
 		"ALL": "All", "WRITE": "Write", "CREATE": "Create", "DELETE": "Delete",
 		"ALTER": "Alter", "ALTER_CONFIGS": "AlterConfigs",
@@ -62,7 +62,7 @@ grants[object.remove(acl, ["operation"])] contains acl.operation if {
 	some acl in input.acls
 	acl.principal in lib.params.principals
 	acl.permission == "ALLOW"
-	types[acl.resource_type].words[acl.operation]
+	resource_types[acl.resource_type].words[acl.operation]
 	not lib.acl_denied(acl)
 }
 
@@ -70,7 +70,7 @@ resource(grant) := {"kind": lower(grant.resource_type), "name": lib.acl_pattern(
 	grant.resource_type in {"TOPIC", "GROUP"}
 } else := lib.cluster
 
-remedy(grant, words) := {
+remedy(grant, names) := {
 	"location": grant.declared,
 	"fix": "name the principals that need the right, in the place of this one",
 } if {
@@ -79,15 +79,18 @@ remedy(grant, words) := {
 	"fix": "grant the right to the principals that need it, then:",
 	"command": array.flatten([
 		["kafka-acls.sh", "--remove", "--force", "--allow-principal", grant.principal, "--allow-host", grant.host],
-		array.flatten([["--operation", word] | some word in words]),
-		selector(grant),
+		array.flatten([["--operation", name] | some name in names]),
+		resource_flags(grant),
 	]),
 }
 
-selector(grant) := ["--cluster"] if {
+resource_flags(grant) := ["--cluster"] if {
 	grant.resource_type == "CLUSTER"
-} else := [types[grant.resource_type].flag, grant.resource_name, "--resource-pattern-type", lower(grant.pattern_type)]
+} else := [
+	resource_types[grant.resource_type].flag, grant.resource_name,
+	"--resource-pattern-type", lower(grant.pattern_type),
+]
 
-reach(grant, words) := count(types[grant.resource_type].words) if {
-	"All" in words
-} else := count(words)
+operation_count(grant, names) := count(resource_types[grant.resource_type].words) if {
+	"All" in names
+} else := count(names)

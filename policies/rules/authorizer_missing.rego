@@ -27,40 +27,40 @@ package kafvet.rules.authorizer_missing
 
 import data.kafvet.lib
 
-class := "authorizer.class.name"
+class_key := "authorizer.class.name"
 
-everyone := "allow.everyone.if.no.acl.found"
+everyone_key := "allow.everyone.if.no.acl.found"
 
-unguarded_message := "There is no authorizer: any client may do anything."
+no_authorizer_message := "There is no authorizer: any client may do anything."
 
-findings contains object.union(finding, turn_on(node)) if {
-	some node in unguarded
-	finding := {"resource": lib.resource(node), "message": unguarded_message, "key": class}
+findings contains object.union(finding, authorizer_fix(node)) if {
+	some node in without_authorizer
+	finding := {"resource": lib.resource(node), "message": no_authorizer_message, "key": class_key}
 }
 
-findings contains {"resource": lib.cluster, "message": unguarded_message} if {
+findings contains {"resource": lib.cluster, "message": no_authorizer_message} if {
 	input.kafka.no_authorizer
 	not lib.run_by_provider
-	unguarded == []
+	without_authorizer == []
 }
 
 findings contains finding if {
-	some node in guarded
-	not lib.hides(node, everyone)
-	lib.setting(node, everyone) == true
+	some node in may_have_authorizer
+	not lib.hides_value(node, everyone_key)
+	lib.setting(node, everyone_key) == true
 	acls_apply(node)
 	finding := {
 		"resource": lib.resource(node),
 		"message": "A resource with no ACL is open to every client.",
-		"key": everyone,
-		"fix": sprintf("write the clients' ACLs, then set %s=false%s", [everyone, place]),
+		"key": everyone_key,
+		"fix": sprintf("write the clients' ACLs, then set %s=false%s", [everyone_key, place]),
 	}
 }
 
 findings contains finding if {
-	some node in guarded
-	lets_in_strangers(node)
-	not lib.hides(node, "super.users")
+	some node in may_have_authorizer
+	allows_anonymous(node)
+	not lib.hides_value(node, "super.users")
 	some user in split(lib.text(lib.setting(node, "super.users")), ";")
 	trim_space(user) == "User:ANONYMOUS"
 	finding := object.union(lib.at_setting(node, "super.users"), {
@@ -72,36 +72,44 @@ findings contains finding if {
 
 unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	lib.run_by_provider
-	some node in lib.guarded_nodes
-	some reason in lib.listener_doubts(node)
-	not node.origins[everyone].source == "file"
+	some node in lib.nodes_to_secure
+	some reason in lib.listener_gap_reasons(node)
+	not node.origins[everyone_key].source == "file"
 }
 
-unknown contains hidden(node, everyone) if {
-	some node in guarded
-	lib.hides(node, everyone)
+unknown contains hidden_value(node, everyone_key) if {
+	some node in may_have_authorizer
+	lib.hides_value(node, everyone_key)
 }
 
-unknown contains hidden(node, "super.users") if {
-	some node in guarded
-	lets_in_strangers(node)
-	lib.hides(node, "super.users")
+unknown contains hidden_value(node, "super.users") if {
+	some node in may_have_authorizer
+	allows_anonymous(node)
+	lib.hides_value(node, "super.users")
 }
 
-nothing_to_judge := "the inputs have no node that is the user's to secure" if lib.guarded_nodes == []
+nothing_to_judge := "the inputs have no node that is the user's to secure" if lib.nodes_to_secure == []
 
-hidden(node, key) := {
+hidden_value(node, key) := {
 	"resource": lib.resource(node),
 	"reason": sprintf("%s is set, and a running node hides its value; add the node's file", [key]),
 }
 
-unguarded := [node | not lib.run_by_provider; some node in lib.guarded_nodes; lib.setting(node, class) == ""]
+without_authorizer := [node |
+	not lib.run_by_provider
+	some node in lib.nodes_to_secure
+	lib.setting(node, class_key) == ""
+]
 
-unguarded_names := lib.names(unguarded)
+names_without_authorizer := lib.names(without_authorizer)
 
-guarded := [node | not input.kafka.no_authorizer; some node in lib.guarded_nodes; not node.name in unguarded_names]
+may_have_authorizer := [node |
+	not input.kafka.no_authorizer
+	some node in lib.nodes_to_secure
+	not node.name in names_without_authorizer
+]
 
-lets_in_strangers(node) if {
+allows_anonymous(node) if {
 	not lib.run_by_provider
 	some listener in lib.exposed_listeners(node)
 	listener.anonymous
@@ -114,17 +122,17 @@ acls_apply(node) if {
 	not listener.authentication in {"iam", "internal"}
 }
 
-# Where the ways in are not known, a line that opens the cluster is taken at its word.
+# If the listeners are not all known, assume that the file's allow.everyone.if.no.acl.found takes effect.
 acls_apply(node) if {
-	node.origins[everyone].source == "file"
-	count(lib.listener_doubts(node)) > 0
+	node.origins[everyone_key].source == "file"
+	count(lib.listener_gap_reasons(node)) > 0
 }
 
 default place := ""
 
 place := " in the server_properties of the cluster's aws_msk_configuration" if input.kafka.platform == "msk"
 
-turn_on(node) := {"fix": "set spec.kafka.authorization to {type: simple}, and give each KafkaUser its acls"} if {
+authorizer_fix(node) := {"fix": "set spec.kafka.authorization to {type: simple}, and give each KafkaUser its acls"} if {
 	input.kafka.platform == "strimzi"
 } else := {"fix": "plan the ACLs and the superUsers, then set spec.authorization to {type: simple}"} if {
 	input.kafka.platform == "confluent"

@@ -25,7 +25,7 @@ findings contains finding if {
 	some node in lib.brokers
 	lib.setting(node, key) == true
 	finding := {
-		"resource": lib.holder(node, key),
+		"resource": lib.setting_owner(node, key),
 		"message": "A client's typo creates a topic.",
 		"key": key,
 		"want": false,

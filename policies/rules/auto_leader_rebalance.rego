@@ -22,10 +22,10 @@ import data.kafvet.lib
 key := "auto.leader.rebalance.enable"
 
 findings contains finding if {
-	some node in lib.deciders(key)
+	some node in lib.deciding_nodes(key)
 	lib.setting(node, key) == false
 	finding := {
-		"resource": lib.holder(node, key),
+		"resource": lib.setting_owner(node, key),
 		"message": "Leaders stay away from a broker after its restart, and the others carry its load.",
 		"key": key,
 		"want": true,

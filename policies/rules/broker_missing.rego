@@ -28,7 +28,7 @@ findings contains finding if {
 		"resource": lib.resource(node),
 		"message": "A broker is absent or fenced, and its replicas are lost to the cluster until it returns.",
 		"detail": sprintf("It holds %s.", [lib.counted(node.load.replicas, "replica")]),
-		"fix": sprintf("start it or, if it is gone for good, move its replicas with %s", [lib.drain([node.id])]),
+		"fix": sprintf("start it or, if it is gone for good, move its replicas with %s", [lib.drain_command([node.id])]),
 		"measure": node.load.replicas,
 	}
 }

@@ -24,7 +24,7 @@ findings contains finding if {
 	some node in lib.brokers
 	lib.setting(node, key) == false
 	finding := {
-		"resource": lib.holder(node, key),
+		"resource": lib.setting_owner(node, key),
 		"message": "Compacted topics, the offsets log among them, are never cleaned, and grow until the disk is full.",
 		"key": key,
 		"want": true,

@@ -55,25 +55,25 @@ unknown contains item if {
 
 # The cluster as a whole.
 
-cluster_findings contains object.union(finding, lib.at(old)) if {
-	some old in destroyed
+cluster_findings contains object.union(finding, lib.at_declaration(old)) if {
+	some old in destroyed_deployments
 	not input.deployments
 	finding := {
 		"resource": lib.cluster,
-		"message": removal(old),
-		"detail": lib.protection(old),
+		"message": removal_message(old),
+		"detail": lib.protection_detail(old),
 		"cause": "removed",
 	}
 }
 
-cluster_findings contains object.union(finding, lib.at(place)) if {
-	some old in destroyed
+cluster_findings contains object.union(finding, lib.at_declaration(place)) if {
+	some old in destroyed_deployments
 	input.deployments
-	place := array.concat(added, [old])[0]
+	place := array.concat(added_deployments, [old])[0]
 	finding := {
 		"resource": lib.cluster,
 		"message": sprintf("The change removes or renames %s: what takes its place starts empty.", [old.owner]),
-		"detail": lib.protection(old),
+		"detail": lib.protection_detail(old),
 	}
 }
 
@@ -106,24 +106,24 @@ cluster_findings contains finding if {
 	}
 }
 
-cluster_findings contains object.union(finding, lib.at(now)) if {
+cluster_findings contains object.union(finding, lib.at_declaration(now)) if {
 	some now in input.deployments
 	now.replaced
 	finding := {
 		"resource": lib.cluster,
 		"message": "The plan destroys the cluster and creates an empty one.",
-		"detail": lib.protection(now),
+		"detail": lib.protection_detail(now),
 	}
 }
 
-cluster_findings contains object.union(finding, lib.at(object.union(change.deployment, change.now))) if {
+cluster_findings contains object.union(finding, lib.at_declaration(object.union(change.deployment, change.now))) if {
 	some change in immutable_changes
 	not change.old.unknown
 	not change.now.unknown
 	finding := {
 		"resource": lib.cluster,
 		"message": sprintf("The change to %s destroys the cluster and creates an empty one.", [change.name]),
-		"detail": lib.protection(change.deployment),
+		"detail": lib.protection_detail(change.deployment),
 	}
 }
 
@@ -135,7 +135,7 @@ cluster_unknown contains {"resource": lib.cluster, "reason": reason} if {
 }
 
 cluster_unknown contains {"resource": lib.cluster, "reason": reason} if {
-	some [_, now] in staying
+	some [_, now] in deployment_pairs
 	some name, field in now.immutable
 	field.hidden
 	reason := sprintf("%s is sensitive or not followed, and another value replaces the cluster; check the plan", [name])
@@ -147,13 +147,16 @@ cluster_unknown contains {"resource": lib.cluster, "reason": reason} if {
 	was_patch
 }
 
-removal(old) := sprintf("The change removes %s, which kept the cluster's data.", [old.owner]) if {
+removal_message(old) := sprintf("The change removes %s, which kept the cluster's data.", [old.owner]) if {
 	input.nodes[0]
 } else := "The change removes the cluster, and with it every topic."
 
-destroyed := [old | not was_patch; some old in lib.removed_deployments; not old.kept_by]
+destroyed_deployments := [old | not was_patch; some old in lib.removed_deployments; not old.kept_by]
 
-added := [now | some now in input.deployments; not now.owner in {old.owner | some old in earlier.deployments}]
+added_deployments := [now |
+	some now in input.deployments
+	not now.owner in {old.owner | some old in earlier.deployments}
+]
 
 was_patch if {
 	earlier.nodes[0]
@@ -162,7 +165,7 @@ was_patch if {
 	}
 }
 
-staying contains [old, now] if {
+deployment_pairs contains [old, now] if {
 	some old in earlier.deployments
 	some now in input.deployments
 	old.owner == now.owner
@@ -170,7 +173,7 @@ staying contains [old, now] if {
 }
 
 immutable_changes contains change if {
-	some [old, now] in staying
+	some [old, now] in deployment_pairs
 	some name in (object.keys(object.get(old, "immutable", {})) | object.keys(object.get(now, "immutable", {})))
 	change := {
 		"name": name,
@@ -183,8 +186,11 @@ immutable_changes contains change if {
 
 # The release.
 
-release_findings contains object.union(downgrade(old.release.value, now.release.value), lib.at(now.release)) if {
-	some [old, now] in staying
+release_findings contains object.union(
+	downgrade(old.release.value, now.release.value),
+	lib.at_declaration(now.release),
+) if {
+	some [old, now] in deployment_pairs
 	not old.release.unknown
 	not now.release.unknown
 	older(now.release.value, old.release.value)
@@ -227,16 +233,16 @@ first_numbers(version, n) := [to_number(part) | some part in parts] if {
 
 # Nodes and pools.
 
-pool_findings contains object.union(finding, lib.at(object.get(old, "replicas", old))) if {
+pool_findings contains object.union(finding, lib.at_declaration(object.get(old, "replicas", old))) if {
 	lib.removed_deployments == []
 	some old in lib.removed_nodes
 	not old.state
 	holds_data(old)
-	not volumes_live_on(old)
+	not volumes_reused(old)
 	finding := {
 		"resource": lib.resource(old),
-		"message": sprintf("The change removes, renames or scales to zero these nodes: %s.", [cost_of_losing(old)]),
-		"fix": before_losing(old),
+		"message": sprintf("The change removes, renames or scales to zero these nodes: %s.", [removal_cost(old)]),
+		"fix": removal_fix(old),
 		"cause": "removed",
 	}
 }
@@ -253,7 +259,7 @@ pool_findings contains finding if {
 	}
 }
 
-pool_findings contains object.union(finding, lib.at(object.get(node, "replicas", node))) if {
+pool_findings contains object.union(finding, lib.at_declaration(object.get(node, "replicas", node))) if {
 	some [old, node] in node_pairs
 	holds_data(old)
 	node_count(node) < node_count(old)
@@ -262,13 +268,13 @@ pool_findings contains object.union(finding, lib.at(object.get(node, "replicas",
 		"message": sprintf("The change cuts the nodes from %d to %d: %s.", [
 			node_count(old),
 			node_count(node),
-			cost_of_losing(old),
+			removal_cost(old),
 		]),
-		"fix": before_losing(old),
+		"fix": removal_fix(old),
 	}
 }
 
-pool_findings contains object.union(finding, lib.at(node)) if {
+pool_findings contains object.union(finding, lib.at_declaration(node)) if {
 	some [old, node] in node_pairs
 	old.managed
 	"broker" in old.roles
@@ -283,17 +289,17 @@ pool_findings contains object.union(finding, lib.at(node)) if {
 pool_unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	reason := "the change touches the number of nodes, which the files do not hold"
 	some [old, node] in node_pairs
-	differs_unseen(old.replicas, node.replicas)
+	change_is_unknown(old.replicas, node.replicas)
 }
 
 drain_first := "Move every replica off them with kafvet plan replicas --drain first; then waive the finding."
 
-cost_of_losing(node) := "the quorum may lose its majority, or the cluster's metadata" if {
+removal_cost(node) := "the quorum may lose its majority, or the cluster's metadata" if {
 	"controller" in node.roles
 	not "broker" in node.roles
 } else := "replicas that were not moved off them first are lost"
 
-before_losing(node) := drain_first if {
+removal_fix(node) := drain_first if {
 	not "controller" in node.roles
 } else := concat(" ", [
 	"Undo the change. A controller may go only once it has left the quorum, which a static quorum does not allow,",
@@ -310,7 +316,7 @@ holds_data(node) if node.managed
 holds_data(node) if node.volumes[0]
 
 # A Compose service may take another name and keep its volume.
-volumes_live_on(old) if {
+volumes_reused(old) if {
 	not old.managed
 	not old.replicas
 	every volume in old.volumes {
@@ -323,7 +329,7 @@ node_count(node) := to_number(node.replicas.value) if {
 	regex.match(`^\d+$`, node.replicas.value)
 } else := node.count
 
-differs_unseen(before, now) if {
+change_is_unknown(before, now) if {
 	before.value != now.value
 	some field in [before, now]
 	field.unknown
@@ -331,7 +337,7 @@ differs_unseen(before, now) if {
 
 # Volumes.
 
-volume_findings contains object.union(finding, lib.at(node.ephemeral)) if {
+volume_findings contains object.union(finding, lib.at_declaration(node.ephemeral)) if {
 	some [old, node] in node_pairs
 	not old.ephemeral
 	holds_data(old)
@@ -342,7 +348,7 @@ volume_findings contains object.union(finding, lib.at(node.ephemeral)) if {
 	}
 }
 
-volume_findings contains object.union(finding, lib.at(array.concat(new_volumes, [node])[0])) if {
+volume_findings contains object.union(finding, lib.at_declaration(array.concat(new_volumes, [node])[0])) if {
 	some [old, node] in node_pairs
 	not node.ephemeral
 	node.volumes
@@ -355,7 +361,7 @@ volume_findings contains object.union(finding, lib.at(array.concat(new_volumes, 
 	}
 }
 
-volume_findings contains object.union(finding, lib.at(now.size)) if {
+volume_findings contains object.union(finding, lib.at_declaration(now.size)) if {
 	some [node, old, now] in volume_pairs
 	now.bytes < old.bytes
 	finding := {
@@ -367,7 +373,7 @@ volume_findings contains object.union(finding, lib.at(now.size)) if {
 	}
 }
 
-volume_findings contains object.union(finding, lib.at(now.delete_claim)) if {
+volume_findings contains object.union(finding, lib.at_declaration(now.delete_claim)) if {
 	some [node, old, now] in volume_pairs
 	not old.delete_claim
 	not now.delete_claim.unknown
@@ -395,7 +401,7 @@ volume_findings contains finding if {
 volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	some [node, old, now] in volume_pairs
 	some field in ["size", "delete_claim"]
-	differs_unseen(object.get(old, field, {"value": "none"}), object.get(now, field, {"value": "none"}))
+	change_is_unknown(object.get(old, field, {"value": "none"}), object.get(now, field, {"value": "none"}))
 	reason := sprintf("the change touches volume %s, with a value that the files do not hold", [now.name])
 }
 

@@ -29,8 +29,8 @@ findings contains object.union(lib.at_line(line), difference(line)) if some line
 
 difference(line) := {
 	"message": sprintf("The file %s, and the node runs with %s: its next restart changes that.", [
-		declared(line),
-		running(line),
+		file_text(line),
+		running_text(line),
 	]),
 	"fix": "correct the file, or restart the node to load it",
 } if {
@@ -41,8 +41,8 @@ difference(line) := {
 
 difference(line) := {
 	"message": sprintf("The config states the default %s, and the cluster has %s: files are judged by the wrong value.", [
-		lib.assignment(line),
-		running(line),
+		lib.key_value(line),
+		running_text(line),
 	]),
 	"fix": "state the cluster's value or, if the stated one is what you want, change the cluster's default",
 } if {
@@ -50,7 +50,7 @@ difference(line) := {
 }
 
 difference(line) := {
-	"message": sprintf("The file %s, and the topic has %s.", [declared(line), running(line)]),
+	"message": sprintf("The file %s, and the topic has %s.", [file_text(line), running_text(line)]),
 	"fix": "correct the file, or apply it",
 } if {
 	line.problem == "drifted"
@@ -59,10 +59,10 @@ difference(line) := {
 }
 
 difference(line) := {
-	"severity": lib.tier_severity(durable[line.topic]),
+	"severity": lib.tier_severity(durable_by_name[line.topic]),
 	"message": sprintf("The file %s, and the topic has %s: applying the file would put its data at risk.", [
-		declared(line),
-		running(line),
+		file_text(line),
+		running_text(line),
 	]),
 	"fix": "correct the file before it is applied",
 } if {
@@ -78,8 +78,8 @@ difference(line) := {
 }
 
 difference(line) := {
-	"message": sprintf("The file has %s, and the cluster runs with %s.", [lib.assignment(line), lib.winner(line)]),
-	"fix": lib.reconcile(line),
+	"message": sprintf("The file has %s, and the cluster runs with %s.", [lib.key_value(line), lib.winner_text(line)]),
+	"fix": lib.outranked_fix(line),
 } if {
 	line.problem == "outranked"
 	line.winner.source != "file"
@@ -94,19 +94,19 @@ difference(line) := {
 	not line.topic
 }
 
-durable := lib.by_name(lib.durable_topics) if input.profile == "production"
+durable_by_name := lib.by_name(lib.durable_topics) if input.profile == "production"
 
 weakens(line) if {
 	line.problem == "drifted"
-	durable[line.topic]
+	durable_by_name[line.topic]
 	unsafe(line)
 }
 
-least := {"replicas": lib.params.min_replicas, "min.insync.replicas": lib.params.min_isr}
+minimums := {"replicas": lib.params.min_replicas, "min.insync.replicas": lib.params.min_isr}
 
 unsafe(line) if {
-	line.value < least[line.key]
-	not raises(line)
+	line.value < minimums[line.key]
+	not raises_value(line)
 }
 
 unsafe(line) if {
@@ -114,19 +114,19 @@ unsafe(line) if {
 	line.value == true
 }
 
-raises(line) if line.winner.value < line.value
+raises_value(line) if line.winner.value < line.value
 
-declared(line) := sprintf("has %s", [lib.assignment(line)]) if {
+file_text(line) := sprintf("has %s", [lib.key_value(line)]) if {
 	"value" in object.keys(line)
 } else := sprintf("does not set %s", [line.key])
 
-running(line) := lib.text(line.winner.value) if {
+running_text(line) := lib.text(line.winner.value) if {
 	"value" in object.keys(line.winner)
 } else := "it unset"
 
 not_compared := "a file was not compared with its running node; for a controller, --bootstrap-controller does that"
 
-unknown contains {"resource": lib.node_of(line), "reason": not_compared} if {
+unknown contains {"resource": lib.line_resource(line), "reason": not_compared} if {
 	some line in input.lines
 	line.problem == "uncompared"
 }

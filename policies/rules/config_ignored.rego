@@ -23,7 +23,7 @@ package kafvet.rules.config_ignored
 
 import data.kafvet.lib
 
-findings contains object.union_n([lib.at_line(line), objection(line), renaming(line)]) if some line in input.lines
+findings contains object.union_n([lib.at_line(line), describe(line), renaming(line)]) if some line in input.lines
 
 findings contains finding if {
 	is_set(broker_racks)
@@ -38,7 +38,7 @@ findings contains finding if {
 	})
 }
 
-# The brokers' racks. It is undefined unless the inputs show every broker, and of each its rack or that it has none.
+# The brokers' racks. It is undefined unless the inputs show every broker, and whether each has a rack.
 broker_racks := {broker.rack | some broker in lib.brokers} if {
 	count(lib.brokers) >= input.broker_count
 	every broker in lib.brokers {
@@ -63,7 +63,7 @@ rack_list(racks) := "No broker sets broker.rack." if {
 	count(racks) == 0
 } else := sprintf("The brokers' racks are %s.", [concat(", ", racks)])
 
-objection(line) := {
+describe(line) := {
 	"message": sprintf("%s is not a Kafka key, so the line does nothing.", [line.key]),
 	"fix": object.get(line, "fix", sprintf("rename it to %s", [line.detail])),
 } if {
@@ -71,7 +71,7 @@ objection(line) := {
 }
 
 # A vendor's broker has more keys, and so may a release that kafvet does not know.
-objection(line) := {
+describe(line) := {
 	"message": sprintf("Kafka %s has no key %s, so the line does nothing.", [line.detail, line.key]),
 	"fix": "remove the line, unless a plug-in reads it",
 } if {
@@ -80,46 +80,46 @@ objection(line) := {
 	object.get(input.kafka, "platform", "apache") in {"apache", "strimzi"}
 }
 
-objection(line) := {
+describe(line) := {
 	"message": sprintf("%s is a client's key, and does nothing in a node's file.", [line.key]),
-	"fix": to_clients(line),
+	"fix": client_key_fix(line),
 } if {
 	line.problem == "client-key"
 }
 
-objection(line) := {
-	"message": sprintf("%s has no effect, as the topic only compacts.", [lib.assignment(line)]),
+describe(line) := {
+	"message": sprintf("%s has no effect, as the topic only compacts.", [lib.key_value(line)]),
 	"fix": "remove the line; or, if even a key's latest record should expire, set cleanup.policy to compact,delete",
 } if {
 	line.problem == "compact-only"
 }
 
-objection(line) := {
+describe(line) := {
 	"message": sprintf("%s is a topic's key, and does nothing in a node's file.", [line.key]),
-	"fix": as_default(line),
+	"fix": topic_key_fix(line),
 } if {
 	line.problem == "topic-key"
 }
 
-objection(line) := {
+describe(line) := {
 	"message": sprintf("%s was removed in Kafka %s, so the line does nothing.", [line.key, line.detail]),
 	"fix": "remove the line",
 } if {
 	line.problem == "removed"
 }
 
-objection(line) := {
+describe(line) := {
 	"message": sprintf("%s is new in Kafka %s, and does nothing in %s.", [line.key, line.detail, input.kafka.version]),
 	"fix": "remove the line until you upgrade",
 } if {
 	line.problem == "too-new"
 }
 
-objection(line) := {"message": sprintf("Kafka misreads this line: %s.", [line.detail])} if line.problem == "garbled"
+describe(line) := {"message": sprintf("Kafka misreads this line: %s.", [line.detail])} if line.problem == "garbled"
 
-objection(line) := {"message": sprintf("This never reaches Kafka: %s.", [line.detail])} if line.problem == "overruled"
+describe(line) := {"message": sprintf("This never reaches Kafka: %s.", [line.detail])} if line.problem == "overruled"
 
-objection(line) := {
+describe(line) := {
 	"message": "The topic is declared a second time: one declaration is ignored, or each undoes the other.",
 	"detail": sprintf("The one that is judged is at %s:%d.", [line.winner.file, line.winner.line]),
 	"fix": "keep one of the two",
@@ -127,7 +127,7 @@ objection(line) := {
 	line.problem == "contested"
 }
 
-objection(line) := {
+describe(line) := {
 	"severity": repeat_severity(line),
 	"message": sprintf("%s is set again further down, so this line does nothing.", [line.key]),
 	"detail": sprintf("Line %d wins.", [line.winner.line]),
@@ -136,18 +136,18 @@ objection(line) := {
 	line.problem == "repeated"
 }
 
-objection(line) := {
-	"message": sprintf("%s has no effect: %s outranks it.", [lib.assignment(line), lib.winner(line)]),
-	"fix": lib.reconcile(line),
+describe(line) := {
+	"message": sprintf("%s has no effect: %s outranks it.", [lib.key_value(line), lib.winner_text(line)]),
+	"fix": lib.outranked_fix(line),
 } if {
 	line.problem == "outranked"
 	not line.harmless
 }
 
-objection(line) := {
-	"message": sprintf("%s has no effect on this node: only %s acts on it.", [lib.assignment(line), line.detail]),
-	"detail": in_force(line),
-	"fix": relocate(line),
+describe(line) := {
+	"message": sprintf("%s has no effect on this node: only %s acts on it.", [lib.key_value(line), line.detail]),
+	"detail": winner_detail(line),
+	"fix": unread_key_fix(line),
 } if {
 	line.problem == "unread"
 	not line.harmless
@@ -159,11 +159,11 @@ renaming(line) := {"rename": line.detail} if {
 	line.detail
 } else := {}
 
-as_default(line) := sprintf("rename it to %s", [line.detail]) if {
+topic_key_fix(line) := sprintf("rename it to %s", [line.detail]) if {
 	line.detail
 } else := "set it on the topics instead"
 
-to_clients(line) := sprintf("move it to the clients' configs; the broker's own key is %s", [line.detail]) if {
+client_key_fix(line) := sprintf("move it to the clients' configs; the broker's own key is %s", [line.detail]) if {
 	line.detail
 } else := "move it to the clients' configs"
 
@@ -171,11 +171,11 @@ repeat_severity(line) := "info" if {
 	line.harmless
 } else := "warning"
 
-in_force(line) := sprintf("Node %s has %s.", [line.winner.node, lib.text(line.winner.value)]) if {
+winner_detail(line) := sprintf("Node %s has %s.", [line.winner.node, lib.text(line.winner.value)]) if {
 	line.winner
 } else := ""
 
-relocate(line) := "remove the line" if {
+unread_key_fix(line) := "remove the line" if {
 	line.reader == "zookeeper"
 } else := "remove the line" if {
 	line.key == "unclean.leader.election.enable"

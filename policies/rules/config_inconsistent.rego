@@ -34,13 +34,13 @@ findings contains finding if {
 	count(peers) > 1
 	values := {node.name: comparable(lib.setting(node, key)) | some node in peers}
 	count({value | some value in values}) > 1
-	usual := commonest(values)
+	majority := most_common(values)
 	some node in peers
-	values[node.name] != usual.value
+	values[node.name] != majority.value
 	finding := {
 		"resource": lib.resource(node),
 		"message": "Nodes disagree on a setting that must match, so behaviour depends on which one is asked.",
-		"detail": sprintf("On %s it is %s.", [lib.node_list(usual.nodes), lib.text(usual.value)]),
+		"detail": sprintf("On %s it is %s.", [lib.node_list(majority.nodes), lib.text(majority.value)]),
 		"key": key,
 		"fix": sprintf("give every node the same %s", [key]),
 	}
@@ -55,7 +55,7 @@ comparisons := array.flatten([
 		some key in lib.params.controller_keys
 		not compared_as_broker(peers, key)
 	],
-	[[voter_listers, "controller.quorum.voters"]],
+	[[nodes_with_voters, "controller.quorum.voters"]],
 ])
 
 # A broker that has moved from ZooKeeper to KRaft takes its protocol from the metadata.
@@ -71,7 +71,7 @@ runs_kafka_4(node) if {
 	not lib.older_release(release, "4.0")
 }
 
-# During that move, the new controllers need not be configured as the brokers are.
+# During a migration to KRaft, the new controllers need not match the ZooKeeper brokers.
 controller_peers := [
 	[node | some node in lib.controllers; lib.on_zookeeper(node)],
 	[node | some node in lib.controllers; not lib.on_zookeeper(node)],
@@ -82,15 +82,15 @@ compared_as_broker(peers, key) if {
 	lib.names(peers) - lib.names(lib.brokers) == set()
 }
 
-voter_listers := [node | some node in input.nodes; node.config["controller.quorum.voters"][0]]
+nodes_with_voters := [node | some node in input.nodes; node.config["controller.quorum.voters"][0]]
 
 comparable(value) := sort(value) if {
 	is_array(value)
 } else := value
 
 # A tie goes to the value of the first node.
-commonest(values) := tallies[0] if {
+most_common(values) := largest[0] if {
 	groups := [{"value": value, "nodes": [name | some name, other in values; other == value]} | some value in values]
 	most := max([count(group.nodes) | some group in groups])
-	tallies := [group | some group in groups; count(group.nodes) == most]
+	largest := [group | some group in groups; count(group.nodes) == most]
 }

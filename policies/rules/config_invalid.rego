@@ -28,7 +28,7 @@ findings contains finding if {
 	line.problem == "invalid"
 	finding := object.union(lib.at_line(line), {
 		"message": refusal(line),
-		"detail": shown(line),
+		"detail": value_detail(line),
 		"fix": fix(line),
 	})
 }
@@ -54,16 +54,16 @@ usual_fix(line) := "correct the line before it is applied" if {
 	line.topic
 } else := ""
 
-shown(line) := sprintf("The value is %q.", [line.value]) if {
+value_detail(line) := sprintf("The value is %q.", [line.value]) if {
 	line.value
 } else := ""
 
-unknown contains {"resource": lib.node_of(line), "reason": line.detail} if {
+unknown contains {"resource": lib.line_resource(line), "reason": line.detail} if {
 	some line in input.lines
 	line.problem == "unresolved"
 }
 
-unknown contains {"resource": lib.node_of(line), "reason": reason} if {
+unknown contains {"resource": lib.line_resource(line), "reason": reason} if {
 	some line in input.lines
 	line.problem == "invalid-later"
 	reason := sprintf("Kafka %s accepts %s:%d, but %s; say which you run with --kafka-version", [
@@ -71,7 +71,7 @@ unknown contains {"resource": lib.node_of(line), "reason": reason} if {
 	])
 }
 
-# The file is only part of the node's config.
+# A file that holds only part of the node's config cannot show that the whole is valid.
 unknown contains {"resource": gap.resource, "reason": gap.reason} if {
 	some node in input.nodes
 	node.file

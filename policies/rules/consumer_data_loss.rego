@@ -49,16 +49,16 @@ findings contains finding if {
 	}
 }
 
-unknown contains {"resource": lib.group_resource(group), "reason": lib.marker_doubt} if {
+unknown contains {"resource": lib.group_resource(group), "reason": lib.txn_marker_reason} if {
 	some group in input.groups
 	group.maybe_lost
 	not group.lost
 }
 
-unknown contains item if some item in lib.groups_without("start")
+unknown contains item if some item in lib.group_gaps("start")
 
 severity(group) := "warning" if {
-	lib.group_deserted(group)
+	lib.group_inactive(group)
 } else := "error"
 
 advice(group) := {
@@ -66,5 +66,5 @@ advice(group) := {
 	"message": "Records were deleted before groups with no members read them. If those come back, they will skip them.",
 	"fix": "replay the records from their source or, if the group is retired, delete it with kafka-consumer-groups.sh",
 } if {
-	lib.group_deserted(group)
+	lib.group_inactive(group)
 } else := {"message": "Records were deleted before running consumer groups read them, so they will never be processed."}

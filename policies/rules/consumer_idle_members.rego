@@ -35,4 +35,4 @@ findings contains finding if {
 	}
 }
 
-unknown contains item if some item in lib.groups_without("members")
+unknown contains item if some item in lib.group_gaps("members")

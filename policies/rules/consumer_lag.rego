@@ -30,32 +30,32 @@ import data.kafvet.lib
 
 findings contains object.union(finding, advice(group)) if {
 	some group in input.groups
-	reasons := lib.group_lagging(lib.params, group)
+	reasons := lib.lag_reasons(lib.params, group)
 	reasons != []
 	finding := {"resource": lib.group_resource(group), "detail": concat(" ", reasons), "measure": group.backlog}
 }
 
-unknown contains object.union(item, {"reason": concat("", [over(item.resource.name), item.reason])}) if {
-	some item in lib.groups_without("seconds")
+unknown contains object.union(item, {"reason": concat("", [reason_prefix(item.resource.name), item.reason])}) if {
+	some item in lib.group_gaps("seconds")
 }
 
 unknown contains {"resource": lib.group_resource(group), "reason": lib.uncommitted_reason(group)} if {
 	some group in input.groups
 }
 
-over(name) := object.get(_over_once, name, "")
+reason_prefix(name) := object.get(_reason_prefixes, name, "")
 
-_seen(group) := sprintf("in the latest listing, and %s", [group.trend]) if {
+_sample_text(group) := sprintf("in the latest listing, and %s", [group.trend]) if {
 	group.trend
 } else := "in this one sample"
 
 # A comprehension is built once, where a set or object rule may be built again at each look-up.
 # regal ignore:prefer-set-or-object-rule
-_over_once := {group.name: sprintf("the lag is over max_records (%v) %s, but ", [most, _seen(group)]) |
+_reason_prefixes := {group.name: sprintf("the lag is over max_records (%v) %s, but ", [limit, _sample_text(group)]) |
 	some group in input.groups
 	not group.window
-	most := lib.group_limit(lib.params, group, "max_records")
-	group.backlog > most
+	limit := lib.group_limit(lib.params, group, "max_records")
+	group.backlog > limit
 }
 
 advice(group) := {

@@ -48,4 +48,4 @@ unknown contains {"resource": lib.group_resource(group), "reason": reason} if {
 	reason := sprintf("the retention of topic %s is not known", [group.unknown_retention])
 }
 
-unknown contains item if some item in lib.groups_without("seconds")
+unknown contains item if some item in lib.group_gaps("seconds")

@@ -32,8 +32,8 @@ findings contains finding if {
 }
 
 unknown contains {"resource": lib.group_resource(group), "reason": "the input does not show the group's window"} if {
-	lib.whole("window")
-	lib.whole("groups")
+	lib.is_complete("window")
+	lib.is_complete("groups")
 	some group in input.groups
 	group.state == "rebalancing"
 	not group.window

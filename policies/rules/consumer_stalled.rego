@@ -44,7 +44,7 @@ findings contains finding if {
 	}
 }
 
-unknown contains {"resource": lib.group_resource(group), "reason": lib.stall_doubt(lib.params, group)} if {
+unknown contains {"resource": lib.group_resource(group), "reason": lib.stall_unknown_reason(lib.params, group)} if {
 	some group in input.groups
 	not lib.group_stalled(lib.params, group)
 }

@@ -27,96 +27,96 @@ package kafvet.rules.consumer_timeouts
 
 import data.kafvet.lib
 
-heartbeat := "heartbeat.interval.ms"
+heartbeat_key := "heartbeat.interval.ms"
 
-session := "session.timeout.ms"
+session_key := "session.timeout.ms"
 
-poll := "max.poll.interval.ms"
+poll_key := "max.poll.interval.ms"
 
 default_poll_ms := 300000
 
-# The measure of a consumer that cannot run, as of one whose heartbeat takes all of its session.
-refused := 100
+# The measure for a consumer that cannot run at all. It equals that of a heartbeat at 100% of the session timeout.
+fatal_measure := 100
 
-findings contains object.union(lib.at_client(client, blamed(client)), finding) if {
+findings contains object.union(lib.at_client(client, blamed_key(client)), finding) if {
 	some client in lib.consumers
-	beat := lib.client_setting(client, heartbeat)
-	timeout := lib.client_setting(client, session)
+	beat := lib.client_setting(client, heartbeat_key)
+	timeout := lib.client_setting(client, session_key)
 	beat * 3 > timeout
 	protocol(client) == "classic"
 	finding := {
-		"message": too_slow(beat >= timeout),
+		"message": heartbeat_message(beat >= timeout),
 		"measure": percent(beat, timeout),
-		"detail": sprintf("%s is %d, and %s is %d.", [heartbeat, beat, session, timeout]),
+		"detail": sprintf("%s is %d, and %s is %d.", [heartbeat_key, beat, session_key, timeout]),
 		"fix": sprintf("lower %s to %d, or raise %s to %d", [
-			lib.spelling(client, heartbeat), floor(timeout / 3),
-			lib.spelling(client, session), beat * 3,
+			lib.spelling(client, heartbeat_key), floor(timeout / 3),
+			lib.spelling(client, session_key), beat * 3,
 		]),
 	}
 }
 
-findings contains object.union(lib.at_client(client, session), finding) if {
+findings contains object.union(lib.at_client(client, session_key), finding) if {
 	some client in lib.consumers
-	timeout := lib.client_setting(client, session)
+	timeout := lib.client_setting(client, session_key)
 	some key, side in {"group.min.session.timeout.ms": "least", "group.max.session.timeout.ms": "most"}
-	limit := strictest(side, {n | some node in lib.brokers; n := bound(client, node, key)})
+	limit := strictest(side, {n | some node in lib.brokers; n := broker_limit(client, node, key)})
 	strictest(side, {limit, timeout}) != timeout
 	protocol(client) == "classic"
 	finding := {
 		"message": "The session timeout is outside the brokers' range: the consumer cannot join its group.",
-		"measure": refused + abs(timeout - limit),
-		"detail": sprintf("%s is %d, and %s is %d.", [session, timeout, key, limit]),
-		"fix": sprintf("set %s to at %s %d", [lib.spelling(client, session), side, limit]),
+		"measure": fatal_measure + abs(timeout - limit),
+		"detail": sprintf("%s is %d, and %s is %d.", [session_key, timeout, key, limit]),
+		"fix": sprintf("set %s to at %s %d", [lib.spelling(client, session_key), side, limit]),
 	}
 }
 
-findings contains object.union(lib.at_client(client, poll), finding) if {
+findings contains object.union(lib.at_client(client, poll_key), finding) if {
 	some client in lib.consumers
-	interval := lib.client_setting(client, poll)
+	interval := lib.client_setting(client, poll_key)
 	interval < default_poll_ms
 	records := lib.client_setting(client, "max.poll.records")
-	too_many(records, interval)
+	batch_too_large(records, interval)
 	finding := {
 		"message": "The poll interval is lowered and the batch is large: a slow batch puts the consumer out of its group.",
 		"measure": percent(records, interval),
-		"detail": sprintf("%s is %d, for up to %s.", [poll, interval, lib.counted(records, "record")]),
-		"fix": sprintf("lower %s, or raise %s", [lib.spelling(client, "max.poll.records"), lib.spelling(client, poll)]),
+		"detail": sprintf("%s is %d, for up to %s.", [poll_key, interval, lib.counted(records, "record")]),
+		"fix": sprintf("lower %s, or raise %s", [lib.spelling(client, "max.poll.records"), lib.spelling(client, poll_key)]),
 	}
 }
 
 findings contains object.union(lib.at_client(client, key), finding) if {
 	some client in lib.consumers
-	some key in [heartbeat, session, "partition.assignment.strategy"]
-	lib.written(client, key)
+	some key in [heartbeat_key, session_key, "partition.assignment.strategy"]
+	lib.sets_key(client, key)
 	protocol(client) == "consumer"
 	finding := {
 		"message": sprintf("With group.protocol=consumer, %s must not be set: a 4.x consumer refuses to start.", [key]),
-		"measure": refused,
+		"measure": fatal_measure,
 		"fix": sprintf("remove %s; the brokers' group.consumer settings take its place", [lib.spelling(client, key)]),
 	}
 }
 
 protocol(client) := lower(lib.client_setting(client, "group.protocol"))
 
-blamed(client) := "heartbeat.interval.ms" if {
-	lib.written(client, "heartbeat.interval.ms")
-} else := session
+blamed_key(client) := "heartbeat.interval.ms" if {
+	lib.sets_key(client, "heartbeat.interval.ms")
+} else := session_key
 
-too_slow(true) := "The heartbeat is no shorter than the session: the consumer refuses to start."
+heartbeat_message(true) := "The heartbeat is no shorter than the session: the consumer refuses to start."
 
-too_slow(false) := "A session is shorter than three heartbeats: one late heartbeat can rebalance the group."
+heartbeat_message(false) := "A session is shorter than three heartbeats: one late heartbeat can rebalance the group."
 
 strictest("least", limits) := max(limits)
 
 strictest("most", limits) := min(limits)
 
-# A client that keeps the default is in doubt only if someone has moved the range.
-bound(client, node, key) := lib.setting(node, key) if {
-	lib.written(client, session)
+# For a client with the default timeout, an unknown limit matters only if someone has changed the brokers' range.
+broker_limit(client, node, key) := lib.setting(node, key) if {
+	lib.sets_key(client, session_key)
 } else := lib.setting(node, key) if node.origins[key]
 
-too_many(records, _) if records >= lib.params.high_records
+batch_too_large(records, _) if records >= lib.params.high_records
 
-too_many(records, interval) if records * lib.params.min_record_ms > interval
+batch_too_large(records, interval) if records * lib.params.min_record_ms > interval
 
 percent(part, whole) := round((part * 100000) / max([whole, 1])) / 1000

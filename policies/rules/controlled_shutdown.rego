@@ -24,7 +24,7 @@ findings contains finding if {
 	some node in lib.brokers
 	lib.setting(node, key) == false
 	finding := {
-		"resource": lib.holder(node, key),
+		"resource": lib.setting_owner(node, key),
 		"message": "A planned stop is like a crash: the broker's partitions have no leader until the controller notices.",
 		"key": key,
 		"want": true,

@@ -37,9 +37,9 @@ findings contains finding if {
 	not node.managed
 	not node.misplaced_data
 	some key in ["log.dirs", "metadata.log.dir"]
-	some dir in dirs(lib.setting(node, key))
+	some dir in as_list(lib.setting(node, key))
 	some temporary in lib.params.folders
-	startswith(clean(dir), clean(temporary))
+	startswith(clean_path(dir), clean_path(temporary))
 	finding := {
 		"resource": lib.resource(node),
 		"message": "Data is in a temporary folder: a reboot can delete it.",
@@ -93,8 +93,8 @@ fix(misplaced) := sprintf("mount a lasting volume at %s; the node then starts em
 	[misplaced.mount],
 )
 
-dirs(value) := value if {
+as_list(value) := value if {
 	is_array(value)
 } else := [value]
 
-clean(dir) := regex.replace(concat("", [dir, "/"]), `/(\.?/)+`, "/")
+clean_path(dir) := regex.replace(concat("", [dir, "/"]), `/(\.?/)+`, "/")

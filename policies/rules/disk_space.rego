@@ -46,14 +46,14 @@ findings contains finding if {
 			dir.path,
 			floor(percent),
 			lib.size(dir.usable_bytes),
-			largest(object.get(dir, "largest_topics", [])),
+			largest_topics_detail(object.get(dir, "largest_topics", [])),
 		]),
 		"measure": floor(percent),
 	}
 }
 
 unknown contains {"resource": lib.resource(node), "reason": "it does not tell the size of its volumes"} if {
-	lib.whole("log_dirs")
+	lib.is_complete("log_dirs")
 	some node in input.nodes
 	node.offline_log_dirs == []
 	not node.log_dirs
@@ -65,7 +65,7 @@ severity(percent) := "error" if {
 	percent > lib.params.warn_percent
 }
 
-largest(topics) := "" if {
+largest_topics_detail(topics) := "" if {
 	topics == []
 } else := sprintf(" Its largest topics: %s.", [concat(", ", [sprintf("%s (%s)", [t.topic, lib.size(t.bytes)]) |
 	some t in topics

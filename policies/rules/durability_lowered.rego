@@ -37,9 +37,9 @@ package kafvet.rules.durability_lowered
 
 import data.kafvet.lib
 
-min_isr := "min.insync.replicas"
+min_isr_key := "min.insync.replicas"
 
-unclean := "unclean.leader.election.enable"
+unclean_key := "unclean.leader.election.enable"
 
 findings contains object.union(finding, lib.at_count(topic, "replicas")) if {
 	some topic in lib.durable_topics
@@ -55,26 +55,26 @@ findings contains object.union(finding, lib.at_count(topic, "replicas")) if {
 findings contains finding if {
 	some topic in lib.reconfigured_topics
 	topic.tier != "best-effort"
-	some key in [min_isr, unclean]
+	some key in [min_isr_key, unclean_key]
 	before := lib.earlier_setting(topic, key)
 	finding := {
 		"resource": lib.resource(topic),
 		"severity": lib.tier_severity(topic),
-		"message": weakening(key, before, lib.setting(topic, key)),
+		"message": weakening_message(key, before, lib.setting(topic, key)),
 		"key": key,
 		"want": before,
 		"fix_default": lib.inherited_before(topic, key),
 	}
 }
 
-# Where a topic inherits the default, its finding tells of it.
+# Report a weaker default here only if no topic inherits it. Otherwise those topics' findings cover it.
 findings contains finding if {
 	input.topic_defaults
-	some key in [min_isr, unclean]
+	some key in [min_isr_key, unclean_key]
 	before := input.run.previous.topic_defaults[key]
 	before != object.get(input.topic_defaults, key, null)
 	count([topic | some topic in lib.durable_topics; lib.inherits_on_both_sides(topic, key)]) == 0
-	message := weakening(key, before, lib.topic_default(key))
+	message := weakening_message(key, before, lib.topic_default(key))
 	finding := {"resource": lib.cluster, "message": message, "key": key, "want": before, "fix_default": true}
 }
 
@@ -93,8 +93,8 @@ findings contains finding if {
 	}
 }
 
-weakening(key, before, now) := sprintf("The change lowers min ISR from %d to %d.", [before, now]) if {
-	key == min_isr
+weakening_message(key, before, now) := sprintf("The change lowers min ISR from %d to %d.", [before, now]) if {
+	key == min_isr_key
 	now < before
 } else := "The change turns unclean election on." if {
 	before == false

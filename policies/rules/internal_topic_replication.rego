@@ -26,21 +26,21 @@ package kafvet.rules.internal_topic_replication
 
 import data.kafvet.lib
 
-demands := [
+requirements := [
 	{"topic": "__consumer_offsets", "key": "offsets.topic.replication.factor", "least": lib.params.min_replicas},
 	{"topic": "__transaction_state", "key": "transaction.state.log.replication.factor", "least": lib.params.min_replicas},
 	{"topic": "__transaction_state", "key": "transaction.state.log.min.isr", "least": lib.params.min_isr},
 ]
 
 # An array is built once, where an object rule would scan the topics again at each look-up.
-existing := array.concat(lib.topics_named("__consumer_offsets"), lib.topics_named("__transaction_state"))
+existing_topics := array.concat(lib.topics_named("__consumer_offsets"), lib.topics_named("__transaction_state"))
 
 findings contains object.union(finding, remedy(node, unmet)) if {
 	some node in lib.brokers
-	unmet := [demand |
-		some demand in demands
-		not demand.topic in lib.names(existing)
-		lib.setting(node, demand.key) < demand.least
+	unmet := [required |
+		some required in requirements
+		not required.topic in lib.names(existing_topics)
+		lib.setting(node, required.key) < required.least
 	]
 	finding := {
 		"resource": lib.resource(node),
@@ -50,14 +50,14 @@ findings contains object.union(finding, remedy(node, unmet)) if {
 }
 
 findings contains finding if {
-	some topic in existing
+	some topic in existing_topics
 	lib.replicas(topic) < lib.params.min_replicas
 	finding := {
 		"resource": lib.resource(topic),
 		"message": sprintf("One of Kafka's own logs has %s: a lost disk can lose consumers' offsets or transactions.", [
 			lib.counted(topic.replication_factor, "replica"),
 		]),
-		"fix": lib.add_replicas(lib.params.min_replicas),
+		"fix": lib.add_replicas_fix(lib.params.min_replicas),
 		"plan": "replicas",
 		"replicas": lib.params.min_replicas,
 		"measure": lib.params.min_replicas - topic.replication_factor,
@@ -65,7 +65,7 @@ findings contains finding if {
 }
 
 findings contains finding if {
-	some topic in existing
+	some topic in existing_topics
 	topic.name == "__transaction_state"
 	topic.replication_factor >= lib.params.min_replicas
 	lib.setting(topic, "min.insync.replicas") < lib.params.min_isr
@@ -77,13 +77,13 @@ findings contains finding if {
 	}
 }
 
-remedy(node, unmet) := {"set": {demand.key: demand.least | some demand in unmet}} if {
+remedy(node, unmet) := {"set": {required.key: required.least | some required in unmet}} if {
 	not lib.two_broker_msk
-} else := {"set": single} if {
-	single := {demand.key: 2 |
-		some demand in unmet
-		endswith(demand.key, ".replication.factor")
-		node.config[demand.key] == 1
+} else := {"set": raised_to_two} if {
+	raised_to_two := {required.key: 2 |
+		some required in unmet
+		endswith(required.key, ".replication.factor")
+		node.config[required.key] == 1
 	}
-	single != {}
+	raised_to_two != {}
 } else := lib.raise_to(unmet[0].least, lib.origin_on(node, unmet[0].key))

@@ -27,11 +27,11 @@ limits["leader.imbalance.per.broker.percentage"] := lib.params.max_percent if in
 
 findings contains finding if {
 	some key, limit in limits
-	some node in lib.deciders(key)
+	some node in lib.deciding_nodes(key)
 	value := lib.setting(node, key)
 	value > limit
 	finding := {
-		"resource": lib.holder(node, key),
+		"resource": lib.setting_owner(node, key),
 		"message": "Leaders are slow to return after a restart, so the load stays uneven.",
 		"key": key,
 		"want": limit,

@@ -40,7 +40,7 @@ up := lib.listed_brokers
 band := lib.even_band([node.load.leaders | some node in up], lib.params.max_percent)
 
 findings contains object.union(finding, remedy) if {
-	lib.whole("topics")
+	lib.is_complete("topics")
 	some node in up
 	excess := max([node.load.leaders - band.highest, band.lowest - node.load.leaders])
 	excess > 0

@@ -47,7 +47,7 @@ unknown contains item if {
 	some item in part
 }
 
-# What becomes of a client that passes each limit.
+# What happens to a client that exceeds each limit.
 topic_limits := {
 	"max.message.bytes": "producers of larger batches fail",
 	"message.timestamp.after.max.ms": "records with later timestamps are refused",
@@ -78,7 +78,7 @@ setting_findings contains finding if {
 	})
 }
 
-# Where a topic inherits the default, its finding tells of it.
+# Report a lower default here only if no topic inherits it. Otherwise those topics' findings cover it.
 setting_findings contains object.union(lowered(key, before, cost), {"resource": lib.cluster, "fix_default": true}) if {
 	input.topic_defaults
 	some key, cost in topic_limits
@@ -88,7 +88,7 @@ setting_findings contains object.union(lowered(key, before, cost), {"resource": 
 	lib.topic_default(key) < before
 }
 
-setting_findings contains object.union(lowered(key, before, cost), {"resource": lib.holder(node, key)}) if {
+setting_findings contains object.union(lowered(key, before, cost), {"resource": lib.setting_owner(node, key)}) if {
 	some node in lib.brokers
 	some key, cost in broker_limits
 	before := lib.earlier_node(node).config[key]
@@ -124,36 +124,36 @@ lowered(key, before, cost) := {
 
 # Quotas.
 
-quota_findings contains object.union(finding, lib.at(object.get(quota, "declared", {}))) if {
-	not quotas_unseen
+quota_findings contains object.union(finding, lib.at_declaration(object.get(quota, "declared", {}))) if {
+	not earlier_quotas_unknown
 	some quota in input.quotas
 	some key, limit in quota.values
 	finding := {
-		"resource": quota_holder(quota),
+		"resource": quota_resource(quota),
 		"message": "The change lowers a quota: clients that pass it are throttled.",
-		"detail": sprintf("%s of %s %s.", [key, entity_words(quota), cut(quota, key, limit)]),
+		"detail": sprintf("%s of %s %s.", [key, entity_text(quota), cut_text(quota, key, limit)]),
 	}
 }
 
 quota_unknown contains {"resource": lib.cluster, "reason": "the earlier input does not have the cluster's quotas"} if {
 	input.quotas[0]
-	quotas_unseen
+	earlier_quotas_unknown
 }
 
-quotas_unseen if {
+earlier_quotas_unknown if {
 	lib.was_live
 	not "quotas" in input.run.previous.observed
 }
 
 # A comprehension is built once, where a set or object rule may be built again at each look-up.
 # regal ignore:prefer-set-or-object-rule
-earlier_limits := {entity_words(quota): quota.values | some quota in input.run.previous.quotas}
+earlier_limits := {entity_text(quota): quota.values | some quota in input.run.previous.quotas}
 
 earlier_limit(quota, key) := limit if {
-	limit := earlier_limits[entity_words(quota)][key]
+	limit := earlier_limits[entity_text(quota)][key]
 } else := earlier_limits[concat(" and ", [sprintf("%s (default)", [entity.type]) | some entity in quota.entity])][key]
 
-cut(quota, key, limit) := sprintf("goes from %v to %v", [floor(earlier_limit(quota, key)), floor(limit)]) if {
+cut_text(quota, key, limit) := sprintf("goes from %v to %v", [floor(earlier_limit(quota, key)), floor(limit)]) if {
 	limit < earlier_limit(quota, key)
 	had_clients(quota)
 } else := sprintf("is %v, and had no limit", [floor(limit)]) if {
@@ -164,21 +164,21 @@ cut(quota, key, limit) := sprintf("goes from %v to %v", [floor(earlier_limit(quo
 # A user that the files add has no clients yet.
 had_clients(_) if lib.was_live
 
-had_clients(quota) if quota_holder(quota) == lib.cluster
+had_clients(quota) if quota_resource(quota) == lib.cluster
 
-had_clients(quota) if earlier_limits[entity_words(quota)]
+had_clients(quota) if earlier_limits[entity_text(quota)]
 
-had_clients(quota) if quota_holder(quota).name in earlier_principals
+had_clients(quota) if quota_resource(quota).name in earlier_principals
 
 # A comprehension is built once, where a set or object rule may be built again at each look-up.
 # regal ignore:prefer-set-or-object-rule
 earlier_principals := {acl.principal | some acl in input.run.previous.acls}
 
-quota_holder(quota) := {"kind": "principal", "name": concat("", ["User:", entity.name])} if {
+quota_resource(quota) := {"kind": "principal", "name": concat("", ["User:", entity.name])} if {
 	some entity in quota.entity
 	entity.type == "user"
 } else := lib.cluster
 
-entity_words(quota) := concat(" and ", [concat(" ", [entity.type, object.get(entity, "name", "(default)")]) |
+entity_text(quota) := concat(" and ", [concat(" ", [entity.type, object.get(entity, "name", "(default)")]) |
 	some entity in quota.entity
 ])

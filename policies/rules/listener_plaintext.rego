@@ -29,26 +29,26 @@ package kafvet.rules.listener_plaintext
 import data.kafvet.lib
 
 findings contains object.union(finding, place) if {
-	some node in lib.guarded_nodes
+	some node in lib.nodes_to_secure
 	listeners := listeners_of(node)
-	some [lack, place] in {[lacks(listener), place_of(listener)] | some listener in listeners}
-	names := [listener.name | some listener in listeners; lacks(listener) == lack; place_of(listener) == place]
+	some [weakness, place] in {[weakness_of(listener), place_of(listener)] | some listener in listeners}
+	names := [listener.name | some listener in listeners; weakness_of(listener) == weakness; place_of(listener) == place]
 	finding := {
 		"resource": lib.resource(node),
-		"message": messages[lack],
-		"detail": named(names),
-		"measure": count(names) - relief[lack],
-		"fix": fix(node, lack, names[0]),
+		"message": messages[weakness],
+		"detail": names_detail(names),
+		"measure": count(names) - measure_discount[weakness],
+		"fix": fix(node, weakness, names[0]),
 	}
 }
 
 unknown contains {"resource": lib.resource(node), "reason": reason} if {
-	some node in lib.guarded_nodes
-	some reason in lib.listener_doubts(node)
+	some node in lib.nodes_to_secure
+	some reason in lib.listener_gap_reasons(node)
 }
 
 nothing_to_judge := "no listener can be reached from another machine" if {
-	every node in lib.guarded_nodes {
+	every node in lib.nodes_to_secure {
 		listeners_of(node) == []
 	}
 }
@@ -61,7 +61,7 @@ messages := {
 	"authentication": "A listener has no authentication: anyone who reaches it is let in.",
 }
 
-lacks(listener) := "both" if {
+weakness_of(listener) := "both" if {
 	listener.tls == false
 	listener.anonymous
 } else := "tls" if {
@@ -69,7 +69,7 @@ lacks(listener) := "both" if {
 } else := "authentication" if listener.anonymous
 
 # MSK's listeners have no names. The fix tells them apart.
-named(names) := "" if {
+names_detail(names) := "" if {
 	input.kafka.platform == "msk"
 } else := sprintf("Listener %s.", names) if {
 	count(names) == 1
@@ -104,22 +104,22 @@ controller_is_remote(node) if {
 	not lib.loopback(regex.replace(address, `^.*@|[\[\]]|:\d+$`, ""))
 }
 
-fix(node, lack, name) := msk_fixes[name] if {
+fix(node, weakness, name) := msk_fixes[name] if {
 	input.kafka.platform == "msk"
-} else := strimzi_fix(lack) if {
+} else := strimzi_fix(weakness) if {
 	input.kafka.platform == "strimzi"
-} else := sprintf("give the listener %s in spec.listeners", [confluent_fields[lack]]) if {
+} else := sprintf("give the listener %s in spec.listeners", [confluent_fields[weakness]]) if {
 	input.kafka.platform == "confluent"
 	not lib.shows_listeners(node)
 } else := "give OAUTHBEARER a sasl.server.callback.handler.class that checks signatures" if {
-	lack == "authentication"
+	weakness == "authentication"
 	lib.takes_unsigned_tokens(node, name)
 } else := sprintf("set %s=required, or move the listener to SASL_SSL", [key]) if {
-	lack == "authentication"
+	weakness == "authentication"
 	key := lib.listener_key(node, name, "ssl.client.auth")
 } else := "move the listener to SASL_SSL, or to SSL with ssl.client.auth=required"
 
-strimzi_fix(lack) := sprintf("give the listener %s in spec.kafka.listeners", [strimzi_fields[lack]])
+strimzi_fix(weakness) := sprintf("give the listener %s in spec.kafka.listeners", [strimzi_fields[weakness]])
 
 strimzi_fields := {
 	"both": "tls: true and an authentication, such as {type: tls},",
@@ -139,5 +139,5 @@ msk_fixes := {
 	"unauthenticated": "in client_authentication, turn on sasl.iam, sasl.scram or tls, and set unauthenticated = false",
 }
 
-# To lack one of the two is less bad than to lack both.
-relief := {"both": 0, "tls": 0.5, "authentication": 0.5}
+# Lacking only TLS or only authentication is less serious than lacking both.
+measure_discount := {"both": 0, "tls": 0.5, "authentication": 0.5}

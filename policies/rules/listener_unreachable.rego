@@ -21,12 +21,12 @@ package kafvet.rules.listener_unreachable
 
 import data.kafvet.lib
 
-# A node whose roles are not known counts as a broker elsewhere, and may be a controller.
-brokers := [node | some node in lib.addressed_nodes; "broker" in node.roles; not roles_unknown(node)]
+# Other rules count a node with unknown roles as a broker. This one leaves it out, because it may be a controller.
+brokers := [node | some node in lib.nodes_with_addresses; "broker" in node.roles; not roles_unknown(node)]
 
-replicates if sum([object.get(node, "count", 1) | some node in brokers]) > 1
+several_brokers if sum([object.get(node, "count", 1) | some node in brokers]) > 1
 
-# The address at which the other brokers look for each, by its name.
+# Each broker's advertised inter-broker address, by node name.
 addresses := object.union_n([{node.name: address_of(node)} | some node in brokers; needs_address(node)])
 
 # The brokers at each of those addresses. A complete rule is built once, where a partial one is built at each look-up.
@@ -59,23 +59,23 @@ findings contains finding if {
 	finding := {
 		"resource": lib.resource(node),
 		"message": "A published port is bound to the container's loopback, so no client outside it can connect.",
-		"detail": sprintf("Listener %s binds %s.", [listener.name, shown(listener)]),
+		"detail": sprintf("Listener %s binds %s.", [listener.name, address_text(listener)]),
 		"key": "listeners",
-		"fix": bind_everywhere(listener),
+		"fix": bind_all_fix(listener),
 	}
 }
 
 unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	some node in brokers
-	replicates
+	several_brokers
 	address := addresses[node.name]
 	not fault(node, address)
 	not lib.lacks_network(node)
-	reason := doubt(node, address)
+	reason := unknown_reason(node, address)
 }
 
 unknown contains {"resource": gap.resource, "reason": gap.reason} if {
-	some node in lib.addressed_nodes
+	some node in lib.nodes_with_addresses
 	some gap in input.gaps
 	gap.resource == lib.resource(node)
 	gap.key == "process.roles"
@@ -103,7 +103,7 @@ fault(node, address) := first if {
 
 loopback_address(node, address) := {
 	"message": "A broker advertises a loopback address to brokers that run elsewhere, so they cannot copy its records.",
-	"detail": sprintf("Listener %s is advertised as %s.", [address.name, shown(address)]),
+	"detail": sprintf("Listener %s is advertised as %s.", [address.name, address_text(address)]),
 	"key": advertised_key(node),
 	"fix": concat("", [
 		"give the brokers a listener of their own, advertised under each one's host name, ",
@@ -111,12 +111,12 @@ loopback_address(node, address) := {
 	]),
 } if {
 	lib.own_loopback(node, address.host)
-	has_distant_peer(node)
+	has_remote_peer(node)
 }
 
 shared_address(node, address) := {
 	"message": "Several brokers advertise one address to each other, and it can lead to only one of them.",
-	"detail": sprintf("Listener %s is advertised as %s.", [address.name, shown(address)]),
+	"detail": sprintf("Listener %s is advertised as %s.", [address.name, address_text(address)]),
 	"key": advertised_key(node),
 	"fix": sprintf("advertise listener %s under an address of this broker's own", [address.name]),
 } if {
@@ -127,23 +127,23 @@ shared_address(node, address) := {
 
 unbound_port(node, address) := {
 	"message": "A broker advertises a port that it does not listen on, so it cannot be reached there.",
-	"detail": sprintf("Listener %s is advertised as %s, and binds port %d.", [address.name, shown(address), port]),
+	"detail": sprintf("Listener %s is advertised as %s, and binds port %d.", [address.name, address_text(address), port]),
 	"key": "advertised.listeners",
-	"fix": sprintf("in advertised.listeners, replace %s with %s", [shown(address), shown(corrected)]),
+	"fix": sprintf("in advertised.listeners, replace %s with %s", [address_text(address), address_text(corrected)]),
 } if {
 	is_direct(node, address)
-	port := port_instead(node, address)
+	port := mismatched_port(node, address)
 	corrected := object.union(address, {"port": port})
 }
 
 missing_host(node, address) := {
 	"message": "A broker advertises a host that no service of the project has, so the others cannot copy its records.",
-	"detail": sprintf("Listener %s is advertised as %s.", [address.name, shown(address)]),
+	"detail": sprintf("Listener %s is advertised as %s.", [address.name, address_text(address)]),
 	"key": advertised_key(node),
 	"fix": sprintf("advertise listener %s under the service's name, %s", [address.name, node.network.names[0]]),
 } if {
 	address.port
-	not lib.forwards(node, address.port)
+	not lib.forwards_port(node, address.port)
 	some peer in in_closed_network
 	peer.name != node.name
 	lib.unresolvable(peer, address.host)
@@ -151,23 +151,23 @@ missing_host(node, address) := {
 
 loopback_binding(node, address) := {
 	"message": "The listener between brokers is bound to the container's loopback, so the others cannot connect.",
-	"detail": sprintf("Listener %s binds %s.", [address.name, shown(listener)]),
+	"detail": sprintf("Listener %s binds %s.", [address.name, address_text(listener)]),
 	"key": "listeners",
-	"fix": bind_everywhere(listener),
+	"fix": bind_all_fix(listener),
 } if {
 	lib.network_mode(node) == "container"
-	has_distant_peer(node)
-	listener := bound_as(node, address.name)
+	has_remote_peer(node)
+	listener := bound_listener(node, address.name)
 	lib.loopback(listener.host)
 }
 
-doubt(node, address) := "the files do not show whether its localhost is that of the other brokers" if {
+unknown_reason(node, address) := "the files do not show whether its localhost is that of the other brokers" if {
 	lib.loopback(address.host)
 	lib.network_mode(node) == "unknown"
 } else := "it advertises a loopback port that it does not bind, which only a proxy could make work" if {
 	lib.loopback(address.host)
 	node.state == "up"
-	port_instead(node, address)
+	mismatched_port(node, address)
 } else := "another file advertises the same address, and no id shows whether it is another broker's" if {
 	not address.host in {"", "0.0.0.0"}
 	count(brokers_at[address]) > 1
@@ -177,18 +177,18 @@ address_of(node) := [endpoint | some endpoint in lib.advertised_endpoints(node);
 	name := inter_broker_name(node)
 }
 
-needs_address(_) if replicates
+needs_address(_) if several_brokers
 
 needs_address(node) if lib.network_mode(node) == "container"
 
-has_distant_peer(node) if {
+has_remote_peer(node) if {
 	lib.isolated(node)
-	replicates
+	several_brokers
 }
 
-has_distant_peer(node) if {
+has_remote_peer(node) if {
 	some peer in brokers
-	lib.separate(node, peer)
+	lib.localhost_differs(node, peer)
 }
 
 shares_address(node, address) if {
@@ -214,35 +214,36 @@ are_distinct(a, b) if {
 	lib.isolated(b)
 }
 
-# Whether no port is mapped between an address and its broker. A lone broker's host may go by the service's name too.
+# Whether an address reaches its broker with no port mapping. A lone broker needs more proof, because the machine that
+# hosts it may have the same name as the service.
 is_direct(node, address) if {
 	lib.isolated(node)
 	lib.has_name(node, address.host)
-	replicates
+	several_brokers
 }
 
 is_direct(node, address) if {
 	lib.isolated(node)
 	lib.has_name(node, address.host)
 	node.network.closed
-	not lib.forwards(node, address.port)
+	not lib.forwards_port(node, address.port)
 }
 
 is_direct(node, address) if {
-	replicates
+	several_brokers
 	lib.own_loopback(node, address.host)
 	lib.network_mode(node) in {"machine", "host"}
 	not node.state == "up"
 }
 
-# The port that a listener binds, if the node binds none at the one that it advertises.
-port_instead(node, address) := bound_as(node, address.name).port if {
+# The port that a listener really binds, if no listener of the node binds the advertised port.
+mismatched_port(node, address) := bound_listener(node, address.name).port if {
 	ports := {listener.port | some listener in lib.bound_endpoints(node)}
 	address.port
 	not address.port in ports
 }
 
-bound_as(node, name) := [listener | some listener in lib.bound_endpoints(node); listener.name == name][0]
+bound_listener(node, name) := [listener | some listener in lib.bound_endpoints(node); listener.name == name][0]
 
 only_on_loopback(bound, port) if {
 	hosts := [listener.host | some listener in bound; listener.port == port]
@@ -271,16 +272,16 @@ roles_unknown(node) if {
 }
 
 advertised_key(node) := "advertised.listeners" if {
-	lib.written(node, "advertised.listeners")
+	lib.sets_key(node, "advertised.listeners")
 } else := "advertised.host.name" if {
-	lib.written(node, "advertised.host.name")
+	lib.sets_key(node, "advertised.host.name")
 } else := "listeners"
 
-bind_everywhere(listener) := sprintf(
+bind_all_fix(listener) := sprintf(
 	"in listeners, write %s://0.0.0.0:%d, and keep the address to connect to in advertised.listeners",
 	[listener.name, listener.port],
 )
 
-shown(address) := lib.host_port(address) if {
+address_text(address) := lib.host_port(address) if {
 	address.port
 } else := address.host

@@ -29,7 +29,7 @@ _denials[event.principal] contains event if some event in logs.events("denied")
 findings contains logs.finding(total, {
 	"resource": {"kind": "client", "name": principal},
 	"message": "Requests were denied: an application lacks an ACL and is failing, or tries what it should not.",
-	"detail": sprintf("%s. %s", [_what(events), logs.about(total, "hosts", "host", "From %s.")]),
+	"detail": sprintf("%s. %s", [_top_denials(events), logs.describe_list(total, "hosts", "host", "From %s.")]),
 	"fix": "add the ACL with kafka-acls.sh if the access is meant; if not, find the client by its host",
 }) if {
 	some principal, events in _denials
@@ -46,10 +46,10 @@ _total(events) := {
 }
 
 # The most frequent first.
-_what(events) := concat(", ", array.concat(shown, more)) if {
+_top_denials(events) := concat(", ", array.concat(shown, more)) if {
 	ranked := sort([[0 - event.count, event.operation, event.resource] | some event in events])
 	shown := [sprintf("%s on %s", [denial[1], denial[2]]) | some denial in array.slice(ranked, 0, 3)]
 	more := [sprintf("and %d more", [count(ranked) - 3]) | count(ranked) > 3]
 }
 
-unknown contains entry if some entry in (logs.crowded({"denied"}) | logs.unseen("kafka-authorizer.log"))
+unknown contains entry if some entry in (logs.too_many_parties({"denied"}) | logs.missing_log("kafka-authorizer.log"))

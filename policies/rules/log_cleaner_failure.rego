@@ -24,9 +24,9 @@ import data.kafvet.server_logs as logs
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"message": "The cleaner gave up on partitions, which grow without bound until their broker restarts.",
-	"detail": logs.sentences([
-		logs.about(event, "partitions", "partition", "In %s."),
-		logs.about(event, "nodes", "node", "On %s."),
+	"detail": logs.join_sentences([
+		logs.describe_list(event, "partitions", "partition", "In %s."),
+		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),
 	"fix": "read the exception below that line; if a segment is corrupt, rebuild that replica from the others",
 }) if {
@@ -34,7 +34,7 @@ findings contains logs.finding(event, {
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"message": "A log cleaner thread died: compacted topics, the offsets log among them, grow without bound.",
 	"detail": logs.logged_by(event),
 	"fix": _fix(event),
@@ -46,4 +46,4 @@ _fix(event) := "raise log.cleaner.dedupe.buffer.size, or lower log.cleaner.threa
 	"buffer-too-small" in event.causes
 } else := "read the exception below that line, mend its cause, and restart the broker"
 
-unknown contains entry if some entry in (logs.crowded({"uncleanable"}) | logs.unseen("log-cleaner.log"))
+unknown contains entry if some entry in (logs.too_many_parties({"uncleanable"}) | logs.missing_log("log-cleaner.log"))

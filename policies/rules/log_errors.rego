@@ -29,32 +29,32 @@ findings contains logs.finding(event, {
 	"resource": lib.cluster,
 	"key": concat(" ", [event[field] | some field in ["logger", "shape", "exception"]]),
 	"message": "A node logged errors that no other rule explains.",
-	"detail": logs.sentences([
-		_logger(event),
+	"detail": logs.join_sentences([
+		_logger_detail(event),
 		logs.root_exception(event),
-		_lasting(event),
-		logs.about(event, "partitions", "partition", "In %s."),
-		logs.about(event, "nodes", "node", "On %s."),
+		_lasting_detail(event),
+		logs.describe_list(event, "partitions", "partition", "In %s."),
+		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),
 	"fix": "read the record at that line; if it is harmless, add it to the baseline",
 }) if {
 	some event in logs.events("error")
 	event.count >= lib.params.min_count
-	not _of_failed_storage(event)
+	not _is_storage_failure(event)
 }
 
-_logger(event) := sprintf("From %s.", [event.logger]) if {
+_logger_detail(event) := sprintf("From %s.", [event.logger]) if {
 	event.logger
 } else := ""
 
-_lasting(event) := "It has lasted longer than a restart or a change of leader explains." if {
+_lasting_detail(event) := "It has lasted longer than a restart or a change of leader explains." if {
 	"lasting" in event.causes
 } else := ""
 
 # Each of these errors takes a log folder offline, which log-storage-failure reports.
-_of_failed_storage(event) if {
+_is_storage_failure(event) if {
 	endswith(event.logger, "LogDirFailureChannel")
 	count(logs.events("storage-failure")) > 0
 }
 
-unknown contains entry if some entry in (logs.crowded({"error"}) | logs.unseen("server.log"))
+unknown contains entry if some entry in (logs.too_many_parties({"error"}) | logs.missing_log("server.log"))

@@ -24,11 +24,11 @@ import data.kafvet.lib
 import data.kafvet.server_logs as logs
 
 findings contains logs.finding(event, {
-	"resource": _dropped(event),
+	"resource": _dropped_broker(event),
 	"message": "A broker fell behind and was dropped from ISRs: writes waited for it, and then had one copy fewer.",
-	"detail": logs.sentences([
-		logs.about(event, "partitions", "partition", "In %s."),
-		logs.about(event, "nodes", "node", "Dropped by %s."),
+	"detail": logs.join_sentences([
+		logs.describe_list(event, "partitions", "partition", "In %s."),
+		logs.describe_list(event, "nodes", "node", "Dropped by %s."),
 	]),
 	"fix": "check its GC pauses, disk latency and network at those times; if one leader drops all, check the leader's",
 }) if {
@@ -36,9 +36,9 @@ findings contains logs.finding(event, {
 	event.busiest_hour >= lib.params.min_per_hour
 }
 
-# Some wordings give only the new ISR, and the node that logs it is the leader.
-_dropped(event) := logs.node(event) if {
+# Some log lines give only the new ISR. The node that logs them is the leader, and not the broker that was dropped.
+_dropped_broker(event) := logs.node_resource(event) if {
 	is_number(event.broker)
 } else := lib.cluster
 
-unknown contains entry if some entry in (logs.crowded({"isr-shrink"}) | logs.unseen("server.log"))
+unknown contains entry if some entry in (logs.too_many_parties({"isr-shrink"}) | logs.missing_log("server.log"))

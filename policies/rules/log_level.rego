@@ -39,7 +39,7 @@ too_quiet := "The root logger is above INFO: loggers with no level of their own 
 
 findings contains finding if {
 	some config in lib.log4j_files
-	some logger in busy(config)
+	some logger in busy_loggers(config)
 	logger.level in verbose
 	finding := in_file(config, logger, "A busy logger is at DEBUG or TRACE: it slows the broker, and floods its logs.")
 }
@@ -50,7 +50,7 @@ findings contains in_file(config, config.loggers[0], too_quiet) if {
 }
 
 findings contains {
-	"resource": lib.log_file(config),
+	"resource": lib.logging_resource(config),
 	"key": "appenders",
 	"message": "The root logger writes nowhere: loggers with no appender of their own leave no record, even of errors.",
 	"location": {"file": config.file, "line": root.line},
@@ -64,7 +64,7 @@ findings contains {
 }
 
 findings contains {
-	"resource": lib.log_file(config),
+	"resource": lib.logging_resource(config),
 	"key": "log4j-keys",
 	"message": "The inline loggers have log4j 1's keys, which set no level on Kafka 4.",
 	"detail": "log4j2 ignores such a key up to 2.24. From 2.25, which Kafka 4.0.2 has, it refuses the whole config.",
@@ -79,7 +79,7 @@ findings contains {
 findings contains finding if {
 	some config in input.logging
 	config.kind == "live"
-	raised := [logger | some logger in config.loggers; left_raised(config, logger)]
+	raised := [logger | some logger in config.loggers; left_verbose(config, logger)]
 	count(raised) > 0
 	finding := on_broker(config, raised, "A running broker logs at DEBUG or TRACE: that slows it, and floods its logs.")
 }
@@ -97,7 +97,7 @@ unknown contains item if {
 
 unknown contains item if {
 	some config in lib.log4j_files
-	some logger in busy(config)
+	some logger in busy_loggers(config)
 	not logger.level
 	some item in lib.log_gaps(config, "level")
 }
@@ -118,8 +118,8 @@ unknown contains {"resource": lib.resource(node), "reason": "the broker does not
 
 _is_quiet(logger) if logger.level in quiet
 
-# The loggers that give the busy ones, and those below them, their levels.
-busy(config) := {lib.level_source(config, name) | some name in lib.params.busy} | {logger |
+# The loggers that decide the levels of params.busy and of their descendants.
+busy_loggers(config) := {lib.level_source(config, name) | some name in lib.params.busy} | {logger |
 	some logger in config.loggers
 	not logger.inherits
 	within(logger, lib.params.busy)
@@ -130,12 +130,12 @@ within(logger, names) if {
 	lib.logger_within(logger.name, name)
 }
 
-left_raised(config, logger) if {
+left_verbose(config, logger) if {
 	logger.level in verbose
-	logger in busy(config)
+	logger in busy_loggers(config)
 }
 
-left_raised(_, logger) if {
+left_verbose(_, logger) if {
 	logger.level in verbose
 	within(logger, ["kafka", "org.apache.kafka"])
 	not within(logger, lib.params.stock)
@@ -143,23 +143,23 @@ left_raised(_, logger) if {
 }
 
 in_file(config, logger, message) := {
-	"resource": lib.log_file(config),
+	"resource": lib.logging_resource(config),
 	"message": message,
-	"detail": describe(logger),
+	"detail": level_detail(logger),
 	"measure": steps_from_info[logger.level],
 	"location": {"file": config.file, "line": logger.line},
-	"fix": sprintf("set %s to %s in %s", [logger.name, usual(logger), config.file]),
+	"fix": sprintf("set %s to %s in %s", [logger.name, usual_level(logger), config.file]),
 }
 
 on_broker(config, loggers, message) := {
 	"resource": {"kind": "node", "name": config.node},
 	"message": message,
-	"detail": sprintf("%s.", [lib.log_names([sprintf("%s is at %s", [l.name, l.level]) | some l in loggers])]),
+	"detail": sprintf("%s.", [lib.short_list([sprintf("%s is at %s", [l.name, l.level]) | some l in loggers])]),
 	"measure": sum([steps_from_info[l.level] | some l in loggers]),
 	"command": array.flatten([
 		["kafka-configs.sh", "--alter", "--entity-type", "broker-loggers", "--entity-name", config.node],
-		option("--add-config", [sprintf("%s=%s", [l.name, usual(l)]) | some l in loggers; not contains(l.name, "$")]),
-		# Kafka 3's tool refuses to set a name with a $ in it. Deleted, the logger has its parent's level.
+		option("--add-config", [sprintf("%s=%s", [l.name, usual_level(l)]) | some l in loggers; not contains(l.name, "$")]),
+		# Kafka 3's tool refuses to set a name that contains $. Deleting it makes the logger inherit its parent's level.
 		option("--delete-config", [l.name | some l in loggers; contains(l.name, "$")]),
 	]),
 }
@@ -168,10 +168,10 @@ option(flag, values) := [flag, concat(",", values)] if {
 	count(values) > 0
 } else := []
 
-describe(logger) := sprintf("%s has no valid level, and so is at %s.", [logger.name, logger.level]) if {
+level_detail(logger) := sprintf("%s has no valid level, and so is at %s.", [logger.name, logger.level]) if {
 	logger.fallback
 } else := sprintf("%s is at %s.", [logger.name, logger.level])
 
-usual(logger) := "WARN" if {
+usual_level(logger) := "WARN" if {
 	logger.name in {"kafka.request.logger", "kafka.network.RequestChannel$"}
 } else := "INFO"

@@ -21,18 +21,18 @@ import data.kafvet.server_logs as logs
 
 _causes := {"descriptors": "Too many open files.", "memory-maps": "Too many memory maps."}
 
-_checks := {
+_fixes := {
 	"descriptors": "raise its limit on open files (LimitNOFILE) to 100000 or more, and look for leaked connections",
 	"memory-maps": "raise vm.max_map_count well above twice the number of segments",
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"message": "A broker reached a limit of its system: it refuses connections, and may take its disks offline.",
-	"detail": logs.sentences([logs.by_cause(event, _causes, " "), logs.logged_by(event)]),
-	"fix": logs.by_cause(event, _checks, "\n"),
+	"detail": logs.join_sentences([logs.join_causes(event, _causes, " "), logs.logged_by(event)]),
+	"fix": logs.join_causes(event, _fixes, "\n"),
 }) if {
 	some event in logs.events("open-files")
 }
 
-unknown contains entry if some entry in logs.unseen("server.log")
+unknown contains entry if some entry in logs.missing_log("server.log")

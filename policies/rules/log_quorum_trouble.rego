@@ -37,7 +37,7 @@ _causes := {
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"message": "A broker fell silent and was fenced: the partitions that it led were unavailable until then.",
 	"fix": "check its own log for a crash, and its GC pauses and network at those times",
 }) if {
@@ -47,7 +47,10 @@ findings contains logs.finding(event, {
 findings contains logs.finding(event, {
 	"resource": lib.cluster,
 	"message": "Nodes were cut off from the cluster's metadata: meanwhile a failed leader could not be replaced.",
-	"detail": logs.sentences([logs.by_cause(event, _causes, " "), logs.about(event, "nodes", "node", "On %s.")]),
+	"detail": logs.join_sentences([
+		logs.join_causes(event, _causes, " "),
+		logs.describe_list(event, "nodes", "node", "On %s."),
+	]),
 	"fix": "check the controllers, or ZooKeeper, for crashes, GC pauses, a slow disk and network loss at those times",
 }) if {
 	some event in logs.events("quorum-failure")
@@ -56,7 +59,7 @@ findings contains logs.finding(event, {
 findings contains logs.finding(event, {
 	"resource": lib.cluster,
 	"message": "The active controller keeps changing with no restart, and each change holds up all elections.",
-	"detail": logs.about(event, "leaders", "node", "Among %s."),
+	"detail": logs.describe_list(event, "leaders", "node", "Among %s."),
 	"fix": "check the controllers' GC pauses, metadata disks and network; consider dedicated controllers",
 }) if {
 	some event in logs.events("controller-election")
@@ -67,7 +70,10 @@ findings contains {
 	"resource": lib.cluster,
 	"key": "zookeeper.metadata.migration.enable",
 	"message": "The migration to KRaft is stuck: the controller has waited over an hour for brokers to register.",
-	"detail": sprintf("From %s to %s, with no end in the logs.", [logs.seconds(event.first), logs.seconds(event.last)]),
+	"detail": sprintf("From %s to %s, with no end in the logs.", [
+		logs.timestamp(event.first),
+		logs.timestamp(event.last),
+	]),
 	"location": {"file": event.last.file, "line": event.last.line},
 	"fix": concat("\n", [
 		"restart the missing brokers with zookeeper.metadata.migration.enable=true and the quorum's settings",
@@ -77,6 +83,6 @@ findings contains {
 	some event in logs.events("migration-wait")
 }
 
-unknown contains entry if some entry in logs.crowded({"broker-fenced"})
+unknown contains entry if some entry in logs.too_many_parties({"broker-fenced"})
 
-unknown contains entry if some entry in logs.unseen("controller.log")
+unknown contains entry if some entry in logs.missing_log("controller.log")

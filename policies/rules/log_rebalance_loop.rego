@@ -37,7 +37,7 @@ _causes := {
 	"rebalance": "did not finish a rebalance in time",
 }
 
-_checks := {
+_fixes := {
 	"session": "check the consumers for crashes, long GC pauses and network loss",
 	"poll": "lower max.poll.records, or raise max.poll.interval.ms above the slowest batch",
 	"return": "unless they subscribe anew on purpose, lower max.poll.records or raise max.poll.interval.ms",
@@ -52,8 +52,8 @@ _timing_out[event.group] contains event if {
 findings contains logs.finding(event, {
 	"resource": {"kind": "group", "name": group},
 	"message": "A group's members keep timing out: each time its partitions move, and records are processed again.",
-	"detail": sprintf("They %s.", [logs.by_cause(event, _causes, ", or ")]),
-	"fix": logs.by_cause(event, _checks, "\n"),
+	"detail": sprintf("They %s.", [logs.join_causes(event, _causes, ", or ")]),
+	"fix": logs.join_causes(event, _fixes, "\n"),
 }) if {
 	some group, events in _timing_out
 	some event in events
@@ -69,6 +69,6 @@ findings contains logs.finding(event, {
 	not _timing_out[event.group]
 }
 
-unknown contains entry if some entry in logs.crowded({"group-timeout", "group-rebalance"})
+unknown contains entry if some entry in logs.too_many_parties({"group-timeout", "group-rebalance"})
 
-unknown contains entry if some entry in logs.unseen("server.log")
+unknown contains entry if some entry in logs.missing_log("server.log")

@@ -36,11 +36,11 @@ package kafvet.rules.log_separation
 import data.kafvet.lib
 
 findings contains finding if {
-	some config in judged
-	mixed := [name | some name in watched(config); own(config, name) == set()]
+	some config in judged_configs
+	mixed := [name | some name in watched_loggers(config); own_appenders(config, name) == set()]
 	count(mixed) > 0
 	finding := {
-		"resource": lib.log_file(config),
+		"resource": lib.logging_resource(config),
 		"message": "Some logs have no appender of their own: a burst of them buries the server log, or they are lost.",
 		"detail": sprintf("Loggers: %s.", [concat(", ", mixed)]),
 		"measure": count(mixed),
@@ -50,11 +50,11 @@ findings contains finding if {
 }
 
 findings contains finding if {
-	some config in judged
-	doubled := [name | some name in watched(config); twice(config, name)]
+	some config in judged_configs
+	doubled := [name | some name in watched_loggers(config); written_twice(config, name)]
 	count(doubled) > 0
 	finding := {
-		"resource": lib.log_file(config),
+		"resource": lib.logging_resource(config),
 		"message": "Some logs are written twice, which doubles what they cost.",
 		"detail": sprintf("Loggers: %s.", [concat(", ", doubled)]),
 		"measure": count(doubled),
@@ -69,50 +69,52 @@ unknown contains item if {
 }
 
 unknown contains item if {
-	some config in judged
-	some name in array.concat(watched(config), ["kafka.server"])
-	not writes(config, name)
+	some config in judged_configs
+	some name in array.concat(watched_loggers(config), ["kafka.server"])
+	not appenders_of(config, name)
 	some item in lib.log_gaps(config, "writes")
 }
 
-judged contains config if {
+judged_configs contains config if {
 	some config in lib.log4j_files
 	count(config.appenders) > 0
 	lib.log_gaps(config, "") == set()
 }
 
-watched(config) := [name |
-	some name in ["state.change.logger", controller(config), "kafka.authorizer.logger"]
+watched_loggers(config) := [name |
+	some name in ["state.change.logger", controller_logger(config), "kafka.authorizer.logger"]
 	object.get(lib.level_source(config, name), "level", "") != "OFF"
 ]
 
-# Only Kafka 3 has log4j 1 and ZooKeeper. Where the mode is not known, the file shows which it is meant for.
-controller(config) := "kafka.controller" if {
+# Only Kafka 3 has log4j 1 and ZooKeeper. If the mode is not known, infer it from the loggers that the file sets up.
+controller_logger(config) := "kafka.controller" if {
 	input.kafka.mode == "zookeeper"
 } else := "kafka.controller" if {
 	config.kind == "log4j"
 	not input.kafka.mode
-	own(config, "kafka.controller") != set()
+	own_appenders(config, "kafka.controller") != set()
 } else := "org.apache.kafka.controller"
 
-writes(config, name) := lib.logger_for(config.loggers, name).writes
+appenders_of(config, name) := lib.logger_for(config.loggers, name).writes
 
-own(config, name) := {appender | some appender in its; not appender in server} if {
-	its := writes(config, name)
-	server := writes(config, "kafka.server")
+own_appenders(config, name) := {appender | some appender in appenders; not appender in server_appenders} if {
+	appenders := appenders_of(config, name)
+	server_appenders := appenders_of(config, "kafka.server")
 }
 
-files(config, name) := [reached |
-	some reached in writes(config, name)
+file_appenders(config, name) := [reached |
+	some reached in appenders_of(config, name)
 	some appender in config.appenders
 	appender.name == reached
 ]
 
-twice(config, name) if {
-	own(config, name) != set()
-	count(files(config, name)) > 1
-	some file in files(config, name)
-	file in writes(config, "kafka.server")
+written_twice(config, name) if {
+	own_appenders(config, name) != set()
+	count(file_appenders(config, name)) > 1
+	some file in file_appenders(config, name)
+	file in appenders_of(config, "kafka.server")
 }
 
-twice(config, name) if count({file | some file in files(config, name)}) < count(files(config, name))
+written_twice(config, name) if {
+	count({file | some file in file_appenders(config, name)}) < count(file_appenders(config, name))
+}

@@ -29,27 +29,27 @@ import data.kafvet.lib
 
 findings contains finding if {
 	some config in input.logging
-	inside := [[place, dir] |
-		some place in places(config)
+	inside := [[log_path, dir] |
+		some log_path in log_paths(config)
 		some dir in data_dirs
-		startswith(clean(place.path), clean(dir))
+		startswith(clean_path(log_path.path), clean_path(dir))
 	]
-	[place, dir] := inside[0]
+	[log_path, dir] := inside[0]
 	finding := {
-		"resource": lib.log_file(config),
+		"resource": lib.logging_resource(config),
 		"message": "Server logs are written in a data folder: they can fill its disk, and stop the broker.",
-		"detail": sprintf("%s is inside %s.", [place.path, dir]),
+		"detail": sprintf("%s is inside %s.", [log_path.path, dir]),
 		"measure": count(inside),
-		"location": {"file": config.file, "line": place.line},
+		"location": {"file": config.file, "line": log_path.line},
 		"fix": "write the server logs outside log.dirs and metadata.log.dir",
 	}
 }
 
-unknown contains {"resource": lib.log_file(config), "reason": reason} if {
+unknown contains {"resource": lib.logging_resource(config), "reason": reason} if {
 	reason := "the folder of the server logs is set when the broker starts, as by LOG_DIR"
 	some config in lib.log4j_files
 	some appender in config.appenders
-	not settled(appender)
+	not folder_is_known(appender)
 }
 
 unknown contains item if {
@@ -57,7 +57,7 @@ unknown contains item if {
 	some item in lib.log_gaps(config, "")
 }
 
-places(config) := array.concat(
+log_paths(config) := array.concat(
 	[{"path": appender.path, "line": appender.line} | some appender in config.appenders],
 	[{"path": path, "line": stanza.line} | some stanza in config.stanzas; some path in stanza.paths],
 )
@@ -69,14 +69,14 @@ data_dirs contains dir if {
 	dir != ""
 }
 
-settled(appender) if regex.match(`^([A-Za-z]:)?[/\\]([^$]*/)?[^/]*$`, appender.path)
+folder_is_known(appender) if regex.match(`^([A-Za-z]:)?[/\\]([^$]*/)?[^/]*$`, appender.path)
 
-# No value of a variable further down can lead a path into a data folder that lies elsewhere.
-settled(appender) if {
+# If no data folder starts with the path's fixed prefix, no variable after that prefix can lead into one.
+folder_is_known(appender) if {
 	fixed := regex.find_n(`^/[^$]*`, appender.path, 1)[0]
 	every dir in data_dirs {
-		not startswith(clean(dir), fixed)
+		not startswith(clean_path(dir), fixed)
 	}
 }
 
-clean(path) := regex.replace(regex.replace(concat("", [path, "/"]), `[/\\](\.?[/\\])*`, "/"), `[^/]+/\.\./`, "")
+clean_path(path) := regex.replace(regex.replace(concat("", [path, "/"]), `[/\\](\.?[/\\])*`, "/"), `[^/]+/\.\./`, "")

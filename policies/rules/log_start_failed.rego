@@ -39,9 +39,9 @@ _fixes := {
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"message": "A node did not start, and the logs show no later start of it.",
-	"detail": _why(event),
+	"detail": _cause_detail(event),
 	"fix": _fix(event),
 }) if {
 	some event in logs.events("failed-start")
@@ -49,24 +49,28 @@ findings contains logs.finding(event, {
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"severity": "warning",
 	"message": "A node failed to start, and has started since.",
-	"detail": logs.sentences([_why(event), sprintf("It started at %s.", [logs.seconds(event.resolved)])]),
+	"detail": logs.join_sentences([_cause_detail(event), sprintf("It started at %s.", [logs.timestamp(event.resolved)])]),
 	"fix": "check that the cause was mended for good; --logs-since leaves out what is past",
 }) if {
 	some event in logs.events("failed-start")
 	event.resolved
 }
 
-_why(event) := logs.sentences([logs.root_exception(event), _names(event), logs.by_cause(event, _causes, " ")])
+_cause_detail(event) := logs.join_sentences([
+	logs.root_exception(event),
+	_names_detail(event),
+	logs.join_causes(event, _causes, " "),
+])
 
-_names(event) := sprintf("It names %s.", [concat(", ", event.names)]) if {
+_names_detail(event) := sprintf("It names %s.", [concat(", ", event.names)]) if {
 	event.names
 } else := ""
 
-_fix(event) := logs.by_cause(event, _fixes, "\n") if {
+_fix(event) := logs.join_causes(event, _fixes, "\n") if {
 	event.causes
 } else := "read the exception below that line, mend its cause, and start the node"
 
-unknown contains entry if some entry in (logs.crowded({"failed-start"}) | logs.unseen("server.log"))
+unknown contains entry if some entry in (logs.too_many_parties({"failed-start"}) | logs.missing_log("server.log"))

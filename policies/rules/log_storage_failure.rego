@@ -31,11 +31,11 @@ _causes := {
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"message": "A broker's storage failed: the replicas on it are offline until the broker restarts.",
-	"detail": logs.sentences([
-		logs.by_cause(event, _causes, " "),
-		logs.about(event, "dirs", "folder", "In %s."),
+	"detail": logs.join_sentences([
+		logs.join_causes(event, _causes, " "),
+		logs.describe_list(event, "dirs", "folder", "In %s."),
 		logs.logged_by(event),
 	]),
 	"fix": "check the disk's free space and the kernel's log, mend or replace it, and restart the broker",
@@ -47,9 +47,9 @@ findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"severity": "warning",
 	"message": "A broker found a corrupt segment and cut it short: those records now rest on the other replicas.",
-	"detail": logs.sentences([
-		logs.about(event, "partitions", "partition", "In %s."),
-		logs.about(event, "nodes", "node", "On %s."),
+	"detail": logs.join_sentences([
+		logs.describe_list(event, "partitions", "partition", "In %s."),
+		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),
 	"fix": "check that the replica is back in sync; unless its host had crashed, check the disk",
 }) if {
@@ -57,7 +57,7 @@ findings contains logs.finding(event, {
 }
 
 findings contains logs.finding(event, {
-	"resource": logs.node(event),
+	"resource": logs.node_resource(event),
 	"severity": "warning",
 	"message": "A broker keeps starting without having shut down cleanly, and must recover its logs each time.",
 	"fix": "look for what ends it: the OOM killer, a liveness probe, or too short a grace period",
@@ -66,6 +66,6 @@ findings contains logs.finding(event, {
 	event.busiest_hour >= lib.params.min_unclean_starts_per_hour
 }
 
-unknown contains entry if some entry in logs.crowded({"corrupt-segment", "unclean-start"})
+unknown contains entry if some entry in logs.too_many_parties({"corrupt-segment", "unclean-start"})
 
-unknown contains entry if some entry in logs.unseen("server.log")
+unknown contains entry if some entry in logs.missing_log("server.log")

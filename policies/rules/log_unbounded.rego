@@ -35,17 +35,17 @@ fixes := {
 
 findings contains finding if {
 	some config in lib.log4j_files
-	loose := [appender | some appender in config.appenders; unbounded(appender)]
-	count(loose) > 0
+	offenders := [appender | some appender in config.appenders; unbounded(appender)]
+	count(offenders) > 0
 	finding := {
-		"resource": lib.log_file(config),
+		"resource": lib.logging_resource(config),
 		"message": "Nothing bounds the size of the server logs: in time they fill the disk.",
 		"detail": concat(" ", array.flatten([
-			sprintf("Unbounded: %s.", [lib.log_names([appender.name | some appender in loose])]),
-			sort({sprintf("Note that %s.", [appender.idle]) | some appender in loose}),
+			sprintf("Unbounded: %s.", [lib.short_list([appender.name | some appender in offenders])]),
+			sort({sprintf("Note that %s.", [appender.idle]) | some appender in offenders}),
 		])),
-		"location": {"file": config.file, "line": loose[0].line},
-		"measure": count(loose),
+		"location": {"file": config.file, "line": offenders[0].line},
+		"measure": count(offenders),
 		"fix": fixes[config.kind],
 	}
 }
@@ -55,7 +55,7 @@ unknown contains item if {
 	some item in lib.log_gaps(config, "limit")
 }
 
-unknown contains {"resource": lib.log_file(config), "reason": reason} if {
+unknown contains {"resource": lib.logging_resource(config), "reason": reason} if {
 	reason := "whether logrotate empties a log file hangs on a lookup or a template"
 	some config in lib.log4j_files
 	some appender in config.appenders
@@ -64,16 +64,19 @@ unknown contains {"resource": lib.log_file(config), "reason": reason} if {
 	not emptied(appender)
 }
 
-unknown contains {"resource": lib.log_file(config), "reason": "the input does not say what bounds a log file"} if {
+unknown contains {
+	"resource": lib.logging_resource(config),
+	"reason": "the input does not say what bounds a log file",
+} if {
 	some config in lib.log4j_files
 	lib.log_gaps(config, "limit") == set()
 	some appender in config.appenders
-	not described(appender)
+	not bounds_are_known(appender)
 }
 
-described(appender) if appender.rolls == "never"
+bounds_are_known(appender) if appender.rolls == "never"
 
-described(appender) if {
+bounds_are_known(appender) if {
 	appender.rolls
 	appender.limit
 }
@@ -99,14 +102,14 @@ unbounded(appender) if {
 }
 
 emptied(appender) if {
-	some stanza in emptying
+	some stanza in emptying_stanzas
 	stanza.method
 	some pattern in stanza.paths
 	lib.path_matches(pattern, appender.path)
 }
 
 may_be_emptied(appender) if {
-	some stanza in emptying
+	some stanza in emptying_stanzas
 	some pattern in stanza.paths
 	may_match(pattern, appender.path)
 }
@@ -117,7 +120,7 @@ may_match(pattern, path) := lib.name_matches(pattern, path) if {
 	contains(pattern, "${")
 } else := lib.path_matches(pattern, path)
 
-emptying contains stanza if {
+emptying_stanzas contains stanza if {
 	some config in input.logging
 	some stanza in config.stanzas
 	stanza.limit != "none"

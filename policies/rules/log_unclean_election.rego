@@ -29,50 +29,53 @@ package kafvet.rules.log_unclean_election
 
 import data.kafvet.server_logs as logs
 
-_of(kind) := {event.topic: event | some event in logs.events(kind)}
+_events_by_topic(kind) := {event.topic: event | some event in logs.events(kind)}
 
-_recoveries := _of("leader-recovery")
+_recoveries := _events_by_topic("leader-recovery")
 
-_last_leaders := _of("last-leader-election")
+_last_leader_elections := _events_by_topic("last-leader-election")
 
-_undated := _of("undated-election")
+_undated_elections := _events_by_topic("undated-election")
 
-# The controller's word comes first. A broker's is enough on ZooKeeper, and shows that a record is no old one.
-_elections := object.union_n([
+# The controller's record wins, as the last in the union. A broker's record is enough on ZooKeeper. It also proves that
+# an undated election is not a replay of an old one.
+_unclean_elections := object.union_n([
 	{topic: [event] | some topic, event in _recoveries; "zookeeper" in event.causes},
-	{topic: [event] | some topic, event in _undated; _unexplained[topic]},
-	{topic: [event] | some topic, event in _of("unclean-election")},
+	{topic: [event] | some topic, event in _undated_elections; _unexplained_recoveries[topic]},
+	{topic: [event] | some topic, event in _events_by_topic("unclean-election")},
 ])
 
-_unexplained[topic] := event if {
+_unexplained_recoveries[topic] := event if {
 	some topic, event in _recoveries
-	event.count > object.get(_last_leaders, [topic, "count"], 0)
+	event.count > object.get(_last_leader_elections, [topic, "count"], 0)
 }
 
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": topic},
 	"message": "An out-of-sync replica was made leader: the acknowledged records that it lacked are lost.",
-	"detail": logs.sentences([
-		logs.about(event, "partitions", "partition", "In %s."),
-		logs.about(event, "leaders", "broker", "Elected: %s."),
+	"detail": logs.join_sentences([
+		logs.describe_list(event, "partitions", "partition", "In %s."),
+		logs.describe_list(event, "leaders", "broker", "Elected: %s."),
 	]),
 	"fix": concat("\n", [
 		`look for "Truncating to offset" in the old leader's log, and send the records from there on again`,
 		"turn off unclean.leader.election.enable, unless the election was by hand or the loss is accepted",
 	]),
 }) if {
-	some topic, [event] in _elections
+	some topic, [event] in _unclean_elections
 }
 
 unknown contains {"resource": {"kind": "topic", "name": topic}, "reason": reason} if {
-	some topic, event in object.union(_undated, _unexplained)
-	not _elections[topic]
+	some topic, event in object.union(_undated_elections, _unexplained_recoveries)
+	not _unclean_elections[topic]
 	reason := sprintf(
 		"%s:%d tells of an election that may have lost records; %s",
 		[event.first.file, event.first.line, "the log of the controller that was active at the time would settle it"],
 	)
 }
 
-unknown contains entry if some entry in logs.crowded({"unclean-election", "undated-election", "leader-recovery"})
+unknown contains entry if {
+	some entry in logs.too_many_parties({"unclean-election", "undated-election", "leader-recovery"})
+}
 
-unknown contains entry if some entry in logs.unseen("controller.log")
+unknown contains entry if some entry in logs.missing_log("controller.log")

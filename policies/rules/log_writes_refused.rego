@@ -34,12 +34,12 @@ _fixes := {
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"message": "A broker refused writes: producers were held up, and lost the records that they gave up on.",
-	"detail": logs.sentences([
-		logs.by_cause(event, _causes, " "),
-		logs.about(event, "partitions", "partition", "In %s."),
-		logs.about(event, "nodes", "node", "On %s."),
+	"detail": logs.join_sentences([
+		logs.join_causes(event, _causes, " "),
+		logs.describe_list(event, "partitions", "partition", "In %s."),
+		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),
-	"fix": logs.by_cause(event, _fixes, "\n"),
+	"fix": logs.join_causes(event, _fixes, "\n"),
 }) if {
 	some event in logs.events("refused-write")
 }
@@ -47,7 +47,7 @@ findings contains logs.finding(event, {
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"message": "A topic could not be created: its replication factor is more than the brokers that were up.",
-	"fix": sprintf("start the missing brokers; if the cluster is meant to be this small, lower %s", [_factor(event)]),
+	"fix": sprintf("start the missing brokers; if the cluster is meant to be this small, lower %s", [_factor_key(event)]),
 }) if {
 	some event in logs.events("refused-topic")
 	not event.resolved
@@ -57,14 +57,14 @@ findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"severity": "info",
 	"message": "A topic was refused for too few brokers, and created later.",
-	"detail": sprintf("It was created at %s.", [logs.seconds(event.resolved)]),
+	"detail": sprintf("It was created at %s.", [logs.timestamp(event.resolved)]),
 	"fix": "check that it has the replication factor that was meant",
 }) if {
 	some event in logs.events("refused-topic")
 	event.resolved
 }
 
-_factor(event) := object.get(
+_factor_key(event) := object.get(
 	{
 		"__consumer_offsets": "offsets.topic.replication.factor",
 		"__transaction_state": "transaction.state.log.replication.factor",
@@ -74,6 +74,6 @@ _factor(event) := object.get(
 	"the topic's replication factor",
 )
 
-unknown contains entry if some entry in logs.crowded({"refused-write", "refused-topic"})
+unknown contains entry if some entry in logs.too_many_parties({"refused-write", "refused-topic"})
 
-unknown contains entry if some entry in (logs.unseen("server.log") | logs.unseen("controller.log"))
+unknown contains entry if some entry in (logs.missing_log("server.log") | logs.missing_log("controller.log"))

@@ -30,12 +30,12 @@ findings contains finding if {
 	some config in input.logging
 	some stanza in config.stanzas
 	stanza.method == "move"
-	count(open(stanza)) > 0
+	count(open_patterns(stanza)) > 0
 	finding := {
-		"resource": lib.log_file(config),
+		"resource": lib.logging_resource(config),
 		"message": "logrotate moves a file that Kafka holds open: what the broker writes from then on is lost.",
-		"detail": sprintf("It rotates %s.", [lib.log_names(open(stanza))]),
-		"measure": count(open(stanza)),
+		"detail": sprintf("It rotates %s.", [lib.short_list(open_patterns(stanza))]),
+		"measure": count(open_patterns(stanza)),
 		"location": {"file": config.file, "line": stanza.line},
 		"fix": "add copytruncate to the stanza, or remove it and let log4j roll and delete the files",
 	}
@@ -45,11 +45,11 @@ unknown contains item if {
 	some config in input.logging
 	some stanza in config.stanzas
 	not stanza.method
-	count(open(stanza)) > 0
+	count(open_patterns(stanza)) > 0
 	some item in lib.log_gaps(config, "method")
 }
 
-open(stanza) := [pattern | not stanza.restarts; some pattern in stanza.paths; is_open(pattern)]
+open_patterns(stanza) := [pattern | not stanza.restarts; some pattern in stanza.paths; is_open(pattern)]
 
 # A rolled file has a date or a number in its name.
 is_open(pattern) if regex.match(`^[^\d\[?]*(\.log|\.out|\})$`, lib.base_name(pattern))

@@ -26,9 +26,9 @@ import data.kafvet.lib
 
 key := "min.insync.replicas"
 
-findings contains object.union(finding, raised(topic)) if {
+findings contains object.union(finding, remedy(topic)) if {
 	some topic in lib.only_durable(lib.topics_maybe_below("min_isr", lib.params.min_isr))
-	value := lowest(topic)
+	value := lowest_min_isr(topic)
 	value < lib.params.min_isr
 	finding := {
 		"resource": lib.resource(topic),
@@ -40,13 +40,13 @@ findings contains object.union(finding, raised(topic)) if {
 	}
 }
 
-raised(topic) := lib.raise_to(lib.params.min_isr, origin(topic))
+remedy(topic) := lib.raise_to(lib.params.min_isr, origin(topic))
 
 origin(topic) := object.get(topic, ["origins", key], inherited_origin)
 
 inherited_origin := object.get(input, ["topic_default_origins", key], {})
 
-lowest(topic) := value if {
+lowest_min_isr(topic) := value if {
 	value := topic.min_isr
 } else := lib.setting(topic, key)
 

@@ -33,13 +33,13 @@ import data.kafvet.lib
 key := "min.insync.replicas"
 
 # Running brokers show what the controller has published. Their files do not.
-enforcers := lib.deciders(key) if {
+enforcing_nodes := lib.deciding_nodes(key) if {
 	input.kafka.elr
 	not lib.live
 } else := lib.brokers
 
 findings contains object.union(finding(node, message), remedy(node)) if {
-	some node in enforcers
+	some node in enforcing_nodes
 	value := lib.setting(node, key)
 	value < lib.params.min_isr
 	message := sprintf("By default, acks=all writes need only %s: a lost disk can lose acknowledged data.", [
@@ -49,7 +49,7 @@ findings contains object.union(finding(node, message), remedy(node)) if {
 
 findings contains finding(node, "This value is not the one in force, but an upgrade or a rebuild can make it so.") if {
 	some node in input.nodes
-	not node.name in lib.names(enforcers)
+	not node.name in lib.names(enforcing_nodes)
 	node.origins[key].source in {"file", "static"}
 	node.config[key] < lib.params.min_isr
 }
@@ -59,27 +59,27 @@ unknown contains {"resource": lib.cluster, "reason": "no broker's file was seen,
 	lib.brokers == []
 }
 
-# On a release with ELR it would be the controller's value that counts.
+# The real release may be newer and have ELR, and then the controller's value would apply.
 unknown contains {"resource": lib.cluster, "reason": depends_on_release} if {
 	input.kafka.may_be_newer
 	not input.kafka.elr
-	some node in lib.deciders(key)
+	some node in lib.deciding_nodes(key)
 	node.roles == ["controller"]
 	lib.setting(node, key) < lib.params.min_isr
 }
 
 depends_on_release := "from Kafka 4.1 the controller's lower min ISR is in force; give the release with --kafka-version"
 
-finding(node, message) := object.union(raised(node), {
-	"resource": lib.holder(node, key),
+finding(node, message) := object.union(raise_fields(node), {
+	"resource": lib.setting_owner(node, key),
 	"message": message,
 	"key": key,
 	"measure": lib.params.min_isr - node.config[key],
 })
 
-raised(node) := lib.raise_to(lib.params.min_isr, lib.origin_on(node, key))
+raise_fields(node) := lib.raise_to(lib.params.min_isr, lib.origin_on(node, key))
 
-assignment := sprintf("%s=%d", [key, lib.params.min_isr])
+key_value := sprintf("%s=%d", [key, lib.params.min_isr])
 
 needs_command if {
 	input.kafka.elr
@@ -88,11 +88,11 @@ needs_command if {
 
 remedy(node) := {} if {
 	not needs_command
-} else := {"fix": sprintf("set %s in %s, for a rebuilt cluster; for this one, run", [assignment, controller_file])} if {
+} else := {"fix": sprintf("set %s in %s, for a rebuilt cluster; for this one, run", [key_value, controller_file])} if {
 	node.origins[key].source == "dynamic-default"
 } else := {
 	"fix": "a cluster that has started keeps its first default, so there also run",
-	"command": ["kafka-configs.sh", "--alter", "--entity-type", "brokers", "--entity-default", "--add-config", assignment],
+	"command": ["kafka-configs.sh", "--alter", "--entity-type", "brokers", "--entity-default", "--add-config", key_value],
 }
 
 default controller_file := "the controller's file"

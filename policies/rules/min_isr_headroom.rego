@@ -43,7 +43,7 @@ findings contains object.union(finding, remedy(topic)) if {
 
 findings contains finding if {
 	not input.topics
-	some node in lib.deciders("default.replication.factor")
+	some node in lib.deciding_nodes("default.replication.factor")
 	replicas := lib.setting(node, "default.replication.factor")
 	replicas > 1
 	lib.topic_default(key) >= replicas
@@ -85,7 +85,7 @@ default example := "2 and 3"
 example := "1 and 2" if lib.two_broker_msk
 
 # With two replicas, a lower minimum would only trade this fault for a worse one.
-remedy(topic) := {"fix": lib.raise_replicas(topic, 3), "plan": "replicas", "replicas": 3} if {
+remedy(topic) := {"fix": lib.raise_replicas_fix(topic, 3), "plan": "replicas", "replicas": 3} if {
 	topic.replication_factor == 2
 } else := {"want": topic.replication_factor - 1} if {
 	topic.config[key]

@@ -40,7 +40,7 @@ findings contains finding if {
 	today := lib.topic_default(key)
 	today > 1
 	object.get(input, ["topic_default_origins", key, "source"], "") != "dynamic-default"
-	some node in lib.deciders(key)
+	some node in lib.deciding_nodes(key)
 	lib.setting(node, key) < today
 	finding := {
 		"resource": lib.resource(node),

@@ -25,12 +25,12 @@ package kafvet.rules.not_recovered
 
 import data.kafvet.lib
 
-absences := {
+state_messages := {
 	"down": "A broker is not back.",
 	"silent": "A broker is listed, but does not answer.",
 }
 
-findings contains {"resource": lib.resource(node), "message": absences[node.state]} if some node in lib.brokers
+findings contains {"resource": lib.resource(node), "message": state_messages[node.state]} if some node in lib.brokers
 
 findings contains finding if {
 	some disk in input.run.failed_disks
@@ -39,7 +39,7 @@ findings contains finding if {
 		"lasting": true,
 		"message": "A broker's log folder has failed, and the replicas in it cannot catch up.",
 		"detail": sprintf("Offline: %s.", [concat(", ", disk.dirs)]),
-		"fix": lib.mend_disks([disk.id]),
+		"fix": lib.failed_disk_fix([disk.id]),
 	}
 }
 
@@ -50,26 +50,26 @@ findings contains finding if {
 	finding := {
 		"resource": lib.resource(topic),
 		"message": "Replicas are not yet in sync.",
-		"detail": lib.partitions(topic, ids),
+		"detail": lib.partitions_detail(topic, ids),
 		"measure": count(ids),
 		"fix": topic_fix(topic),
 	}
 }
 
-findings contains {"resource": {"kind": "node", "name": format_int(voter.id, 10)}, "message": behind} if {
+findings contains {"resource": {"kind": "node", "name": format_int(voter.id, 10)}, "message": voter_behind_message} if {
 	some voter in input.quorum.voters
 	not voter.id in lib.caught_up_voters(lib.params.max_lag_seconds)
 	not voter.id in lib.unmeasured_voters
 }
 
-# An empty fix stands for the rule's own.
+# An empty fix falls back to the one in the rule's METADATA.
 topic_fix(topic) := "bring back the broker that was last in sync; see kafvet plan recover" if {
 	topic.offline != []
 } else := "wait, though the replicas on a failed disk stay away until it is mended" if {
 	input.run.failed_disks
 } else := ""
 
-behind := "A controller has not caught up with the quorum."
+voter_behind_message := "A controller has not caught up with the quorum."
 
 unknown contains {"resource": lib.cluster, "reason": "the input does not show whether the voters are caught up"} if {
 	count(lib.unmeasured_voters) > 0

@@ -32,7 +32,7 @@ findings contains finding if {
 	finding := {
 		"resource": lib.resource(topic),
 		"message": "Partitions have no leader, and can be neither written nor read.",
-		"detail": lib.partitions(topic, ids),
+		"detail": lib.partitions_detail(topic, ids),
 		"fix": "bring back the broker that was last in sync; kafvet plan recover names it, and what to do if it is gone",
 		"measure": count(ids),
 	}

@@ -29,10 +29,10 @@ package kafvet.rules.preferred_leader
 import data.kafvet.lib
 
 findings contains finding if {
-	lib.whole("topics")
+	lib.is_complete("topics")
 	some node in input.nodes
 	node.state == "up"
-	lib.leaders_away(node, lib.params.max_percent)
+	lib.too_many_led_elsewhere(node, lib.params.max_percent)
 	finding := {
 		"resource": lib.resource(node),
 		"message": "Partitions are not led by the broker that they prefer, so others carry its load.",

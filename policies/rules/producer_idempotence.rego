@@ -22,38 +22,38 @@ package kafvet.rules.producer_idempotence
 
 import data.kafvet.lib
 
-switch := "enable.idempotence"
+idempotence_key := "enable.idempotence"
 
-in_flight := "max.in.flight.requests.per.connection"
+in_flight_key := "max.in.flight.requests.per.connection"
 
-findings contains object.union(lib.at_client(client, switch), finding) if {
+findings contains object.union(lib.at_client(client, idempotence_key), finding) if {
 	some client in lib.producers
-	lib.client_setting(client, switch) == false
-	lib.written(client, switch)
+	lib.client_setting(client, idempotence_key) == false
+	lib.sets_key(client, idempotence_key)
 	finding := {
-		"message": switched_off(client),
+		"message": turned_off_message(client),
 		"measure": 1 + count([1 | transactional(client)]),
-		"fix": sprintf("set %s to true", [lib.spelling(client, switch)]),
+		"fix": sprintf("set %s to true", [lib.spelling(client, idempotence_key)]),
 	}
 }
 
 findings contains object.union(lib.at_client(client, key), finding) if {
 	some client in lib.producers
 	not turned_off(client)
-	some key, needed in {"acks": "all", "retries": "more than 0", in_flight: "5 or less"}
+	some key, needed in {"acks": "all", "retries": "more than 0", in_flight_key: "5 or less"}
 	value := lib.client_setting(client, key)
 	conflicts(key, value)
 	finding := {
-		"message": outcome(client, key),
-		"measure": 1 + count([1 | demanded(client)]),
+		"message": consequence(client, key),
+		"measure": 1 + count([1 | needs_idempotence(client)]),
 		"detail": sprintf("%s is %v.", [key, value]),
 		"fix": sprintf("set %s to %s", [lib.spelling(client, key), needed]),
 	}
 }
 
 turned_off(client) if {
-	lib.written(client, switch)
-	lib.client_setting(client, switch) == false
+	lib.sets_key(client, idempotence_key)
+	lib.client_setting(client, idempotence_key) == false
 }
 
 conflicts("acks", value) if value in {"0", "1"}
@@ -62,21 +62,21 @@ conflicts("retries", 0)
 
 conflicts("max.in.flight.requests.per.connection", value) if value > 5
 
-switched_off(client) := "Transactions need idempotence, which is off: the producer refuses to start." if {
+turned_off_message(client) := "Transactions need idempotence, which is off: the producer refuses to start." if {
 	transactional(client)
 } else := "Idempotence is off: a retry can write a record twice, or out of order."
 
-outcome(client, key) := "A setting rules out the idempotence that is asked for: the producer refuses to start." if {
-	demanded(client)
+consequence(client, key) := "A setting rules out the idempotence that is asked for: the producer refuses to start." if {
+	needs_idempotence(client)
 } else := "Too many requests in flight for idempotence: a 3.x producer drops it, and 4.x refuses to start." if {
-	key == in_flight
+	key == in_flight_key
 } else := "A setting turns idempotence off: a record that is sent again can be written twice."
 
-demanded(client) if {
-	lib.written(client, switch)
-	lib.client_setting(client, switch) == true
+needs_idempotence(client) if {
+	lib.sets_key(client, idempotence_key)
+	lib.client_setting(client, idempotence_key) == true
 }
 
-demanded(client) if transactional(client)
+needs_idempotence(client) if transactional(client)
 
-transactional(client) if lib.written(client, "transactional.id")
+transactional(client) if lib.sets_key(client, "transactional.id")

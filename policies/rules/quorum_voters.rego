@@ -30,23 +30,23 @@ messages := {
 }
 
 # A running cluster does not show the config of a controller that is no broker.
-controllers := [node | some node in lib.addressed_nodes; "controller" in node.roles; is_seen(node)]
+controllers := [node | some node in lib.nodes_with_addresses; "controller" in node.roles; config_is_known(node)]
 
-# Each node with each voter that it connects to.
-dialled := [[node, voter] |
-	some node in lib.addressed_nodes
-	is_seen(node)
+# A [node, voter] pair for each voter that a node connects to.
+connections := [[node, voter] |
+	some node in lib.nodes_with_addresses
+	config_is_known(node)
 	not lib.on_zookeeper(node)
-	not is_refused(node)
+	not has_invalid_voters(node)
 	some voter in voters(node)
-	dials(node, voter)
+	connects_to(node, voter)
 ]
 
-# The voters whose address, from any machine, leads to their own controller and no other. Most are, and a cluster may
-# have hundreds of nodes, so these are settled once.
+# The voters whose address leads to their own controller and no other, from any machine. Most voters are correct, and a
+# cluster may have hundreds of nodes, so this checks them once and not for each node.
 # regal ignore:prefer-set-or-object-rule
-sound_voters := {voter |
-	count([node | some node in lib.addressed_nodes; lib.network_mode(node) != "machine"]) == 0
+correct_voters := {voter |
+	count([node | some node in lib.nodes_with_addresses; lib.network_mode(node) != "machine"]) == 0
 	some controller in controllers
 	some voter in voters(controller)
 	voter.id == controller.id
@@ -54,13 +54,13 @@ sound_voters := {voter |
 	[found.name | some found in at_address(controller, voter)] == [controller.name]
 }
 
-to_check := [[node, voter] | some [node, voter] in dialled; not voter in sound_voters]
+to_check := [[node, voter] | some [node, voter] in connections; not voter in correct_voters]
 
 faults := [object.union(fault(node, voter), {"node": node.name}) | some [node, voter] in to_check]
 
 findings contains finding if {
 	faults != []
-	some node in lib.addressed_nodes
+	some node in lib.nodes_with_addresses
 	some kind, message in messages
 	found := [item | some item in faults; item.node == node.name; item.kind == kind]
 	found != []
@@ -77,14 +77,14 @@ unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	some [node, voter] in to_check
 	not fault(node, voter)
 	not lib.lacks_network(node)
-	reason := doubt(node, voter)
+	reason := unknown_reason(node, voter)
 }
 
 nothing_to_judge := "the snapshot does not have the containers' networks" if {
-	some [node, _] in dialled
+	some [node, _] in connections
 	lib.lacks_network(node)
 } else := "the inputs have no static voter together with its controller's config" if {
-	every pair in dialled {
+	every pair in connections {
 		not has_controller(pair[0], pair[1])
 	}
 }
@@ -105,18 +105,18 @@ fault(node, voter) := first if {
 wrong_host(node, voter) := {
 	"kind": "host",
 	"detail": sprintf("%s leads to %s.", [voter.text, destination]),
-	"fix": point_at(voter, meant),
+	"fix": address_fix(voter, intended),
 } if {
-	meant := with_id(voter)
-	destination := wrong_destination(node, voter, meant)
+	intended := controller_with_id(voter)
+	destination := wrong_destination(node, voter, intended)
 }
 
 wrong_id(node, voter) := {
 	"kind": "id",
 	"detail": sprintf("%s leads to node %d.", [voter.text, found.id]),
-	"fix": correct_id(node, voter, found),
+	"fix": id_fix(node, voter, found),
 } if {
-	not with_id(voter)
+	not controller_with_id(voter)
 	found := at_address(node, voter)[0]
 	found.id != voter.id
 }
@@ -149,36 +149,36 @@ missing_controller(node, voter) := {
 	"detail": sprintf("%s is no service of the project, and no controller has its id.", [voter.text]),
 	"fix": sprintf("add the controller %s", [voter.text]),
 } if {
-	not with_id(voter)
+	not controller_with_id(voter)
 	lib.unresolvable(node, voter.host)
 	project_has_quorum(node)
 }
 
-wrong_destination(node, voter, meant) := "the node's own loopback" if {
+wrong_destination(node, voter, intended) := "the node's own loopback" if {
 	lib.own_loopback(node, voter.host)
-	lib.separate(node, meant)
+	lib.localhost_differs(node, intended)
 } else := sprintf("node %s", [others[0].name]) if {
-	not lib.has_name(meant, voter.host)
-	others := [other | some other in lib.addressed_nodes; lib.has_name(other, voter.host); other.id != voter.id]
+	not lib.has_name(intended, voter.host)
+	others := [other | some other in lib.nodes_with_addresses; lib.has_name(other, voter.host); other.id != voter.id]
 	others != []
 } else := sprintf("node %s", [other.name]) if {
 	[other] := at_address(node, voter)
 	other.id != voter.id
 } else := "no service of the project" if {
 	lib.unresolvable(node, voter.host)
-	lib.isolated(meant)
-	not lib.forwards(meant, voter.port)
+	lib.isolated(intended)
+	not lib.forwards_port(intended, voter.port)
 }
 
-doubt(node, voter) := sprintf("the files do not show where %s leads", [voter.text]) if {
+unknown_reason(node, voter) := sprintf("the files do not show where %s leads", [voter.text]) if {
 	lib.network_mode(node) in {"container", "unknown"}
 	at_address(node, voter) == []
 	not contains(voter.host, ".")
 } else := sprintf("%s has another port than its controller binds, and the files show no mapping", [voter.text]) if {
-	meant := with_id(voter)
-	quorum_listeners(meant) != []
-	not serves(meant, voter.port)
-	not lib.forwards(meant, voter.port)
+	intended := controller_with_id(voter)
+	quorum_listeners(intended) != []
+	not serves(intended, voter.port)
+	not lib.forwards_port(intended, voter.port)
 } else := sprintf("no controller is known to have the id or the port of %s", [voter.text]) if {
 	at_address(node, voter) == []
 	some controller in controllers
@@ -193,29 +193,30 @@ at_address(node, voter) := [controller |
 	serves(controller, voter.port)
 ]
 
-# The controllers that a voter can only mean, whatever its port. One machine may run several, and not all have files.
+# The controllers that a voter must refer to, whatever its port. The host alone does not prove it: one machine may run
+# several controllers, and the input may not have all their files.
 at_host(node, voter) := [controller |
 	some controller in controllers
 	object.get(controller, "id", voter.id) == voter.id
-	is_meant(node, voter, controller)
+	is_intended(node, voter, controller)
 ]
 
-is_meant(node, voter, controller) if {
+is_intended(node, voter, controller) if {
 	leads_to(node, voter.host, controller)
 	not is_forwarded(controller, voter)
 	lib.network_mode(controller) != "shared" # the other container may be a proxy
 	controller.id
 }
 
-is_meant(_, voter, controller) if {
+is_intended(_, voter, controller) if {
 	lib.isolated(controller)
 	lib.has_name(controller, voter.host)
 }
 
-# Wherever the host leads, this is the port for the controller's clients.
-is_meant(_, voter, controller) if {
+# The voter names the port of one of the controller's other listeners, which is wrong wherever the host leads.
+is_intended(_, voter, controller) if {
 	controller.id
-	not lib.forwards(controller, voter.port)
+	not lib.forwards_port(controller, voter.port)
 	not serves(controller, voter.port)
 	some listener in lib.bound_endpoints(controller)
 	listener.port == voter.port
@@ -223,7 +224,7 @@ is_meant(_, voter, controller) if {
 
 is_forwarded(controller, voter) if {
 	not lib.loopback(voter.host)
-	lib.forwards(controller, voter.port)
+	lib.forwards_port(controller, voter.port)
 }
 
 leads_to(_, host, controller) if lib.has_name(controller, host)
@@ -231,7 +232,7 @@ leads_to(_, host, controller) if lib.has_name(controller, host)
 leads_to(node, host, controller) if {
 	lib.own_loopback(node, host)
 	lib.network_mode(node) != "unknown"
-	not lib.separate(node, controller)
+	not lib.localhost_differs(node, controller)
 	not is_on_other_loopback(controller, host)
 }
 
@@ -264,7 +265,7 @@ serves(controller, port) if {
 }
 
 advertised(controller) := lib.endpoints(value) if {
-	lib.written(controller, "advertised.listeners")
+	lib.sets_key(controller, "advertised.listeners")
 	value := lib.setting(controller, "advertised.listeners")
 } else := []
 
@@ -273,17 +274,17 @@ quorum_listeners(controller) := [listener | some listener in bound; listener.nam
 	names := lib.controller_listener_names(controller)
 }
 
-with_id(voter) := [controller | some controller in controllers; controller.id == voter.id][0]
+controller_with_id(voter) := [controller | some controller in controllers; controller.id == voter.id][0]
 
-has_controller(_, voter) if with_id(voter)
+has_controller(_, voter) if controller_with_id(voter)
 
 has_controller(node, voter) if at_address(node, voter) != []
 
-# Where each machine has a Compose file of its own, the other voters are outside the project.
+# If each machine has its own Compose file, the other voters are outside this project.
 project_has_quorum(node) if {
-	2 * count([voter | some voter in voters(node); with_id(voter)]) > count(voters(node))
+	2 * count([voter | some voter in voters(node); controller_with_id(voter)]) > count(voters(node))
 	every controller in controllers {
-		not lib.forwards(controller, quorum_listeners(controller)[0].port)
+		not lib.forwards_port(controller, quorum_listeners(controller)[0].port)
 	}
 }
 
@@ -295,30 +296,30 @@ parse(text) := [{"text": parts[0], "id": to_number(parts[1]), "host": lower(part
 ]
 
 # A node that is only a controller does not connect to itself.
-dials(node, _) if "broker" in node.roles
+connects_to(node, _) if "broker" in node.roles
 
-dials(node, voter) if object.get(node, "id", -1) != voter.id
+connects_to(node, voter) if object.get(node, "id", -1) != voter.id
 
-is_seen(node) if node.file
+config_is_known(node) if node.file
 
-is_seen(node) if node.origins.listeners
+config_is_known(node) if node.origins.listeners
 
-is_seen(node) if "broker" in node.roles
+config_is_known(node) if "broker" in node.roles
 
 # config-invalid reports a list that Kafka refuses.
-is_refused(node) if {
+has_invalid_voters(node) if {
 	some line in input.lines
 	line.node == node.name
 	line.key == key
 	line.problem == "invalid"
 }
 
-point_at(voter, controller) := replace_voter(voter, object.union(voter, address)) if {
+address_fix(voter, controller) := replace_voter(voter, object.union(voter, address)) if {
 	lib.network_mode(controller) == "container"
 	address := {"host": controller.network.names[0], "port": quorum_listeners(controller)[0].port}
 } else := sprintf("give voter %d the host and port of that controller", [voter.id])
 
-correct_id(node, voter, found) := sprintf("give voter %d the address of its own controller", [voter.id]) if {
+id_fix(node, voter, found) := sprintf("give voter %d the address of its own controller", [voter.id]) if {
 	some other in voters(node)
 	other.id == found.id
 } else := replace_voter(voter, object.union(voter, {"id": found.id}))

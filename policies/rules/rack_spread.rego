@@ -28,11 +28,11 @@ racks contains node.rack if some node in lib.brokers
 findings contains finding if {
 	count(racks) > 0
 	some topic in lib.only_durable(lib.topics_except("rack_exposed", []))
-	ids := exposed(topic)
+	ids := exposed_partitions(topic)
 	finding := {
 		"resource": lib.resource(topic),
 		"message": "Losing one rack leaves too few replicas for acks=all writes, or none at all.",
-		"detail": lib.partitions(topic, ids),
+		"detail": lib.partitions_detail(topic, ids),
 		"fix": "spread the replicas over more racks with kafvet plan replicas",
 		"plan": "replicas",
 		"measure": count(ids),
@@ -42,7 +42,7 @@ findings contains finding if {
 findings contains finding if {
 	count(lib.brokers) > 1
 	some node in lib.brokers
-	stands_out(node)
+	lacks_rack_unlike_others(node)
 	finding := {
 		"resource": lib.resource(node),
 		"message": "Only some brokers have a rack, so Kafka cannot spread replicas over racks.",
@@ -55,47 +55,47 @@ findings contains finding if {
 findings contains finding if {
 	not input.topics
 	input.broker_count == count([node | some node in lib.brokers; node.rack])
-	some node in lib.deciders("default.replication.factor")
+	some node in lib.deciding_nodes("default.replication.factor")
 	replicas := lib.setting(node, "default.replication.factor")
-	together := ceil(replicas / count(racks))
-	together > 1
-	replicas - together < lib.topic_default("min.insync.replicas")
+	in_one_rack := ceil(replicas / count(racks))
+	in_one_rack > 1
+	replicas - in_one_rack < lib.topic_default("min.insync.replicas")
 	finding := {
 		"resource": lib.cluster,
 		"message": sprintf("With %s, one holds %d of a topic's %d replicas: losing it stops acks=all writes.", [
-			lib.counted(count(racks), "rack"), together, replicas,
+			lib.counted(count(racks), "rack"), in_one_rack, replicas,
 		]),
 		"location": {"file": lib.brokers[0].file, "line": lib.brokers[0].origins["broker.rack"].line},
 		"fix": "spread the brokers over at least three racks",
 	}
 }
 
-exposed(topic) := ids if {
+exposed_partitions(topic) := ids if {
 	ids := topic.rack_exposed
 } else := kafvet.missing(lib.resource(topic), "min.insync.replicas")
 
 # The order matters: asking for a rack that cannot be known makes the rule unknown.
-stands_out(node) if {
-	rackless(node)
+lacks_rack_unlike_others(node) if {
+	has_no_rack(node)
 	count(racks) > 0
 }
 
-rackless(node) if {
+has_no_rack(node) if {
 	not node.rack
 	node.state == "up"
 } else if {
 	not node.rack
-	worth_asking(node)
+	rack_matters(node)
 	not lib.setting(node, "broker.rack")
-	not hidden(node)
+	not rack_is_unknown(node)
 }
 
-# Where no broker has a rack, one whose rack cannot be known matters only if its file tries to set one.
-worth_asking(_) if count(racks) > 0
+# If no broker has a rack, an unknown rack matters only if the broker's file tries to set one.
+rack_matters(_) if count(racks) > 0
 
-worth_asking(node) if node.origins["broker.rack"]
+rack_matters(node) if node.origins["broker.rack"]
 
-hidden(node) if {
+rack_is_unknown(node) if {
 	some gap in input.gaps
 	gap.resource == lib.resource(node)
 	object.get(gap, "key", "broker.rack") == "broker.rack"

@@ -55,9 +55,9 @@ totals := {figure: sum(values) |
 }
 
 findings contains finding if {
-	lib.whole("topics")
+	lib.is_complete("topics")
 	some node in up
-	band := outside(node, "replicas")
+	band := violated_band(node, "replicas")
 	finding := {
 		"resource": lib.resource(node),
 		"key": "replicas",
@@ -70,10 +70,10 @@ findings contains finding if {
 }
 
 findings contains finding if {
-	lib.whole("topics")
+	lib.is_complete("topics")
 	some node in up
-	not outside(node, "replicas")
-	band := outside(node, "bytes_held")
+	not violated_band(node, "replicas")
+	band := violated_band(node, "bytes_held")
 	abs(node.load.bytes_held - ((band.lowest + band.highest) / 2)) >= lib.params.min_gib * gib
 	finding := {
 		"resource": lib.resource(node),
@@ -87,8 +87,8 @@ findings contains finding if {
 	}
 }
 
-# The even band of a figure, if a broker is outside both that and the band of its rack.
-outside(node, figure) := band if {
+# The cluster's even band for a figure. It is defined only if the broker is outside both that band and its rack's.
+violated_band(node, figure) := band if {
 	total := totals[figure]
 	band := even_share(total, count(up))
 	excess(node.load[figure], band) > 0

@@ -36,7 +36,7 @@ findings contains finding if {
 		"message": sprintf("Some of a topic's partitions have %s, and these have more.", [
 			lib.counted(topic.replication_factor, "replica"),
 		]),
-		"detail": lib.partitions(topic, topic.over_replicated),
+		"detail": lib.partitions_detail(topic, topic.over_replicated),
 		"fix": "give all the partitions the number of replicas that is meant, with kafka-reassign-partitions.sh",
 	}
 }

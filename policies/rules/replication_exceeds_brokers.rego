@@ -20,9 +20,9 @@ package kafvet.rules.replication_exceeds_brokers
 
 import data.kafvet.lib
 
-transactions := "transaction.state.log.replication.factor"
+txn_key := "transaction.state.log.replication.factor"
 
-keys := {
+topics_by_key := {
 	"default.replication.factor": "topics with defaults",
 	"offsets.topic.replication.factor": "the offsets log, which consumer groups need,",
 	"transaction.state.log.replication.factor": "the transaction log",
@@ -31,26 +31,26 @@ keys := {
 
 findings contains finding if {
 	some node in input.nodes
-	some key, what in keys
-	matters(node, key)
+	some key, what in topics_by_key
+	key_matters(node, key)
 	lib.setting(node, key) > input.broker_count
-	finding := too_many(node, key, what)
+	finding := excess_finding(node, key, what)
 }
 
-findings contains object.union(too_many(node, transactions, keys[transactions]), {"severity": "warning"}) if {
+findings contains object.union(excess_finding(node, txn_key, topics_by_key[txn_key]), {"severity": "warning"}) if {
 	not lib.run_by_provider
 	input.broker_count < 3 # the default
 	some node in lib.brokers
 	not node.state == "down"
-	not lib.written(node, transactions)
-	lib.setting(node, transactions) > input.broker_count
+	not lib.sets_key(node, txn_key)
+	lib.setting(node, txn_key) > input.broker_count
 }
 
 findings contains object.union(finding, lib.at_client(worker, factors[0])) if {
 	some worker in lib.connect_workers
 	factors := [factor |
 		some topic in ["config", "offset", "status"]
-		not exists(worker, sprintf("%s.storage.topic", [topic]))
+		not topic_exists(worker, sprintf("%s.storage.topic", [topic]))
 		factor := sprintf("%s.storage.replication.factor", [topic])
 		lib.client_setting(worker, factor) > input.broker_count
 	]
@@ -78,20 +78,20 @@ findings contains finding if {
 	}
 }
 
-too_many(node, key, what) := {
+excess_finding(node, key, what) := {
 	"resource": lib.resource(node),
 	"message": sprintf("With %s, %s cannot be created.", [lib.counted(input.broker_count, "broker"), what]),
 	"key": key,
-	"fix": sprintf("add brokers, or lower %s to %d", [to_lower(node, key), input.broker_count]),
+	"fix": sprintf("add brokers, or lower %s to %d", [keys_to_lower(node, key), input.broker_count]),
 }
 
 # The minimum ISR must not be left above the number of replicas.
-to_lower(node, key) := sprintf("%s and transaction.state.log.min.isr", [key]) if {
-	key == transactions
+keys_to_lower(node, key) := sprintf("%s and transaction.state.log.min.isr", [key]) if {
+	key == txn_key
 	lib.setting(node, "transaction.state.log.min.isr") > input.broker_count
 } else := key
 
-exists(worker, key) if worker.config[key] in worker.existing_topics
+topic_exists(worker, key) if worker.config[key] in worker.existing_topics
 
 # A container that names its topics in variables takes this key from one too.
 worker_spelling(worker, key) := concat("", ["CONNECT_", upper(replace(key, ".", "_"))]) if {
@@ -99,17 +99,17 @@ worker_spelling(worker, key) := concat("", ["CONNECT_", upper(replace(key, ".", 
 	endswith(origin.key, "_STORAGE_TOPIC")
 } else := key
 
-matters(node, key) if {
-	lib.written(node, key)
-	reads(node, key)
+key_matters(node, key) if {
+	lib.sets_key(node, key)
+	reads_key(node, key)
 }
 
 # Nearly every cluster has consumer groups, so here even the default must fit.
-matters(node, "offsets.topic.replication.factor") if {
+key_matters(node, "offsets.topic.replication.factor") if {
 	"broker" in node.roles
 	not node.state == "down"
 }
 
-reads(_, "default.replication.factor")
+reads_key(_, "default.replication.factor")
 
-reads(node, _) if "broker" in node.roles
+reads_key(node, _) if "broker" in node.roles

@@ -33,7 +33,7 @@ findings contains object.union(finding, lib.at_count(topic, "replicas")) if {
 			lib.counted(topic.replication_factor, "replica"),
 			lib.cost_of_replicas(topic.replication_factor),
 		]),
-		"fix": lib.raise_replicas(topic, lib.params.min_replicas),
+		"fix": lib.raise_replicas_fix(topic, lib.params.min_replicas),
 		"plan": "replicas",
 		"replicas": lib.params.min_replicas,
 		"measure": lib.params.min_replicas - topic.replication_factor,

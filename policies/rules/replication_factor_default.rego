@@ -28,21 +28,21 @@ import data.kafvet.lib
 
 key := "default.replication.factor"
 
-deciders := lib.deciders(key)
+deciding_nodes := lib.deciding_nodes(key)
 
 findings contains finding(node, "A new topic gets %s: %s") if {
-	some node in deciders
+	some node in deciding_nodes
 	lib.setting(node, key) < lib.params.min_replicas
 }
 
 findings contains finding(node, "An auto-created topic gets %s: %s") if {
 	some node in lib.brokers
-	not node.name in lib.names(deciders)
+	not node.name in lib.names(deciding_nodes)
 	has_own_default(node)
 	lib.setting(node, key) < lib.params.min_replicas
 }
 
-has_own_default(node) if lib.written(node, key)
+has_own_default(node) if lib.sets_key(node, key)
 
 has_own_default(node) if {
 	not lib.since("4.3")
@@ -52,7 +52,7 @@ has_own_default(node) if {
 finding(node, format) := object.union(remedy(node), {
 	"resource": lib.resource(node),
 	"message": sprintf(format, [lib.counted(node.config[key], "replica"), lib.cost_of_replicas(node.config[key])]),
-	"detail": not_from_brokers(node),
+	"detail": brokers_value_detail(node),
 	"key": key,
 	"measure": lib.params.min_replicas - node.config[key],
 })
@@ -60,11 +60,11 @@ finding(node, format) := object.union(remedy(node), {
 remedy(node) := {"want": 2} if {
 	lib.two_broker_msk
 	node.config[key] == 1
-} else := raised(node)
+} else := raise_fields(node)
 
-raised(node) := lib.raise_to(lib.params.min_replicas, lib.origin_on(node, key))
+raise_fields(node) := lib.raise_to(lib.params.min_replicas, lib.origin_on(node, key))
 
-not_from_brokers(node) := "The brokers' value reaches only auto-created topics." if {
+brokers_value_detail(node) := "The brokers' value reaches only auto-created topics." if {
 	node.roles == ["controller"]
 	some broker in lib.brokers
 	broker.config[key] > node.config[key]

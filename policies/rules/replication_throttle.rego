@@ -22,14 +22,14 @@ import data.kafvet.lib
 topic_keys := ["leader.replication.throttled.replicas", "follower.replication.throttled.replicas"]
 
 findings contains finding(lib.resource(topic), keys) if {
-	not moving
+	not any_reassignment
 	some topic in throttled_topics
 	topic.reassigning == []
 	keys := [key | some key in topic_keys; topic.config[key] != []]
 }
 
-findings contains finding(lib.holder(node, keys[0]), keys) if {
-	not moving
+findings contains finding(lib.setting_owner(node, keys[0]), keys) if {
+	not any_reassignment
 	some node in lib.brokers
 	keys := [key |
 		some key in ["leader.replication.throttled.rate", "follower.replication.throttled.rate"]
@@ -54,7 +54,7 @@ throttled_topics := [topic |
 	some topic in kafvet.where(input.topics, ["config", key], {"!=": null})
 ]
 
-moving if {
+any_reassignment if {
 	some ids in lib.topic_values("reassigning")
 	not ids in {null, []}
 }

@@ -50,13 +50,13 @@ findings contains object.union(finding, {"resource": lib.resource(topic)}) if {
 	some finding in implausible_limits(topic, topic_keys)
 }
 
-findings contains object.union(finding, {"resource": lib.holder(node, finding.key)}) if {
+findings contains object.union(finding, {"resource": lib.setting_owner(node, finding.key)}) if {
 	some node in lib.brokers
 	object.get(node.config, "log.cleanup.policy", []) != ["compact"]
 	some finding in (implausible_limits(node, broker_keys) | too_long(node))
 }
 
-findings contains object.union(finding, {"resource": lib.holder(node, finding.key)}) if {
+findings contains object.union(finding, {"resource": lib.setting_owner(node, finding.key)}) if {
 	some node in lib.brokers
 	some finding in offsets_expire_early(node)
 }
@@ -68,7 +68,7 @@ unknown contains never if {
 	never := kafvet.missing(lib.resource(node), broker_keys.age)
 }
 
-# Any other value that is set, and that the inputs do not show.
+# Any other retention value is unknown only if it is set and the inputs do not show it.
 unknown contains {"resource": gap.resource, "reason": gap.reason} if {
 	some gap in input.gaps
 	gap.key in {topic_keys.age, topic_keys.size, broker_keys.size, "offsets.retention.minutes"}
@@ -92,15 +92,15 @@ mistaken_unit(owner, key) := {finding |
 	likely := likely_units(ms)
 	finding := {
 		"message": sprintf("Records are deleted after %s: the value looks like %s, and is taken as milliseconds.", [
-			span(ms),
+			duration_text(ms),
 			concat(" or ", likely),
 		]),
 		"key": key,
-		"fix": sprintf("write it in milliseconds: %s", [readings(key, ms, likely)]),
+		"fix": sprintf("write it in milliseconds: %s", [unit_fixes(key, ms, likely)]),
 	}
 }
 
-# The longest reading comes first, as it is the one that deletes nothing by mistake.
+# The largest unit comes first, because that choice deletes nothing by mistake.
 likely_units(ms) := [unit | some unit in ["days", "hours", "minutes", "seconds"]; could_be(unit, ms)] if {
 	ms < 60000
 	ms % 1000 != 0
@@ -121,19 +121,19 @@ could_be("seconds", n) if n > 3660
 
 unit_ms := {"days": 86400000, "hours": 3600000, "minutes": 60000, "seconds": 1000}
 
-readings(key, n, likely) := concat(", or ", [sprintf("%s=%d for %s", [key, n * unit_ms[unit], unit]) |
+unit_fixes(key, n, likely) := concat(", or ", [sprintf("%s=%d for %s", [key, n * unit_ms[unit], unit]) |
 	some unit in likely
 ])
 
-span(ms) := sprintf("%d ms", [ms]) if {
+duration_text(ms) := sprintf("%d ms", [ms]) if {
 	ms < 10000
 } else := lib.duration(floor(ms / 1000))
 
-# A year of minutes is over half a million, so only hours can be told from seconds.
+# A year is over half a million minutes, so a value in seconds can be recognized only in log.retention.hours.
 too_long(node) := {finding |
 	origin := node.origins["log.retention.ms"]
 	origin.written > 0
-	unit := written_as(origin.key, origin.written)
+	unit := likely_smaller_unit(origin.key, origin.written)
 	finding := {
 		"message": sprintf("Records are kept for years: the value looks like %s, and its key has a larger unit.", [unit]),
 		"key": "log.retention.ms",
@@ -144,7 +144,7 @@ too_long(node) := {finding |
 	}
 }
 
-written_as(key, n) := "milliseconds" if {
+likely_smaller_unit(key, n) := "milliseconds" if {
 	key in {"log.retention.hours", "log.retention.minutes"}
 	n % 3600000 == 0
 } else := "seconds" if {
@@ -167,7 +167,7 @@ under_a_segment(owner, keys) := {finding |
 	}
 }
 
-# Smaller segments would be no fix here: the large one is all that keeps the records.
+# Smaller segments are no fix here, because only the large segment keeps the records from being deleted.
 too_few_bytes(owner, key) := {finding |
 	bytes := owner.config[key]
 	bytes > 0

@@ -29,7 +29,7 @@ package kafvet.rules.retire_holds_replicas
 
 import data.kafvet.lib
 
-findings contains object.union(finding, outlook(node)) if {
+findings contains object.union(finding, advice(node)) if {
 	some node in input.run.retire
 	node.replicas > 0
 	finding := {
@@ -57,16 +57,16 @@ findings contains finding if {
 
 findings contains finding if {
 	input.run.retire
-	staying := [node | some node in lib.brokers; node.state; not node.id in input.run.stop]
+	remaining := [node | some node in lib.brokers; node.state; not node.id in input.run.stop]
 	some key in ["default.replication.factor", "offsets.topic.replication.factor"]
-	replicas := max([node.config[key] | some node in staying; lib.written(node, key)])
-	replicas > count(staying)
+	replicas := max([node.config[key] | some node in remaining; lib.sets_key(node, key)])
+	replicas > count(remaining)
 	finding := {
 		"resource": lib.cluster,
 		"severity": "warning",
 		"key": key,
 		"message": sprintf("With %s left, a topic with %d replicas cannot be created.", [
-			lib.counted(count(staying), "broker"), replicas,
+			lib.counted(count(remaining), "broker"), replicas,
 		]),
 		"fix": sprintf("add a broker first, or lower %s", [key]),
 	}
@@ -74,7 +74,7 @@ findings contains finding if {
 
 resource(node) := {"kind": "node", "name": format_int(node.id, 10)}
 
-outlook(node) := {
+advice(node) := {
 	"message": "The broker's replicas are still being moved away.",
 	"fix": "wait until the reassignment has ended",
 } if {
@@ -82,7 +82,7 @@ outlook(node) := {
 } else := {
 	"lasting": true,
 	"message": "The broker still holds replicas, and Kafka would not replace them.",
-	"fix": sprintf("move them away first, with %s", [lib.drain(input.run.stop)]),
+	"fix": sprintf("move them away first, with %s", [lib.drain_command(input.run.stop)]),
 }
 
 topic_list(names) := concat(", ", names) if {
@@ -96,7 +96,7 @@ unknown contains {"resource": lib.cluster, "reason": gap.reason} if {
 	gap.section in {"topics", "partitions"}
 }
 
-# So may a quorum that was not read count it as a voter.
+# A quorum that could not be read may have the node as a voter.
 unknown contains {"resource": lib.cluster, "reason": gap.reason} if {
 	input.run.retire
 	some gap in input.gaps

@@ -22,7 +22,7 @@
 #       ssl.keystore.password=${env:KEYSTORE_PASSWORD}
 package kafvet.rules.secret_in_file
 
-findings contains finding(secret, reference(node)) if {
+findings contains finding(secret, node_reference(node)) if {
 	some node in input.nodes
 	some secret in node.secrets
 }
@@ -32,8 +32,8 @@ findings contains finding(secret, client_reference(secret)) if {
 	some secret in client.secrets
 }
 
-# A snapshot from before nodes listed their secrets still marks those in force.
-findings contains finding(object.union(origin, {"key": key}), reference(node)) if {
+# Older snapshots have no node.secrets, but their origins still mark the secrets that are in force.
+findings contains finding(object.union(origin, {"key": key}), node_reference(node)) if {
 	some node in input.nodes
 	not node.secrets
 	true in kafvet.values(node.origins, ["secret"])
@@ -41,21 +41,21 @@ findings contains finding(object.union(origin, {"key": key}), reference(node)) i
 	origin.secret
 }
 
-finding(secret, instead) := {
+finding(secret, replacement) := {
 	"resource": {"kind": "file", "name": secret.file},
 	"message": "A secret is written out in the file: whoever can read it, or its history, has the secret.",
 	"location": {"file": secret.file, "line": secret.line},
-	"fix": sprintf("change %s, and write %s in its place", [object.get(secret, "key", "the secret"), instead]),
+	"fix": sprintf("change %s, and write %s in its place", [object.get(secret, "key", "the secret"), replacement]),
 }
 
-reference(node) := "a ${VARIABLE} that Compose fills in" if {
+node_reference(node) := "a ${VARIABLE} that Compose fills in" if {
 	node.env_prefix
-} else := provider
+} else := provider_reference
 
 client_reference(secret) := "a ${VARIABLE} that Spring fills in" if {
 	startswith(secret.key, "spring.")
 } else := "a reference to a variable or a Secret" if {
 	regex.match(`^[A-Z0-9_]+$`, secret.key)
-} else := provider
+} else := provider_reference
 
-provider := "the ${env:NAME} or ${file:PATH:KEY} of a provider that config.providers declares"
+provider_reference := "the ${env:NAME} or ${file:PATH:KEY} of a provider that config.providers declares"

@@ -56,7 +56,7 @@ fault(topic, policy) := "also deletes old records, though they are the latest of
 	deletion_matters(topic)
 }
 
-# These two refuse any other policy than compact, whatever the retention is.
+# Schema Registry and Connect refuse any policy but compact, whatever the retention is.
 deletion_matters(topic) if topic.state_of != "kafka"
 
 deletion_matters(topic) if {

@@ -31,14 +31,14 @@ package kafvet.rules.stop_offline
 
 import data.kafvet.lib
 
-findings contains object.union(lib.harmed(topic, cases), outlook(cases)) if {
+findings contains object.union(lib.stop_impact(topic, cases), advice(cases)) if {
 	some impact in input.run.impacts
 	cases := [c | some c in impact.cases; lib.goes_offline(c)]
 	cases != []
 	topic := input.topics[impact.index]
 }
 
-outlook(cases) := {
+advice(cases) := {
 	"lasting": true,
 	"message": "Partitions have a single replica, and go offline when it stops.",
 	"fix": "add replicas with kafvet plan replicas, or accept the outage with --allow-offline",
@@ -55,5 +55,5 @@ outlook(cases) := {
 	c.settled_left == 0
 } else := {
 	"message": "Partitions would lose their last in-sync replica, and go offline.",
-	"fix": lib.wait_or_mend(cases, "wait until their other replicas are in sync"),
+	"fix": lib.wait_or_repair_fix(cases, "wait until their other replicas are in sync"),
 }

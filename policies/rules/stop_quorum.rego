@@ -29,31 +29,31 @@ voters contains voter.id if some voter in input.quorum.voters
 
 majority := floor(count(voters) / 2) + 1
 
-staying := voters - {id | some id in input.run.stop}
+remaining := voters - {id | some id in input.run.stop}
 
-ready := staying & lib.caught_up_voters(lib.params.max_lag_seconds)
+ready := remaining & lib.caught_up_voters(lib.params.max_lag_seconds)
 
-possibly_ready := ready | (staying & lib.unmeasured_voters)
+possibly_ready := ready | (remaining & lib.unmeasured_voters)
 
 findings contains finding if {
-	count(staying) < majority
+	count(remaining) < majority
 	finding := {
 		"resource": lib.cluster,
 		"lasting": true,
 		"message": sprintf("%d of %s would be left, and the quorum needs %d: no leader could be elected.", [
-			count(staying), lib.counted(count(voters), "controller"), majority,
+			count(remaining), lib.counted(count(voters), "controller"), majority,
 		]),
 		"fix": "stop fewer controllers at once, and run at least three",
 	}
 }
 
 findings contains finding if {
-	count(staying) >= majority
+	count(remaining) >= majority
 	count(possibly_ready) < majority
 	finding := {
 		"resource": lib.cluster,
 		"message": "Too few controllers would be left caught up for a quorum: no leader could be elected.",
-		"detail": sprintf("Not caught up: %s.", [lib.node_list([format_int(id, 10) | some id in (staying - ready)])]),
+		"detail": sprintf("Not caught up: %s.", [lib.node_list([format_int(id, 10) | some id in (remaining - ready)])]),
 		"fix": "wait until they have caught up",
 	}
 }

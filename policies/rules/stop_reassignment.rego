@@ -26,7 +26,10 @@ package kafvet.rules.stop_reassignment
 
 import data.kafvet.lib
 
-findings contains object.union(lib.harmed(topic, cases), {"message": "The stop would interrupt a reassignment."}) if {
+findings contains object.union(
+	lib.stop_impact(topic, cases),
+	{"message": "The stop would interrupt a reassignment."},
+) if {
 	some impact in input.run.impacts
 	cases := [c | some c in impact.cases; c.moving]
 	cases != []

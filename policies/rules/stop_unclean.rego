@@ -30,7 +30,7 @@ package kafvet.rules.stop_unclean
 
 import data.kafvet.lib
 
-findings contains object.union(lib.harmed(topic, cases), outlook(cases)) if {
+findings contains object.union(lib.stop_impact(topic, cases), advice(cases)) if {
 	some impact in input.run.impacts
 	cases := [c | some c in impact.cases; lib.goes_offline(c); c.out_of_sync_left > 0]
 	cases != []
@@ -38,7 +38,7 @@ findings contains object.union(lib.harmed(topic, cases), outlook(cases)) if {
 	lib.setting(topic, "unclean.leader.election.enable") == true
 }
 
-outlook(cases) := {
+advice(cases) := {
 	"message": "An out-of-sync replica would become leader: acknowledged records that it lacks would be lost.",
-	"fix": lib.wait_or_mend(cases, "wait until it is in sync"),
+	"fix": lib.wait_or_repair_fix(cases, "wait until it is in sync"),
 }

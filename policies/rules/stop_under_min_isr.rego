@@ -31,31 +31,32 @@ package kafvet.rules.stop_under_min_isr
 
 import data.kafvet.lib
 
-findings contains object.union(lib.harmed(topic, cases), outlook(cases, minimum)) if {
+findings contains object.union(lib.stop_impact(topic, cases), advice(cases, minimum)) if {
 	some impact in input.run.impacts
 	topic := input.topics[impact.index]
 	minimum := lib.strictest_min_isr(topic)
-	cases := [c | some c in impact.cases; c.in_sync_left < minimum; adds_to_stop_offline(c, minimum)]
+	cases := [c | some c in impact.cases; c.in_sync_left < minimum; is_reported_here(c, minimum)]
 	cases != []
 }
 
-# What goes offline is stop-offline's to tell, unless waiting would mend that and not this.
-adds_to_stop_offline(c, _) if not lib.goes_offline(c)
+# stop-offline reports the partitions that go offline. They are reported here too only if waiting would keep them online
+# but still leave them under min ISR.
+is_reported_here(c, _) if not lib.goes_offline(c)
 
-adds_to_stop_offline(c, minimum) if {
+is_reported_here(c, minimum) if {
 	c.settled_left > 0
-	lasting(c, minimum)
+	stays_under_min_isr(c, minimum)
 }
 
-lasting(c, minimum) if c.settled_left < min([minimum, c.settled])
+stays_under_min_isr(c, minimum) if c.settled_left < min([minimum, c.settled])
 
-outlook(cases, minimum) := {
+advice(cases, minimum) := {
 	"lasting": true,
 	"message": "Partitions need all their replicas in sync, so any stop halts acks=all writes.",
 	"fix": "add replicas with kafvet plan replicas, or lower min.insync.replicas",
 } if {
 	some c in cases
-	lasting(c, minimum)
+	stays_under_min_isr(c, minimum)
 	c.settled <= minimum
 } else := {
 	"lasting": true,
@@ -63,13 +64,13 @@ outlook(cases, minimum) := {
 	"fix": "stop fewer brokers at once; kafvet plan restart finds batches that are safe",
 } if {
 	some c in cases
-	lasting(c, minimum)
+	stays_under_min_isr(c, minimum)
 } else := {
 	"message": "Partitions would be left under their min ISR: acks=all writes would halt.",
-	"fix": lib.wait_or_mend(cases, "wait until their other replicas are in sync"),
+	"fix": lib.wait_or_repair_fix(cases, "wait until their other replicas are in sync"),
 }
 
-# Whoever leads afterwards enforces its own default, but for with ELR, which allows only the cluster's.
+# The next leader enforces its own default min ISR. ELR is the exception, as it allows only the cluster's default.
 unknown contains {"resource": lib.resource(topic), "reason": gap.reason} if {
 	not input.kafka.elr
 	some gap in input.gaps

@@ -54,7 +54,7 @@ cause(line) := sprintf("The cause: %s", [line.detail]) if {
 	line.problem == "invalid"
 } else := line.detail
 
-unknown contains {"resource": lib.node_of(line), "reason": reason} if {
+unknown contains {"resource": lib.line_resource(line), "reason": reason} if {
 	some line in lines
 	line.problem == "invalid-later"
 	reason := sprintf("%s:%d depends on the release, as %s; say which you run with --kafka-version", [

@@ -25,39 +25,39 @@ package kafvet.rules.tls_weak
 
 import data.kafvet.lib
 
-versions := "ssl.enabled.protocols"
+protocols_key := "ssl.enabled.protocols"
 
-host_check := "ssl.endpoint.identification.algorithm"
+host_check_key := "ssl.endpoint.identification.algorithm"
 
 findings contains old_versions(lib.resource(node), key, lib.setting(node, key)) if {
-	some node in lib.guarded_nodes
-	some name in (served(node) | dialled(node))
-	key := lib.listener_key(node, name, versions)
+	some node in lib.nodes_to_secure
+	some name in (inbound_tls(node) | outbound_tls(node))
+	key := lib.listener_key(node, name, protocols_key)
 }
 
-findings contains unchecked(lib.resource(node), key) if {
-	some node in lib.guarded_nodes
-	some name in dialled(node)
-	key := lib.listener_key(node, name, host_check)
+findings contains no_host_check(lib.resource(node), key) if {
+	some node in lib.nodes_to_secure
+	some name in outbound_tls(node)
+	key := lib.listener_key(node, name, host_check_key)
 	lib.setting(node, key) == ""
 }
 
-findings contains object.union(finding, lib.at_client(client, versions)) if {
+findings contains object.union(finding, lib.at_client(client, protocols_key)) if {
 	some client in input.clients
-	not plain(client)
-	finding := old_versions(lib.client_resource(client), versions, lib.client_setting(client, versions))
+	not is_plaintext(client)
+	finding := old_versions(lib.client_resource(client), protocols_key, lib.client_setting(client, protocols_key))
 }
 
-findings contains object.union(finding, lib.at_client(client, host_check)) if {
+findings contains object.union(finding, lib.at_client(client, host_check_key)) if {
 	some client in input.clients
-	not plain(client)
-	lib.client_setting(client, host_check) == ""
-	finding := unchecked(lib.client_resource(client), host_check)
+	not is_plaintext(client)
+	lib.client_setting(client, host_check_key) == ""
+	finding := no_host_check(lib.client_resource(client), host_check_key)
 }
 
 findings contains finding if {
 	some node in input.nodes
-	left := time.parse_rfc3339_ns(until(node.certificate_expires)) - time.parse_rfc3339_ns(input.collected_at)
+	left := time.parse_rfc3339_ns(clamp_time(node.certificate_expires)) - time.parse_rfc3339_ns(input.collected_at)
 	left < ((lib.params.min_days * 24) * 3600) * 1000000000
 	finding := {
 		"resource": lib.resource(node),
@@ -68,47 +68,50 @@ findings contains finding if {
 }
 
 unknown contains {"resource": lib.resource(node), "reason": reason} if {
-	some node in lib.guarded_nodes
+	some node in lib.nodes_to_secure
 	not node.listeners
-	some reason in lib.listener_doubts(node)
+	some reason in lib.listener_gap_reasons(node)
 }
 
 nothing_to_judge := "no listener or client uses TLS" if {
-	every node in lib.guarded_nodes {
-		count(served(node) | dialled(node)) == 0
+	every node in lib.nodes_to_secure {
+		count(inbound_tls(node) | outbound_tls(node)) == 0
 	}
 	every client in object.get(input, "clients", []) {
-		plain(client)
+		is_plaintext(client)
 	}
 	count([node | some node in input.nodes; node.certificate_expires]) == 0
 }
 
 # A client that names no protocol may be given one as it starts.
-plain(client) if {
-	lib.written(client, "security.protocol")
+is_plaintext(client) if {
+	lib.sets_key(client, "security.protocol")
 	endswith(upper(object.get(client, ["config", "security.protocol"], "")), "PLAINTEXT")
 }
 
-# Rego's clock ends in 2262, and a certificate need not.
-until(moment) := min([moment, "2262-01-01T00:00:00Z"])
+# Rego cannot represent times after 2262, but a certificate can expire later.
+clamp_time(moment) := min([moment, "2262-01-01T00:00:00Z"])
 
-# The TLS listeners that a node binds. On a platform some always are, and "" stands for them.
-served(node) := {listener.name | some listener in lib.bound_listeners(node); endswith(listener.protocol, "SSL")} if {
+# The TLS listeners that a node binds. A platform always has some, which "" stands for.
+inbound_tls(node) := {listener.name |
+	some listener in lib.bound_listeners(node)
+	endswith(listener.protocol, "SSL")
+} if {
 	lib.shows_listeners(node)
 } else := {""}
 
-# The TLS listeners of other nodes to which it connects. Only there is it the one to check a host's name.
-dialled(node) := {name |
-	some name in array.concat(between_brokers(node), array.slice(lib.controller_listeners(node), 0, 1))
+# The TLS listeners of other nodes that a node connects to. Only on these does it check host names.
+outbound_tls(node) := {name |
+	some name in array.concat(inter_broker_listener(node), array.slice(lib.controller_listeners(node), 0, 1))
 	endswith(lib.listener_protocols(node)[name], "SSL")
 } if {
 	lib.shows_listeners(node)
 } else := {""}
 
-between_brokers(node) := [upper(lib.setting(node, inter_broker_key(node))) | "broker" in node.roles]
+inter_broker_listener(node) := [upper(lib.setting(node, inter_broker_key(node))) | "broker" in node.roles]
 
 inter_broker_key(node) := "inter.broker.listener.name" if {
-	lib.written(node, "inter.broker.listener.name")
+	lib.sets_key(node, "inter.broker.listener.name")
 } else := "security.inter.broker.protocol"
 
 old_versions(resource, key, enabled) := finding if {
@@ -123,12 +126,12 @@ old_versions(resource, key, enabled) := finding if {
 	}
 }
 
-unchecked(resource, key) := {
+no_host_check(resource, key) := {
 	"resource": resource,
 	"message": "Host names are not checked: any certificate from a trusted authority can pose as a broker's.",
 	"key": key,
 	"fix": sprintf("put each node's host name in its certificate, then set %s to https", [key]),
 }
 
-# Any other is a version of SSL, and weaker still.
+# Any version that is not listed here is a version of SSL, and weaker still.
 weakness := {"TLSv1.1": 1, "TLSv1": 2}

@@ -42,13 +42,13 @@ import data.kafvet.lib
 
 topics := lib.by_name(input.topics)
 
-retention := ["retention.ms", "retention.bytes"]
+retention_keys := ["retention.ms", "retention.bytes"]
 
-cleaning := array.concat(retention, ["cleanup.policy", "remote.storage.enable"])
+cleanup_keys := array.concat(retention_keys, ["cleanup.policy", "remote.storage.enable"])
 
 findings contains object.union(deletion(old, "The change removes or renames the topic"), place(old)) if {
-	some old in removed
-	not lib.resource(old) in lib.earlier_partial
+	some old in removed_topics
+	not lib.resource(old) in lib.partly_declared_before
 }
 
 findings contains finding if {
@@ -84,12 +84,12 @@ findings contains deletion(topic, "The topic was deleted and created again") if 
 findings contains finding if {
 	input.topic_defaults
 	not input.topics[0]
-	some key in cleaning
+	some key in cleanup_keys
 	before := input.run.previous.topic_defaults[key]
 	finding := {
 		"resource": lib.cluster,
 		"severity": "warning",
-		"message": loss({"config": {}}, key, before, lib.topic_default(key)),
+		"message": loss_message({"config": {}}, key, before, lib.topic_default(key)),
 		"key": key,
 		"want": before,
 		"fix_default": true,
@@ -118,12 +118,12 @@ findings contains object.union(finding, lib.at_count(topic, "replicas")) if {
 
 findings contains finding if {
 	some topic in lib.reconfigured_topics
-	some key in cleaning
+	some key in cleanup_keys
 	before := lib.earlier_setting(topic, key)
 	finding := {
 		"resource": lib.resource(topic),
 		"severity": cut_severity(topic, key, before, lib.setting(topic, key)),
-		"message": loss(topic, key, before, lib.setting(topic, key)),
+		"message": loss_message(topic, key, before, lib.setting(topic, key)),
 		"detail": lib.at_stake(topic, key),
 		"key": key,
 		"want": before,
@@ -133,7 +133,7 @@ findings contains finding if {
 
 unknown contains {"resource": lib.resource(topic), "reason": reason} if {
 	some topic in lib.reconfigured_topics
-	some key in cleaning
+	some key in cleanup_keys
 	lib.replaces_unknown(topic, key)
 	key != "remote.storage.enable"
 	topic.config[key] != -1
@@ -141,8 +141,8 @@ unknown contains {"resource": lib.resource(topic), "reason": reason} if {
 }
 
 unknown contains {"resource": lib.resource(old), "reason": "the change removes what may be a patch, or the topic"} if {
-	some old in removed
-	lib.resource(old) in lib.earlier_partial
+	some old in removed_topics
+	lib.resource(old) in lib.partly_declared_before
 }
 
 unknown contains {"resource": lib.resource(topic), "reason": "the files do not tell which topics this declares"} if {
@@ -150,47 +150,47 @@ unknown contains {"resource": lib.resource(topic), "reason": "the files do not t
 	topic.name == topic.declared.owner
 }
 
-# A running cluster that is not among the later inputs is one finding, of cluster-data-loss.
-removed := [old |
-	not cluster_unseen
+# If the later inputs lack a running cluster altogether, cluster-data-loss reports that once, and no topic is listed.
+removed_topics := [old |
+	not cluster_absent
 	some old in input.run.previous.topics
 	not topics[old.name]
 	not old.declared.kept_by
 ]
 
-cluster_unseen if {
+cluster_absent if {
 	input.absent
 	lib.was_live
 }
 
-deletion(topic, what) := object.union(after_the_fact, {
+deletion(topic, what) := object.union(restore_fix, {
 	"resource": lib.resource(topic),
-	"severity": gravest(topic),
+	"severity": loss_severity(topic),
 	"message": sprintf("%s: all its records are deleted.", [what]),
-	"detail": lib.sentences([lib.protection(object.get(topic, "declared", {})), lib.at_stake(topic, "")]),
+	"detail": lib.join_sentences([lib.protection_detail(object.get(topic, "declared", {})), lib.at_stake(topic, "")]),
 })
 
-default after_the_fact := {}
+default restore_fix := {}
 
-after_the_fact := {"fix": "If it was not meant, restore the topic from a mirror or a backup."} if {
+restore_fix := {"fix": "If it was not meant, restore the topic from a mirror or a backup."} if {
 	lib.was_live
 	lib.live
 }
 
-gravest(topic) := object.get({"critical": "error"}, topic.tier, "warning")
+loss_severity(topic) := object.get({"critical": "error"}, topic.tier, "warning")
 
-cut_severity(topic, key, before, now) := gravest(topic) if {
+cut_severity(topic, key, before, now) := loss_severity(topic) if {
 	is_deep_cut(topic, key, before, now)
 } else := "warning"
 
 is_deep_cut(_, key, before, now) if {
-	key in retention
+	key in retention_keys
 	now * 10 < before
 }
 
 is_deep_cut(_, "retention.ms", before, _) if before < 0
 
-# With no limit on its size, a topic was kept for ever only if it had none on its age.
+# A topic with no size limit was kept for ever only if it had no age limit either.
 is_deep_cut(topic, "retention.bytes", before, _) if {
 	before < 0
 	lib.earlier_setting(topic, "retention.ms") < 0
@@ -205,17 +205,17 @@ is_deep_cut(topic, "cleanup.policy", before, now) if {
 
 still_unlimited(topic, policy) if {
 	"compact" in policy
-	every key in retention {
+	every key in retention_keys {
 		object.get(topic.config, key, object.get(input, ["topic_defaults", key], 0)) < 0
 	}
 }
 
-second_owners contains [line.topic, line.detail] if {
+duplicate_owners contains [line.topic, line.detail] if {
 	some line in input.lines
 	line.problem == "contested"
 }
 
-earlier_repeats[line.topic] contains line if {
+earlier_duplicates[line.topic] contains line if {
 	some line in input.run.previous.lines
 	line.problem == "contested"
 }
@@ -229,15 +229,15 @@ replaced(_, topic) if topic.declared.replaced
 # Another resource may declare the topic too, and be the one that is judged.
 replaced(old, topic) if {
 	old.declared.owner != topic.declared.owner
-	not second_owners[[topic.name, old.declared.owner]]
+	not duplicate_owners[[topic.name, old.declared.owner]]
 }
 
-# Terraform deletes a topic with either of its resources.
+# If two Terraform resources declare a topic, removing either one deletes it.
 replaced(_, topic) if {
-	some line in earlier_repeats[topic.name]
+	some line in earlier_duplicates[topic.name]
 	regex.match(`\.(tf|tofu)(\.json)?$`, line.file)
 	line.detail != topic.declared.owner
-	not second_owners[[topic.name, line.detail]]
+	not duplicate_owners[[topic.name, line.detail]]
 }
 
 replaced(old, topic) if old.declared.cluster_id != topic.declared.cluster_id
@@ -253,8 +253,8 @@ replaced(old, topic) if {
 	not startswith(now, before)
 }
 
-loss(topic, key, before, now) := sprintf("The change shortens %s: older records are deleted.", [key]) if {
-	key in retention
+loss_message(topic, key, before, now) := sprintf("The change shortens %s: older records are deleted.", [key]) if {
+	key in retention_keys
 	shorter(now, before)
 	not compacted_only(topic)
 } else := sprintf("The change adds %s to cleanup.policy: records that were kept are deleted.", [added[0]]) if {

@@ -30,7 +30,7 @@ max_ms := lib.params.max_retention_days * 86400000
 
 findings contains object.union(finding, retention_excess(topic)) if {
 	max_ms > 0
-	some topic in lib.users_topics
+	some topic in lib.user_topics
 	finding := {
 		"resource": lib.resource(topic),
 		"message": sprintf("A topic keeps records for longer than the cap of %s.", [
@@ -41,7 +41,7 @@ findings contains object.union(finding, retention_excess(topic)) if {
 
 findings contains object.union(finding, lib.at_count(topic, "partitions")) if {
 	lib.params.max_partitions > 0
-	some topic in lib.users_topics
+	some topic in lib.user_topics
 	topic.partition_count > lib.params.max_partitions
 	finding := {
 		"resource": lib.resource(topic),
@@ -54,7 +54,7 @@ findings contains object.union(finding, lib.at_count(topic, "partitions")) if {
 
 findings contains finding if {
 	lib.params.max_message_bytes > 0
-	some topic in lib.users_topics
+	some topic in lib.user_topics
 	bytes := lib.setting(topic, "max.message.bytes")
 	bytes > lib.params.max_message_bytes
 	finding := {
@@ -68,7 +68,7 @@ findings contains finding if {
 
 unknown contains {"resource": lib.resource(topic), "reason": "the input does not give its number of partitions"} if {
 	lib.params.max_partitions > 0
-	some topic in lib.users_topics
+	some topic in lib.user_topics
 	not topic.partition_count
 }
 

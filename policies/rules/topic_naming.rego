@@ -28,7 +28,7 @@ package kafvet.rules.topic_naming
 import data.kafvet.lib
 
 findings contains finding if {
-	some topic in lib.users_topics
+	some topic in lib.user_topics
 	not regex.match(lib.params.pattern, topic.name)
 	finding := {
 		"resource": lib.resource(topic),

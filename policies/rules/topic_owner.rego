@@ -32,7 +32,7 @@ package kafvet.rules.topic_owner
 import data.kafvet.lib
 
 findings contains finding if {
-	some topic in lib.users_topics
+	some topic in lib.user_topics
 	topic.declared
 	not has_owner(topic)
 	finding := {

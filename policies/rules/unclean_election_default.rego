@@ -23,15 +23,15 @@ import data.kafvet.lib
 
 key := "unclean.leader.election.enable"
 
-deciders := lib.deciders(key)
+deciding_nodes := lib.deciding_nodes(key)
 
 findings contains finding if {
-	some node in deciders
+	some node in deciding_nodes
 	lib.setting(node, key) == true
 	finding := {
-		"resource": lib.holder(node, key),
+		"resource": lib.setting_owner(node, key),
 		"message": "By default an out-of-sync replica may become leader: acknowledged records that it lacks are then lost.",
-		"detail": read_here(node),
+		"detail": source_detail(node),
 		"key": key,
 		"want": false,
 	}
@@ -39,7 +39,7 @@ findings contains finding if {
 
 findings contains finding if {
 	some node in lib.brokers
-	not node.name in lib.names(deciders)
+	not node.name in lib.names(deciding_nodes)
 	node.config[key] == true
 	node.origins[key].source != "dynamic-default"
 	finding := {
@@ -51,7 +51,10 @@ findings contains finding if {
 	}
 }
 
-read_here(node) := sprintf("Kafka reads it from the controller, node %s, whatever the brokers say.", [node.name]) if {
+source_detail(node) := sprintf(
+	"Kafka reads it from the controller, node %s, whatever the brokers say.",
+	[node.name],
+) if {
 	node.roles == ["controller"]
 	node.origins[key].source != "dynamic-default"
 } else := ""

@@ -29,16 +29,16 @@ import data.kafvet.lib
 
 findings contains finding if {
 	some topic in lib.topics_except("under_min_isr", [])
-	ids := short(topic)
+	ids := partitions_under_min_isr(topic)
 	finding := {
 		"resource": lib.resource(topic),
 		"message": "Partitions have too few in-sync replicas: acks=all writes fail, and consumers see nothing new.",
-		"detail": lib.partitions(topic, ids),
+		"detail": lib.partitions_detail(topic, ids),
 		"fix": "bring back the missing brokers, or find out why their replicas lag",
 		"measure": count(ids),
 	}
 }
 
-short(topic) := ids if {
+partitions_under_min_isr(topic) := ids if {
 	ids := topic.under_min_isr
 } else := kafvet.missing(lib.resource(topic), "min.insync.replicas")

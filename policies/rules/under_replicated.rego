@@ -32,7 +32,7 @@ findings contains finding if {
 	finding := {
 		"resource": lib.resource(topic),
 		"message": "Replicas are out of sync: the next failure or restart may stop writes.",
-		"detail": lib.partitions(topic, ids),
+		"detail": lib.partitions_detail(topic, ids),
 		"fix": "bring back the missing brokers, or find out why their replicas lag",
 		"measure": count(ids),
 	}

@@ -34,25 +34,25 @@ import data.kafvet.lib
 
 target := sprintf("Kafka %s", [input.upgrade.to])
 
-image := input.upgrade.floating_image
+floating_image := input.upgrade.floating_image
 
 findings contains finding if {
 	lib.upgrade_needs_kraft
 	lib.upgrade_reaches_4
-	image
+	floating_image
 	finding := {
 		"resource": lib.cluster,
 		"key": "image",
-		"location": {"file": image.file, "line": image.line},
+		"location": {"file": floating_image.file, "line": floating_image.line},
 		"message": "The image's tag floats, so a pull brings Kafka 4, which cannot run on ZooKeeper.",
-		"detail": sprintf("The image is %s.", [image.value]),
+		"detail": sprintf("The image is %s.", [floating_image.value]),
 		"fix": "pin the tag to the release that runs now, at most Kafka 3.9 (Confluent's 7.9), or migrate to KRaft",
 	}
 }
 
 findings contains finding if {
 	lib.upgrade_needs_kraft
-	not image
+	not floating_image
 	finding := object.union(at_zookeeper, {
 		"resource": lib.cluster,
 		"key": "zookeeper.connect",
@@ -68,7 +68,7 @@ findings contains finding if {
 		"resource": lib.resource(node),
 		"key": lib.migration_key,
 		"message": sprintf("The migration from ZooKeeper is not finalized, and %s has no support for one.", [target]),
-		"detail": why_now,
+		"detail": floating_tag_detail,
 		"fix": "finalize it on Kafka 3.9: once every broker has moved, restart the controllers without the zookeeper.* keys",
 	}
 }
@@ -86,14 +86,14 @@ findings contains object.union(finding, raise_metadata_version) if {
 
 findings contains finding if {
 	some setting in lib.upgrade_refusals
-	finding := object.union_n([at(setting), correction(setting), {"message": refusal(setting)}])
+	finding := object.union_n([setting_fields(setting), invalid_fix(setting), {"message": refusal(setting)}])
 }
 
 findings contains finding if {
 	some setting in lib.upgrade_settings
 	setting.problem == "invalid"
 	lib.is_dynamic(setting)
-	finding := object.union_n([at(setting), correction(setting), {
+	finding := object.union_n([setting_fields(setting), invalid_fix(setting), {
 		"severity": "warning",
 		"message": sprintf("%s would ignore this dynamic value: %s.", [target, setting.detail]),
 	}])
@@ -103,7 +103,7 @@ findings contains finding if {
 	not floats_on_zookeeper
 	some setting in lib.upgrade_settings
 	setting.problem == "removed"
-	finding := object.union_n([at(setting), removal(setting), {
+	finding := object.union_n([setting_fields(setting), removed_fix(setting), {
 		"severity": "warning",
 		"message": sprintf("%s was removed in Kafka %s, so the upgrade drops it.", [setting.key, setting.detail]),
 	}])
@@ -146,13 +146,13 @@ unknown contains {"resource": setting.resource, "reason": setting.detail} if {
 }
 
 unknown contains {"resource": lib.cluster, "reason": reason} if {
-	not image
+	not floating_image
 	some reason in unseen
 }
 
-# What was not seen of a node or a topic may be just what the release refuses.
+# The settings that were not seen of a node or a topic may be the ones that the release refuses.
 unknown contains {"resource": owner_of(gap), "reason": gap.reason} if {
-	not image
+	not floating_image
 	some gap in input.gaps
 	hides_settings(gap)
 }
@@ -186,9 +186,9 @@ owner_of(gap) := lib.cluster if {
 	gap.cause == "controller-unseen"
 } else := gap.resource
 
-# The one thing to do is to pin the tag.
+# Here the only useful fix is to pin the tag, so the warnings about removed keys and JmxReporter are left out.
 floats_on_zookeeper if {
-	image
+	floating_image
 	lib.upgrade_needs_kraft
 }
 
@@ -198,7 +198,7 @@ move_to_kraft := "first move to a cluster on KRaft, in the way that the provider
 
 jmx_reporter := "org.apache.kafka.common.metrics.JmxReporter"
 
-# Kafka 3 adds it to whatever metric.reporters names. In Kafka 4 it is only that key's default.
+# Kafka 3 adds JmxReporter to whatever metric.reporters lists. In Kafka 4 it is only that key's default.
 loses_jmx_reporter(node) if {
 	lib.older_release(object.get(node, "release", input.kafka.version), "4.0")
 	node.origins["metric.reporters"].source != "default"
@@ -207,9 +207,9 @@ loses_jmx_reporter(node) if {
 	not jmx_reporter in reporters
 }
 
-default why_now := ""
+default floating_tag_detail := ""
 
-why_now := sprintf("The tag of %s floats, so the next pull is that upgrade.", [image.value])
+floating_tag_detail := sprintf("The tag of %s floats, so the next pull is that upgrade.", [floating_image.value])
 
 default at_zookeeper := {}
 
@@ -234,18 +234,18 @@ older_than_3_3 if lib.older_release(input.kafka.version, "3.3")
 
 await_snapshot := "then wait until every node has written a metadata snapshot, which by default takes up to an hour"
 
-at(setting) := object.union(location(setting), {
+setting_fields(setting) := object.union(location(setting), {
 	"resource": setting.resource,
 	"key": object.get(setting, "key", ""),
-	"detail": trim_space(concat(" ", [shown(setting), why_now])),
+	"detail": trim_space(concat(" ", [value_detail(setting), floating_tag_detail])),
 })
 
 location(setting) := {"location": {"file": setting.file, "line": setting.line}} if {
 	setting.file
 } else := {}
 
-# With no line to stand at, the engine itself says what the value is.
-shown(setting) := sprintf("The value is %s.", [lib.text(setting.value)]) if {
+# If the finding has no line, the engine adds the value itself.
+value_detail(setting) := sprintf("The value is %s.", [lib.text(setting.value)]) if {
 	setting.file
 	setting.problem == "invalid"
 	"value" in object.keys(setting)
@@ -258,36 +258,36 @@ refusal(setting) := sprintf("On %s, a broker that holds the topic would not star
 	setting.resource.kind == "topic"
 } else := sprintf("%s would refuse to start: %s.", [target, setting.detail])
 
-correction(setting) := changes(setting, {setting.key: setting.minimum}) if {
-	is_altered(setting)
+invalid_fix(setting) := alter_fix(setting, {setting.key: setting.minimum}) if {
+	is_in_metadata(setting)
 	setting.minimum
-} else := changes(setting, {setting.key: null}) if {
-	is_altered(setting)
+} else := alter_fix(setting, {setting.key: null}) if {
+	is_in_metadata(setting)
 } else := {"fix": sprintf("set %s=%d or more in %s", [setting.key, setting.minimum, file_of(setting)])} if {
 	setting.minimum
 } else := {"fix": setting.fix} if {
 	setting.fix
 } else := {"fix": sprintf("correct %s before the node restarts on the new release", [file_of(setting)])}
 
-removal(setting) := {"fix": setting.fix} if {
-	is_altered(setting)
+removed_fix(setting) := {"fix": setting.fix} if {
+	is_in_metadata(setting)
 	setting.fix
-} else := changes(setting, object.union(replacements(setting), {setting.key: null})) if {
-	is_altered(setting)
+} else := alter_fix(setting, object.union(replacements(setting), {setting.key: null})) if {
+	is_in_metadata(setting)
 } else := {"fix": fix} if {
 	fix := sprintf("%s before the node restarts on the new release; remove %s afterwards", [setting.fix, setting.key])
 } else := {"fix": sprintf("remove it from %s once the node runs the new release", [file_of(setting)])}
 
 replacements(setting) := {key: setting.value | some key in setting.replaced_by}
 
-# It is kept in the cluster's metadata, and not in a node's file.
-is_altered(setting) if setting.resource.kind == "topic"
+# Whether a setting is stored in the cluster's metadata, and not in a node's file.
+is_in_metadata(setting) if setting.resource.kind == "topic"
 
-is_altered(setting) if lib.is_dynamic(setting)
+is_in_metadata(setting) if lib.is_dynamic(setting)
 
-# The engine knows whether a file or a command changes a topic. A broker's dynamic value may be hidden by another,
-# which the engine would change in its place.
-changes(setting, values) := {"set": values} if {
+# For a topic, the engine decides between a file edit and a command. For a broker, the command is built here: another
+# dynamic value may override this one, and the engine would change that one instead.
+alter_fix(setting, values) := {"set": values} if {
 	setting.resource.kind == "topic"
 } else := {"command": array.flatten([
 	["kafka-configs.sh", "--alter", "--entity-type", "brokers"],

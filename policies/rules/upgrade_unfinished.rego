@@ -50,14 +50,14 @@ findings contains finding if {
 	finding := {
 		"resource": lib.resource(node),
 		"key": "release",
-		"message": sprintf("Nodes run different releases: Kafka %s is on %s.", [newest, lib.node_list(upgraded)]),
+		"message": sprintf("Nodes run different releases: Kafka %s is on %s.", [newest, lib.node_list(upgraded_nodes)]),
 		"detail": sprintf("This one runs %s.", [node.release]),
 		"fix": sprintf("restart the rest on %s, one at a time, or take the upgrade back", [newest]),
 		"cause": "release",
 	}
 }
 
-findings contains object.union(finding, finalize) if {
+findings contains object.union(finding, finalize_fix) if {
 	count(releases) == 1
 	finalized := input.features["metadata.version"].name
 	lib.older_release(finalized, newest)
@@ -77,7 +77,7 @@ findings contains finding if {
 		"resource": lib.resource(node),
 		"key": protocol_key,
 		"message": sprintf("The brokers run Kafka %s, and still speak an older protocol to each other.", [newest]),
-		"fix": raise_protocol,
+		"fix": protocol_fix,
 	}
 }
 
@@ -96,9 +96,9 @@ unknown contains never if {
 	never := kafvet.missing(lib.resource(node), "release")
 }
 
-upgraded := [node.name | some node in input.nodes; node.release == newest]
+upgraded_nodes := [node.name | some node in input.nodes; node.release == newest]
 
-finalize := {"fix": after_migration} if {
+finalize_fix := {"fix": migration_first_fix} if {
 	lib.migration != null
 } else := {"fix": "when you will not go back, raise spec.kafka.metadataVersion in the Kafka resource"} if {
 	input.kafka.platform == "strimzi"
@@ -110,8 +110,8 @@ finalize := {"fix": after_migration} if {
 	"command": lib.finalize_command(newest),
 }
 
-raise_protocol := after_migration if {
+protocol_fix := migration_first_fix if {
 	lib.migration != null
 } else := sprintf("when you will not go back, set %s=%s, and restart the brokers one at a time", [protocol_key, newest])
 
-after_migration := "finish the migration to KRaft first, as a change of version during one may break the cluster"
+migration_first_fix := "finish the migration to KRaft first, as a change of version during one may break the cluster"
