@@ -110,7 +110,7 @@ func TestFleetUsage(t *testing.T) {
 		"check --live -b x:1":                           "give one of the two",
 		"check --live --bootstrap-controller x:1":       "one cluster's",
 		"check --command-config west.properties":        "opens no connection",
-		"check --live --since HEAD":                     "give that with -b",
+		"check --live --since HEAD":                     "use -b, not --live",
 		"gate --live --stop 1":                          "pick one with --cluster",
 		"check --live --config " + os.DevNull:           "no cluster in the config has",
 		"check --since HEAD --save-snapshot saved.json": "none of the others can be",

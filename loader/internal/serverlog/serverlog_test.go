@@ -260,7 +260,7 @@ func TestOtherInputIsAGap(t *testing.T) {
 	)
 	for text, reason := range map[string]string{
 		"":                   "stdin: it is empty",
-		"hello\n":            "stdin: no line is one that a Kafka broker",
+		"hello\n":            "stdin: it has no line from a Kafka broker",
 		"a\x00b\n":           "stdin:1: binary data, and no line",
 		"\x1f\x8b":           "stdin: the gzip file is cut off",
 		"PK\x03\x04":         "stdin: it is a zip file",
@@ -292,7 +292,7 @@ func TestFolders(t *testing.T) {
 		t.Error(diff)
 	}
 	files["controller.log"] = "12:00 a layout with no date\n"
-	want(t, readFolder(t, files), events, "controller.log: no line")
+	want(t, readFolder(t, files), events, "controller.log: it has no line")
 }
 
 func TestPartlyReadLogIsAGap(t *testing.T) {

@@ -71,7 +71,7 @@ func (s *scope) unknown(ref, because string) *binding {
 }
 
 // unresolved returns the binding of a reference that only Terraform can resolve.
-func (s *scope) unresolved(ref string) *binding { return s.unknown(ref, "only Terraform can tell") }
+func (s *scope) unresolved(ref string) *binding { return s.unknown(ref, "only Terraform can resolve") }
 
 // lookup returns what a reference such as var.size stands for.
 func (s *scope) lookup(kind, name string) *binding {
