@@ -137,7 +137,7 @@ func (c *targetChange) summary() string {
 func (c *targetChange) editStep(running bool) string {
 	text := c.summary() + " in " + c.file
 	if c.line > 0 { // adding Kafka's key to a file of values would do nothing
-		text = fmt.Sprintf("%s by way of the value at %s:%d", c.summary(), c.file, c.line)
+		text = fmt.Sprintf("%s by changing the value at %s:%d", c.summary(), c.file, c.line)
 	}
 	if running {
 		text += ", and restart the node"
@@ -166,11 +166,12 @@ func (c *targetChange) fieldEditSteps() (edits []string) {
 }
 
 // readOnlyFix is the fix for a setting that the platform protects, as MSK does some on Express brokers.
-const readOnlyFix = "the platform lets no one change this on these brokers; " +
+const readOnlyFix = "the platform does not allow this change on these brokers; " +
 	"set it on the topics if they have it, or waive the finding"
 
 // changeKafkaFirst is appended to a fix in words, if its finding points at a default stated in kafvet's config.
-const changeKafkaFirst = "make the change on the topics, or to the cluster's default and only then to the stated one"
+const changeKafkaFirst = "change it on the topics; or change the cluster's default first, " +
+	"and then the default in kafvet's config"
 
 // statedDefaultStep returns the fix for a stated default.
 // Editing only kafvet's config would hide the finding, and change nothing in Kafka.

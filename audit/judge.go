@@ -154,7 +154,7 @@ func (ca *clusterAudit) whyNotApplicable(r *rule, available []cluster.Section) s
 	case r.offReason != "":
 		return r.offReason
 	case r.Profiles != nil && !slices.Contains(r.Profiles, ca.Profile):
-		return fmt.Sprintf("not demanded in the %s profile", ca.Profile)
+		return fmt.Sprintf("not required in the %s profile", ca.Profile)
 	case slices.Contains(r.ExceptPlatforms, ca.Kafka.Platform):
 		return "does not apply to " + ca.Kafka.Platform
 	case missing >= 0:

@@ -66,7 +66,7 @@ func (a *Auditor) dropPreexisting(ctx context.Context, ca *clusterAudit) {
 	unknownInherits := func(u Unknown) bool { return added[u.Resource] }
 	for _, rr := range ca.results {
 		if rr.rule.Transient {
-			rr.leaveOut("leaders and offsets move by themselves, and are no part of a change")
+			rr.leaveOut("leaders and offsets move by themselves, so a review ignores them")
 		}
 		if rr.err != nil {
 			continue

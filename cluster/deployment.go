@@ -20,7 +20,7 @@ type Deployment struct {
 type Field struct {
 	Position
 	Value string `json:"value"`
-	// Unknown means that the files do not hold the value.
+	// Unknown means that the files do not show the value.
 	// Value is then the expression that computes it, if that is safe to show.
 	Unknown bool `json:"unknown,omitempty"`
 	// Hidden means that an edit can change the real value while Value stays the same, as with a sensitive variable.

@@ -100,7 +100,7 @@ func (l *loadedTree) checkNamedFiles() {
 	for _, input := range l.reading.SortedInputs() {
 		if input.Named && isSkipped(input) && !slices.Contains(l.listed, input.Path) {
 			l.errs = append(l.errs, textfile.Errorf(input.Path, 0,
-				"a client's or a logger's config, which has no bearing on this command; check judges it"))
+				"a client's or a logger's config, which this command does not use; check judges it"))
 		}
 	}
 }
@@ -170,7 +170,7 @@ func (l *loadedTree) checkClusterPaths() {
 	}
 	for _, entry := range l.unselected {
 		if hasCheckout {
-			l.addAssumption(entry.cluster.Name, "complete without "+entry.pattern+", which is among its paths and was not read")
+			l.addAssumption(entry.cluster.Name, "the cluster is complete without "+entry.pattern+", which was not read")
 		}
 	}
 }

@@ -70,7 +70,7 @@ func accessNotes(c audit.Cluster) []string {
 		return []string{"The cluster has no authorizer, so whoever can connect may do everything."}
 	}
 	notes := []string{
-		"A DENY outranks any ALLOW, and neither holds back a super user. An ACL for User:* holds for everyone.",
+		"A DENY outranks any ALLOW, and neither restricts a super user. An ACL for User:* holds for everyone.",
 	}
 	if !slices.Contains(c.Observed, cluster.Partitions) {
 		notes = append(notes, "This is what the files declare. The running cluster may have more.")
@@ -126,7 +126,7 @@ func describeDefaultAccess(view rights.View) string {
 	case known:
 		return "only super users have access"
 	}
-	return "access turns on allow.everyone.if.no.acl.found, which the inputs do not show"
+	return "access depends on allow.everyone.if.no.acl.found, which the inputs do not show"
 }
 
 func scramRows(view rights.View) (rows []accessRow) {

@@ -56,13 +56,13 @@ Exit codes: 0 passed, 1 findings at or above --fail-on, 2 the job was not fully 
 	flags.in.registerSample(cmd)
 	flags.in.logs.register(cmd)
 	flags.out.register(cmd)
-	choiceFlag(cmd, &flags.failOn, "fail-on", "", "the mildest severity that gives exit 1",
+	choiceFlag(cmd, &flags.failOn, "fail-on", "", "the lowest severity that gives exit 1",
 		"error", "warning", "info", "never")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false,
 		"exit 2 on any unread Kafka file, and any unknown that no waiver accepts")
 	cmd.Flags().StringArrayVar(&flags.narrow.Rules, "rule", nil, "report only the rule `ID`; repeatable")
 	cmd.Flags().StringArrayVar(&flags.narrow.Topics, "topic", nil,
-		"report only what bears on the topics that match `GLOB`; repeatable")
+		"report only what affects the topics that match `GLOB`; repeatable")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is new or worse than in this `FILE`")
 	cmd.Flags().StringVar(&flags.writeBaseline, "write-baseline", "", "accept today's findings, and write them to `FILE`")
 	cmd.Flags().StringVar(&flags.since, "since", "",
@@ -70,7 +70,7 @@ Exit codes: 0 passed, 1 findings at or above --fail-on, 2 the job was not fully 
 	cmd.Flags().StringArrayVar(&flags.against, "against", nil,
 		"the same, against an earlier file, folder or snapshot at `PATH`; repeatable")
 	cmd.Flags().StringVar(&flags.snapshot, "save-snapshot", "",
-		"keep what was judged in `FILE`, which check takes as a PATH")
+		"save what was judged to `FILE`, which you can check again later")
 	cmd.Flags().StringVar(&flags.upgradeTo, "upgrade-to", "", "say what blocks an upgrade to Kafka `X.Y`, and its steps")
 	cmd.MarkFlagsMutuallyExclusive("since", "write-baseline")
 	cmd.MarkFlagsMutuallyExclusive("against", "write-baseline")

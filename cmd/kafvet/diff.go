@@ -22,7 +22,7 @@ func diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "List the topics, settings, nodes and ACLs that differ between two states",
-		Long: "Diff lists what came, went or changed, by the values that Kafka would use. " +
+		Long: "Diff lists what was added, removed or changed, by the values that Kafka would use. " +
 			`It gives no verdict: check --against does.
 OLD and NEW are each a file, a folder or a snapshot. With -b or --live, the running cluster is NEW.
 With --since, OLD is the merge base, and the arguments are the paths to read. A Terraform plan needs no OLD.

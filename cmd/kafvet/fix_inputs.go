@@ -55,7 +55,7 @@ func (in *fixInputs) patchOptions(ctx context.Context) (patch.Options, error) {
 	opts := patch.Options{Load: in.load, Paths: paths, Running: running, Judge: in.auditor.Judge}
 	if n := len(read.Unread); n > 0 {
 		opts.Notes = []string{
-			fmt.Sprintf("Kafka files that are unread, and so no part of the proof: %d; kafvet inputs lists them", n),
+			fmt.Sprintf("unread Kafka files, which the edits were not tested against: %d; kafvet inputs lists them", n),
 		}
 	}
 	if len(read.Errors) > 0 {

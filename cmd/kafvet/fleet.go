@@ -31,7 +31,7 @@ func (in *inputFlags) chooseLiveClusters(src *source) error {
 		})
 		switch {
 		case len(src.options.Clusters) > 1:
-			return errors.New("-b is one cluster, and --cluster names several; use --live")
+			return errors.New("-b reads one cluster, but --cluster names several; use --live")
 		case at >= 0:
 			src.options.Live = in.liveOptions(selected[at])
 		default:
@@ -58,7 +58,7 @@ func (in *inputFlags) chooseLiveClusters(src *source) error {
 	case src.options.Fleet == nil:
 		return errors.New("--live: no cluster in the config has a bootstrap_server or a command_config")
 	case len(src.options.Fleet) > 1 && in.live.BootstrapController != "":
-		return errors.New("--bootstrap-controller is one cluster's; give each its bootstrap_controller in the config")
+		return errors.New("--bootstrap-controller works with one cluster; give each its bootstrap_controller in the config")
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func initCommand() *cobra.Command {
 		Short: "Write a " + configName + " that fits the repository",
 		Long: `Init reads PATH, or the working folder, as check does, and writes ` + configName + ` in the working folder.
 The file lists the clusters that were found, and gives the development profile to an environment such as dev or local.
-But for that, check finds the same with it as with no config.`,
+Apart from that profile, the file does not change what check finds.`,
 		Example: `  kafvet init
   kafvet init deploy/ --force`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runInit(cmd, paths, force) },

@@ -43,9 +43,9 @@ func (in *inputFlags) register(cmd *cobra.Command) {
 		"with -b, learn the controller's defaults from a validate-only CreateTopics")
 	flags.DurationVar(&in.live.Timeout, "timeout", 30*time.Second, "deadline for reading a cluster")
 	flags.StringVar(&in.kafkaVersion, "kafka-version", "", "the release `X.Y` that the cluster runs (default: detected)")
-	choiceFlag(cmd, &in.profile, "profile", "", "how much to demand",
+	choiceFlag(cmd, &in.profile, "profile", "", "how strict the rules are",
 		string(cluster.Production), string(cluster.Development))
-	choiceFlag(cmd, &in.platform, "platform", "", "in place of the detected platform", cluster.Platforms()...)
+	choiceFlag(cmd, &in.platform, "platform", "", "the platform, if kafvet detects the wrong one", cluster.Platforms()...)
 	in.configFlags.register(cmd)
 }
 
@@ -96,7 +96,7 @@ func (in *inputFlags) validate(cmd *cobra.Command, connects bool) error {
 	}
 	switch {
 	case in.fleet && in.live.BootstrapServer != "":
-		return errors.New("-b is one cluster, and --live those of the config; give one of the two")
+		return errors.New("-b reads one cluster, and --live reads those in the config; give only one of them")
 	case !connects && (in.live.BootstrapController != "" || in.live.ProbeController):
 		return errors.New("--bootstrap-controller and --probe-controller go with -b or --live")
 	case !connects && in.live.CommandConfig+in.live.ControllerConfig != "":

@@ -27,7 +27,7 @@ func planFixesCommand() *cobra.Command {
 	flags := &planFixesFlags{}
 	cmd := &cobra.Command{
 		Use:   "fixes --out DIR [PATH...]",
-		Short: "Write a script for all that Kafka's tools can mend, in a safe order, and one for the way back",
+		Short: "Write a script for all that Kafka's tools can mend, in a safe order, and a rollback script",
 		Long: "Fixes writes DIR/fixes.sh and DIR/rollback.sh, with their JSON files. " +
 			`Each step was first tried on a copy of what
 was read. Give the cluster's files as PATH too: what they own is then left to kafvet fix.`,
@@ -81,7 +81,7 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 		text += "The plan that was there is now in " + quote.Line(archive) + ".\n"
 	}
 	if !planned.Empty() {
-		text += fmt.Sprintf("Read %s, and run it. %s is the way back.\n",
+		text += fmt.Sprintf("Read %s, and run it. %s undoes it.\n",
 			quote.Command(filepath.Join(p.out, script.FixesFile)), quote.Command(filepath.Join(p.out, script.RollbackFile)))
 	}
 	if err := printText(cmd, text); err != nil {

@@ -21,7 +21,7 @@ func recoverCommand() *cobra.Command {
 	flags := &recoverFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "recover [PATH...]",
-		Short: "Print, for each offline partition, the way back that loses least",
+		Short: "Print how to recover each offline partition with the least data loss",
 		Long: `Recover names the broker whose return loses nothing. In case that one is gone, it compares the live replicas,
 and gives the steps that make Kafka elect the best of them. Each stop among those steps is judged by the gate.`,
 		Example: `  kafvet plan recover -b kafka:9092

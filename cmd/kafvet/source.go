@@ -60,7 +60,7 @@ func (s *source) read(ctx context.Context) (*loader.Result, problems) {
 	}
 	for _, doc := range result.Documents {
 		if slices.Contains(s.filesOnly, doc.Name) {
-			doc.Assumed = append(doc.Assumed, "its files for the whole of it, as the config gives --live no address")
+			doc.Assumed = append(doc.Assumed, "its files describe all of it, as the config gives --live no address")
 		}
 	}
 	return result, slices.Concat(s.unreachable, problemsOf(result.Errors))

@@ -99,7 +99,7 @@ func whyDisksUnread(doc *cluster.Document, node *cluster.Node) string {
 		}
 	}
 	if doc.Has(cluster.Disks) {
-		return "it does not tell the size of its volumes, and other brokers do"
+		return "it does not report the size of its volumes, and other brokers do"
 	}
 	return ""
 }

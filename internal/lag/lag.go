@@ -139,7 +139,7 @@ func sortByUrgency(groups []Group) []Group {
 func commitPastEndNote(group *cluster.Group) []string {
 	for _, p := range group.Partitions {
 		if p.Committed != nil && p.End != nil && *p.Committed > *p.End {
-			const note = "Its commit in %s is %d, past the log's end at %d: the log may have been truncated or made anew."
+			const note = "Its commit in %s is %d, past the log's end at %d: the log may have been truncated or recreated."
 			return []string{fmt.Sprintf(note, p.Name(), *p.Committed, *p.End)}
 		}
 	}

@@ -56,7 +56,7 @@ func (r *Report) notes(groups []Group) []string {
 	if !r.sampled && slices.ContainsFunc(groups, isActiveAndBehind) {
 		note := "To see trends and stalls, use -b with --sample 2m."
 		if slices.ContainsFunc(groups, func(g Group) bool { return g.Trend != "" }) {
-			note = "Saved listings have no clock, so they show no rate and no stall; -b with --sample 2m does."
+			note = "Saved listings have no timestamps, so they show no rate and no stall; -b with --sample 2m does."
 		}
 		notes = append(notes, note)
 	}

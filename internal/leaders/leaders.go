@@ -75,7 +75,7 @@ func Describe(doc *cluster.Document, cause string, affected []int32) *Report {
 		)}
 		r.Remedy = []string{
 			"kafvet plan reorder --by traffic gives the hot partitions different leaders, and moves no data.",
-			"Where one partition is hot alone, change its producers' keys, or add partitions.",
+			"If a single partition is hot, change its producers' keys, or add partitions.",
 		}
 		r.findHotPartitions(doc, affected)
 	default:

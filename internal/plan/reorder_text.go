@@ -15,11 +15,11 @@ func (r Reordering) Advice(doc *cluster.Document, goal ReorderGoal, rollback str
 	switch {
 	case changes > 0:
 		if goal.ByTraffic {
-			fmt.Fprintf(&out, "Brokers take %s records a second, and after this %s.\n",
+			fmt.Fprintf(&out, "Brokers take %s records a second now, and %s after this.\n",
 				formatRange(r.TrafficBefore), formatRange(r.TrafficAfter))
 		}
 		fmt.Fprintf(&out,
-			"Brokers are preferred by %s partitions, and after this by %s. Partitions to reorder: %d. No data moves.\n",
+			"Preferred leaders per broker: %s now, %s after this. Partitions to reorder: %d. No data moves.\n",
 			formatRange(r.Before), formatRange(r.After), changes)
 		fmt.Fprintf(&out, "Save the plan as reorder.json, and run\n  %s\n", executeCommand(doc, "reorder.json"))
 	case r.Leaving > 0:
@@ -30,7 +30,7 @@ func (r Reordering) Advice(doc *cluster.Document, goal ReorderGoal, rollback str
 		fmt.Fprintf(&out, "Brokers take %s records a second, and no change of leader helps much: there is nothing to run.\n",
 			formatRange(r.TrafficBefore))
 	default:
-		fmt.Fprintf(&out, "Brokers are preferred by %s partitions, and no reordering does better: there is nothing to run.\n",
+		fmt.Fprintf(&out, "Preferred leaders per broker: %s. No reordering does better: there is nothing to run.\n",
 			formatRange(r.Before))
 	}
 
@@ -42,9 +42,9 @@ func (r Reordering) Advice(doc *cluster.Document, goal ReorderGoal, rollback str
 		fmt.Fprintln(&out, electionAdvice)
 	}
 	if changes > 0 && rollback != "" {
-		fmt.Fprintf(&out, "The way back is this, and another election:\n  %s\n", executeCommand(doc, rollback))
+		fmt.Fprintf(&out, "To roll back, run this and then another election:\n  %s\n", executeCommand(doc, rollback))
 	} else if changes > 0 && goal.Demote != nil {
-		fmt.Fprintln(&out, "The way back is today's order, which --rollback FILE saves, and another election.")
+		fmt.Fprintln(&out, "To roll back later, save today's order with --rollback FILE; that needs another election.")
 	}
 	r.Stuck.write(&out, "Partitions that cannot leave a demoted broker:")
 	r.LeftOut.write(&out, "Partitions left out:")

@@ -55,7 +55,7 @@ func (r ReplicaPlan) writeSummary(out io.Writer, doc *cluster.Document, goal Rep
 		size = humanize.IBytes(uint64(*r.Bytes)) + " in all"
 	}
 	fmt.Fprintf(out, "Partitions to reassign: %d. Replicas to copy: %d, %s.\n", len(r.Forward.Partitions), r.Copies, size)
-	fmt.Fprintf(out, "Brokers hold %s replicas, and after this %s.", formatRange(r.Before), formatRange(r.After))
+	fmt.Fprintf(out, "Brokers hold %s replicas now, and %s after this.", formatRange(r.Before), formatRange(r.After))
 	if !goal.Even && countGap(r.Before) > 1 && countGap(r.After) > 1 {
 		fmt.Fprint(out, " --even would also even them out, where racks allow.")
 	}
@@ -118,7 +118,7 @@ func (r ReplicaPlan) writeSteps(out io.Writer, doc *cluster.Document, throttle i
 		}
 	}
 	if rollback != "" {
-		fmt.Fprintf(out, "The way back, which needs all its brokers up, is\n  %s\n",
+		fmt.Fprintf(out, "To roll back, with all the original brokers up, run\n  %s\n",
 			executeCommand(doc, rollback, throttled...))
 	}
 }

@@ -154,7 +154,7 @@ func RetiredNotes(doc *cluster.Document) (notes []string) {
 	for _, node := range doc.Nodes {
 		if isRetired(&node) && !doc.Votes(*node.ID) {
 			notes = append(notes,
-				fmt.Sprintf("broker %s is down and holds no replicas, so it is taken to be retired", node.Name))
+				fmt.Sprintf("broker %s is down and holds no replicas, so kafvet assumes that it is retired", node.Name))
 		}
 	}
 	return notes

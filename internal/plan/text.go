@@ -66,7 +66,7 @@ func (e Election) Advice(kafka cluster.Kafka) string {
 	}
 	if e.Offline != nil {
 		recoverCommand := quote.Command(append([]string{"kafvet", "plan", "recover"}, kafka.Connection("kafvet")...)...)
-		fmt.Fprintf(&out, "Left out, as they are offline: %s\nFor the way back that loses least, run\n  %s\n",
+		fmt.Fprintf(&out, "Left out, as they are offline: %s\nTo recover them with the least data loss, run\n  %s\n",
 			nameSome(e.Offline), recoverCommand)
 	}
 	return out.String()

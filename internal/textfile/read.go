@@ -24,7 +24,7 @@ func (r refusalError) Error() string { return string(r) }
 
 // ErrIrregular is the error for a pipe, a socket or a device, which might block on open or never end.
 var ErrIrregular error = refusalError(
-	"it is a pipe, a socket or a device, which kafvet reads only if you name it outright",
+	"it is a pipe, a socket or a device, which kafvet reads only if you name it as an argument",
 )
 
 // Refused reports whether a file was left unread for its size or its kind.

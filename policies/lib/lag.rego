@@ -43,7 +43,7 @@ stall_unknown_reason(limits, group) := reason if {
 	group.backlog > 0
 	object.get(group, ["still", "value"], 0) >= group.window.seconds
 	min_window := group_limit(limits, group, "min_window")
-	reason := sprintf("a commit never moved, but the sample is shorter than min_window; --sample %vs tells", [min_window])
+	reason := sprintf("a commit never moved, but the sample is shorter than min_window; try --sample %vs", [min_window])
 } else := txn_marker_reason if {
 	group.maybe_still.value >= min([group_limit(limits, group, "min_window"), group.window.seconds])
 }
@@ -132,7 +132,7 @@ _with_unreadable_age contains gap.resource.name if {
 }
 
 # A large lag may be only a moment's traffic, so a single sample counts only when the records' age is not known.
-_one_sample_note(group) := sprintf("Its lag is over max_records (%v); --sample tells whether it stays so.", [most]) if {
+_one_sample_note(group) := sprintf("Its lag is over max_records (%v); --sample shows whether it stays so.", [most]) if {
 	not group.window
 	most := group_limit(params.lag, group, "max_records")
 	group.backlog > most

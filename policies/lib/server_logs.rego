@@ -90,7 +90,7 @@ too_many_parties(kinds) := {{"resource": lib.cluster, "reason": reason} |
 	event.others
 	event.kind in kinds
 	reason := sprintf(
-		"the logs name too many parties to keep apart: %d lines of %s, the first at %s:%d, were only counted; %s",
+		"the logs have too many different names to track: %d lines of %s, the first at %s:%d, were only counted; %s",
 		[event.count, event.kind, event.first.file, event.first.line, "check a shorter stretch of the logs"],
 	)
 }

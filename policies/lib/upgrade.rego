@@ -120,9 +120,9 @@ _change_settings := concat(" ", [
 	"A removed key may stay in a node's file until the node runs the new release.",
 ])
 
-default _check_for_kafka_4 := "See that the nodes have Java 17 or later, and that no client is older than Kafka 2.1."
+default _check_for_kafka_4 := "Check that the nodes have Java 17 or later, and that no client is older than Kafka 2.1."
 
-_check_for_kafka_4 := "See that no client is older than Kafka 2.1." if run_by_provider
+_check_for_kafka_4 := "Check that no client is older than Kafka 2.1." if run_by_provider
 
 _steps_to_restart := [{"text": sprintf("The cluster runs Kafka %s already.", [input.upgrade.to])}] if {
 	_all_run_target
@@ -174,12 +174,12 @@ _steps_to_finalize := [] if {
 } else := array.concat(
 	[{"text": min_isr_before_finalizing} | finalizing_turns_on_elr(input.upgrade.to)],
 	[{
-		"text": "When you will not go back, finalize the upgrade with the new release's tool.",
+		"text": "Once you will not roll back, finalize the upgrade with the new release's tool.",
 		"command": finalize_command(input.upgrade.to),
 	}],
 )
 
-_raise_protocol := sprintf("When you will not go back, set %s=%s, and restart each broker again.", [
+_raise_protocol := sprintf("Once you will not roll back, set %s=%s, and restart each broker again.", [
 	"inter.broker.protocol.version", input.upgrade.to,
 ])
 
@@ -207,6 +207,6 @@ finalizing_turns_on_elr(release) if {
 # METADATA
 # description: The step that keeps the brokers' min ISR in force when finalizing turns on ELR.
 min_isr_before_finalizing := concat(" ", [
-	"See that min-isr-upgrade passes:",
+	"Check that min-isr-upgrade passes:",
 	"once the upgrade is final, the controller's min.insync.replicas replaces the brokers'.",
 ])

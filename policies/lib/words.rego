@@ -45,7 +45,7 @@ cost_of_replicas(n) := "one lost disk loses it." if {
 	n == 1
 } else := "with one broker down, writes stop or rest on a single disk." if {
 	n == 2
-} else := "fewer than are demanded."
+} else := "fewer than required."
 
 # METADATA
 # description: The fix for a topic with too few replicas.

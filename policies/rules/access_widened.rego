@@ -58,7 +58,7 @@ acl_findings contains finding if {
 	not earlier_acls_unknown
 	not had_no_authorizer
 	some grant, operations in granted
-	finding := acl_finding(grant, operations, "The change lets a principal do what it could not.", "It now has")
+	finding := acl_finding(grant, operations, "The change gives a principal new rights.", "It now has")
 }
 
 acl_findings contains finding if {
@@ -235,7 +235,7 @@ authorizer_findings contains finding if {
 authorizer_findings contains object.union(finding, lib.at_setting(node, "super.users")) if {
 	some name, nodes in new_super_users
 	node := min({[other.name, other] | some other in nodes})[1]
-	finding := {"resource": principal(name), "message": "The change adds a super user, whom no ACL holds back."}
+	finding := {"resource": principal(name), "message": "The change adds a super user, whom no ACL restricts."}
 }
 
 authorizer_unknown contains {"resource": lib.resource(node), "reason": reason} if {

@@ -49,7 +49,7 @@ findings contains object.union(finding, declared_at(acls)) if {
 	rights := {sprintf("%s on %s", [operation_names[acl.operation], lib.acl_target(acl)]) | some acl in acls}
 	finding := {
 		"resource": {"kind": "principal", "name": principal},
-		"message": "A principal that is no known super user may do everything, or change every topic.",
+		"message": "A principal that is not a known super user may do everything, or change every topic.",
 		"detail": sprintf("It has %s.", [concat("; ", rights)]),
 		"measure": count(rights),
 	}

@@ -88,7 +88,7 @@ unknown contains hidden_value(node, "super.users") if {
 	lib.hides_value(node, "super.users")
 }
 
-nothing_to_judge := "the inputs have no node that is the user's to secure" if lib.nodes_to_secure == []
+nothing_to_judge := "the inputs have no node whose security is yours to configure" if lib.nodes_to_secure == []
 
 hidden_value(node, key) := {
 	"resource": lib.resource(node),

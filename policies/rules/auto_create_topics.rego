@@ -26,7 +26,7 @@ findings contains finding if {
 	lib.setting(node, key) == true
 	finding := {
 		"resource": lib.setting_owner(node, key),
-		"message": "A client's typo creates a topic.",
+		"message": "Topics are created automatically, so a typo in a client creates one.",
 		"key": key,
 		"want": false,
 	}

@@ -287,7 +287,7 @@ pool_findings contains object.union(finding, lib.at_declaration(node)) if {
 }
 
 pool_unknown contains {"resource": lib.resource(node), "reason": reason} if {
-	reason := "the change touches the number of nodes, which the files do not hold"
+	reason := "the change touches the number of nodes, which the files do not show"
 	some [old, node] in node_pairs
 	change_is_unknown(old.replicas, node.replicas)
 }
@@ -402,11 +402,11 @@ volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	some [node, old, now] in volume_pairs
 	some field in ["size", "delete_claim"]
 	change_is_unknown(object.get(old, field, {"value": "none"}), object.get(now, field, {"value": "none"}))
-	reason := sprintf("the change touches volume %s, with a value that the files do not hold", [now.name])
+	reason := sprintf("the change touches volume %s, with a value that the files do not show", [now.name])
 }
 
 volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
-	reason := "after the change, the files do not tell which volumes hold the data"
+	reason := "after the change, the files do not show which volumes hold the data"
 	some [old, node] in node_pairs
 	old.volumes[0]
 	not node.volumes

@@ -39,11 +39,11 @@ findings contains finding if {
 		"resource": lib.group_resource(group),
 		"key": "past-end",
 		"severity": severity(group),
-		"message": "Consumer groups have commits that their logs do not reach, so they will skip the records that are there.",
+		"message": "Consumer groups have committed past the end of a log, so they will skip records.",
 		"detail": lib.past_end_detail(group),
 		"measure": group.past_end.value,
 		"fix": concat(" ", [
-			"find out why the log was cut or made anew; then stop the group, and move it to the first record that it",
+			"find out why the log was truncated or recreated; then stop the group, and move it to the first record that it",
 			"has not processed with kafka-consumer-groups.sh --reset-offsets",
 		]),
 	}

@@ -31,7 +31,7 @@ findings contains object.union(finding, place) if {
 message := sprintf("The quorum has %s: one failure freezes leader elections.", [lib.counted(voters, "voter")]) if {
 	voters < lib.params.min_voters
 	voters < 3
-} else := sprintf("The quorum has %d voters, and %d are demanded.", [voters, lib.params.min_voters]) if {
+} else := sprintf("The quorum has %d voters, and %d are required.", [voters, lib.params.min_voters]) if {
 	voters < lib.params.min_voters
 } else := sprintf("The quorum has %d voters, and survives no more failures than %d would.", [voters, voters - 1]) if {
 	voters % 2 == 0

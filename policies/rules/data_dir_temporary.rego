@@ -44,7 +44,7 @@ findings contains finding if {
 		"resource": lib.resource(node),
 		"message": "Data is in a temporary folder: a reboot can delete it.",
 		"key": key,
-		"fix": sprintf("stop the node, move its data to lasting storage, and point %s there", [key]),
+		"fix": sprintf("stop the node, move its data to persistent storage, and point %s there", [key]),
 	}
 }
 
@@ -73,7 +73,7 @@ findings contains finding if {
 	}
 }
 
-nothing_to_judge := sprintf("not demanded in the %s profile", [input.profile]) if not production
+nothing_to_judge := sprintf("not required in the %s profile", [input.profile]) if not production
 
 unknown contains {"resource": gap.resource, "reason": gap.reason} if {
 	production
@@ -86,7 +86,7 @@ reported_as_ephemeral(node) if {
 	node.ephemeral
 }
 
-fix(misplaced) := sprintf("mount a lasting volume at %s; the node then starts empty", [misplaced.mount]) if {
+fix(misplaced) := sprintf("mount a persistent volume at %s; the node then starts empty", [misplaced.mount]) if {
 	misplaced.cause == "tmpfs"
 } else := sprintf(
 	"stop the node without removing its container, copy its data to a fixed folder under %s, and point log.dirs there",

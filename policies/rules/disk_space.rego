@@ -52,7 +52,7 @@ findings contains finding if {
 	}
 }
 
-unknown contains {"resource": lib.resource(node), "reason": "it does not tell the size of its volumes"} if {
+unknown contains {"resource": lib.resource(node), "reason": "it does not report the size of its volumes"} if {
 	lib.is_complete("log_dirs")
 	some node in input.nodes
 	node.offline_log_dirs == []

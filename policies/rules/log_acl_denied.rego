@@ -10,7 +10,7 @@
 #   controls: ["SOC2:CC7.2", "ISO27001:A.8.16", "PCI-DSS:10.2.1.4"]
 #   params:
 #     min_count: 1
-#   fix: Add the ACL with kafka-acls.sh if the access is meant. If not, find the client by its host.
+#   fix: Add the ACL with kafka-acls.sh if the access is intended. If not, find the client by its host.
 #   bad:
 #     server.log: >
 #       [2027-01-15 12:00:00,000] INFO Principal = User:shop is Denied operation = WRITE from host = 10.0.0.7 on
@@ -30,7 +30,7 @@ findings contains logs.finding(total, {
 	"resource": {"kind": "client", "name": principal},
 	"message": "Requests were denied: an application lacks an ACL and is failing, or tries what it should not.",
 	"detail": sprintf("%s. %s", [_top_denials(events), logs.describe_list(total, "hosts", "host", "From %s.")]),
-	"fix": "add the ACL with kafka-acls.sh if the access is meant; if not, find the client by its host",
+	"fix": "add the ACL with kafka-acls.sh if the access is intended; if not, find the client by its host",
 }) if {
 	some principal, events in _denials
 	total := _total(events)

@@ -56,7 +56,7 @@ unknown contains item if {
 }
 
 unknown contains {"resource": lib.logging_resource(config), "reason": reason} if {
-	reason := "whether logrotate empties a log file hangs on a lookup or a template"
+	reason := "whether logrotate empties a log file depends on a lookup or a template"
 	some config in lib.log4j_files
 	some appender in config.appenders
 	appender.rolls == "never"

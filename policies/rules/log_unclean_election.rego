@@ -69,7 +69,7 @@ unknown contains {"resource": {"kind": "topic", "name": topic}, "reason": reason
 	some topic, event in object.union(_undated_elections, _unexplained_recoveries)
 	not _unclean_elections[topic]
 	reason := sprintf(
-		"%s:%d tells of an election that may have lost records; %s",
+		"%s:%d shows an election that may have lost records; %s",
 		[event.first.file, event.first.line, "the log of the controller that was active at the time would settle it"],
 	)
 }

@@ -58,7 +58,7 @@ findings contains logs.finding(event, {
 	"severity": "info",
 	"message": "A topic was refused for too few brokers, and created later.",
 	"detail": sprintf("It was created at %s.", [logs.timestamp(event.resolved)]),
-	"fix": "check that it has the replication factor that was meant",
+	"fix": "check that it has the intended replication factor",
 }) if {
 	some event in logs.events("refused-topic")
 	event.resolved

@@ -52,4 +52,4 @@ lowest_min_isr(topic) := value if {
 
 message(value) := "acks=all writes are accepted on a single replica: one lost disk loses acknowledged data." if {
 	value == 1
-} else := sprintf("acks=all writes are accepted on %d replicas, and %d are demanded.", [value, lib.params.min_isr])
+} else := sprintf("acks=all writes are accepted on %d replicas, and %d are required.", [value, lib.params.min_isr])

@@ -146,7 +146,7 @@ loopback_binding(node, voter) := {
 
 missing_controller(node, voter) := {
 	"kind": "host",
-	"detail": sprintf("%s is no service of the project, and no controller has its id.", [voter.text]),
+	"detail": sprintf("%s is not a service of the project, and no controller has its id.", [voter.text]),
 	"fix": sprintf("add the controller %s", [voter.text]),
 } if {
 	not controller_with_id(voter)

@@ -37,6 +37,6 @@ findings contains finding if {
 			lib.counted(topic.replication_factor, "replica"),
 		]),
 		"detail": lib.partitions_detail(topic, topic.over_replicated),
-		"fix": "give all the partitions the number of replicas that is meant, with kafka-reassign-partitions.sh",
+		"fix": "give all the partitions the intended number of replicas, with kafka-reassign-partitions.sh",
 	}
 }

@@ -91,7 +91,7 @@ mistaken_unit(owner, key) := {finding |
 	ms < ten_years_in_seconds # a larger value is plausible only as milliseconds
 	likely := likely_units(ms)
 	finding := {
-		"message": sprintf("Records are deleted after %s: the value looks like %s, and is taken as milliseconds.", [
+		"message": sprintf("Records are deleted after %s: the value looks like %s, but Kafka reads it as milliseconds.", [
 			duration_text(ms),
 			concat(" or ", likely),
 		]),
@@ -175,7 +175,7 @@ too_few_bytes(owner, key) := {finding |
 	finding := {
 		"message": "Nearly every segment is deleted once it is full: the value looks like a larger unit than bytes.",
 		"key": key,
-		"fix": sprintf("raise %s to the size that is meant, in bytes", [key]),
+		"fix": sprintf("raise %s to the intended size, in bytes", [key]),
 	}
 }
 

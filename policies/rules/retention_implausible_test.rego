@@ -36,7 +36,7 @@ test_fails_on_milliseconds_in_hours if {
 }
 
 test_fails_on_a_few_bytes_and_leaves_the_segment_alone if {
-	f.only(rule, orders({"retention.bytes": 10})).fix == "raise retention.bytes to the size that is meant, in bytes"
+	f.only(rule, orders({"retention.bytes": 10})).fix == "raise retention.bytes to the intended size, in bytes"
 }
 
 test_passes_where_the_brokers_only_compact if {

@@ -40,7 +40,7 @@ findings contains finding if {
 	finding := {
 		"resource": {"kind": "node", "name": broker.node},
 		"key": dir.path,
-		"message": "The stop would lean on a broker whose disk is nearly full. If that fills, writes halt.",
+		"message": "The stop would depend on a broker whose disk is nearly full. If that fills, writes halt.",
 		"detail": sprintf("%s is %d%% full, with %s left, and %s would depend on the broker.", [
 			dir.path, percent, lib.size(dir.usable_bytes), lib.counted(broker.partitions, "partition"),
 		]),

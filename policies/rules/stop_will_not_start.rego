@@ -47,7 +47,7 @@ findings contains finding if {
 
 messages := {
 	"invalid": "The node would not start again: Kafka would refuse its file.",
-	"unworkable": "The node would not work again: Kafka would fail at what its file asks.",
+	"unworkable": "The node would not work again: Kafka would fail on a setting in its file.",
 }
 
 cause(line) := sprintf("The cause: %s", [line.detail]) if {
@@ -62,7 +62,7 @@ unknown contains {"resource": lib.line_resource(line), "reason": reason} if {
 	])
 }
 
-unknown contains {"resource": lib.cluster, "reason": "the input does not say whose file Kafka would refuse"} if {
+unknown contains {"resource": lib.cluster, "reason": "Kafka would refuse a file whose node is not known"} if {
 	restarting != []
 	some line in input.lines
 	messages[line.problem]
@@ -77,7 +77,7 @@ unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	some line in input.lines
 	line.problem == "absent"
 	not line.topic
-	reason := sprintf("no file has its id, and %s has that of no running node; Kafka refuses to start with another id", [
+	reason := sprintf("no file has its id, and no running node has the id in %s; Kafka refuses a changed id", [
 		line.file,
 	])
 }

@@ -61,7 +61,7 @@ findings contains finding if {
 	left < ((lib.params.min_days * 24) * 3600) * 1000000000
 	finding := {
 		"resource": lib.resource(node),
-		"message": "A broker's certificate is about to end, or has: clients will refuse to connect.",
+		"message": "A broker's certificate has expired, or is about to: clients will refuse to connect.",
 		"detail": sprintf("It is valid until %s.", [node.certificate_expires]),
 		"fix": "renew the certificate, and load the new key store",
 	}
@@ -119,7 +119,7 @@ old_versions(resource, key, enabled) := finding if {
 	old != []
 	finding := {
 		"resource": resource,
-		"message": "TLS below 1.2 is enabled: a connection can be talked down to a broken protocol.",
+		"message": "TLS below 1.2 is enabled: a connection can be downgraded to a broken protocol.",
 		"measure": sum([object.get(weakness, version, 4) | some version in old]),
 		"key": key,
 		"fix": sprintf("remove %s from %s", [concat(", ", old), key]),

@@ -145,7 +145,7 @@ unknown contains {"resource": lib.resource(old), "reason": "the change removes w
 	lib.resource(old) in lib.partly_declared_before
 }
 
-unknown contains {"resource": lib.resource(topic), "reason": "the files do not tell which topics this declares"} if {
+unknown contains {"resource": lib.resource(topic), "reason": "the files do not show which topics this declares"} if {
 	some topic in input.topics
 	topic.name == topic.declared.owner
 }

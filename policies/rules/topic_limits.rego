@@ -47,7 +47,7 @@ findings contains object.union(finding, lib.at_count(topic, "partitions")) if {
 		"resource": lib.resource(topic),
 		"message": sprintf("A topic has more partitions than the cap of %d.", [lib.params.max_partitions]),
 		"detail": sprintf("It has %d.", [topic.partition_count]),
-		"fix": "lower the count if the topic does not exist yet; Kafka cannot lower it afterwards, so else waive the finding",
+		"fix": "lower the count if the topic does not exist yet; otherwise waive the finding, as Kafka cannot lower it",
 		"measure": topic.partition_count,
 	}
 }

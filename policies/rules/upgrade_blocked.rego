@@ -157,7 +157,7 @@ unknown contains {"resource": owner_of(gap), "reason": gap.reason} if {
 	hides_settings(gap)
 }
 
-unseen contains "the release that runs now is a guess, so what changes is too; give it with --kafka-version" if {
+unseen contains "the current release is a guess, so what changes is uncertain; give it with --kafka-version" if {
 	not input.upgrade.from
 }
 
@@ -169,7 +169,7 @@ unseen contains "the input does not show metadata.version, which must be 3.3-IV3
 	not input.features["metadata.version"]
 }
 
-unseen contains "files do not show every topic, and one's setting can keep a broker from starting; -b reads them" if {
+unseen contains "files do not show every topic, and any can keep a broker from starting; -b reads them" if {
 	not lib.live
 }
 

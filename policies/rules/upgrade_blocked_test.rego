@@ -111,7 +111,7 @@ test_a_provider_migrates_and_restarts if {
 	steps := lib.upgrade_steps with input as doc
 	[step.text | some step in steps] == [
 		"Move to a cluster on KRaft, in the way that the provider offers.",
-		"See that no client is older than Kafka 2.1.",
+		"Check that no client is older than Kafka 2.1.",
 		"Have the provider upgrade the cluster to 4.4.",
 	]
 }

@@ -52,7 +52,7 @@ findings contains finding if {
 		"key": "release",
 		"message": sprintf("Nodes run different releases: Kafka %s is on %s.", [newest, lib.node_list(upgraded_nodes)]),
 		"detail": sprintf("This one runs %s.", [node.release]),
-		"fix": sprintf("restart the rest on %s, one at a time, or take the upgrade back", [newest]),
+		"fix": sprintf("restart the rest on %s, one at a time, or roll the upgrade back", [newest]),
 		"cause": "release",
 	}
 }
@@ -83,7 +83,7 @@ findings contains finding if {
 
 unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	not lib.live
-	reason := "its files do not tell which release it runs, as those of other nodes do"
+	reason := "its files do not show which release it runs, as those of other nodes do"
 	some node in input.nodes
 	not node.release
 }
@@ -100,18 +100,18 @@ upgraded_nodes := [node.name | some node in input.nodes; node.release == newest]
 
 finalize_fix := {"fix": migration_first_fix} if {
 	lib.migration != null
-} else := {"fix": "when you will not go back, raise spec.kafka.metadataVersion in the Kafka resource"} if {
+} else := {"fix": "once you will not roll back, raise spec.kafka.metadataVersion in the Kafka resource"} if {
 	input.kafka.platform == "strimzi"
 } else := {
 	"fix": concat("\n", array.concat(
-		["first see that min-isr-upgrade passes" | lib.finalizing_turns_on_elr(newest)],
-		["when every controller runs it too and you will not go back, finalize the upgrade"],
+		["first check that min-isr-upgrade passes" | lib.finalizing_turns_on_elr(newest)],
+		["when every controller runs it too and you will not roll back, finalize the upgrade"],
 	)),
 	"command": lib.finalize_command(newest),
 }
 
 protocol_fix := migration_first_fix if {
 	lib.migration != null
-} else := sprintf("when you will not go back, set %s=%s, and restart the brokers one at a time", [protocol_key, newest])
+} else := sprintf("once you will not roll back, set %s=%s, and restart the brokers one at a time", [protocol_key, newest])
 
 migration_first_fix := "finish the migration to KRaft first, as a change of version during one may break the cluster"

@@ -138,7 +138,7 @@ var noEditReasons = map[fix.Means]string{
 	fix.ByOperator: "no file among the inputs gives the value",
 	fix.ByPlatform: "only the platform's console or API can change it",
 	fix.Stated:     "kafvet's config only states this default, so an edit there would change nothing in Kafka",
-	fix.ReadOnly:   "the platform lets no one change it",
+	fix.ReadOnly:   "the platform does not allow this change",
 }
 
 // checkEditable returns an error unless a remedy can be carried out by editing files, with no person's help.

@@ -76,7 +76,8 @@ func (fs *fileSet) open(name string) (*file, error) {
 	case name == "" || err != nil:
 		return nil, errors.New("no file among the inputs gives the value")
 	case !slices.ContainsFunc(fs.roots, func(root string) bool { return textfile.Within(root, path) }):
-		return nil, fmt.Errorf("%s is outside the paths that were given, so others may read it unseen; give those too", name)
+		return nil, fmt.Errorf("%s is outside the given paths, so it may affect files that were not read; give those too",
+			name)
 	case strings.Contains(filepath.ToSlash(path), "/.terraform/"):
 		return nil, fmt.Errorf("%s is Terraform's copy of a module", name)
 	}

@@ -139,7 +139,7 @@ func (p *planner) wantedSteps() map[string][]Step {
 			case key != nil && key.Type == catalog.Password:
 				p.withheld[change.Setting()] = "a script holds no secret"
 			case !known:
-				p.withheld[change.Setting()] = "its present value is not known, so there would be no way back"
+				p.withheld[change.Setting()] = "its present value is not known, so it could not be rolled back"
 			default:
 				steps[change.Key] = append(steps[change.Key], Step{Change: change, Old: old, Why: f.Rule, effective: effective})
 			}

@@ -71,7 +71,7 @@ type iamMechanism struct{ sasl.Mechanism }
 func (i iamMechanism) Authenticate(ctx context.Context, address string) (sasl.Session, []byte, error) {
 	session, first, err := i.Mechanism.Authenticate(ctx, address)
 	if err != nil && strings.Contains(err.Error(), "determine the region") {
-		err = errors.New("the host's name does not tell its AWS region; set AWS_REGION")
+		err = errors.New("the host name does not include an AWS region; set AWS_REGION")
 	}
 	return session, first, err
 }

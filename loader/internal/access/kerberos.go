@@ -84,7 +84,7 @@ func fromKeytab(m loginModule, conf *config.Config) (*client.Client, error) {
 	}
 	keys := keytab.New()
 	if catchPanic(func() error { return keys.Unmarshal(data) }) != nil { // its errors quote the keys
-		return nil, m.keyErrorf("keyTab", "names a file that is damaged, or is no keytab")
+		return nil, m.keyErrorf("keyTab", "names a file that is damaged, or is not a keytab")
 	}
 	name, realm, _ := strings.Cut(m.text("principal"), "@")
 	realm = cmp.Or(realm, conf.LibDefaults.DefaultRealm)

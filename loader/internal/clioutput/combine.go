@@ -91,7 +91,7 @@ func (c *combiner) detectRelease(mode cluster.Mode, version catalog.Version) {
 		mode = cluster.ZooKeeper
 	default:
 		mode = cluster.KRaft
-		c.Assumed = append(c.Assumed, "KRaft, as the output does not tell")
+		c.Assumed = append(c.Assumed, "KRaft, as the output does not show the mode")
 	}
 	if version.IsZero() {
 		version = c.guessRelease(full, mode).Version
@@ -162,7 +162,7 @@ func (c *combiner) addPartitions() {
 		}
 	}
 	if down != nil {
-		c.Assumed = append(c.Assumed, "down, being in sync for no partition: broker "+strings.Join(down, ", "))
+		c.Assumed = append(c.Assumed, "down, as no ISR lists it: broker "+strings.Join(down, ", "))
 	}
 }
 

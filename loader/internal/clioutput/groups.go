@@ -88,11 +88,11 @@ func (o *Output) readGroupLine(number int, text string) bool {
 		return true
 	}
 	if m := groupAbsent.FindStringSubmatch(text); m != nil {
-		o.addUnreadable(cluster.Groups, number, "the command found no group %s, so its output is not whole", m[1])
+		o.addUnreadable(cluster.Groups, number, "the command found no group %s, so its output is incomplete", m[1])
 		return true
 	}
 	if strings.Contains(text, "Executing consumer group command failed") {
-		o.addUnreadable(cluster.Groups, number, "the command failed, so its output is not whole")
+		o.addUnreadable(cluster.Groups, number, "the command failed, so its output is incomplete")
 		return true
 	}
 	return o.readGroupHeading(number, text) || o.readBrokenGroupRow(number, text)
@@ -242,7 +242,7 @@ func (c *combiner) addGroups() {
 		if !sortByOffsets(byName[name]) {
 			c.Gaps = append(c.Gaps, cluster.Gap{
 				Section: cluster.Groups, Cause: cluster.Unreadable,
-				Reason: "the listings of group " + name + " are not of one cluster",
+				Reason: "the listings of group " + name + " are from different clusters",
 			})
 		}
 		group := latestWithTrends(byName[name])

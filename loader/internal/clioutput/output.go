@@ -123,7 +123,7 @@ func (o *Output) readLine(number int, text string) {
 	case o.readQuorumLine(number, text):
 		o.section = cluster.QuorumState
 	case toolFailure.MatchString(text):
-		o.addUnreadable(cluster.Topics, number, "the command failed, so its output is not whole")
+		o.addUnreadable(cluster.Topics, number, "the command failed, so its output is incomplete")
 	case interruption.MatchString(text):
 		o.markPartial(number, reasonInterrupted)
 		if strings.HasPrefix(text, "^C") && isCommand(text) { // the next prompt is on the same line

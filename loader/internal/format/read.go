@@ -169,7 +169,7 @@ func (r *reader) offer(entry source.Entry) {
 			r.unclaimed = append(r.unclaimed, f)
 		}
 	case slices.Contains(r.Skip, format):
-		r.record(entry.Path, format).mark(Excluded, 0, "it has no bearing on this command")
+		r.record(entry.Path, format).mark(Excluded, 0, "this command does not use it")
 	default:
 		r.claimed[format.Name()] = append(r.claimed[format.Name()], file)
 	}

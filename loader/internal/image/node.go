@@ -49,7 +49,7 @@ func NewNode(c *Container, path string, line int) *Node {
 	n.File = nodeconfig.File{Path: path, Name: c.Name, EnvPrefix: n.family.prefix, Start: line, Partial: c.Gap}
 	switch {
 	case c.IsOverlay():
-		n.MarkPartial("names no image, so it is taken for an overlay of another file")
+		n.MarkPartial("names no image, so it is treated as an override of another file")
 	case c.IsBuiltLocally:
 		n.MarkPartial("builds its own image, which could set any key")
 	case !c.Image.IsKafka():
@@ -67,7 +67,7 @@ func (n *Node) RunEntrypoint() {
 		n.family.complete(n)
 	}
 	if n.Mode() == "" && !n.IsStock {
-		n.MarkPartial("sets neither process.roles nor zookeeper.connect, so the rest of its config is taken to be elsewhere")
+		n.MarkPartial("sets neither process.roles nor zookeeper.connect, so it is treated as a partial config")
 	}
 	if n.mayHaveConfig && n.family.mountDisablesEnv {
 		n.MarkUnknown("the image ignores its variables if a server.properties is mounted")

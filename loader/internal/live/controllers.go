@@ -47,7 +47,8 @@ func (r *reader) describeControllers(ctx context.Context) error {
 	if registered == nil {
 		registered = r.voters
 		r.Assumed = append(r.Assumed,
-			"that --bootstrap-controller is this cluster's: a controller tells only an account that may Alter it")
+			"that --bootstrap-controller is this cluster's: "+
+				"a controller shows its cluster id only to an account that may Alter the cluster")
 	}
 	var wg sync.WaitGroup
 	for _, c := range registered {

@@ -91,7 +91,7 @@ var errOverdue = errors.New("no answer")
 // withHalfTimeLeft returns a context that expires after half of ctx's time, which saves the rest for later reads.
 func withHalfTimeLeft(ctx context.Context) (context.Context, context.CancelFunc) {
 	half := timeLeft(ctx) / 2
-	return context.WithTimeoutCause(ctx, half, fmt.Errorf("%w within half of what was left of the timeout", errOverdue))
+	return context.WithTimeoutCause(ctx, half, fmt.Errorf("%w within half the remaining timeout", errOverdue))
 }
 
 // withPatience returns the context for a request that a healthy node answers at once.

@@ -29,7 +29,7 @@ func (f *File) Read(release *catalog.Release) *Reading {
 	r := &Reading{Partial: f.Partial, Lines: slices.Clone(f.Lines), file: f, release: release}
 	if f.isFragment() {
 		r.Partial = cmp.Or(r.Partial,
-			f.Path+" names no node, so it is taken for part of a config whose rest is elsewhere")
+			f.Path+" names no node, so it is treated as a partial config")
 	}
 	final := map[string]Entry{}
 	for _, e := range f.Entries {
@@ -129,7 +129,7 @@ func (r *Reading) readKnownKey(e Entry, key *catalog.Key) setting.Given {
 	}
 	if inlineComment.MatchString(e.Value) {
 		r.note(e, cluster.Garbled,
-			"a # starts a comment only at the start of a line, so Kafka takes this one for part of the value")
+			"a # starts a comment only at the start of a line, so Kafka reads this one as part of the value")
 	}
 	return setting.At(place, value)
 }
@@ -226,7 +226,7 @@ func (r *Reading) explainStrayLine(e Entry) {
 			e.Key = ""
 		}
 		r.note(e, cluster.Garbled,
-			word+" belongs on a command line, and in a file Kafka takes it for the key; remove that word")
+			word+" belongs on a command line, and in a file Kafka reads it as the key; remove that word")
 	case !setting.IsKey(e.Key) && (strings.HasSuffix(value, `"`) || strings.HasSuffix(value, ";")):
 		e.Key = ""
 		r.note(e, cluster.Garbled, `this looks like the rest of the line above, which needs a \ as its very last character`)

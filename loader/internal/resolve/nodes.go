@@ -280,13 +280,13 @@ func (b *builder) noteDuplicateIDs() {
 				continue
 			}
 			if len(b.files) == 1 {
-				b.Assumed = append(b.Assumed, fmt.Sprintf("an alternative to %s, which is node %d too", other.Path, id))
+				b.Assumed = append(b.Assumed, fmt.Sprintf("an alternative to %s, which is also node %d", other.Path, id))
 			}
 			if node := b.Nodes[at]; file.Host() != "" && other.Host() != "" && file.Host() != other.Host() {
 				b.Lines = append(b.Lines, cluster.Line{
 					Node: node.Name, File: node.File, Line: node.Line, Key: "node.id", Problem: cluster.Unresolved,
 					Detail: "two files give one node id to different hosts; " +
-						"if they are not alternatives, Kafka will refuse the second to start",
+						"if they are not alternatives, the second node will fail to start",
 				})
 			}
 		}

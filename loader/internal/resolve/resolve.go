@@ -53,7 +53,7 @@ func Documents(ctx context.Context, clusters []*assign.Cluster, opts Options) (d
 		case len(c.Logs) == 0:
 		case doc.Has(cluster.LogEvents):
 			errs = append(errs, fmt.Errorf("the snapshot of cluster %s has log events already, "+
-				"and they cannot be told from those of --logs; check the logs alone", doc.Name))
+				"and they would be mixed up with those of --logs; check the logs alone", doc.Name))
 		default:
 			addLogEvents(doc, serverlog.Read(ctx, c.Logs, opts.LogWindow), opts.LostLogs)
 		}

@@ -79,7 +79,7 @@ func (u upgradeBuilder) addDynamicSuccessors(s *cluster.UpgradeSetting, scope ca
 	for _, name := range successors {
 		if u.from.Key(scope, name) == nil {
 			added, _ := catalog.Lifetime(scope, name)
-			s.Fix = fmt.Sprintf("go by way of Kafka %s, or a later release that still has it, "+
+			s.Fix = fmt.Sprintf("first upgrade to Kafka %s, or a later release that still has it, "+
 				"and there set %s to the same value", added, strings.Join(successors, " and "))
 			return
 		}

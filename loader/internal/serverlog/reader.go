@@ -105,7 +105,7 @@ func (r *reader) readLines(in *bufio.Reader) error {
 // start of a record is what identifies it.
 func (r *reader) skipRest(in *bufio.Reader, end byte, began bool) error {
 	if !began {
-		r.noteDamage("the line is too long (over 1 MiB) and is no log record")
+		r.noteDamage("the line is too long (over 1 MiB) and is not a log record")
 	} else if r.firstTruncated == 0 {
 		r.firstTruncated = r.lineNumber
 	}

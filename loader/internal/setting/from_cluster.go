@@ -18,7 +18,7 @@ func FromCluster(key *catalog.Key, place cluster.Place, text *string) Given {
 	}
 	value, err := key.Parse(*text)
 	if err != nil {
-		return Unknown(place, fmt.Sprintf("the cluster's value for %s is odd: it %s", place.Key, err))
+		return Unknown(place, fmt.Sprintf("the cluster's value for %s is unexpected: it %s", place.Key, err))
 	}
 	return At(place, value)
 }

@@ -45,5 +45,5 @@ func (d *Document) noteDuplicateKey(first, second *yaml.Node, isRoot bool) {
 		advice = "merge the two, or put --- between two documents"
 	}
 	d.HasDuplicateKey = true
-	d.Err = textfile.Errorf(d.Path(), second.Line, "broken YAML: %s is at line %d too; %s", name, first.Line, advice)
+	d.Err = textfile.Errorf(d.Path(), second.Line, "broken YAML: %s is also at line %d; %s", name, first.Line, advice)
 }

@@ -133,7 +133,7 @@ func (in *scope) parseEnv(env source.File, earlier image.Variables) image.Variab
 		v.Text = value
 		switch {
 		case err != nil:
-			v.Unknown = fmt.Sprintf("Compose cannot read %s:%d as it stands", file, line)
+			v.Unknown = fmt.Sprintf("Compose cannot parse %s:%d", file, line)
 		case !assigned:
 			v.Unknown = fromShell
 		}

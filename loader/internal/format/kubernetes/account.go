@@ -17,7 +17,7 @@ const (
 	unreadValues     = "the topics that the chart provisions are not all literal" + checkRendered
 	unreadValuesText = "these values for Bitnami's chart are not one mapping of plain YAML" + checkRendered
 	unreadLayer      = "the release has later values that are not among the files, and may override these" + checkRendered
-	unreadOverlay    = "these values may be laid over others for Bitnami's chart; check the output of helm template"
+	unreadOverlay    = "these values may override other values for Bitnami's chart; check the output of helm template"
 	unreadPostRender = "a post-renderer may change what the chart deploys; check the running cluster with -b"
 	unreadNotYAML    = "the template is not YAML until it is rendered" + checkRendered
 	unreadChoice     = "a template chooses between resources" + checkRendered

@@ -154,7 +154,7 @@ func completeStrimziTopic(t *declaredTopic, r *resource) {
 		if f.IsMapping() && f.Unknown() == "" {
 			t.Lines = append(t.Lines, cluster.Line{
 				File: r.Path(), Line: f.Line, Key: f.Key, Problem: cluster.Invalid,
-				Detail: "Strimzi takes no mapping as the value of " + f.Key,
+				Detail: "Strimzi does not accept a mapping for " + f.Key,
 			})
 		}
 	}

@@ -40,7 +40,7 @@ func (r resource) access(ref string) (access format.Access, unread string) {
 	access = format.Access{Owner: r.owner, Ref: ref, File: r.file, Line: r.line}
 	a := &accessReader{resource: r}
 	if r.unexpanded {
-		a.partial = "the instances of " + r.address + " cannot be told"
+		a.partial = "the instances of " + r.address + " are not known"
 	}
 	switch r.kind {
 	case kafkaQuota:

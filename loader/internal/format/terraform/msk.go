@@ -147,7 +147,7 @@ func mskDefaults(args *node, brokers int) []nodeconfig.Entry {
 	case zones == 2, zones == 0 && brokers%2 == 0 && brokers%3 != 0:
 		replicas.Value, minISR.Value = "2", "1"
 	default:
-		why := cmp.Or(subnets.unknown(), "client_subnets does not tell")
+		why := cmp.Or(subnets.unknown(), "client_subnets does not show it")
 		replicas.Unknown = "MSK's default depends on the number of zones: " + why
 		minISR.Unknown = replicas.Unknown
 	}

@@ -123,7 +123,7 @@ func markZerosUnknown(blocks []*node) {
 		}
 		for _, field := range block.fields {
 			if field.known() == "0" {
-				field.reason = "a plan does not tell 0 from a number that is not set"
+				field.reason = "a plan shows an unset number as 0"
 			}
 		}
 	}

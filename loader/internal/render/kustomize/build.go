@@ -97,7 +97,7 @@ func (p *plan) add(k *memoryCopy, ancestors []*memoryCopy) {
 		fail(k.err)
 		return
 	case slices.Contains(ancestors, k):
-		fail(textfile.Errorf(k.Path, 0, "it includes itself, by way of %s", ancestors[len(ancestors)-1].Path))
+		fail(textfile.Errorf(k.Path, 0, "it includes itself through %s", ancestors[len(ancestors)-1].Path))
 		return
 	case p.inclusions > maxInclusions:
 		fail(textfile.Errorf(p.root.Path, 0, "it includes other kustomizations more than 10,000 times"))
