@@ -93,13 +93,13 @@ func (g *Gate) prepareRun(ctx context.Context, stop []int32) policy.Run {
 	return policy.Run{
 		Stop:        append([]int32{}, stop...),
 		Impacts:     g.relevantImpacts(ctx, stop, g.impacts.Of(stop)),
-		WeakBrokers: impact.WeakBrokers(doc, stop, g.maxDiskPercent(), g.Exempts),
+		WeakBrokers: impact.WeakBrokers(doc, stop, g.diskErrorPercent(), g.Exempts),
 		FailedDisks: g.failedDisks,
 	}
 }
 
-// maxDiskPercent returns disk-space's error_percent, so that check and the gate agree on what is too full.
-func (g *Gate) maxDiskPercent() (percent float64) {
+// diskErrorPercent returns disk-space's error_percent, so that check and the gate agree on what is too full.
+func (g *Gate) diskErrorPercent() (percent float64) {
 	_ = json.Unmarshal(g.auditor.rule("disk-space").params["error_percent"], &percent) // the config's type was checked
 	return percent
 }

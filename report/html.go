@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	_ "embed" // the page's parts
 	"encoding/base64"
@@ -16,7 +17,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/kafvet/kafvet/audit"
+	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/quote"
+	"github.com/kafvet/kafvet/internal/sections"
 )
 
 var (
@@ -149,3 +152,8 @@ func sourceHash(source string) string {
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }
+
+// sectionTitle falls back on the name, as a snapshot may list a section that this release does not know.
+func sectionTitle(name cluster.Section) string {
+	return cmp.Or(sections.Of(name).Title, string(name))
+}

@@ -22,7 +22,7 @@ func TestHTMLSaysWhatWasReadInWords(t *testing.T) {
 		sections.Previous, sections.Gate, sections.Stop, sections.Recovery,
 	}
 	for _, section := range sections.Names() {
-		if sectionTitles[section] == "" && !slices.Contains(neverObserved, section) {
+		if sections.Of(section).Title == "" && !slices.Contains(neverObserved, section) {
 			t.Errorf("the section %s has no title", section)
 		}
 	}

@@ -64,7 +64,7 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 	}
-	planned, err := script.Plan(cmd.Context(), doc, auditor.Judge, maxDiskPercent(auditor))
+	planned, err := script.Plan(cmd.Context(), doc, auditor.Judge, diskWarningPercent(auditor))
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (r *replicasFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	goal.Even = goal.Even || r.even
 	goal.Chosen = r.topics.match
-	goal.MaxDiskPercent = maxDiskPercent(auditor)
+	goal.MaxDiskPercent = diskWarningPercent(auditor)
 	moves := plan.Replicas(doc, goal)
 	harms, err := trial.Harms(cmd.Context(), moves.Forward)
 	if err != nil {
@@ -95,8 +95,8 @@ func (r *replicasFlags) run(cmd *cobra.Command, paths []string) error {
 	return problems(doc.Failures()).orNil()
 }
 
-// maxDiskPercent returns how full a disk may be before disk-space reports it.
-func maxDiskPercent(auditor *audit.Auditor) float64 {
+// diskWarningPercent returns how full a disk may be before disk-space reports it.
+func diskWarningPercent(auditor *audit.Auditor) float64 {
 	rules := auditor.Rules()
 	params := rules[slices.IndexFunc(rules, func(r audit.Rule) bool { return r.ID == "disk-space" })].Params
 	lowest := 100.0

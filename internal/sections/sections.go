@@ -15,6 +15,8 @@ type Section struct {
 	Name cluster.Section
 	// Label replaces the name in messages, where the name would tell a reader little.
 	Label string
+	// Title names it in the HTML report, for an auditor who does not know the document's fields.
+	Title string
 	// Fields are the paths in Rego's input that hold the section.
 	Fields []string
 	// Filled reports whether a document has data for this section. It is nil if no field shows that.

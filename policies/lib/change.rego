@@ -96,7 +96,3 @@ at_declaration(declared) := {"location": {"file": declared.file, "line": declare
 protection_detail(declared) := sprintf("%s would stop the apply, until it is turned off.", [declared.protected_by]) if {
 	declared.protected_by
 } else := ""
-
-# METADATA
-# description: Joins sentences with spaces, and skips the empty ones.
-join_sentences(parts) := concat(" ", [sentence | some sentence in parts; sentence != ""])

@@ -169,7 +169,7 @@ _phase_on_kraft := _phase_unknown if {
 	"phase": "dual-write",
 	"summary": "Every broker that was seen runs in KRaft mode, and the controllers still write to ZooKeeper.",
 	"next_step": concat(" ", [
-		"When no broker is left on ZooKeeper and you will not roll back, finalize: restart the controllers, one at a time,",
+		"When no broker is left on ZooKeeper and no rollback is needed, finalize: restart the controllers, one at a time,",
 		"without the zookeeper.* keys. That cannot be undone.",
 	]),
 }

@@ -55,10 +55,6 @@ describe_list(event, list, noun, format) := sprintf(format, [first_few(noun, eve
 } else := ""
 
 # METADATA
-# description: Joins sentences with spaces, and skips the empty ones.
-join_sentences(list) := concat(" ", [sentence | some sentence in list; sentence != ""])
-
-# METADATA
 # description: Looks up each of an event's causes in words, and joins the results.
 join_causes(event, words, separator) := concat(separator, [words[cause] | some cause in event.causes])
 

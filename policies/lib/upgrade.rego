@@ -174,12 +174,12 @@ _steps_to_finalize := [] if {
 } else := array.concat(
 	[{"text": min_isr_before_finalizing} | finalizing_turns_on_elr(input.upgrade.to)],
 	[{
-		"text": "Once you will not roll back, finalize the upgrade with the new release's tool.",
+		"text": "Once no rollback is needed, finalize the upgrade with the new release's tool.",
 		"command": finalize_command(input.upgrade.to),
 	}],
 )
 
-_raise_protocol := sprintf("Once you will not roll back, set %s=%s, and restart each broker again.", [
+_raise_protocol := sprintf("Once no rollback is needed, set %s=%s, and restart each broker again.", [
 	"inter.broker.protocol.version", input.upgrade.to,
 ])
 

@@ -94,3 +94,13 @@ size(bytes) := counted(bytes, "byte") if {
 }
 
 _units := {"KiB": 1024, "MiB": 1048576, "GiB": 1073741824, "TiB": 1099511627776}
+
+# METADATA
+# description: Joins sentences with spaces, and skips the empty ones.
+join_sentences(parts) := concat(" ", [sentence | some sentence in parts; sentence != ""])
+
+# METADATA
+# description: A command's option with its values joined by commas. With no values there is no option.
+list_option(flag, values) := [flag, concat(",", values)] if {
+	count(values) > 0
+} else := []

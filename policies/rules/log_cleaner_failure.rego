@@ -19,12 +19,13 @@
 #       (state.change.logger)
 package kafvet.rules.log_cleaner_failure
 
+import data.kafvet.lib
 import data.kafvet.server_logs as logs
 
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"message": "The cleaner gave up on partitions, which grow without bound until their broker restarts.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.describe_list(event, "partitions", "partition", "In %s."),
 		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),

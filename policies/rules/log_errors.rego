@@ -29,7 +29,7 @@ findings contains logs.finding(event, {
 	"resource": lib.cluster,
 	"key": concat(" ", [event[field] | some field in ["logger", "shape", "exception"]]),
 	"message": "A node logged errors that no other rule explains.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		_logger_detail(event),
 		logs.root_exception(event),
 		_lasting_detail(event),

@@ -26,7 +26,7 @@ import data.kafvet.server_logs as logs
 findings contains logs.finding(event, {
 	"resource": _dropped_broker(event),
 	"message": "A broker fell behind and was dropped from ISRs: writes waited for it, and then had one copy fewer.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.describe_list(event, "partitions", "partition", "In %s."),
 		logs.describe_list(event, "nodes", "node", "Dropped by %s."),
 	]),

@@ -158,15 +158,14 @@ on_broker(config, loggers, message) := {
 	"measure": sum([steps_from_info[l.level] | some l in loggers]),
 	"command": array.flatten([
 		["kafka-configs.sh", "--alter", "--entity-type", "broker-loggers", "--entity-name", config.node],
-		option("--add-config", [sprintf("%s=%s", [l.name, usual_level(l)]) | some l in loggers; not contains(l.name, "$")]),
+		lib.list_option("--add-config", [sprintf("%s=%s", [l.name, usual_level(l)]) |
+			some l in loggers
+			not contains(l.name, "$")
+		]),
 		# Kafka 3's tool refuses to set a name that contains $. Deleting it makes the logger inherit its parent's level.
-		option("--delete-config", [l.name | some l in loggers; contains(l.name, "$")]),
+		lib.list_option("--delete-config", [l.name | some l in loggers; contains(l.name, "$")]),
 	]),
 }
-
-option(flag, values) := [flag, concat(",", values)] if {
-	count(values) > 0
-} else := []
 
 level_detail(logger) := sprintf("%s has no valid level, and so is at %s.", [logger.name, logger.level]) if {
 	logger.fallback

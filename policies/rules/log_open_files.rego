@@ -17,6 +17,7 @@
 #       [2027-01-15 12:00:00,000] INFO Awaiting socket connections on 0.0.0.0:9092. (kafka.network.DataPlaneAcceptor)
 package kafvet.rules.log_open_files
 
+import data.kafvet.lib
 import data.kafvet.server_logs as logs
 
 _causes := {"descriptors": "Too many open files.", "memory-maps": "Too many memory maps."}
@@ -29,7 +30,7 @@ _fixes := {
 findings contains logs.finding(event, {
 	"resource": logs.node_resource(event),
 	"message": "A broker reached a limit of its system: it refuses connections, and may take its disks offline.",
-	"detail": logs.join_sentences([logs.join_causes(event, _causes, " "), logs.logged_by(event)]),
+	"detail": lib.join_sentences([logs.join_causes(event, _causes, " "), logs.logged_by(event)]),
 	"fix": logs.join_causes(event, _fixes, "\n"),
 }) if {
 	some event in logs.events("open-files")

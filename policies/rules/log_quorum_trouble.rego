@@ -47,7 +47,7 @@ findings contains logs.finding(event, {
 findings contains logs.finding(event, {
 	"resource": lib.cluster,
 	"message": "Nodes were cut off from the cluster's metadata: meanwhile a failed leader could not be replaced.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.join_causes(event, _causes, " "),
 		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),

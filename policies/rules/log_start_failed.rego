@@ -19,6 +19,7 @@
 #       [2027-01-15 12:00:05,000] INFO [KafkaRaftServer nodeId=1] Kafka Server started (kafka.server.KafkaRaftServer)
 package kafvet.rules.log_start_failed
 
+import data.kafvet.lib
 import data.kafvet.server_logs as logs
 
 _causes := {
@@ -52,14 +53,14 @@ findings contains logs.finding(event, {
 	"resource": logs.node_resource(event),
 	"severity": "warning",
 	"message": "A node failed to start, and has started since.",
-	"detail": logs.join_sentences([_cause_detail(event), sprintf("It started at %s.", [logs.timestamp(event.resolved)])]),
+	"detail": lib.join_sentences([_cause_detail(event), sprintf("It started at %s.", [logs.timestamp(event.resolved)])]),
 	"fix": "check that the cause was mended for good; --logs-since leaves out what is past",
 }) if {
 	some event in logs.events("failed-start")
 	event.resolved
 }
 
-_cause_detail(event) := logs.join_sentences([
+_cause_detail(event) := lib.join_sentences([
 	logs.root_exception(event),
 	_names_detail(event),
 	logs.join_causes(event, _causes, " "),

@@ -33,7 +33,7 @@ _causes := {
 findings contains logs.finding(event, {
 	"resource": logs.node_resource(event),
 	"message": "A broker's storage failed: the replicas on it are offline until the broker restarts.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.join_causes(event, _causes, " "),
 		logs.describe_list(event, "dirs", "folder", "In %s."),
 		logs.logged_by(event),
@@ -47,7 +47,7 @@ findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"severity": "warning",
 	"message": "A broker found a corrupt segment and cut it short: those records now rest on the other replicas.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.describe_list(event, "partitions", "partition", "In %s."),
 		logs.describe_list(event, "nodes", "node", "On %s."),
 	]),

@@ -27,6 +27,7 @@
 #       lastKnownElr: [2] -> []
 package kafvet.rules.log_unclean_election
 
+import data.kafvet.lib
 import data.kafvet.server_logs as logs
 
 _events_by_topic(kind) := {event.topic: event | some event in logs.events(kind)}
@@ -53,7 +54,7 @@ _unexplained_recoveries[topic] := event if {
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": topic},
 	"message": "An out-of-sync replica was made leader: the acknowledged records that it lacked are lost.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.describe_list(event, "partitions", "partition", "In %s."),
 		logs.describe_list(event, "leaders", "broker", "Elected: %s."),
 	]),

@@ -19,6 +19,7 @@
 #       [2027-01-15 12:00:00,000] INFO [QuorumController id=100] Replayed TopicRecord for topic pay
 package kafvet.rules.log_writes_refused
 
+import data.kafvet.lib
 import data.kafvet.server_logs as logs
 
 _causes := {
@@ -34,7 +35,7 @@ _fixes := {
 findings contains logs.finding(event, {
 	"resource": {"kind": "topic", "name": event.topic},
 	"message": "A broker refused writes: producers were held up, and lost the records that they gave up on.",
-	"detail": logs.join_sentences([
+	"detail": lib.join_sentences([
 		logs.join_causes(event, _causes, " "),
 		logs.describe_list(event, "partitions", "partition", "In %s."),
 		logs.describe_list(event, "nodes", "node", "On %s."),

@@ -292,17 +292,13 @@ alter_fix(setting, values) := {"set": values} if {
 } else := {"command": array.flatten([
 	["kafka-configs.sh", "--alter", "--entity-type", "brokers"],
 	entity(setting),
-	option("--add-config", [sprintf("%s=%v", [key, value]) | some key, value in values; value != null]),
-	option("--delete-config", [key | some key, value in values; value == null]),
+	lib.list_option("--add-config", [sprintf("%s=%v", [key, value]) | some key, value in values; value != null]),
+	lib.list_option("--delete-config", [key | some key, value in values; value == null]),
 ])}
 
 entity(setting) := ["--entity-default"] if {
 	setting.source == "dynamic-default"
 } else := ["--entity-name", setting.resource.name]
-
-option(name, items) := [name, concat(",", items)] if {
-	items != []
-} else := []
 
 file_of(setting) := object.get(setting, "file", "the node's properties file")
 

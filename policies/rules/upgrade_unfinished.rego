@@ -100,18 +100,18 @@ upgraded_nodes := [node.name | some node in input.nodes; node.release == newest]
 
 finalize_fix := {"fix": migration_first_fix} if {
 	lib.migration != null
-} else := {"fix": "once you will not roll back, raise spec.kafka.metadataVersion in the Kafka resource"} if {
+} else := {"fix": "once no rollback is needed, raise spec.kafka.metadataVersion in the Kafka resource"} if {
 	input.kafka.platform == "strimzi"
 } else := {
 	"fix": concat("\n", array.concat(
 		["first check that min-isr-upgrade passes" | lib.finalizing_turns_on_elr(newest)],
-		["when every controller runs it too and you will not roll back, finalize the upgrade"],
+		["when every controller runs it too and no rollback is needed, finalize the upgrade"],
 	)),
 	"command": lib.finalize_command(newest),
 }
 
 protocol_fix := migration_first_fix if {
 	lib.migration != null
-} else := sprintf("once you will not roll back, set %s=%s, and restart the brokers one at a time", [protocol_key, newest])
+} else := sprintf("once no rollback is needed, set %s=%s, and restart the brokers one at a time", [protocol_key, newest])
 
 migration_first_fix := "finish the migration to KRaft first, as a change of version during one may break the cluster"

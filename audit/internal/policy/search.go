@@ -83,19 +83,27 @@ func columnOf(ctx rego.BuiltinContext, list, pathTerm *ast.Term) (table, []*ast.
 	if err := decodeJSON(pathTerm, &path); err != nil {
 		return nil, nil, fmt.Errorf("the path %w", err)
 	}
+	items, err := tableOf(ctx, list)
+	if err != nil {
+		return nil, nil, err
+	}
+	return items, items.column(path), nil
+}
+
+func tableOf(ctx rego.BuiltinContext, list *ast.Term) (table, error) {
+	if topics, ok := ctx.Context.Value(topicTableKey{}).(*topicTable); ok && list.Equal(topicsPlaceholder) {
+		return topics, nil
+	}
 	var items termTable
 	switch list := list.Value.(type) {
 	case *ast.Array:
 		list.Foreach(func(item *ast.Term) { items = append(items, item) })
-		return items, items.column(path), nil
 	case ast.Object:
 		list.Foreach(func(_, item *ast.Term) { items = append(items, item) })
-		return items, items.column(path), nil
+	default:
+		return nil, errors.New("the items must be an array or an object")
 	}
-	if topics, ok := ctx.Context.Value(topicTableKey{}).(*topicTable); ok && list.Equal(topicsPlaceholder) {
-		return topics, topics.column(path), nil
-	}
-	return nil, nil, errors.New("the items must be an array or an object")
+	return items, nil
 }
 
 // termTable is a list that is already in OPA's terms.

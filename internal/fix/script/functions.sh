@@ -54,7 +54,8 @@ needs_move() {
 	look "$1"
 	away=$(misplaced)
 	is_moving || [[ -n $away ]] || return 1
-	! is_moving || [[ -e $here/move-started ]] || fail "Someone else is moving these partitions. Make a new plan when that has ended."
+	! is_moving || [[ -e $here/move-started ]] ||
+		fail "Someone else is moving these partitions. Make a new plan when that has ended."
 	look "$2"
 	moved=$(comm -12 <(echo "$away") <(misplaced))
 	[[ -z $moved ]] || fail "These partitions have been moved since this plan was made:" "$moved"
@@ -87,7 +88,8 @@ move() {
 clear_throttle() {
 	rm -f "$here/move-started"
 	status=$(reassign "$1" --verify) || fail "$status"
-	[[ $status == *Clearing* ]] || fail "Another reassignment is running, so the throttle stays. Run this again when it has ended."
+	[[ $status == *Clearing* ]] ||
+		fail "Another reassignment is running, so the throttle stays. Run this again when it has ended."
 }
 
 # await_in_sync gives the replicas a minute to catch up.
@@ -96,7 +98,8 @@ await_in_sync() {
 	while true; do
 		lagging=$(kafka kafka-topics.sh --describe --under-replicated-partitions) || fail "$lagging"
 		[[ $lagging == *Partition:* ]] || return 0
-		((SECONDS < deadline)) || fail "$lagging" "These are not in sync, so a higher min ISR could stop writes. Run this again when they are."
+		((SECONDS < deadline)) ||
+			fail "$lagging" "These are not in sync, so a higher min ISR could stop writes. Run this again when they are."
 		sleep 5
 	done
 }
