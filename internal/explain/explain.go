@@ -3,6 +3,7 @@ package explain
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,8 +54,10 @@ func Ask(docs []*cluster.Document, q Question) ([]Answer, error) {
 		return answers, nil
 	case q.Topic != "":
 		return nil, fmt.Errorf("the input has no topic %q", q.Topic)
+	case q.Node != "":
+		return nil, fmt.Errorf("the input has no node %q", q.Node)
 	}
-	return nil, fmt.Errorf("the input has no node %q", q.Node)
+	return nil, errors.New("the input has no node's config; name a topic with --topic")
 }
 
 func setsKey(doc *cluster.Document, key string) bool {

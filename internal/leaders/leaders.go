@@ -113,6 +113,7 @@ func (r *Report) addBroker(b Broker) {
 			Leaders:          sum.Leaders + b.Leaders,
 			Preferred:        sum.Preferred + b.Preferred,
 			LedElsewhere:     sum.LedElsewhere + b.LedElsewhere,
+			BytesHeld:        addOptional(sum.BytesHeld, b.BytesHeld),
 			BytesLed:         addOptional(sum.BytesLed, b.BytesLed),
 			RecordsPerSecond: addOptional(sum.RecordsPerSecond, b.RecordsPerSecond),
 		}

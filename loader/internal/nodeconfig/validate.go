@@ -117,7 +117,8 @@ func (v *validator) mayUseZooKeeper() bool {
 	_, connects := v.Origins["zookeeper.connect"]
 	switch {
 	case v.sinceKafka4() && v.isInFile("process.roles"): // 4.0 and 4.1 accept an empty list
-		at := Entry{Key: "process.roles", Line: v.Origins["process.roles"].Line}
+		origin := v.Origins["process.roles"]
+		at := Entry{Key: "process.roles", File: origin.File, Line: origin.Line}
 		v.note(at, cluster.Garbled, "with no role, the node does nothing")
 	case v.sinceKafka4() && v.file.Mode() == cluster.ZooKeeper:
 		v.refuse(keys("process.roles"), "process.roles is required, as Kafka 4 cannot run on ZooKeeper")

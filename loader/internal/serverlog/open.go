@@ -79,7 +79,7 @@ func skipLeadingZeros(in *bufio.Reader) ([]byte, error) {
 }
 
 func archiveFormat(head []byte) string {
-	formats := map[string]string{"PK\x03\x04": "zip", "\x28\xb5\x2f\xfd": "zstd", "\xfd7zXZ": "xz", "BZh9": "bzip2"}
+	formats := map[string]string{"PK\x03\x04": "zip", "\x28\xb5\x2f\xfd": "zstd", "\xfd7zXZ": "xz", "BZh": "bzip2"}
 	for magic, format := range formats {
 		if bytes.HasPrefix(head, []byte(magic)) {
 			return format

@@ -264,6 +264,7 @@ func TestOtherInputIsAGap(t *testing.T) {
 		"a\x00b\n":           "stdin:1: binary data, and no line",
 		"\x1f\x8b":           "stdin: the gzip file is cut off",
 		"PK\x03\x04":         "stdin: it is a zip file",
+		"BZh11AY&SY":         "stdin: it is a bzip2 file",
 		logged(0, consumer):  "no line",
 		logged(0, zooKeeper): "no line",
 		python:               "no line",

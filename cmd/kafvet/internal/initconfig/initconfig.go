@@ -1,4 +1,5 @@
-// Package initconfig writes a repository's first config. The repository loads the same with that config as without it.
+// Package initconfig writes a repository's first config. Apart from the profiles that it sets, the repository
+// loads the same with that config as without it.
 package initconfig
 
 import (

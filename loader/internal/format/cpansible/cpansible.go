@@ -148,12 +148,12 @@ var collectionVariable = regexp.MustCompile(`^confluent_|^kafka_(broker|controll
 func usesCollection(inv *inventory.Inventory, hosts []host) bool {
 	for _, h := range hosts {
 		for name := range h.variables {
-			if collectionVariable.MatchString(name) || inv.GroupLine("control_center") > 0 {
+			if collectionVariable.MatchString(name) {
 				return true
 			}
 		}
 	}
-	return false
+	return inv.GroupLine("control_center") > 0
 }
 
 // evaluate returns one of the host's variables.
