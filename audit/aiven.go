@@ -50,7 +50,7 @@ func (ca *clusterAudit) aivenBlockFor(f policy.Finding, c *targetChange) *aivenB
 func (b *aivenBlock) edits(c *targetChange) (steps []string) {
 	step := func(verb, key, rest string) {
 		if name, ok := b.option(key); ok {
-			steps = append(steps, quote.Line(verb+" "+fmt.Sprintf(b.format, name+rest)+" in "+c.file))
+			steps = append(steps, quote.Printable(verb+" "+fmt.Sprintf(b.format, name+rest)+" in "+c.file))
 		} else {
 			steps = append(steps, platforms.NoAivenOption)
 		}

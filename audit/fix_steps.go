@@ -142,7 +142,7 @@ func (c *targetChange) editStep(running bool) string {
 	if running {
 		text += ", and restart the node"
 	}
-	return quote.Line(text)
+	return quote.Printable(text)
 }
 
 // fieldEditSteps is like editStep, but uses the names and units of the topic's resource.
@@ -152,7 +152,7 @@ func (c *targetChange) fieldEditSteps() (edits []string) {
 		key, value, isSet := strings.Cut(step, "=")
 		switch field, written, ok := platforms.TopicField(c.spelling, key, value); {
 		case !ok:
-			edits = append(edits, quote.Line("the topic's resource has no field for "+key+"; waive the finding"))
+			edits = append(edits, quote.Printable("the topic's resource has no field for "+key+"; waive the finding"))
 		case isSet:
 			fields.add = append(fields.add, "spec.config."+field+" to "+written)
 		default:
@@ -176,7 +176,7 @@ const changeKafkaFirst = "change it on the topics; or change the cluster's defau
 // statedDefaultStep returns the fix for a stated default.
 // Editing only kafvet's config would hide the finding, and change nothing in Kafka.
 func (c *targetChange) statedDefaultStep() string {
-	return quote.Line(c.summary() +
+	return quote.Printable(c.summary() +
 		" on each topic, or change the cluster's default and only then the one stated in " + c.file)
 }
 

@@ -46,12 +46,12 @@ func (ca *clusterAudit) operatorUndoesCommands() bool {
 func (ca *clusterAudit) operatorStep(f policy.Finding, c *targetChange) string {
 	switch declared := ca.declaration(f.Resource); {
 	case c.entityType == "topics":
-		return quote.Line("if a KafkaTopic manages the topic, " + c.summary() +
+		return quote.Printable("if a KafkaTopic manages the topic, " + c.summary() +
 			" in its spec.config, as the operator would undo this command")
 	case !c.onTopic:
-		return quote.Line(c.summary() + " in " + platforms.Of(ca.Kafka.Platform).SettingsIn + ", in " + c.file)
+		return quote.Printable(c.summary() + " in " + platforms.Of(ca.Kafka.Platform).SettingsIn + ", in " + c.file)
 	case declared != nil && declared.Owner != "":
-		return quote.Line(c.summary() + " in the config of " + declared.Owner + ", in " + c.file)
+		return quote.Printable(c.summary() + " in the config of " + declared.Owner + ", in " + c.file)
 	}
 	return c.editStep(false)
 }

@@ -36,7 +36,7 @@ func parseTrailer(text string) (t trailer) {
 
 // line returns the trailer as it is written in a commit's message, without the reason.
 func (t trailer) line() string {
-	if strings.ContainsAny(t.target, " \"'`") || quote.Line(t.target) != t.target {
+	if strings.ContainsAny(t.target, " \"'`") || quote.Printable(t.target) != t.target {
 		t.target = strconv.Quote(t.target)
 	}
 	return "Kafvet-Accept: " + t.rule + " " + t.target

@@ -8,8 +8,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
 	"github.com/kafvet/kafvet/internal/parallel"
 	"github.com/kafvet/kafvet/policies"
@@ -24,11 +26,35 @@ func isBuiltinFile(file string) bool { return strings.HasPrefix(file, builtinPre
 
 func isLibraryFile(file string) bool { return strings.HasPrefix(file, builtinPrefix+"lib/") }
 
-// addBuiltins adds the library and the built-in rules. Unless whole is set, it parses a rule only to its package line.
-func (s *Set) addBuiltins(whole bool) error {
-	paths, err := fs.Glob(policies.FS, "*/*.rego")
+// The built-in policies are the same in every Set, so a process parses and compiles each only once.
+var (
+	builtinHeads  = sync.OnceValue(func() []parsedFile { return parseBuiltins(false) })
+	builtinBodies = sync.OnceValue(func() []parsedFile { return parseBuiltins(true) })
+
+	compileMu      sync.Mutex            // guards the two maps, and the query of each built-in Program
+	ruleQueries    = map[string]*query{} // by rule id
+	libraryQueries = map[string]*query{} // by name in the library
+
+	// noData is the store for built-in policies, which do not read the user's data.
+	noData = inmem.New()
+)
+
+// addBuiltins adds the library and the built-in rules. Unless whole is set, a rule is parsed only to its package line.
+func (s *Set) addBuiltins(whole bool) (err error) {
+	files := builtinHeads
+	if whole {
+		files = builtinBodies
+	}
+	for _, file := range files() {
+		err = cmp.Or(err, s.add(file))
+	}
+	return err
+}
+
+func parseBuiltins(whole bool) []parsedFile {
+	paths, _ := fs.Glob(policies.FS, "*/*.rego") // it fails only on a bad pattern
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !isPolicyFile(path) })
-	files := parallel.Map(paths, func(path string) parsedFile {
+	return parallel.Map(paths, func(path string) parsedFile {
 		source, err := policies.FS.ReadFile(path)
 		head := source
 		if at := bytes.Index(source, []byte("\npackage kafvet.rules.")); at >= 0 && !whole {
@@ -39,27 +65,32 @@ func (s *Set) addBuiltins(whole bool) error {
 		file.err = cmp.Or(err, file.err)
 		return file
 	})
-	for _, file := range files {
-		err = cmp.Or(err, s.add(file))
-	}
-	return err
 }
 
 // Prepare compiles, in parallel, those of the rules that are not compiled yet.
 func (s *Set) Prepare(programs []*Program) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	compileMu.Lock()
+	defer compileMu.Unlock()
+	for _, p := range programs {
+		if p.query == nil {
+			p.query = ruleQueries[p.ID]
+		}
+	}
 	programs = slices.DeleteFunc(slices.Clone(programs), func(p *Program) bool { return p.query != nil })
 	batches := slices.Collect(slices.Chunk(programs, 1+len(programs)/runtime.GOMAXPROCS(0)))
-	return cmp.Or(parallel.Map(batches, func(batch []*Program) error {
+	errs := parallel.Map(batches, func(batch []*Program) error {
 		compiler, err := s.compileBuiltins(batch)
 		for _, p := range batch {
 			if err == nil {
-				err = p.prepare(compiler)
+				err = p.prepare(compiler, noData)
 			}
 		}
 		return err
-	})...)
+	})
+	for _, p := range programs {
+		ruleQueries[p.ID] = p.query
+	}
+	return cmp.Or(errs...)
 }
 
 // compileBuiltins parses the bodies of some built-in rules, and compiles them together.

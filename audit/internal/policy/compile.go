@@ -50,7 +50,7 @@ func (s *Set) compileAndAnalyse() error {
 		if err := program.analyse(s.data, usedFiles); err != nil {
 			return err
 		}
-		if err := program.prepare(s.compiler); err != nil {
+		if err := program.prepare(s.compiler, s.store); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/kafvet/kafvet/cluster"
@@ -69,7 +70,7 @@ func (p *Program) Eval(ctx context.Context, in Input, params map[string]json.Raw
 }
 
 // prepare makes the query whose result [Output.decode] takes.
-func (p *Program) prepare(compiler *ast.Compiler) (err error) {
+func (p *Program) prepare(compiler *ast.Compiler, store storage.Store) (err error) {
 	path := func(name string) ast.Ref { return p.pkg.Path.Append(ast.StringTerm(name)) }
 	unknown, nothingToJudge := "set()", "[]"
 	if p.defines["unknown"] {
@@ -79,7 +80,7 @@ func (p *Program) prepare(compiler *ast.Compiler) (err error) {
 		nothingToJudge = fmt.Sprintf("[reason | reason := %s]", path("nothing_to_judge"))
 	}
 	text := fmt.Sprintf("[%s, %s, %s]", path("findings"), unknown, nothingToJudge)
-	p.query, err = p.set.newQuery(compiler, text, path("findings"), path("unknown"), path("nothing_to_judge"))
+	p.query, err = newQuery(compiler, store, text, path("findings"), path("unknown"), path("nothing_to_judge"))
 	return err
 }
 
@@ -99,9 +100,9 @@ func (s *Set) EvalLibrary(
 }
 
 func (s *Set) libraryQuery(name string) (*query, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if q := s.libraryQueries[name]; q != nil {
+	compileMu.Lock()
+	defer compileMu.Unlock()
+	if q := libraryQueries[name]; q != nil {
 		return q, nil
 	}
 	compiler, err := s.compileWithLibrary(map[string]*ast.Module{}, name)
@@ -109,8 +110,8 @@ func (s *Set) libraryQuery(name string) (*query, error) {
 		return nil, err
 	}
 	rule := libraryRoot.Append(ast.StringTerm(name))
-	s.libraryQueries[name], err = s.newQuery(compiler, rule.String(), rule)
-	return s.libraryQueries[name], err
+	libraryQueries[name], err = newQuery(compiler, noData, rule.String(), rule)
+	return libraryQueries[name], err
 }
 
 func (p *Program) evalError(ctx context.Context, err error) error {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
@@ -34,9 +33,6 @@ type Set struct {
 	// compiler has the user's modules and the library. It is nil if the user has no modules.
 	compiler *ast.Compiler
 	store    storage.Store
-
-	mu             sync.Mutex // guards libraryQueries and the rules' queries
-	libraryQueries map[string]*query
 }
 
 // Program is a rule and its code.
@@ -94,10 +90,7 @@ func Load(policyPaths, dataPaths []string) (*Set, error) {
 }
 
 func newSet() *Set {
-	return &Set{
-		Tests: map[string]string{}, texts: map[string]string{}, modules: map[string]*ast.Module{},
-		libraryQueries: map[string]*query{},
-	}
+	return &Set{Tests: map[string]string{}, texts: map[string]string{}, modules: map[string]*ast.Module{}}
 }
 
 // Program returns the rule with an id, or nil.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage"
 )
 
 // query is a Rego query, compiled once for any number of documents.
@@ -17,11 +18,11 @@ type query struct {
 }
 
 // newQuery compiles a query. It must refer only to the given rules, as they decide what part of the input it gets.
-func (s *Set) newQuery(compiler *ast.Compiler, text string, rules ...ast.Ref) (*query, error) {
+func newQuery(compiler *ast.Compiler, store storage.Store, text string, rules ...ast.Ref) (*query, error) {
 	options := []func(*rego.Rego){
 		rego.Query(text),
 		rego.Compiler(compiler),
-		rego.Store(s.store),
+		rego.Store(store),
 		rego.StrictBuiltinErrors(true), // or else an error would be a pass
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	}

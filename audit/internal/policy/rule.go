@@ -83,23 +83,24 @@ func (p *Program) readMetadata(module *ast.Module) error {
 			continue
 		}
 		id, file := p.ID, p.File
-		if !isStringList(annotation.Custom["controls"]) { // then the key is the user's own
-			delete(annotation.Custom, "controls")
+		custom := maps.Clone(annotation.Custom) // Sets share the built-in modules
+		if !isStringList(custom["controls"]) {  // then the key is the user's own
+			delete(custom, "controls")
 		}
-		custom, err := json.Marshal(annotation.Custom)
+		text, err := json.Marshal(custom)
 		if err == nil {
-			err = json.Unmarshal(custom, &p.Rule)
+			err = json.Unmarshal(text, &p.Rule)
 		}
 		if err == nil {
-			err = p.validate(annotation.Custom)
+			err = p.validate(custom)
 		}
 		if err != nil {
 			return errorAt(annotation.Location, "METADATA: %v", err)
 		}
 		p.ID, p.File = id, file // the METADATA must not override these
 		p.Description = strings.TrimSpace(annotation.Description)
-		p.Transient = annotation.Custom["transient"] == true
-		p.NeedsParams = annotation.Custom["needs_params"] == true
+		p.Transient = custom["transient"] == true
+		p.NeedsParams = custom["needs_params"] == true
 		if annotation.Title != "" {
 			p.Title = annotation.Title
 		}

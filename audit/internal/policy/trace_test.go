@@ -30,17 +30,16 @@ func twoTopics() *cluster.Document {
 // evalSelectedAndWhole returns the value of x in some rules, on what is selected for them and on the whole document.
 func evalSelectedAndWhole(t *testing.T, rules string) (selected, whole *ast.Term, reads *selection) {
 	t.Helper()
-	set, err := Load(nil, nil)
 	module := parse("p.rego", []byte("package p\n\n"+rules))
-	if err != nil || module.err != nil {
-		t.Fatal(err, module.err)
+	if module.err != nil {
+		t.Fatal(module.err)
 	}
 	compiler := ast.NewCompiler().WithCapabilities(capabilities())
 	compiler.Compile(map[string]*ast.Module{"p.rego": module.module})
 	if compiler.Failed() {
 		t.Fatal(compiler.Errors)
 	}
-	q, err := set.newQuery(compiler, "data.p.x", ast.MustParseRef("data.p.x"))
+	q, err := newQuery(compiler, noData, "data.p.x", ast.MustParseRef("data.p.x"))
 	if err != nil {
 		t.Fatal(err)
 	}
