@@ -93,7 +93,7 @@ func askClientOracle(t *testing.T, version string, files []string) map[string]ma
 	return rulings
 }
 
-func predictsRefusal(got checked, c cluster.Client, version string) bool {
+func predictsRefusal(got checkRun, c cluster.Client, version string) bool {
 	return slices.ContainsFunc(got.Findings, func(f audit.Finding) bool {
 		return f.Resource == c.Resource() && strings.Contains(f.Message, "refuses to start") &&
 			(version >= "4" || !strings.Contains(f.Message, "4.x"))

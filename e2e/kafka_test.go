@@ -22,7 +22,7 @@ var (
 )
 
 // await checks until the rules have a status: what the controller has accepted takes a moment to reach each broker.
-func await(t *testing.T, args []string, status audit.Status, rules ...string) checked {
+func await(t *testing.T, args []string, status audit.Status, rules ...string) checkRun {
 	t.Helper()
 	var got checked
 	defer func() {
@@ -38,7 +38,7 @@ func await(t *testing.T, args []string, status audit.Status, rules ...string) ch
 }
 
 // runFixes runs, exactly as printed, each distinct command in the fixes of some rules. Each rule must print one.
-func runFixes(t *testing.T, kafka *kafkatest.Cluster, got checked, rules ...string) {
+func runFixes(t *testing.T, kafka *kafkatest.Cluster, got checkRun, rules ...string) {
 	t.Helper()
 	var commands []string
 	for _, rule := range rules {

@@ -93,7 +93,7 @@ func (l lagLab) joinIdle(t *testing.T, group, topic string, commits []int64, opt
 
 func (l lagLab) awaitStatuses(t *testing.T, want map[string]string, args ...string) map[string]lag.Group {
 	t.Helper()
-	var got clitest.Lagged
+	var got clitest.LagRun
 	defer func() {
 		if t.Failed() {
 			t.Logf("the last report:\n%s%s", got.Stdout, got.Stderr)
@@ -147,7 +147,7 @@ func lagEqualsTheTool(t *testing.T, lab lagLab, hasKIP848 bool) {
 		lab.joinIdle(t, "modern", "orders", []int64{99, 0, 7}, kgo.ServerSideBalancer())
 		want["modern"] = "consumer 41 stalled"
 	}
-	var live clitest.Lagged
+	var live clitest.LagRun
 	kafkatest.Eventually(t, fmt.Sprint(want), func() bool {
 		got := map[string]string{}
 		live = cli.Lag(t, lab.args("--partitions", "--sample", "2s")...)
@@ -384,7 +384,7 @@ func TestRealLagUnderACLs(t *testing.T) {
 
 	grant(kadm.NewACLs().Groups("private").Deny("User:ANONYMOUS").Operations(kadm.OpDescribe))
 	grant(kadm.NewACLs().Topics("secret").Deny("User:ANONYMOUS").Operations(kadm.OpDescribe))
-	var got clitest.Lagged
+	var got clitest.LagRun
 	kafkatest.Eventually(t, "the denials", func() bool {
 		got = cli.Lag(t, lab.live...)
 		return got.ByName["private"].Status == "unknown" && got.ByName["of-secret"].Status == "unknown"

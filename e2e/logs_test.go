@@ -87,7 +87,7 @@ func startLogDrill(t *testing.T, opts kafkatest.Options) logDrill {
 	return d
 }
 
-func (d logDrill) check(t *testing.T) checked {
+func (d logDrill) check(t *testing.T) checkRun {
 	t.Helper()
 	var args []string
 	for _, path := range d.Logs(t) {

@@ -25,8 +25,8 @@ var (
 )
 
 type (
-	outcome = clitest.Outcome
-	checked = clitest.Checked
+	outcome  = clitest.Outcome
+	checkRun = clitest.CheckRun
 )
 
 // TestMain builds kafvet and puts it first on the PATH, where the example scripts find it too.

@@ -252,7 +252,7 @@ func TestRealGateDistrustsMetadata(t *testing.T) {
 	// The long session keeps a frozen broker in the ISR for as long as the test needs.
 	kafka := kafkatest.Start(t, kafkatest.Options{Controller: kafkatest.Settings{"broker.session.timeout.ms": "40000"}})
 	kafka.CreateTopic(t, "orders", kafkatest.Settings{"min.insync.replicas": "2"}, []int32{1, 2, 3})
-	ask := func(id string) checked { return gate(t, append(anyDisk(t), "-b", kafka.Bootstrap(), "--stop", id)...) }
+	ask := func(id string) checkRun { return gate(t, append(anyDisk(t), "-b", kafka.Bootstrap(), "--stop", id)...) }
 	wantLooksHealthy := func(t *testing.T) {
 		t.Helper()
 		client, err := kgo.NewClient(kgo.SeedBrokers(kafka.Address(1)))

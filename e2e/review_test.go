@@ -45,7 +45,7 @@ func (l reviewLab) review(t *testing.T, change func(), want ...string) (got chec
 	l.Settle(t)
 	kafkatest.Eventually(t, "the review to report "+strings.Join(want, ", "), func() bool {
 		got = check(t, append([]string{"-b", l.Running(), "--against", before}, l.flags...)...)
-		diff := cmp.Diff(want, clitest.Blamed(got.Findings))
+		diff := cmp.Diff(want, clitest.RulesAndResources(got.Findings))
 		t.Log(diff, got.Unknown, got.Errors)
 		return diff == "" && len(got.Unknown)+len(got.Errors) == 0
 	})
@@ -230,7 +230,7 @@ func TestRealReviewOfNodes(t *testing.T) {
 }
 
 // reviewOnly is like review, but runs only the change review rules. It is for changes that break other rules too.
-func (l reviewLab) reviewOnly(t *testing.T, change func(), want ...string) checked {
+func (l reviewLab) reviewOnly(t *testing.T, change func(), want ...string) checkRun {
 	t.Helper()
 	for _, rule := range []string{
 		"cluster-data-loss", "topic-data-loss", "durability-lowered", "limit-lowered", "access-widened",

@@ -159,7 +159,7 @@ func leastIsEnough(t *testing.T, kafka aclCluster) {
 	least := check(t, append(kafka.loginFlags(t, "kafvet"), controller...)...)
 	all := check(t, append(kafka.loginFlags(t, "node"), controller...)...)
 	if least.Code != 0 || len(least.Unknown) > 0 ||
-		!slices.Equal(clitest.Blamed(least.Findings), clitest.Blamed(all.Findings)) {
+		!slices.Equal(clitest.RulesAndResources(least.Findings), clitest.RulesAndResources(all.Findings)) {
 		t.Errorf("exit %d, and unlike a super user's:\n%s%s", least.Code, least.Stdout, least.Stderr)
 	}
 	wantPhrases(t, least.Finding(t, "min-isr", "topic orders").Fix, "--command-config ")

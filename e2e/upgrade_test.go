@@ -149,7 +149,7 @@ func refusalOnLatest(t *testing.T, kafka *kafkatest.Cluster, id int, changes kaf
 }
 
 // wantBlockers checks the keys of the errors of upgrade-blocked, and that the plan is blocked by them.
-func wantBlockers(t *testing.T, got checked, keys ...string) {
+func wantBlockers(t *testing.T, got checkRun, keys ...string) {
 	t.Helper()
 	var blockers []string
 	for _, f := range got.Of("upgrade-blocked") {

@@ -29,7 +29,7 @@ type annotation struct {
 func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 	var all []annotation
 	for _, message := range result.Errors {
-		all = append(all, annotation{level: "error", title: "kafvet", message: quote.Line(message)})
+		all = append(all, annotation{level: "error", title: "kafvet", message: quote.Printable(message)})
 	}
 	for _, c := range foldEnvironments(byCluster(result)) {
 		for _, g := range c.findingGroups(true) {
@@ -42,7 +42,7 @@ func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 		}
 		for _, group := range groupBy(c.unknown, func(u audit.Unknown) string { return u.Reason }) {
 			title := "unknown: " + strings.Join(rulesOf(group), ", ")
-			all = append(all, annotation{level: "notice", title: title, message: quote.Line(group[0].Reason)})
+			all = append(all, annotation{level: "notice", title: title, message: quote.Printable(group[0].Reason)})
 		}
 	}
 	all = append(all, unreadAnnotations(result, opts)...)
@@ -57,7 +57,7 @@ func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 		for _, a := range ofLevel {
 			fmt.Fprintf(&out, "::%s title=%s", a.level, escapeProperty.Replace(a.title))
 			if a.file != "" {
-				fmt.Fprintf(&out, ",file=%s,line=%d", escapeProperty.Replace(quote.Line(a.file)), a.line)
+				fmt.Fprintf(&out, ",file=%s,line=%d", escapeProperty.Replace(quote.Printable(a.file)), a.line)
 			}
 			fmt.Fprintf(&out, "::%s\n", escapeData.Replace(a.message))
 		}
@@ -79,7 +79,7 @@ func writeGitHub(w io.Writer, result *audit.Result, opts Options) error {
 	}
 	for _, note := range notes {
 		// The runner obeys the older form of a command anywhere in a line.
-		fmt.Fprintln(&out, strings.ReplaceAll(quote.Line(note), "##[", "## ["))
+		fmt.Fprintln(&out, strings.ReplaceAll(quote.Printable(note), "##[", "## ["))
 	}
 	_, err := io.WriteString(w, out.String()+lastLine(result)+"\n")
 	return err
@@ -92,7 +92,7 @@ func unreadAnnotations(result *audit.Result, opts Options) []annotation {
 	}
 	all := make([]annotation, len(result.Unread))
 	for i, file := range result.Unread {
-		all[i] = annotation{level: level, title: "unread", message: quote.Line(unreadMessage(file))}
+		all[i] = annotation{level: level, title: "unread", message: quote.Printable(unreadMessage(file))}
 		all[i].file, all[i].line = opts.inRepo(file.File, file.Line)
 	}
 	return all

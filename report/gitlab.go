@@ -36,7 +36,7 @@ func writeGitLab(w io.Writer, result *audit.Result, opts Options) error {
 	issues := make([]gitlabIssue, len(result.Findings))
 	for i, f := range result.Findings {
 		issue := &issues[i]
-		issue.Description = quote.Line(f.Resource.String() + ": " + f.Parts.String())
+		issue.Description = quote.Printable(f.Resource.String() + ": " + f.Parts.String())
 		issue.CheckName = f.Rule
 		issue.Fingerprint = f.Fingerprint
 		issue.Severity = gitlabSeverities[f.Severity]
@@ -50,7 +50,7 @@ func writeGitLab(w io.Writer, result *audit.Result, opts Options) error {
 func gitlabNotices(result *audit.Result, opts Options) []gitlabIssue {
 	var issues []gitlabIssue
 	add := func(check, severity, text, path string, line int) {
-		issue := gitlabIssue{Description: quote.Line(text), CheckName: check, Severity: severity}
+		issue := gitlabIssue{Description: quote.Printable(text), CheckName: check, Severity: severity}
 		issue.Fingerprint = fmt.Sprintf("%.16x", sha256.Sum256([]byte(check+"\n"+path)))
 		issue.Location.Path, issue.Location.Lines.Begin = path, line
 		issue.Content.Body = quote.Code(runStamp(result, opts))

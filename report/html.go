@@ -59,15 +59,15 @@ type htmlPage struct {
 // writeHTML writes one page that needs no other file and no network. Only its filter needs a script.
 func writeHTML(w io.Writer, result *audit.Result, opts Options) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"line":    func(text any) string { return quote.Line(fmt.Sprint(text)) },
+		"line":    func(text any) string { return quote.Printable(fmt.Sprint(text)) },
 		"number":  number,
 		"section": sectionTitle,
 		"instant": func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
 		"class":   func(word any) string { return strings.ReplaceAll(fmt.Sprint(word), " ", "-") },
 		"spaced": func(value json.RawMessage) string {
-			return quote.Line(strings.ReplaceAll(string(value), `","`, `", "`))
+			return quote.Printable(strings.ReplaceAll(string(value), `","`, `", "`))
 		},
-		"prose": func(text string) string { return quote.Line(strings.Join(strings.Fields(text), " ")) },
+		"prose": func(text string) string { return quote.Printable(strings.Join(strings.Fields(text), " ")) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

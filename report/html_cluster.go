@@ -80,7 +80,7 @@ type htmlList struct {
 func newHTMLList(lines []string) htmlList {
 	const few = 5
 	for i, line := range lines {
-		lines[i] = quote.Line(line)
+		lines[i] = quote.Printable(line)
 	}
 	if len(lines) <= 2*few {
 		return htmlList{First: lines}
@@ -232,7 +232,7 @@ func newHTMLFailure(rule audit.Rule, findings []audit.Finding) htmlFailure {
 			cause.Message = "(" + string(first.Severity) + ") " + cause.Message
 		}
 		for step := range strings.Lines(first.Fix) {
-			cause.Fix += quote.Line(strings.TrimSuffix(step, "\n")) + "\n"
+			cause.Fix += quote.Printable(strings.TrimSuffix(step, "\n")) + "\n"
 		}
 		if slices.ContainsFunc(g.findings, func(f audit.Finding) bool { return f.Fix != first.Fix }) {
 			cause.FixFor = first.Resource.String()

@@ -92,12 +92,12 @@ func writeJUnit(w io.Writer, result *audit.Result, opts Options) error {
 func junitRunSuite(result *audit.Result, opts Options) *junitSuite {
 	suite := &junitSuite{Name: "kafvet", names: map[string]int{}}
 	for _, message := range result.Errors {
-		suite.add(junitCase{Class: "kafvet", Name: "the run is complete", Error: &junitNote{Message: quote.Line(message)}})
+		suite.add(junitCase{Class: "kafvet", Name: "the run is complete", Error: &junitNote{Message: quote.Printable(message)}})
 	}
 	for _, file := range result.Unread {
 		path, _ := opts.inRepo(file.File, file.Line)
-		c := junitCase{Class: "kafvet.unread", Name: "unread: " + path, File: quote.Line(path)}
-		note := &junitNote{Message: quote.Line(unreadMessage(file))}
+		c := junitCase{Class: "kafvet.unread", Name: "unread: " + path, File: quote.Printable(path)}
+		note := &junitNote{Message: quote.Printable(unreadMessage(file))}
 		if opts.isStrictCheck(result) {
 			c.Error = note
 		} else {
@@ -106,16 +106,16 @@ func junitRunSuite(result *audit.Result, opts Options) *junitSuite {
 		suite.add(c)
 	}
 	if result.Narrowed != nil {
-		note := &junitNote{Message: quote.Line("narrowed " + describeNarrowing(result.Narrowed))}
+		note := &junitNote{Message: quote.Printable("narrowed " + describeNarrowing(result.Narrowed))}
 		suite.add(junitCase{Class: "kafvet", Name: "every rule and topic is reported", Skipped: note})
 	}
 	return suite
 }
 
 func junitSuiteOf(result *audit.Result, cr *clusterResult, opts Options) *junitSuite {
-	suite := &junitSuite{Name: quote.Line(cr.Name), Timestamp: timestamp(cr.CollectedAt), names: map[string]int{}}
+	suite := &junitSuite{Name: quote.Printable(cr.Name), Timestamp: timestamp(cr.CollectedAt), names: map[string]int{}}
 	if id := cr.Kafka.ClusterID; id != "" {
-		suite.Properties = []junitProperty{{"cluster_id", quote.Line(id)}}
+		suite.Properties = []junitProperty{{"cluster_id", quote.Printable(id)}}
 	}
 	class := func(rule string) string { return "kafvet." + suite.Name + "." + rule }
 	for _, group := range groupBy(cr.findings, findingRule) {
@@ -133,7 +133,7 @@ func junitSuiteOf(result *audit.Result, cr *clusterResult, opts Options) *junitS
 	for _, group := range groupBy(cr.unknown, unknownKey) {
 		u := group[0]
 		c := junitCase{Class: class(u.Rule), Name: u.Rule + ": " + describeUnknown(group)}
-		note := &junitNote{Message: quote.Line("unknown: " + u.Reason)}
+		note := &junitNote{Message: quote.Printable("unknown: " + u.Reason)}
 		if opts.Strict && u.Waived == "" {
 			c.Error = note
 		} else {
@@ -144,7 +144,7 @@ func junitSuiteOf(result *audit.Result, cr *clusterResult, opts Options) *junitS
 	for _, group := range groupBy(cr.suppressed, func(f audit.Finding) [2]string { return [2]string{f.Rule, f.Reason} }) {
 		f := group[0]
 		suite.add(junitCase{Class: class(f.Rule), Name: f.Rule + ": waived", Skipped: &junitNote{
-			Message: quote.Line(fmt.Sprintf("%s waived: %s", counted(len(group), "finding"), f.Reason)),
+			Message: quote.Printable(fmt.Sprintf("%s waived: %s", counted(len(group), "finding"), f.Reason)),
 		}})
 	}
 	for _, o := range cr.outcomes {
@@ -163,13 +163,13 @@ func junitSuiteOf(result *audit.Result, cr *clusterResult, opts Options) *junitS
 func junitVerdict(result *audit.Result) *junitSuite {
 	c := junitCase{Class: "kafvet.gate", Name: "the verdict is safe"}
 	if result.Verdict != audit.Safe {
-		c.Failure = &junitNote{Message: quote.Line(strings.Join(gateNotes(result), "; ")), Type: string(result.Verdict)}
+		c.Failure = &junitNote{Message: quote.Printable(strings.Join(gateNotes(result), "; ")), Type: string(result.Verdict)}
 	}
 	return &junitSuite{Name: "gate", Cases: []junitCase{c}}
 }
 
 func junitFailure(class string, f audit.Finding, opts Options) junitCase {
-	message := quote.Line(f.Parts.String())
+	message := quote.Printable(f.Parts.String())
 	c := junitCase{
 		Class: class, Name: f.Rule + ": " + f.Resource.String(),
 		Failure: &junitNote{Message: message, Type: string(f.Severity), Text: message},
@@ -179,7 +179,7 @@ func junitFailure(class string, f audit.Finding, opts Options) junitCase {
 	}
 	if f.Location != nil {
 		c.File, _ = opts.repoLocation(f)
-		c.Failure.Text += quote.Line(fmt.Sprintf(" (%s:%d)", f.Location.File, f.Location.Line))
+		c.Failure.Text += quote.Printable(fmt.Sprintf(" (%s:%d)", f.Location.File, f.Location.Line))
 	}
 	if f.Fix != "" {
 		c.Failure.Text += "\nFix: " + f.Fix
@@ -189,7 +189,7 @@ func junitFailure(class string, f audit.Finding, opts Options) junitCase {
 
 // add adds a case under a unique name, as GitLab drops a case that shares its class and name with another.
 func (s *junitSuite) add(c junitCase) {
-	c.Name = quote.Line(c.Name)
+	c.Name = quote.Printable(c.Name)
 	id := c.Class + "\n" + c.Name
 	s.names[id]++
 	if s.names[id] > 1 {

@@ -41,7 +41,7 @@ func writeMarkdown(w io.Writer, result *audit.Result, opts Options) error {
 		}
 		for _, group := range groupBy(c.unknown, func(u audit.Unknown) string { return u.Reason }) {
 			heading := "**unknown** " + quote.Code(strings.Join(rulesOf(group), ", "))
-			blocks = append(blocks, heading+"\n"+fenced(quote.Line(group[0].Reason)))
+			blocks = append(blocks, heading+"\n"+fenced(quote.Printable(group[0].Reason)))
 		}
 		blocks = append(blocks, plans...)
 		if len(c.findings)+len(c.unknown) > 0 && len(c.Assumed) > 0 {
@@ -80,7 +80,7 @@ func markdownTrailers(result *audit.Result) (blocks []string) {
 		if f.AcceptedIn != "" {
 			heading := fmt.Sprintf("**accepted** %s on %s in %s",
 				quote.Code(f.Rule), quote.Code(f.Resource.String()), quote.Code(f.Cluster))
-			body := quote.Line(f.Message) + "\ncommit " + f.AcceptedIn + ": " + quote.Line(f.Reason)
+			body := quote.Printable(f.Message) + "\ncommit " + f.AcceptedIn + ": " + quote.Printable(f.Reason)
 			blocks = append(blocks, heading+"\n"+fenced(body))
 		}
 	}

@@ -85,7 +85,7 @@ func writePrometheus(w io.Writer, result *audit.Result, opts Options) error {
 	}
 	// A series for each file would swell the database, so the files are listed in comments, for whoever investigates.
 	for _, file := range result.Unread[:min(len(result.Unread), maxListedUnread)] {
-		fmt.Fprintln(out, "# unread", quote.Line(unreadLine(file)))
+		fmt.Fprintln(out, "# unread", quote.Printable(unreadLine(file)))
 	}
 	return out.Flush()
 }

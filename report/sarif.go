@@ -233,7 +233,7 @@ var escapeLinks = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 // sarifMessage escapes what even a plain-text message would take for a link.
 func sarifMessage(lines ...string) *sarif.Message {
 	for i, line := range lines {
-		lines[i] = quote.Line(line)
+		lines[i] = quote.Printable(line)
 		if strings.Contains(line, "](") {
 			lines[i] = escapeLinks.Replace(lines[i])
 		}

@@ -22,7 +22,7 @@ var statusStyles = map[clusterStatus]style{
 func (p *textPage) fleet(clusters []*clusterResult) {
 	width := len("name")
 	for _, c := range clusters {
-		width = min(maxNameColumn, max(width, utf8.RuneCountInString(quote.Line(c.Name))))
+		width = min(maxNameColumn, max(width, utf8.RuneCountInString(quote.Printable(c.Name))))
 	}
 	p.startBlock()
 	p.line(p.paint(bold, counted(len(clusters), "cluster")), ": ", statusSummary(clusters))
@@ -39,7 +39,7 @@ func (p *textPage) fleet(clusters []*clusterResult) {
 				count[audit.Passed], count[audit.Failed], count[allWaived], count[audit.Undecided], strings.Join(findings, ", "))
 		}
 		status := p.paint(statusStyles[c.status()], fmt.Sprintf("%-10s", c.status()))
-		p.line(indent, status, fmt.Sprintf("  %-*s  ", width, quote.Line(c.Name)), figures)
+		p.line(indent, status, fmt.Sprintf("  %-*s  ", width, quote.Printable(c.Name)), figures)
 	}
 }
 

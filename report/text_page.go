@@ -42,7 +42,7 @@ type textPage struct {
 }
 
 func (p *textPage) paint(s style, text string) string {
-	text = quote.Line(text)
+	text = quote.Printable(text)
 	if !p.Color || s == plain || text == "" {
 		return text
 	}
@@ -58,7 +58,7 @@ func (p *textPage) line(pieces ...string) {
 func (p *textPage) paragraph(s style, text string) {
 	width := cmp.Or(p.Width, defaultWidth) - len(indent)
 	current := ""
-	for word := range strings.SplitSeq(quote.Line(text), " ") {
+	for word := range strings.SplitSeq(quote.Printable(text), " ") {
 		if current != "" && utf8.RuneCountInString(current+word) > width {
 			p.line(indent, p.paint(s, strings.TrimRight(current, " ")))
 			current = ""

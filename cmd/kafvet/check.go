@@ -124,7 +124,7 @@ func (c *checkFlags) run(cmd *cobra.Command, paths []string) error {
 			inputs.running = loaded.Documents
 		}
 		if err := suggestEdits(cmd.Context(), inputs, result); err != nil { // the verdict does not depend on them
-			fmt.Fprintln(cmd.ErrOrStderr(), "note: SARIF gets no fixes:", quote.Line(err.Error()))
+			fmt.Fprintln(cmd.ErrOrStderr(), "note: SARIF gets no fixes:", quote.Printable(err.Error()))
 		}
 	}
 
@@ -201,7 +201,7 @@ func writeBaseline(cmd *cobra.Command, path string, result *audit.Result) error 
 		err = atomicfile.Write(path, text)
 	}
 	if err == nil {
-		fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s; findings accepted: %d\n", quote.Line(path), len(entries))
+		fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s; findings accepted: %d\n", quote.Printable(path), len(entries))
 	}
 	return err
 }

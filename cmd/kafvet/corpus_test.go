@@ -61,7 +61,7 @@ func TestCorpusFoldersAreRead(t *testing.T) {
 			got := check(t, "--fail-on", "never", folder)
 			refused := slices.ContainsFunc(got.Findings, func(f audit.Finding) bool { return f.Rule == "config-invalid" })
 			if got.Code != 0 || refused {
-				t.Errorf("%s: exit %d, findings %v\n%s", folder, got.Code, clitest.Blamed(got.Findings), got.Stderr)
+				t.Errorf("%s: exit %d, findings %v\n%s", folder, got.Code, clitest.RulesAndResources(got.Findings), got.Stderr)
 			}
 		}
 	}

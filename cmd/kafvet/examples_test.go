@@ -33,7 +33,7 @@ func TestRuleExamples(t *testing.T) {
 	}
 }
 
-func runExample(t *testing.T, example map[string]string) checked {
+func runExample(t *testing.T, example map[string]string) checkRun {
 	t.Helper()
 	args, gateArgs := writeExample(t, example)
 	if _, ok := example["gate"]; ok {

@@ -102,7 +102,7 @@ func printPatch(cmd *cobra.Command, planned *patch.Patch) error {
 func writePatch(cmd *cobra.Command, planned *patch.Patch) error {
 	written, err := planned.Write()
 	for _, path := range written {
-		fmt.Fprintln(cmd.ErrOrStderr(), "wrote", quote.Line(path))
+		fmt.Fprintln(cmd.ErrOrStderr(), "wrote", quote.Printable(path))
 	}
 	return err
 }
@@ -131,6 +131,6 @@ func printSection(w io.Writer, title string, outcomes []patch.Outcome) {
 		if more := len(o.Subjects) - maxSubjects; more > 0 {
 			subjects += fmt.Sprintf(" and %d more", more)
 		}
-		fmt.Fprintf(w, "  %s: %s\n    %s\n", strings.Join(o.Rules, ", "), quote.Line(o.Text), quote.Line(subjects))
+		fmt.Fprintf(w, "  %s: %s\n    %s\n", strings.Join(o.Rules, ", "), quote.Printable(o.Text), quote.Printable(subjects))
 	}
 }

@@ -51,7 +51,7 @@ func (w waiter) pollUntilFinal(ctx context.Context, stderr io.Writer, live *load
 			status = "waiting: " + maintenance.Obstacle(result)
 		}
 		if status != lastStatus {
-			fmt.Fprintln(stderr, time.Now().Format(time.TimeOnly), quote.Line(status))
+			fmt.Fprintln(stderr, time.Now().Format(time.TimeOnly), quote.Printable(status))
 			lastStatus = status
 		}
 		select {

@@ -70,7 +70,7 @@ func (in *inputFlags) newSource(cmd *cobra.Command, paths []string) (*source, er
 		Paths: paths, Stdin: cmd.InOrStdin(), Config: cfg, Clusters: in.clusters,
 		Values: in.values, Platform: in.platform, KafkaVersion: in.kafkaVersion,
 	}
-	opts.Note = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "note:", quote.Line(note)) }
+	opts.Note = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "note:", quote.Printable(note)) }
 	if err := in.logs.apply(&opts); err != nil {
 		return nil, err
 	}

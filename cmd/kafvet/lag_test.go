@@ -34,7 +34,7 @@ func fakeGroups(t *testing.T, groups int, opts ...kfake.Opt) (*kfake.Cluster, st
 	return kafka, strings.Join(kafka.ListenAddrs(), ",")
 }
 
-func wantEachBehind(t *testing.T, got clitest.Lagged, groups int) {
+func wantEachBehind(t *testing.T, got clitest.LagRun, groups int) {
 	t.Helper()
 	for i := range groups {
 		if g := got.ByName[fmt.Sprint("group-", i)]; g.Lag == nil || *g.Lag != int64(i+1) || got.Code != 0 {

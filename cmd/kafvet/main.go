@@ -98,7 +98,7 @@ Exit codes: 0 passed, 1 findings or not safe, 2 the job was not fully done.`,
 		lines = problems{strings.Join(strings.Fields(err.Error()), " ")} // cobra's errors span several lines
 	}
 	for _, line := range lines {
-		fmt.Fprintln(stderr, "kafvet:", quote.Line(line))
+		fmt.Fprintln(stderr, "kafvet:", quote.Printable(line))
 	}
 	return 2
 }

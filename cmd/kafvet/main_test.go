@@ -24,8 +24,8 @@ var (
 )
 
 type (
-	outcome = clitest.Outcome
-	checked = clitest.Checked
+	outcome  = clitest.Outcome
+	checkRun = clitest.CheckRun
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"kafvet": main}) }

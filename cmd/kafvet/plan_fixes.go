@@ -78,7 +78,7 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	text := planned.Summary()
 	if archive != "" {
-		text += "The plan that was there is now in " + quote.Line(archive) + ".\n"
+		text += "The plan that was there is now in " + quote.Printable(archive) + ".\n"
 	}
 	if !planned.Empty() {
 		text += fmt.Sprintf("Read %s, and run it. %s undoes it.\n",

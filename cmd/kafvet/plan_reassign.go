@@ -73,7 +73,7 @@ func describeHarms(harms []fix.Harm, severity fix.Severity) (lines string) {
 		if c.rule != "" {
 			where += " (" + c.rule + ")"
 		}
-		lines += "  " + quote.Line(where+": "+c.summary) + "\n"
+		lines += "  " + quote.Printable(where+": "+c.summary) + "\n"
 	}
 	return lines
 }

@@ -53,9 +53,9 @@ func (p *progress) report(w io.Writer, interval time.Duration) {
 		switch {
 		case step == nil:
 		case terminal:
-			fmt.Fprintf(w, "%s%.64s ... %s", erase, quote.Line(*step), time.Since(start).Round(time.Second))
+			fmt.Fprintf(w, "%s%.64s ... %s", erase, quote.Printable(*step), time.Since(start).Round(time.Second))
 		case step != shown:
-			fmt.Fprintf(w, "%s ...\n", quote.Line(*step))
+			fmt.Fprintf(w, "%s ...\n", quote.Printable(*step))
 		}
 		shown = step
 	}

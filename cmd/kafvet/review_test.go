@@ -61,9 +61,9 @@ func writeTopics(tb testing.TB, count, violating int) {
 	}
 }
 
-func wantBlamed(t *testing.T, got checked, want ...string) {
+func wantFindings(t *testing.T, got checkRun, want ...string) {
 	t.Helper()
-	if diff := cmp.Diff(want, clitest.Blamed(got.Findings)); diff != "" || len(got.Unknown)+len(got.Errors) > 0 {
+	if diff := cmp.Diff(want, clitest.RulesAndResources(got.Findings)); diff != "" || len(got.Unknown)+len(got.Errors) > 0 {
 		t.Errorf("findings (-want +got):\n%s\nunknown: %v\nerrors: %v", diff, got.Unknown, got.Errors)
 	}
 }
@@ -80,12 +80,12 @@ func TestReviewReportsOnlyTheChange(t *testing.T) {
 	must(t, os.Rename("t0.yaml", "moved/zero.yml"))
 	writeFile(t, "t1.yaml", "# reformatted\n---\n"+strings.ReplaceAll(readFile(t, "t1.yaml"), "  ", "    "))
 	commit(t)
-	wantBlamed(t, check(t, "--since", "main"))
+	wantFindings(t, check(t, "--since", "main"))
 
 	writeFile(t, "t900.yaml", kafkaTopic("t900", 6, 5, 2))
 	must(t, os.Remove("t901.yaml"))
 	writeFile(t, "t902.yaml", kafkaTopic("t902", 3, 5, 3))
-	wantBlamed(t, check(t, "--since", "main"),
+	wantFindings(t, check(t, "--since", "main"),
 		"durability-lowered t900", "partition-count-changed t902", "topic-data-loss t901")
 }
 
@@ -98,9 +98,9 @@ func TestReviewFollowsFoldersAndSeesThemGo(t *testing.T) {
 	writeFile(t, "a/server.properties", "node.id=1\nprocess.roles=broker,controller\n")
 	commit(t)
 	must(t, os.Rename("a", "b"))
-	wantBlamed(t, check(t, "--since", "HEAD"))
+	wantFindings(t, check(t, "--since", "HEAD"))
 	must(t, os.RemoveAll("b"))
-	wantBlamed(t, check(t, "--since", "HEAD"), "topic-data-loss x", "topic-data-loss y")
+	wantFindings(t, check(t, "--since", "HEAD"), "topic-data-loss x", "topic-data-loss y")
 }
 
 func TestReviewKeepsEnvironmentsApart(t *testing.T) {
@@ -182,7 +182,7 @@ func TestReviewFollowsLinks(t *testing.T) {
 	must(t, os.Symlink("real", "link"))
 	commit(t)
 	writeFile(t, "real/o.yaml", kafkaTopic("orders", 3, 3, 2))
-	wantBlamed(t, check(t, "--since", "HEAD", "link"), "partition-count-changed orders")
+	wantFindings(t, check(t, "--since", "HEAD", "link"), "partition-count-changed orders")
 }
 
 func TestReviewLaysADefaultOverTheRunningCluster(t *testing.T) {
@@ -217,7 +217,7 @@ func TestReviewInAShallowCloneSaysHowToFetch(t *testing.T) {
 		t.Fatalf("exit %d: %s", got.Code, got.Stderr)
 	}
 	git(t, "fetch", "--quiet", "--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*")
-	wantBlamed(t, check(t, "--since", "origin/main"))
+	wantFindings(t, check(t, "--since", "origin/main"))
 }
 
 func BenchmarkCheck3000TopicFiles(b *testing.B) {

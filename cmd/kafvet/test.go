@@ -56,9 +56,9 @@ func printTests(cmd *cobra.Command, results []audit.TestResult) error {
 			continue
 		}
 		failed++
-		fmt.Fprintf(&out, "FAIL  %s  %s:%d\n", quote.Line(r.Name), quote.Line(r.Location.File), r.Location.Line)
+		fmt.Fprintf(&out, "FAIL  %s  %s:%d\n", quote.Printable(r.Name), quote.Printable(r.Location.File), r.Location.Line)
 		for line := range strings.Lines(r.Output) {
-			fmt.Fprintf(&out, "  %s\n", quote.Line(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintf(&out, "  %s\n", quote.Printable(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	fmt.Fprintf(&out, "tests: %d passed, %d failed\n", len(results)-failed, failed)

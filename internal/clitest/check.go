@@ -12,27 +12,27 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 )
 
-// Checked is a run of kafvet check or gate, with its JSON report.
-type Checked struct {
+// CheckRun is a run of kafvet check or gate, with its JSON report.
+type CheckRun struct {
 	audit.Result
 	Outcome
 }
 
 // Check runs kafvet check.
-func (p Program) Check(t *testing.T, args ...string) Checked {
+func (p Program) Check(t *testing.T, args ...string) CheckRun {
 	t.Helper()
 	return p.runJSON(t, "check", args)
 }
 
 // Gate runs kafvet gate.
-func (p Program) Gate(t *testing.T, args ...string) Checked {
+func (p Program) Gate(t *testing.T, args ...string) CheckRun {
 	t.Helper()
 	return p.runJSON(t, "gate", args)
 }
 
-func (p Program) runJSON(t *testing.T, command string, args []string) Checked {
+func (p Program) runJSON(t *testing.T, command string, args []string) CheckRun {
 	t.Helper()
-	c := Checked{Outcome: p.Run(t, append([]string{command, "-f", "json"}, args...)...)}
+	c := CheckRun{Outcome: p.Run(t, append([]string{command, "-f", "json"}, args...)...)}
 	if err := json.Unmarshal([]byte(c.Stdout), &c.Result); err != nil {
 		t.Fatalf("%s %q: %v\n%s", command, args, err, c.Stderr)
 	}
@@ -40,7 +40,7 @@ func (p Program) runJSON(t *testing.T, command string, args []string) Checked {
 }
 
 // Status returns how a rule ended on the first cluster.
-func (c Checked) Status(rule string) audit.Status {
+func (c CheckRun) Status(rule string) audit.Status {
 	if at := slices.IndexFunc(c.Outcomes, func(o audit.Outcome) bool { return o.ID == rule }); at >= 0 {
 		return c.Outcomes[at].Status
 	}
@@ -48,12 +48,12 @@ func (c Checked) Status(rule string) audit.Status {
 }
 
 // Of returns a rule's findings.
-func (c Checked) Of(rule string) []audit.Finding {
+func (c CheckRun) Of(rule string) []audit.Finding {
 	return slices.DeleteFunc(slices.Clone(c.Findings), func(f audit.Finding) bool { return f.Rule != rule })
 }
 
 // Want checks how rules ended.
-func (c Checked) Want(t *testing.T, status audit.Status, rules ...string) {
+func (c CheckRun) Want(t *testing.T, status audit.Status, rules ...string) {
 	t.Helper()
 	for _, rule := range rules {
 		if got := c.Status(rule); got != status {
@@ -63,7 +63,7 @@ func (c Checked) Want(t *testing.T, status audit.Status, rules ...string) {
 }
 
 // Finding returns a rule's finding about a resource, and checks that its message has each phrase.
-func (c Checked) Finding(t *testing.T, rule, resource string, phrases ...string) audit.Finding {
+func (c CheckRun) Finding(t *testing.T, rule, resource string, phrases ...string) audit.Finding {
 	t.Helper()
 	for _, f := range c.Of(rule) {
 		if f.Resource.String() == resource {
@@ -75,8 +75,8 @@ func (c Checked) Finding(t *testing.T, rule, resource string, phrases ...string)
 	return audit.Finding{}
 }
 
-// Blamed returns each finding's rule and resource, sorted.
-func Blamed(findings []audit.Finding) []string {
+// RulesAndResources returns each finding's rule and resource, sorted.
+func RulesAndResources(findings []audit.Finding) []string {
 	var list []string
 	for _, f := range findings {
 		list = append(list, f.Rule+" "+f.Resource.Name)

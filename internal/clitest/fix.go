@@ -17,7 +17,7 @@ func ApplyPatch(t *testing.T, patch string) {
 }
 
 // WantNoNewFinding checks that a later check has no new finding and no higher exit code than an earlier one.
-func WantNoNewFinding(t *testing.T, before, after Checked) {
+func WantNoNewFinding(t *testing.T, before, after CheckRun) {
 	t.Helper()
 	known := map[string]bool{}
 	for _, f := range before.Findings {

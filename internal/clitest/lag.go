@@ -11,17 +11,17 @@ import (
 	"github.com/kafvet/kafvet/internal/lag"
 )
 
-// Lagged is a run of kafvet lag, with its JSON report.
-type Lagged struct {
+// LagRun is a run of kafvet lag, with its JSON report.
+type LagRun struct {
 	lag.Report
 	Outcome
 	ByName map[string]lag.Group
 }
 
 // Lag runs kafvet lag.
-func (p Program) Lag(t *testing.T, args ...string) Lagged {
+func (p Program) Lag(t *testing.T, args ...string) LagRun {
 	t.Helper()
-	l := Lagged{Outcome: p.Run(t, append([]string{"lag", "-f", "json"}, args...)...), ByName: map[string]lag.Group{}}
+	l := LagRun{Outcome: p.Run(t, append([]string{"lag", "-f", "json"}, args...)...), ByName: map[string]lag.Group{}}
 	if err := json.Unmarshal([]byte(l.Stdout), &l.Report); err != nil {
 		t.Fatalf("lag %q: %v\n%s", args, err, l.Stderr)
 	}
@@ -32,7 +32,7 @@ func (p Program) Lag(t *testing.T, args ...string) Lagged {
 }
 
 // Statuses returns each group's status.
-func (l Lagged) Statuses() map[string]string {
+func (l LagRun) Statuses() map[string]string {
 	statuses := map[string]string{}
 	for name, g := range l.ByName {
 		statuses[name] = g.Status
@@ -41,7 +41,7 @@ func (l Lagged) Statuses() map[string]string {
 }
 
 // Offsets returns each group's partitions, with only the fields that kafka-consumer-groups.sh also shows.
-func (l Lagged) Offsets() map[string][]lag.Partition {
+func (l LagRun) Offsets() map[string][]lag.Partition {
 	offsets := map[string][]lag.Partition{}
 	for name, g := range l.ByName {
 		for _, p := range g.Partitions {

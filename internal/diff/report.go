@@ -47,14 +47,14 @@ func (c Change) Line(allNames bool) string {
 	if cause := c.describeCause(); cause != "" {
 		line += "  (" + cause + ")"
 	}
-	return quote.Line(line)
+	return quote.Printable(line)
 }
 
 // Text returns the report for a terminal.
 func (r *Report) Text(allNames bool) string {
 	var text strings.Builder
 	for _, c := range r.Clusters {
-		fmt.Fprintln(&text, "cluster", quote.Line(c.Name))
+		fmt.Fprintln(&text, "cluster", quote.Printable(c.Name))
 		for _, change := range c.Changes {
 			fmt.Fprintln(&text, " ", change.Line(allNames))
 		}

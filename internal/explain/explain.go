@@ -110,16 +110,16 @@ func Text(answers []Answer) string {
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for i, a := range answers {
 		if i == 0 || a.Cluster != answers[i-1].Cluster {
-			fmt.Fprintf(table, "cluster %s\n", quote.Line(a.Cluster))
+			fmt.Fprintf(table, "cluster %s\n", quote.Printable(a.Cluster))
 		}
-		fmt.Fprintf(table, "\n%s\n", quote.Line(a.headline()))
+		fmt.Fprintf(table, "\n%s\n", quote.Printable(a.headline()))
 		for rank, layer := range a.Layers() {
 			label := "overrides"
 			if rank == 0 {
 				label = "from"
 			}
 			assignment, place := a.assignment(layer), describePlace(layer.Place)
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", label, quote.Line(assignment), quote.Line(place))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", label, quote.Printable(assignment), quote.Printable(place))
 		}
 	}
 	_ = table.Flush() // a Builder cannot fail

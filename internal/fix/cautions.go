@@ -89,7 +89,7 @@ func describeHarms(harms []Harm) string {
 	}
 	var lines []string
 	for _, k := range kinds {
-		lines = append(lines, quote.Line("careful: "+describeEffect(k.rule, resources[k], k.summary)))
+		lines = append(lines, quote.Printable("careful: "+describeEffect(k.rule, resources[k], k.summary)))
 		if k.first != "" {
 			lines = append(lines, "first: "+k.first)
 		}

@@ -19,7 +19,7 @@ var distanceTitles = []string{"lag", "behind", "in/s", "out/s", "trend", "backlo
 // Text returns the report for a terminal.
 func (r *Report) Text() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "cluster %s\n\n", quote.Line(r.Cluster))
+	fmt.Fprintf(&out, "cluster %s\n\n", quote.Printable(r.Cluster))
 	groups := sortByUrgency(r.Groups)
 	rows := [][]string{slices.Concat([]string{"group", "status", "members"}, distanceTitles)}
 	for _, g := range groups {
@@ -32,7 +32,7 @@ func (r *Report) Text() string {
 	writeTable(&out, rows)
 	for _, g := range groups {
 		if len(g.Partitions) > 0 {
-			fmt.Fprintf(&out, "\ngroup %s\n", quote.Line(g.Name))
+			fmt.Fprintf(&out, "\ngroup %s\n", quote.Printable(g.Name))
 			writeTable(&out, g.partitionRows())
 		}
 	}
@@ -46,11 +46,11 @@ func (r *Report) notes(groups []Group) []string {
 	var notes []string
 	for _, g := range groups {
 		for _, note := range g.Notes {
-			notes = append(notes, quote.Line(g.Name+": "+note))
+			notes = append(notes, quote.Printable(g.Name+": "+note))
 		}
 	}
 	for _, reason := range r.Unknown {
-		notes = append(notes, "unknown: "+quote.Line(reason))
+		notes = append(notes, "unknown: "+quote.Printable(reason))
 	}
 	isActiveAndBehind := func(g Group) bool { return g.Status != "stopped" && g.lagOrZero() > 0 }
 	if !r.sampled && slices.ContainsFunc(groups, isActiveAndBehind) {
@@ -103,7 +103,7 @@ func writeTable(out *strings.Builder, rows [][]string) {
 		var cells []string
 		for i, cell := range row {
 			if used[i] {
-				cells = append(cells, quote.Line(cmp.Or(cell, "-")))
+				cells = append(cells, quote.Printable(cmp.Or(cell, "-")))
 			}
 		}
 		if cells != nil {

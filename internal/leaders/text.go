@@ -19,7 +19,7 @@ const barWidth = 20
 // Text returns the report for a terminal.
 func (r *Report) Text() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "cluster %s\n\n", quote.Line(r.Cluster))
+	fmt.Fprintf(&out, "cluster %s\n\n", quote.Printable(r.Cluster))
 	var rows []row
 	for _, b := range r.Brokers {
 		name := fmt.Sprint(b.ID)
@@ -39,11 +39,11 @@ func (r *Report) Text() string {
 	}
 	fmt.Fprintf(&out, "cause: %s\n", r.Cause)
 	for _, sentence := range r.Why {
-		fmt.Fprintf(&out, "  %s\n", quote.Line(sentence))
+		fmt.Fprintf(&out, "  %s\n", quote.Printable(sentence))
 	}
 	for _, p := range r.Hot {
 		fmt.Fprintf(&out, "  hot: %s-%d, %.0f records/s on broker %d\n",
-			quote.Line(p.Topic), p.Partition, p.RecordsPerSecond, p.Leader)
+			quote.Printable(p.Topic), p.Partition, p.RecordsPerSecond, p.Leader)
 	}
 	for _, sentence := range r.Remedy {
 		fmt.Fprintf(&out, "  fix: %s\n", sentence)
@@ -97,7 +97,7 @@ func writeTable(out *strings.Builder, title string, rows []row) {
 	for _, r := range rows {
 		fmt.Fprintln(table)
 		for _, c := range columns {
-			fmt.Fprint(table, quote.Line(c.cell(r)), "\t")
+			fmt.Fprint(table, quote.Printable(c.cell(r)), "\t")
 		}
 	}
 	fmt.Fprintln(table)

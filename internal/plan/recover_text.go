@@ -32,7 +32,7 @@ func (r *Recovery) Text() string {
 		lines = append(lines, "note: "+note)
 	}
 	for i, line := range lines {
-		lines[i] = quote.Line(line)
+		lines[i] = quote.Printable(line)
 	}
 	return strings.TrimRight(strings.Join(lines, "\n"), "\n") + "\n"
 }

@@ -36,7 +36,7 @@ func (r ReplicaPlan) Advice(doc *cluster.Document, goal ReplicaGoal, throttle in
 		fmt.Fprintln(&out, "The plan falls short for these topics:")
 	}
 	for _, unmet := range r.Unmet[:min(len(r.Unmet), maxNames)] {
-		fmt.Fprintf(&out, "  %s: %s\n", quote.Line(unmet.Topic), unmet.Reason)
+		fmt.Fprintf(&out, "  %s: %s\n", quote.Printable(unmet.Topic), unmet.Reason)
 	}
 	if len(r.Unmet) > maxNames {
 		fmt.Fprintf(&out, "  and %d more\n", len(r.Unmet)-maxNames)
@@ -114,7 +114,7 @@ func (r ReplicaPlan) writeSteps(out io.Writer, doc *cluster.Document, throttle i
 	for _, name := range r.Grown {
 		if declared := topics[name].Declared; declared != nil {
 			fmt.Fprintf(out, "note: %s declares %s, and must then be given the new number of replicas.\n",
-				quote.Line(declared.Replicas.File), quote.Line(name))
+				quote.Printable(declared.Replicas.File), quote.Printable(name))
 		}
 	}
 	if rollback != "" {

@@ -20,7 +20,7 @@ func toolCommand(kafka cluster.Kafka, tool string, args ...string) string {
 func nameSome[T any](items []T) string {
 	names := make([]string, 0, maxNames+1)
 	for _, item := range items[:min(len(items), maxNames)] {
-		names = append(names, quote.Line(fmt.Sprint(item)))
+		names = append(names, quote.Printable(fmt.Sprint(item)))
 	}
 	if len(items) > maxNames {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-maxNames)
@@ -80,7 +80,7 @@ func (r *Restart) Text() string {
 		for j, id := range batch {
 			names[j] = r.describe(id)
 		}
-		fmt.Fprintf(&out, "batch %d: %s\n", i+1, quote.Line(strings.Join(names, ", ")))
+		fmt.Fprintf(&out, "batch %d: %s\n", i+1, quote.Printable(strings.Join(names, ", ")))
 	}
 	if len(r.Nodes) == 0 {
 		fmt.Fprintln(&out, "There is no node left to restart.")
@@ -114,14 +114,14 @@ func (r *Restart) Caveats() string {
 				fmt.Fprintf(&out, "  topics: %s\n", nameSome(b.Topics))
 			}
 			for _, reason := range b.Reasons {
-				fmt.Fprintf(&out, "  %s\n", quote.Line(reason))
+				fmt.Fprintf(&out, "  %s\n", quote.Printable(reason))
 			}
 		}
 	}
 	list(r.Skipped, "is left out: it is only a controller, and cannot be spared")
 	list(r.Blocked, "is blocked")
 	for _, note := range r.Notes {
-		fmt.Fprintf(&out, "note: %s\n", quote.Line(note))
+		fmt.Fprintf(&out, "note: %s\n", quote.Printable(note))
 	}
 	if len(r.Blocked) > 0 {
 		fmt.Fprintln(&out, "There is no safe plan.")

@@ -49,7 +49,7 @@ func setOnAiven(key, value string) string {
 		return quote.Command("avn", "service", "update", "SERVICE", "-c", "kafka."+name+"="+value)
 	}
 	if name, ok := AivenTopicOption(key); ok {
-		return quote.Line("set " + name + " to " + value + " on each topic; an Aiven service has no such option")
+		return quote.Printable("set " + name + " to " + value + " on each topic; an Aiven service has no such option")
 	}
 	return NoAivenOption
 }

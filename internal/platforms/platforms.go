@@ -104,5 +104,5 @@ func setOnRedpanda(key, value string) string {
 	if name, ok := redpandaNames[key]; ok {
 		return quote.Command("rpk", "cluster", "config", "set", name, value)
 	}
-	return quote.Line("set Redpanda's counterpart of " + key + "=" + value + " with rpk cluster config set")
+	return quote.Printable("set Redpanda's counterpart of " + key + "=" + value + " with rpk cluster config set")
 }

@@ -20,7 +20,7 @@ func fence(text string, minLength int) string {
 
 // Code returns text as a span of code in Markdown, where it can neither mention, link nor hide anything.
 func Code(text string) string {
-	if text = Line(text); strings.Contains(text, "`") {
+	if text = Printable(text); strings.Contains(text, "`") {
 		text = " " + text + " "
 	}
 	return fence(text, 1) + text + fence(text, 1)

@@ -21,7 +21,7 @@ func Command(words ...string) string {
 		switch {
 		case word != "" && !strings.ContainsFunc(word, needsQuoting):
 			quoted[i] = word
-		case Line(word) == word:
+		case Printable(word) == word:
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		default:
 			quoted[i] = "$'" + escapeBytes(word) + "'"
@@ -42,8 +42,8 @@ func escapeBytes(word string) string {
 	return out.String()
 }
 
-// Line escapes every unprintable character in text, such as a newline or the start of an escape sequence.
-func Line(text string) string {
+// Printable escapes every unprintable character in text, such as a newline or the start of an escape sequence.
+func Printable(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return text
 	}

@@ -15,7 +15,7 @@ func TestCommandSurvivesTheShell(t *testing.T) {
 		"plain=1,2", "", "a b", "it's", "$(id)", "`id`", "*", "a;b", "line\nbreak", "\x1b[2J'\\", "é\u202e", "\xff",
 	}
 	line := Command(append([]string{"printf", `%s\0`}, words...)...)
-	if Line(line) != line {
+	if Printable(line) != line {
 		t.Errorf("the command does not print as one line: %q", line)
 	}
 	out, err := exec.CommandContext(t.Context(), "bash", "-c", line).Output()

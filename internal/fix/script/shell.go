@@ -107,7 +107,7 @@ type shell struct {
 
 func (s *Script) newShell(purpose string, throttle int64) *shell {
 	doc, sh := s.Before.Document, &shell{}
-	sh.line("#!/usr/bin/env bash\n# %s the Kafka cluster %s.", purpose, quote.Line(doc.Name))
+	sh.line("#!/usr/bin/env bash\n# %s the Kafka cluster %s.", purpose, quote.Printable(doc.Name))
 	sh.line("# Written by kafvet plan fixes. " +
 		"It needs Kafka's tools on PATH, stops at the first failure, and can be run again.")
 	sh.line("set -euo pipefail\n")
@@ -147,7 +147,7 @@ func (sh *shell) apply(indent string, steps []Step) {
 		}
 		comment := ""
 		if step.Why != "" {
-			comment = " # " + quote.Line(step.Why)
+			comment = " # " + quote.Printable(step.Why)
 		}
 		sh.line("\t%s%s%s", indent, quote.Command(words...), comment)
 	}

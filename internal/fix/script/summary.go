@@ -78,7 +78,7 @@ func writeSteps(out *strings.Builder, steps []Step) {
 		}
 	}
 	for _, label := range groups.labels {
-		fmt.Fprintf(out, "  %s\n", quote.Line(label+" on "+fix.NameSome(groups.resources[label])))
+		fmt.Fprintf(out, "  %s\n", quote.Printable(label+" on "+fix.NameSome(groups.resources[label])))
 	}
 }
 
@@ -104,7 +104,7 @@ func (s *Script) writeLeftAlone(out *strings.Builder) {
 		fmt.Fprintln(out, "Left alone:")
 	}
 	for _, label := range groups.labels {
-		fmt.Fprintf(out, "  %s\n    %s\n", quote.Line(label), quote.Line(fix.NameSome(groups.resources[label])))
+		fmt.Fprintf(out, "  %s\n    %s\n", quote.Printable(label), quote.Printable(fix.NameSome(groups.resources[label])))
 	}
 	if others != nil {
 		fmt.Fprintf(out, "  %s: these need a person; kafvet check says what to do\n", strings.Join(others, ", "))

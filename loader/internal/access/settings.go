@@ -113,9 +113,9 @@ func (s settings) loadFile(key string) ([]byte, error) {
 	case s.values[s.prefix+key].fromProvider || !isSafeToShow(path):
 		return nil, s.keyErrorf(key, "names a file that cannot be read: %v", err)
 	case !filepath.IsAbs(path):
-		return nil, s.keyErrorf(key, "names %s, which cannot be read from the working folder: %v", quote.Line(path), err)
+		return nil, s.keyErrorf(key, "names %s, which cannot be read from the working folder: %v", quote.Printable(path), err)
 	}
-	return nil, s.keyErrorf(key, "names %s, which cannot be read: %v", quote.Line(path), err)
+	return nil, s.keyErrorf(key, "names %s, which cannot be read: %v", quote.Printable(path), err)
 }
 
 // readFile reads a file that a setting names.

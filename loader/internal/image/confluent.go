@@ -20,7 +20,7 @@ func (n *Node) checkConfluent() {
 			n.noteInvalid(v, "the Confluent image exits if "+name+" is set; use KAFKA_ADVERTISED_LISTENERS")
 		}
 	}
-	if link := n.container.ServiceLink; link != nil && n.container.Gap == "" {
+	if link := n.container.ServiceLink; link != nil && n.container.Partial == "" {
 		n.noteInvalid(*link, "the Confluent image exits if KAFKA_PORT is set, as Kubernetes does for a Service named kafka; "+
 			"set enableServiceLinks: false")
 	}
@@ -65,7 +65,7 @@ func (n *Node) requireVariables(cause Variable, names ...string) {
 			missing = append(missing, name)
 		}
 	}
-	if missing != nil && n.container.Gap == "" {
+	if missing != nil && n.container.Partial == "" {
 		n.noteInvalid(cause,
 			"with this "+cause.Name+", the Confluent image exits unless it is given "+strings.Join(missing, ", "))
 	}

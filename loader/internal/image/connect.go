@@ -52,7 +52,7 @@ func (c *Container) RunsConnect() bool {
 func (c *Container) Worker(at cluster.Position, mounts []string) clientconfig.Setup {
 	s := clientconfig.Setup{
 		Client:  cluster.Client{Kind: cluster.Connect, File: at.File, Line: at.Line},
-		Partial: cmp.Or(c.Gap, c.whyWorkerIsPartial(mounts)),
+		Partial: cmp.Or(c.Partial, c.whyWorkerIsPartial(mounts)),
 	}
 	if debeziumConnect.MatchString(c.Image.Repository) && s.Partial == "" {
 		for _, e := range debeziumDefaults {

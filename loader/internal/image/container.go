@@ -35,8 +35,8 @@ type Container struct {
 	Env     Variables
 	// ServiceLink is set if Kubernetes adds KAFKA_PORT to the variables.
 	ServiceLink *Variable
-	// Gap, if set, says what part of the definition could not be read.
-	Gap string
+	// Partial, if set, says what part of the definition could not be read.
+	Partial string
 }
 
 // RunsKafka reports whether the container is a broker or a controller, and not a
@@ -58,7 +58,7 @@ func (c *Container) RunsKafka() bool {
 	if c.Command != "" {
 		return false
 	}
-	isIncomplete := c.Gap != "" || c.Image.Unknown
+	isIncomplete := c.Partial != "" || c.Image.Unknown
 	return nodeName.MatchString(c.Image.Name()) || isIncomplete && nodeName.MatchString(c.Name)
 }
 

@@ -46,7 +46,7 @@ func NewNode(c *Container, path string, line int) *Node {
 	if n.family == nil {
 		n.family = guessFamily(c.Env)
 	}
-	n.File = nodeconfig.File{Path: path, Name: c.Name, EnvPrefix: n.family.prefix, Start: line, Partial: c.Gap}
+	n.File = nodeconfig.File{Path: path, Name: c.Name, EnvPrefix: n.family.prefix, Start: line, Partial: c.Partial}
 	switch {
 	case c.IsOverlay():
 		n.MarkPartial("names no image, so it is treated as an override of another file")

@@ -147,9 +147,9 @@ func safeName(text []byte) string {
 // clip shortens text to maxName bytes and makes it safe to print.
 func clip(text []byte) string {
 	if len(text) > maxName {
-		return quote.Line(strings.ToValidUTF8(string(text[:maxName]), "")) + "..."
+		return quote.Printable(strings.ToValidUTF8(string(text[:maxName]), "")) + "..."
 	}
-	return quote.Line(string(text))
+	return quote.Printable(string(text))
 }
 
 // repeatCounter numbers the identical lines in a file that share a timestamp, so that a burst is not

@@ -36,7 +36,7 @@ func (c *container) readEnv() {
 	for _, item := range c.spec.Get("env").Items() {
 		name := item.Get("name")
 		if name.Unknown() != "" {
-			c.Gap = cmp.Or(c.Gap, "the name of one of the container's variables is not known")
+			c.Partial = cmp.Or(c.Partial, "the name of one of the container's variables is not known")
 			continue
 		}
 		c.Env.Set(c.variable(name.Text(), item))
@@ -60,7 +60,7 @@ func (c *container) readEnvFrom(from yamlnode.Field) {
 	if from.Get("secretRef").Exists() {
 		reason = "envFrom names a Secret, which could set any key"
 	}
-	c.Gap = cmp.Or(c.Gap, reason)
+	c.Partial = cmp.Or(c.Partial, reason)
 	for i, v := range c.Env {
 		if strings.HasPrefix(v.Name, prefix) {
 			c.Env[i].Unknown = reason

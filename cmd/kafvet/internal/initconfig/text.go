@@ -36,7 +36,7 @@ func configText(docs []*cluster.Document, entries map[string]entry) ([]byte, err
 	for _, doc := range docs {
 		own, ok := entries[doc.Name]
 		if !ok && doc.Environment == "" {
-			fmt.Fprintf(&others, "#   %s\n", quote.Line(doc.Name))
+			fmt.Fprintf(&others, "#   %s\n", quote.Printable(doc.Name))
 			continue
 		}
 		write("  - name", quotedNode(doc.Name))

@@ -51,9 +51,9 @@ func Table(rules []audit.Rule) string {
 	for _, rule := range sortByCategory(rules) {
 		if category(rule) != last {
 			last = category(rule)
-			fmt.Fprintf(table, "%s\n", quote.Line(last))
+			fmt.Fprintf(table, "%s\n", quote.Printable(last))
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", quote.Line(rule.ID), rule.Severity, quote.Line(rule.Title))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", quote.Printable(rule.ID), rule.Severity, quote.Printable(rule.Title))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	return out.String()
@@ -109,7 +109,7 @@ func Entry(rule audit.Rule) string {
 	blocks = slices.DeleteFunc(blocks, func(b string) bool { return b == "" })
 	var out strings.Builder
 	for line := range strings.Lines(strings.Join(blocks, "\n\n")) {
-		out.WriteString(quote.Line(strings.TrimSuffix(line, "\n")) + "\n")
+		out.WriteString(quote.Printable(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	return out.String()
 }

@@ -68,7 +68,7 @@ func addServices(services, added []*service, asBase bool) []*service {
 			continue
 		}
 		existing := services[at]
-		existing.Gap = cmp.Or(existing.Gap, s.Gap)
+		existing.Partial = cmp.Or(existing.Partial, s.Partial)
 		if asBase {
 			existing.layers = slices.Concat(s.layers, existing.layers)
 		} else {

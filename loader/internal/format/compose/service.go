@@ -29,7 +29,7 @@ type service struct {
 
 // noteGap records that a part of the service's definition cannot be read. Only the first gap is kept.
 func (s *service) noteGap(file string, line int, what string) {
-	s.Gap = cmp.Or(s.Gap, fmt.Sprintf("%s:%d %s", file, line, what))
+	s.Partial = cmp.Or(s.Partial, fmt.Sprintf("%s:%d %s", file, line, what))
 }
 
 // get returns a field from the last layer that has it.
@@ -121,7 +121,7 @@ func (p *project) mergeEnvFile(s *service, item layer) {
 		s.noteGap(item.path, item.Line, "names an env_file that cannot be read")
 		// The file could override any variable that the earlier files set.
 		for i := range s.Env {
-			s.Env[i].Unknown = s.Gap
+			s.Env[i].Unknown = s.Partial
 		}
 		return
 	}
