@@ -24,7 +24,7 @@ var (
 // await checks until the rules have a status: what the controller has accepted takes a moment to reach each broker.
 func await(t *testing.T, args []string, status audit.Status, rules ...string) checkRun {
 	t.Helper()
-	var got checked
+	var got checkRun
 	defer func() {
 		if t.Failed() {
 			t.Logf("the last report:\n%s", kafvet(t, append([]string{"check"}, args...)...).Stdout)

@@ -120,7 +120,7 @@ func (m migrationLab) wantPhase(t *testing.T, phase string, phrases ...string) {
 		append([]string{"-b", m.Address(1)}, controllerFlag...),
 		append([]string{"-b", m.Address(2), m.ConfigDir}, controllerFlag...),
 	} {
-		var got checked
+		var got checkRun
 		kafkatest.Eventually(t, "a whole read", func() bool {
 			got = check(t, append(args, "--profile", "development")...)
 			return len(got.Errors) == 0 && !got.Reaches(audit.Error) || !slices.Contains(args, "-b")

@@ -38,7 +38,7 @@ func (l reviewLab) snapshot(t *testing.T) string {
 }
 
 // review makes a change, and waits until a review has just these findings, each as its rule and resource.
-func (l reviewLab) review(t *testing.T, change func(), want ...string) (got checked) {
+func (l reviewLab) review(t *testing.T, change func(), want ...string) (got checkRun) {
 	t.Helper()
 	before := l.snapshot(t)
 	change()

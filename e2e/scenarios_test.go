@@ -181,7 +181,7 @@ func produce(ctx context.Context, producer *kgo.Client, topic string, partition 
 	}
 }
 
-func (s scenario) wantHarmAsNamed(t *testing.T, answer checked, before, after map[plan.Partition]writeResult) {
+func (s scenario) wantHarmAsNamed(t *testing.T, answer checkRun, before, after map[plan.Partition]writeResult) {
 	t.Helper()
 	count := func(topic string, harms ...writeResult) (n float64) {
 		for p, result := range after {

@@ -70,7 +70,7 @@ func TestRealRollingUpgrade(t *testing.T) {
 		})
 		must(t, err)
 		must(t, altered[0].Err)
-		var got checked
+		var got checkRun
 		kafkatest.Eventually(t, "the dynamic values", func() bool {
 			got = check(t, upgradeTo(live...)...)
 			return strings.Contains(got.Stdout, "would ignore this dynamic value")
@@ -163,7 +163,7 @@ func wantBlockers(t *testing.T, got checkRun, keys ...string) {
 }
 
 // awaitUpgrade checks until the whole cluster is read, and the plan of its upgrade has a status.
-func awaitUpgrade(t *testing.T, args []string, status string) (got checked) {
+func awaitUpgrade(t *testing.T, args []string, status string) (got checkRun) {
 	t.Helper()
 	kafkatest.Eventually(t, "the upgrade to be "+status, func() bool {
 		got = check(t, args...)

@@ -31,7 +31,7 @@ func setUpFleet(t *testing.T) (requests func() map[string]int) {
 	return recordRequests(t, kafka)
 }
 
-func clusterNames(got checked) (names []string) {
+func clusterNames(got checkRun) (names []string) {
 	for _, c := range got.Clusters {
 		names = append(names, c.Name)
 	}
@@ -107,8 +107,8 @@ func TestFleetUsage(t *testing.T) {
 		"check --live --cluster eats":                   `no cluster "eats"; did you mean east?`,
 		"check --cluster dead":                          "--live connects to it",
 		"check --live --cluster=":                       "--cluster is empty",
-		"check --live -b x:1":                           "give one of the two",
-		"check --live --bootstrap-controller x:1":       "one cluster's",
+		"check --live -b x:1":                           "give only one of them",
+		"check --live --bootstrap-controller x:1":       "works with one cluster",
 		"check --command-config west.properties":        "opens no connection",
 		"check --live --since HEAD":                     "use -b, not --live",
 		"gate --live --stop 1":                          "pick one with --cluster",

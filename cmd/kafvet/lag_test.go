@@ -98,12 +98,13 @@ func TestLagSaysWhoseGroupsAreMissing(t *testing.T) {
 	kafka, bootstrap := fakeGroups(t, 12)
 	broker := kafka.CoordinatorFor("group-0")
 	refuseListing(kafka, broker, -1)
-	got := cli.Lag(t, "-b", bootstrap)
+	args := []string{"-b", bootstrap, "--timeout", "9s"} // the retries take a third of the timeout
+	got := cli.Lag(t, args...)
 	if _, listed := got.ByName["group-0"]; listed || got.Code != 2 || len(got.Groups) == 0 || len(got.Unknown) != 1 {
 		t.Errorf("want the other brokers' groups, and exit 2: %+v", got.Outcome)
 	}
 	wantPhrases(t, got.Stderr, fmt.Sprint("cannot read the groups of broker ", broker))
-	check(t, "-b", bootstrap).Want(t, audit.Undecided, "consumer-data-loss")
+	check(t, args...).Want(t, audit.Undecided, "consumer-data-loss")
 }
 
 func TestLagFollowsLeadersAndCoordinatorsThroughTheWindow(t *testing.T) {

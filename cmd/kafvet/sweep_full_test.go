@@ -59,7 +59,7 @@ func wantCorrectOrExit2(t *testing.T, f fault, at requestID, correct, got *audit
 func TestSweep(t *testing.T) {
 	c := newChecker(t, "--probe-controller")
 	clean, s := c.run(t, fault{}, requestID{})
-	checked{Result: *clean}.Want(t, audit.Failed, "min-isr", "replication-factor", "unclean-election",
+	checkRun{Result: *clean}.Want(t, audit.Failed, "min-isr", "replication-factor", "unclean-election",
 		"controller-quorum", "broker-missing", "consumer-data-loss")
 	if len(clean.Errors) > 0 || len(s.sampleRequests()) < 50 {
 		t.Fatalf("the clean run has the errors %q, after %d requests", clean.Errors, len(s.sampleRequests()))

@@ -86,7 +86,7 @@ func TestLostBrokerCostsOnlyItsOwnShare(t *testing.T) {
 		// Broker 0 is the seed, and this is its first request after Metadata.
 		for _, at := range []requestID{{0, kmsg.DescribeConfigs, 1}, {0, kmsg.Metadata, 1}, {1, kmsg.ApiVersions, 2}} {
 			result, _ := c.run(t, f, at)
-			got := checked{Result: *result}
+			got := checkRun{Result: *result}
 			got.Finding(t, "unclean-election", "topic orders")
 			got.Want(t, audit.Failed, "controller-quorum", "broker-missing")
 			measured := func(g audit.Group) bool { return g.Status != "unknown" }

@@ -26,7 +26,7 @@ func (r ReplicaPlan) Advice(doc *cluster.Document, goal ReplicaGoal, throttle in
 		fmt.Fprintf(&out, "No replica is to be taken off %s: there is nothing to run.\n", withNoun("broker", goal.Drain))
 	case goal.Even:
 		fmt.Fprintf(&out,
-			"Brokers hold %s replicas, and no move that racks and disks allow does better: there is nothing to run.\n",
+			"Replicas per broker: %s. No move that racks and disks allow does better: there is nothing to run.\n",
 			formatRange(r.Before))
 	default:
 		fmt.Fprintln(&out, "No rule asks for replicas to be moved: there is nothing to run.")
@@ -55,7 +55,7 @@ func (r ReplicaPlan) writeSummary(out io.Writer, doc *cluster.Document, goal Rep
 		size = humanize.IBytes(uint64(*r.Bytes)) + " in all"
 	}
 	fmt.Fprintf(out, "Partitions to reassign: %d. Replicas to copy: %d, %s.\n", len(r.Forward.Partitions), r.Copies, size)
-	fmt.Fprintf(out, "Brokers hold %s replicas now, and %s after this.", formatRange(r.Before), formatRange(r.After))
+	fmt.Fprintf(out, "Replicas per broker: %s now, %s after this.", formatRange(r.Before), formatRange(r.After))
 	if !goal.Even && countGap(r.Before) > 1 && countGap(r.After) > 1 {
 		fmt.Fprint(out, " --even would also even them out, where racks allow.")
 	}

@@ -40,5 +40,5 @@ test_fails_at_a_stated_default_and_asks_for_a_change_in_kafka if {
 	})
 	finding := f.only(rule, doc)
 	finding.location.file == ".kafvet.yaml"
-	endswith(finding.fix, "to the cluster's default and only then to the stated one")
+	endswith(finding.fix, "default first, and then the default in kafvet's config")
 }

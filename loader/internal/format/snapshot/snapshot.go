@@ -67,8 +67,7 @@ func (Format) Read(files []source.File, _ format.Tree) (result format.Result) {
 			result.Snapshots = append(result.Snapshots, format.Snapshot{File: file.Path, Snapshot: snapshot})
 		}
 		if err == nil && len(snapshot.Errors) > 0 {
-			err = textfile.Errorf(file.Path, 0, "some input was missing when it was taken: %s",
-				strings.Join(snapshot.Errors, "; "))
+			err = textfile.Errorf(file.Path, 0, "it was taken without some input: %s", strings.Join(snapshot.Errors, "; "))
 		}
 		if err != nil {
 			result.Errors = append(result.Errors, err)
