@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,7 +19,7 @@ func check(doc *cluster.Document) error {
 	if doc == nil || doc.Name == "" || doc.CollectedAt.IsZero() {
 		return errors.New("a cluster has no name or no collected_at")
 	}
-	if err := checkSections(doc); err != nil {
+	if err := cmp.Or(checkKeywords(doc), checkSections(doc)); err != nil {
 		return err
 	}
 	if _, err := catalog.ParseVersion(doc.Kafka.Version); err != nil && doc.Has(cluster.Nodes) {
@@ -42,6 +43,17 @@ func check(doc *cluster.Document) error {
 	c.logging()
 	c.logEvents()
 	return c.err
+}
+
+// checkKeywords rejects a misspelt mode or profile, to which some rules would not apply.
+func checkKeywords(doc *cluster.Document) error {
+	if !slices.Contains([]cluster.Mode{"", cluster.KRaft, cluster.ZooKeeper}, doc.Kafka.Mode) {
+		return fmt.Errorf("kafka.mode of cluster %s is %q, and must be kraft or zookeeper", doc.Name, doc.Kafka.Mode)
+	}
+	if !slices.Contains([]cluster.Profile{"", cluster.Production, cluster.Development}, doc.Profile) {
+		return fmt.Errorf("the profile of cluster %s is %q, and must be production or development", doc.Name, doc.Profile)
+	}
+	return nil
 }
 
 func checkSections(doc *cluster.Document) error {

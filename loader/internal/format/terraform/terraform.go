@@ -35,7 +35,7 @@ const (
 )
 
 var (
-	judgedBlock  = regexp.MustCompile(`(?m)^[ \t]*resource[ \t]+"?` + judgedTypes + `\b`)
+	judgedBlock  = regexp.MustCompile(`(?m)(?:^|\r)[ \t]*resource[ \t]+"?` + judgedTypes + `\b`)
 	judgedKey    = regexp.MustCompile(`"` + judgedTypes + `"\s*:\s*[{\[]`)
 	judgedChange = regexp.MustCompile(`"type"\s*:\s*"` + judgedTypes + `"`)
 )

@@ -231,3 +231,11 @@ func describe(result format.Result) string {
 	}
 	return b.String()
 }
+
+// Terraform refuses a lone carriage return, so the file must not pass for one with no Kafka resource.
+func TestCarriageReturnsAreAnError(t *testing.T) {
+	file := txtar.File{Name: "main.tf", Data: []byte("locals {}\rresource \"kafka_topic\" \"t\" {\r}\r")}
+	if got := describe(readFiles([]txtar.File{file})); !strings.Contains(got, "main.tf:1: not valid Terraform") {
+		t.Errorf("got %q", got)
+	}
+}
