@@ -63,7 +63,7 @@ func configure(set *policy.Set, cfg *config.File) (*Auditor, error) {
 	a := &Auditor{config: cfg, set: set}
 	for _, program := range set.Programs {
 		r := &rule{Program: program, severity: program.Severity, params: maps.Clone(program.Params)}
-		if err := a.tune(r, cfg.Rules[r.ID]); err != nil {
+		if err := a.applyRuleConfig(r, cfg.Rules[r.ID]); err != nil {
 			return nil, err
 		}
 		a.rules = append(a.rules, r)
@@ -82,7 +82,7 @@ func configure(set *policy.Set, cfg *config.File) (*Auditor, error) {
 	return a, nil
 }
 
-func (a *Auditor) tune(r *rule, tuning config.Rule) error {
+func (a *Auditor) applyRuleConfig(r *rule, tuning config.Rule) error {
 	r.controls = r.Controls
 	if tuning.Severity != "" {
 		r.severity = Severity(tuning.Severity)

@@ -81,7 +81,7 @@ func (p *planFixesFlags) run(cmd *cobra.Command, paths []string) error {
 		text += "The plan that was there is now in " + quote.Printable(archive) + ".\n"
 	}
 	if !planned.Empty() {
-		text += fmt.Sprintf("Read %s, and run it. %s undoes it.\n",
+		text += fmt.Sprintf("Read %s, and run it. %s is the rollback.\n",
 			quote.Command(filepath.Join(p.out, script.FixesFile)), quote.Command(filepath.Join(p.out, script.RollbackFile)))
 	}
 	if err := printText(cmd, text); err != nil {

@@ -101,6 +101,6 @@ join_sentences(parts) := concat(" ", [sentence | some sentence in parts; sentenc
 
 # METADATA
 # description: A command's option with its values joined by commas. With no values there is no option.
-list_option(flag, values) := [flag, concat(",", values)] if {
+comma_option(flag, values) := [flag, concat(",", values)] if {
 	count(values) > 0
 } else := []

@@ -31,7 +31,7 @@ findings contains object.union(finding, remedy(grant, names)) if {
 	names := [name | some operation, name in resource_types[grant.resource_type].words; operation in operations]
 	finding := {
 		"resource": resource(grant),
-		"message": "An ACL lets everyone, or anonymous clients, write, alter or delete.",
+		"message": "An ACL lets a wildcard or shared principal write, alter or delete.",
 		"detail": sprintf("%s has %s on %s.", [grant.principal, concat(", ", names), lib.acl_target(grant)]),
 		"measure": operation_count(grant, names),
 	}

@@ -53,7 +53,7 @@ findings contains finding if {
 		"resource": lib.resource(node),
 		"message": "A resource with no ACL is open to every client.",
 		"key": everyone_key,
-		"fix": sprintf("write the clients' ACLs, then set %s=false%s", [everyone_key, place]),
+		"fix": sprintf("write the clients' ACLs, then set %s=false%s", [everyone_key, where_to_set]),
 	}
 }
 
@@ -128,9 +128,9 @@ acls_apply(node) if {
 	count(lib.listener_gap_reasons(node)) > 0
 }
 
-default place := ""
+default where_to_set := ""
 
-place := " in the server_properties of the cluster's aws_msk_configuration" if input.kafka.platform == "msk"
+where_to_set := " in the server_properties of the cluster's aws_msk_configuration" if input.kafka.platform == "msk"
 
 authorizer_fix(node) := {"fix": "set spec.kafka.authorization to {type: simple}, and give each KafkaUser its acls"} if {
 	input.kafka.platform == "strimzi"

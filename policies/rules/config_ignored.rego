@@ -23,7 +23,7 @@ package kafvet.rules.config_ignored
 
 import data.kafvet.lib
 
-findings contains object.union_n([lib.at_line(line), describe(line), renaming(line)]) if some line in input.lines
+findings contains object.union_n([lib.at_line(line), describe(line), rename_field(line)]) if some line in input.lines
 
 findings contains finding if {
 	is_set(broker_racks)
@@ -153,7 +153,7 @@ describe(line) := {
 	not line.harmless
 }
 
-renaming(line) := {"rename": line.detail} if {
+rename_field(line) := {"rename": line.detail} if {
 	line.problem in {"misspelt", "topic-key"}
 	not line.fix
 	line.detail

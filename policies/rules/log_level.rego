@@ -31,7 +31,7 @@ import data.kafvet.lib
 
 verbose := {"ALL", "TRACE", "DEBUG"}
 
-quiet := {"WARN", "ERROR", "FATAL", "OFF"}
+quiet_levels := {"WARN", "ERROR", "FATAL", "OFF"}
 
 steps_from_info := {"ALL": 2, "TRACE": 2, "DEBUG": 1, "WARN": 1, "ERROR": 2, "FATAL": 3, "OFF": 4}
 
@@ -46,7 +46,7 @@ findings contains finding if {
 
 findings contains in_file(config, config.loggers[0], too_quiet) if {
 	some config in lib.log4j_files
-	config.loggers[0].level in quiet
+	config.loggers[0].level in quiet_levels
 }
 
 findings contains {
@@ -87,7 +87,7 @@ findings contains finding if {
 findings contains on_broker(config, [config.loggers[0]], too_quiet) if {
 	some config in input.logging
 	config.kind == "live"
-	config.loggers[0].level in quiet
+	config.loggers[0].level in quiet_levels
 }
 
 unknown contains item if {
@@ -116,7 +116,7 @@ unknown contains {"resource": lib.resource(node), "reason": "the broker does not
 	"broker" in node.roles
 }
 
-_is_quiet(logger) if logger.level in quiet
+_is_quiet(logger) if logger.level in quiet_levels
 
 # The loggers that decide the levels of params.busy and of their descendants.
 busy_loggers(config) := {lib.level_source(config, name) | some name in lib.params.busy} | {logger |
@@ -158,12 +158,12 @@ on_broker(config, loggers, message) := {
 	"measure": sum([steps_from_info[l.level] | some l in loggers]),
 	"command": array.flatten([
 		["kafka-configs.sh", "--alter", "--entity-type", "broker-loggers", "--entity-name", config.node],
-		lib.list_option("--add-config", [sprintf("%s=%s", [l.name, usual_level(l)]) |
+		lib.comma_option("--add-config", [sprintf("%s=%s", [l.name, usual_level(l)]) |
 			some l in loggers
 			not contains(l.name, "$")
 		]),
 		# Kafka 3's tool refuses to set a name that contains $. Deleting it makes the logger inherit its parent's level.
-		lib.list_option("--delete-config", [l.name | some l in loggers; contains(l.name, "$")]),
+		lib.comma_option("--delete-config", [l.name | some l in loggers; contains(l.name, "$")]),
 	]),
 }
 

@@ -53,7 +53,7 @@ findings contains finding if {
 			replicas,
 		]),
 		"key": key,
-		"fix": concat("", ["keep min.insync.replicas below default.replication.factor, as with ", example]),
+		"fix": concat("", ["keep min.insync.replicas below default.replication.factor, as with ", example_values]),
 	}
 }
 
@@ -67,7 +67,7 @@ findings contains finding if {
 		"resource": lib.resource(node),
 		"message": sprintf("The transaction log will need all its %d replicas: one restart stops transactions.", [replicas]),
 		"key": "transaction.state.log.min.isr",
-		"fix": concat("", ["keep it below transaction.state.log.replication.factor, as with ", example]),
+		"fix": concat("", ["keep it below transaction.state.log.replication.factor, as with ", example_values]),
 	}
 }
 
@@ -80,9 +80,9 @@ default has_transaction_log := false
 
 has_transaction_log if count(lib.topics_named("__transaction_state")) > 0
 
-default example := "2 and 3"
+default example_values := "2 and 3"
 
-example := "1 and 2" if lib.two_broker_msk
+example_values := "1 and 2" if lib.two_broker_msk
 
 # With two replicas, a lower minimum would only trade this fault for a worse one.
 remedy(topic) := {"fix": lib.raise_replicas_fix(topic, 3), "plan": "replicas", "replicas": 3} if {

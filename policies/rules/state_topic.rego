@@ -22,7 +22,7 @@ import data.kafvet.lib
 
 key := "cleanup.policy"
 
-contents := {
+contents_by_kind := {
 	"kafka": "consumers' offsets or transactions",
 	"schema-registry": "Schema Registry's schemas",
 	"connect": "Kafka Connect's connectors or offsets",
@@ -30,7 +30,7 @@ contents := {
 
 findings contains object.union(finding, caution(topic)) if {
 	some topic in lib.topics_with("state_of")
-	what := contents[topic.state_of]
+	what := contents_by_kind[topic.state_of]
 	finding := {
 		"resource": lib.resource(topic),
 		"message": sprintf("A topic that holds %s %s", [what, fault(topic, lib.setting(topic, key))]),

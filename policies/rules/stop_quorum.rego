@@ -31,9 +31,9 @@ majority := floor(count(voters) / 2) + 1
 
 remaining := voters - {id | some id in input.run.stop}
 
-ready := remaining & lib.caught_up_voters(lib.params.max_lag_seconds)
+caught_up := remaining & lib.caught_up_voters(lib.params.max_lag_seconds)
 
-possibly_ready := ready | (remaining & lib.unmeasured_voters)
+possibly_caught_up := caught_up | (remaining & lib.unmeasured_voters)
 
 findings contains finding if {
 	count(remaining) < majority
@@ -49,16 +49,16 @@ findings contains finding if {
 
 findings contains finding if {
 	count(remaining) >= majority
-	count(possibly_ready) < majority
+	count(possibly_caught_up) < majority
 	finding := {
 		"resource": lib.cluster,
 		"message": "Too few controllers would be left caught up for a quorum: no leader could be elected.",
-		"detail": sprintf("Not caught up: %s.", [lib.node_list([format_int(id, 10) | some id in (remaining - ready)])]),
+		"detail": sprintf("Not caught up: %s.", [lib.node_list([format_int(id, 10) | some id in (remaining - caught_up)])]),
 		"fix": "wait until they have caught up",
 	}
 }
 
 unknown contains {"resource": lib.cluster, "reason": "the input does not show whether the voters are caught up"} if {
-	count(ready) < majority
-	count(possibly_ready) >= majority
+	count(caught_up) < majority
+	count(possibly_caught_up) >= majority
 }

@@ -62,8 +62,9 @@ unknown contains {"resource": lib.line_resource(line), "reason": reason} if {
 	])
 }
 
-unknown contains {"resource": lib.cluster, "reason": "Kafka would refuse a file whose node is not known"} if {
+unknown contains {"resource": lib.cluster, "reason": reason} if {
 	restarting != []
+	reason := "Kafka would refuse a file, and the input does not show which node uses it"
 	some line in input.lines
 	messages[line.problem]
 	line.node == ""

@@ -147,21 +147,21 @@ unknown contains {"resource": setting.resource, "reason": setting.detail} if {
 
 unknown contains {"resource": lib.cluster, "reason": reason} if {
 	not floating_image
-	some reason in unseen
+	some reason in blind_spots
 }
 
-# The settings that were not seen of a node or a topic may be the ones that the release refuses.
+# If some of a node's or a topic's settings were not seen, the release may refuse those.
 unknown contains {"resource": owner_of(gap), "reason": gap.reason} if {
 	not floating_image
 	some gap in input.gaps
 	hides_settings(gap)
 }
 
-unseen contains "the current release is a guess, so what changes is uncertain; give it with --kafka-version" if {
+blind_spots contains "the current release is a guess, so what changes is uncertain; give it with --kafka-version" if {
 	not input.upgrade.from
 }
 
-unseen contains "the input does not show metadata.version, which must be 3.3-IV3 or later; -b reads it" if {
+blind_spots contains "the input does not show metadata.version, which must be 3.3-IV3 or later; -b reads it" if {
 	lib.upgrade_reaches_4
 	input.kafka.mode == "kraft"
 	not lib.run_by_provider
@@ -169,11 +169,13 @@ unseen contains "the input does not show metadata.version, which must be 3.3-IV3
 	not input.features["metadata.version"]
 }
 
-unseen contains "files do not show every topic, and any can keep a broker from starting; -b reads them" if {
+blind_spots contains "a topic's setting can keep a broker from starting, and files may omit topics; -b reads all" if {
 	not lib.live
 }
 
-unseen contains "the input shows no node's config; add the nodes' files, or use -b" if not "nodes" in input.observed
+blind_spots contains "the input shows no node's config; add the nodes' files, or use -b" if {
+	not "nodes" in input.observed
+}
 
 hides_settings(gap) if gap.section == "topics"
 
@@ -291,12 +293,12 @@ alter_fix(setting, values) := {"set": values} if {
 	setting.resource.kind == "topic"
 } else := {"command": array.flatten([
 	["kafka-configs.sh", "--alter", "--entity-type", "brokers"],
-	entity(setting),
-	lib.list_option("--add-config", [sprintf("%s=%v", [key, value]) | some key, value in values; value != null]),
-	lib.list_option("--delete-config", [key | some key, value in values; value == null]),
+	entity_flags(setting),
+	lib.comma_option("--add-config", [sprintf("%s=%v", [key, value]) | some key, value in values; value != null]),
+	lib.comma_option("--delete-config", [key | some key, value in values; value == null]),
 ])}
 
-entity(setting) := ["--entity-default"] if {
+entity_flags(setting) := ["--entity-default"] if {
 	setting.source == "dynamic-default"
 } else := ["--entity-name", setting.resource.name]
 

@@ -112,6 +112,8 @@ finalize_fix := {"fix": migration_first_fix} if {
 
 protocol_fix := migration_first_fix if {
 	lib.migration != null
-} else := sprintf("once no rollback is needed, set %s=%s, and restart the brokers one at a time", [protocol_key, newest])
+} else := sprintf("once no rollback is needed, set %s=%s, and restart the brokers one at a time", [
+	protocol_key, newest,
+])
 
 migration_first_fix := "finish the migration to KRaft first, as a change of version during one may break the cluster"

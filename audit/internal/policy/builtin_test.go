@@ -130,3 +130,10 @@ func TestEachRuleGetsAllOfTheLibraryThatItReads(t *testing.T) {
 		}
 	}
 }
+
+// Sets share what is compiled of the library, so no user's file may pass for a part of it.
+func TestUsersFolderCannotPassForTheLibrary(t *testing.T) {
+	if _, err := Load([]string{"builtin:lib"}, nil); err == nil || !strings.Contains(err.Error(), "are kafvet's own") {
+		t.Errorf("got %v", err)
+	}
+}

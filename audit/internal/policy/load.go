@@ -107,6 +107,9 @@ func isPolicyFile(path string) bool {
 
 // readPath appends the policies in a folder or a file to a list, and keeps the tests that are there.
 func (s *Set) readPath(files []parsedFile, root string) ([]parsedFile, error) {
+	if name := textfile.DisplayPath(root); isBuiltinFile(name) {
+		return nil, fmt.Errorf("%s: names that start with %s are kafvet's own; rename it", name, builtinPrefix)
+	}
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		root += string(filepath.Separator) // so that the walk follows a link
 	}

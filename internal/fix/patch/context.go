@@ -31,7 +31,7 @@ var resourceFields = []string{
 	"topicName", "topic_name", "type", "version",
 }
 
-// isSafeContext reports whether a diff may show a line that git does not need. It never shows such a comment.
+// isSafeContext reports whether a diff may show a line that git does not need. A comment is never safe.
 func isSafeContext(line string) bool {
 	if pureStructure.MatchString(line) {
 		return true

@@ -101,7 +101,7 @@ func (c *comparison) checkLimits(l limits) {
 		if !raises(c.before.Document, c.after.Document, key) {
 			continue
 		}
-		if reason := l.whyNotRaise(key, highest(c.after.Document, key)); reason != "" {
+		if reason := l.whyNotRaise(key, highestValue(c.after.Document, key)); reason != "" {
 			c.add(c.after.Document.Resource(), key, reason)
 		}
 	}

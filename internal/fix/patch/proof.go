@@ -163,20 +163,20 @@ func describeHarm(harm fix.Harm) string {
 
 // checkMinISR protects the topics that no file declares, which get the default number of replicas.
 func (c *comparison) checkMinISR() {
-	minISR := highest(c.after.Document, cluster.MinISRKey)
+	minISR := highestValue(c.after.Document, cluster.MinISRKey)
 	if !raises(c.before.Document, c.after.Document, cluster.MinISRKey) {
 		return
 	}
 	for _, key := range []string{defaultReplicasKey, offsetsReplicasKey} {
-		if replicas := highest(c.after.Document, key); replicas > 0 && replicas <= minISR {
+		if replicas := highestValue(c.after.Document, key); replicas > 0 && replicas <= minISR {
 			c.add(c.after.Document.Resource(), cluster.MinISRKey, fmt.Sprintf(
 				"with min ISR %d and %s=%d there is no replica to spare; first raise that", minISR, key, replicas))
 		}
 	}
 }
 
-// highest returns the highest value that a node or the topic defaults have for a key, or 0.
-func highest(doc *cluster.Document, key string) int64 {
+// highestValue returns the highest value that a node or the topic defaults have for a key, or 0.
+func highestValue(doc *cluster.Document, key string) int64 {
 	most, _ := doc.TopicDefaults[key].Int()
 	for i := range doc.Nodes {
 		n, _ := doc.Nodes[i].Config[key].Int()
