@@ -213,7 +213,8 @@ func TestEveryFileIsAccountedFor(t *testing.T) {
 	}
 	for _, format := range (&scope{}).formats() {
 		if !seen[format.Name()] {
-			t.Errorf("no repository had a file of the format %s; add one to testdata/samples.txtar", format.Name())
+			t.Errorf("the format %s read no file; testdata/samples.txtar needs one under read/, "+
+				"which the format must claim with any prefix on its name", format.Name())
 		}
 	}
 }

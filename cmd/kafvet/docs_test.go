@@ -32,9 +32,21 @@ var stampLine = regexp.MustCompile(`(?m)^---- kafvet \S+, policies [0-9a-f]{12},
 // unstamped masks the version, the digest and the day in a text report.
 func unstamped(text string) string { return stampLine.ReplaceAllString(text, "---- stamp ----") }
 
+// wantPage checks that a page is the given text, but for stamps. With UPDATE set, it rewrites a page that is not.
+func wantPage(t *testing.T, path, want string) {
+	t.Helper()
+	switch diff := cmp.Diff(unstamped(want), unstamped(readFile(t, path))); {
+	case diff == "":
+	case os.Getenv("UPDATE") != "":
+		writeFile(t, path, want)
+	default:
+		t.Errorf("%s is stale; run UPDATE=1 go test ./cmd/kafvet -run Manual (-printed +page):\n%s", path, diff)
+	}
+}
+
 // Every console block in the docs is a command, run from the root of a clone, and exactly what it prints but for the
 // stamp.
-func TestConsoleBlocksAreReal(t *testing.T) {
+func TestManualConsoleBlocksAreReal(t *testing.T) {
 	block := regexp.MustCompile("(?s)```console\n\\$ (?:kafvet|go run ./cmd/kafvet) ([^\n]*)\n(.*?)```")
 	for _, page := range pages(t) {
 		text := readFile(t, page)
@@ -43,11 +55,15 @@ func TestConsoleBlocksAreReal(t *testing.T) {
 			t.Errorf("%s has a console block that this test cannot run, or the README has none", page)
 		}
 		for _, m := range blocks {
-			if diff := cmp.Diff(unstamped(kafvet(t, strings.Fields(m[1])...).Stdout), unstamped(m[2])); diff != "" {
-				t.Errorf("%s: kafvet %s (-printed +page):\n%s", page, m[1], diff)
-			}
+			text = withOutput(text, m[0], m[2], kafvet(t, strings.Fields(m[1])...).Stdout)
 		}
+		wantPage(t, page, text)
 	}
+}
+
+// withOutput returns a page in which a fenced block, which ends with the output shown, ends with the one printed.
+func withOutput(page, block, shown, printed string) string {
+	return strings.Replace(page, block, strings.TrimSuffix(block, shown+"```")+printed+"```", 1)
 }
 
 func TestDocumentPageShowsARealDocument(t *testing.T) {
@@ -100,14 +116,17 @@ func TestLinksResolve(t *testing.T) {
 }
 
 // The README's review is of the change that it shows, made to the example chart.
-func TestReadmeReviewIsReal(t *testing.T) {
+func TestManualReviewInTheReadmeIsReal(t *testing.T) {
 	kafkatest.Command(t, "helm")
 	const pattern = "(?s)```diff\n--- ([^\n]+)\n-([^\n]+)\n\\+([^\n]+)\n```\\s+```text\n\\$ kafvet ([^\n]+)\n(.*?)```"
-	m := regexp.MustCompile(pattern).FindStringSubmatch(readFile(t, "../../README.md"))
+	path, err := filepath.Abs("../../README.md")
+	must(t, err)
+	readme := readFile(t, path)
+	m := regexp.MustCompile(pattern).FindStringSubmatch(readme)
 	if m == nil {
 		t.Fatal("the README shows no change with its review")
 	}
-	file, before, after, command, want := m[1], m[2], m[3], m[4], m[5]
+	file, before, after, command, shown := m[1], m[2], m[3], m[4], m[5]
 	clone := t.TempDir()
 	must(t, os.CopyFS(filepath.Join(clone, "examples"), os.DirFS("../../examples")))
 	t.Chdir(clone)
@@ -116,7 +135,5 @@ func TestReadmeReviewIsReal(t *testing.T) {
 	kafkatest.Run(t, "git", "-c", "user.name=test", "-c", "user.email=test@example.com",
 		"commit", "--quiet", "--message", "start")
 	must(t, os.WriteFile(file, []byte(strings.Replace(readFile(t, file), before, after, 1)), 0o600))
-	if diff := cmp.Diff(unstamped(kafvet(t, strings.Fields(command)...).Stdout), unstamped(want)); diff != "" {
-		t.Errorf("(-printed +page):\n%s", diff)
-	}
+	wantPage(t, path, withOutput(readme, m[0], shown, kafvet(t, strings.Fields(command)...).Stdout))
 }

@@ -24,8 +24,8 @@ func TestRuleExamples(t *testing.T) {
 	for _, rule := range auditor.Rules() {
 		t.Run(rule.ID, func(t *testing.T) {
 			t.Parallel()
-			if rule.Description == "" || rule.Fix == "" || len(rule.Bad) == 0 || len(rule.Good) == 0 {
-				t.Fatal("the METADATA needs a description, a fix, and a bad and a good example")
+			if rule.Description == "" || rule.Category == "" || rule.Fix == "" || len(rule.Bad) == 0 || len(rule.Good) == 0 {
+				t.Fatal("the METADATA needs a description, a category, a fix, and a bad and a good example")
 			}
 			runExample(t, rule.Bad).Want(t, audit.Failed, rule.ID)
 			runExample(t, rule.Good).Want(t, audit.Passed, rule.ID)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,18 +8,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/kafvet/kafvet/internal/kafkatest"
 )
-
-var updateGuides = flag.Bool("update-guides", false, "write what the commands print into docs/guides")
 
 // guideStep matches a block of commands with their output, or a YAML file whose first line is a comment with its path.
 var guideStep = regexp.MustCompile("(?s)```console\n(.*?)```|```yaml\n# (\\S+)\n(.*?)```")
 
 // Each guide is followed from its start to its end in one shell, and must show exactly what its commands print.
-func TestGuidesCanBeFollowed(t *testing.T) {
+func TestManualGuidesCanBeFollowed(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob("../../docs/guides/*.md")
 	if err != nil || len(paths) == 0 {
@@ -30,12 +25,7 @@ func TestGuidesCanBeFollowed(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			page := readFile(t, path)
-			printed := withOutputs(page, follow(t, page))
-			if *updateGuides {
-				writeFile(t, path, printed)
-			} else if diff := cmp.Diff(unstamped(printed), unstamped(page)); diff != "" {
-				t.Errorf("run go test ./cmd/kafvet -run Guides -update-guides (-printed +page):\n%s", diff)
-			}
+			wantPage(t, path, withOutputs(page, follow(t, page)))
 		})
 	}
 }
