@@ -15,14 +15,19 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
-// maxHosts limits an inventory's size, since a pattern with several ranges multiplies them.
-const maxHosts = 10_000
+// These limit an inventory's size, since a pattern with several ranges multiplies its hosts.
+const (
+	maxHosts       = 10_000
+	maxMemberships = 200_000
+)
 
 // Inventory is a YAML file of hosts.
 type Inventory struct {
 	Path   string
 	groups map[string]*group
 	hosts  map[string]*Host
+	// memberships counts each host once for each group that lists it.
+	memberships int
 }
 
 // Host is a host of an inventory.
@@ -58,13 +63,18 @@ func Read(file source.File) (*Inventory, error) {
 			addChild(all, inv.addGroup(member))
 		}
 	}
-	if len(inv.hosts) >= maxHosts {
-		return nil, textfile.Errorf(file.Path, root.Line, "the inventory is past the limit of 10,000 hosts")
+	if inv.isTooLarge() {
+		return nil, textfile.Errorf(file.Path, root.Line,
+			"the inventory is past the limit of 10,000 hosts, or of 200,000 memberships of groups")
 	}
 	if !all.setDepth(0, len(inv.groups)) {
 		return nil, textfile.Errorf(file.Path, root.Line, "the inventory's groups form a cycle")
 	}
 	return inv, nil
+}
+
+func (inv *Inventory) isTooLarge() bool {
+	return len(inv.hosts) >= maxHosts || inv.memberships >= maxMemberships
 }
 
 // uniqueMembers returns a mapping's members. If a key repeats, the last value wins, as it does in Ansible.
@@ -87,7 +97,7 @@ func (inv *Inventory) addGroup(member yamlnode.Member) *group {
 		g.priority = priority
 	}
 	for _, entry := range sectionMembers(member.Get("hosts")) {
-		if len(inv.hosts) >= maxHosts {
+		if inv.isTooLarge() {
 			break // the inventory is refused
 		}
 		for _, name := range expandHostPattern(entry.Key, maxHosts) {
@@ -95,6 +105,7 @@ func (inv *Inventory) addGroup(member yamlnode.Member) *group {
 			host.groups = append(host.groups, g)
 			host.vars = append(host.vars, entry.Node)
 			inv.hosts[name] = host
+			inv.memberships++
 		}
 	}
 	for _, child := range sectionMembers(member.Get("children")) {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -20,5 +21,15 @@ func TestHostsOfSeveralGroupsCountOnceTowardsTheLimit(t *testing.T) {
 	_, err = Read(source.NewFile("hosts.yml", []byte(text+"c: {hosts: {'other[1:6000]': }}\n")))
 	if err == nil || !strings.Contains(err.Error(), "limit of 10,000 hosts") {
 		t.Errorf("12,000 hosts gave %v", err)
+	}
+}
+
+func TestSameHostsInManyGroupsReachALimit(t *testing.T) {
+	var text []byte
+	for i := range 500 {
+		text = fmt.Appendf(text, "g%d: {hosts: {'k[1:9900]': }}\n", i)
+	}
+	if _, err := Read(source.NewFile("hosts.yml", text)); err == nil || !strings.Contains(err.Error(), "200,000") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -84,7 +84,7 @@ func (c *coverage) gaps() []cluster.Gap {
 		}
 		reason := fmt.Sprintf("the logs show no sign of a %s.log; give --logs the whole folder of each node", l.name)
 		if l.log == controllerLog {
-			reason = "the logs have no line from a controller; " +
+			reason = "the logs show no active controller; " +
 				"give --logs the whole folder of each node, controllers included"
 		}
 		file := cluster.Resource{Kind: cluster.KindFile, Name: l.name + ".log"}
