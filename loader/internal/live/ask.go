@@ -13,9 +13,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// question sends a request, and turns the error codes in the response into an error. It may run against several nodes
+// requestFunc sends a request, and turns the error codes in the response into an error. It may run against several nodes
 // at once, so it must build a new request each time and must not change shared state.
-type question[T any] = func(context.Context, kmsg.Requestor) (T, error)
+type requestFunc[T any] = func(context.Context, kmsg.Requestor) (T, error)
 
 // endpointQuestion is a question that needs the endpoint itself, for instance to use its client.
 type endpointQuestion[T any] = func(context.Context, endpoint) (T, error)
@@ -31,12 +31,12 @@ func gotAnswer(err error) bool {
 }
 
 // ask sends a question to one particular node, with retries.
-func ask[T any](ctx context.Context, node kmsg.Requestor, q question[T]) (T, error) {
+func ask[T any](ctx context.Context, node kmsg.Requestor, q requestFunc[T]) (T, error) {
 	return retry(ctx, func() (T, error) { return q(ctx, node) })
 }
 
 // askAny sends a question that any broker can answer.
-func askAny[T any](ctx context.Context, r *reader, lane lane, q question[T]) (T, error) {
+func askAny[T any](ctx context.Context, r *reader, lane lane, q requestFunc[T]) (T, error) {
 	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) { return q(ctx, e) })
 }
 
@@ -107,7 +107,7 @@ func (r *reader) addSeed(address string) {
 // askFirst sends a question to all of the user's addresses at once. It returns the first successful answer, and
 // the address that gave it.
 func askFirst[T any](
-	ctx context.Context, p *pool, addresses []string, q question[T],
+	ctx context.Context, p *pool, addresses []string, q requestFunc[T],
 ) (address string, value T, err error) {
 	endpoints, failures := make([]endpoint, len(addresses)), make([]string, len(addresses))
 	for i, address := range addresses {

@@ -123,7 +123,7 @@ func (r *reader) readNodeConfig(ctx context.Context, e kmsg.Requestor, node *sta
 }
 
 // describeNode asks a node for its own config or loggers.
-func describeNode(kind kmsg.ConfigResourceType, name string) question[[]kmsg.DescribeConfigsResponseResourceConfig] {
+func describeNode(kind kmsg.ConfigResourceType, name string) requestFunc[[]kmsg.DescribeConfigsResponseResourceConfig] {
 	return func(ctx context.Context, node kmsg.Requestor) ([]kmsg.DescribeConfigsResponseResourceConfig, error) {
 		req := kmsg.NewPtrDescribeConfigsRequest()
 		req.IncludeSynonyms = kind == kmsg.ConfigResourceTypeBroker

@@ -74,7 +74,7 @@ func (r *reader) findHiddenTopics(ctx context.Context, brokers []*state.Node, re
 
 // findDeniedTopics finds the topics that the account may not describe. It uses ListOffsets,
 // which cannot create a topic.
-func findDeniedTopics(topics []string) question[[]string] {
+func findDeniedTopics(topics []string) requestFunc[[]string] {
 	return func(ctx context.Context, broker kmsg.Requestor) (refused []string, err error) {
 		firstPartitions := map[string][]int32{}
 		for _, name := range topics {

@@ -13,7 +13,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/state"
 )
 
-func describeLogDirs(everyTopic bool) question[[]kmsg.DescribeLogDirsResponseDir] {
+func describeLogDirs(everyTopic bool) requestFunc[[]kmsg.DescribeLogDirsResponseDir] {
 	return func(ctx context.Context, broker kmsg.Requestor) ([]kmsg.DescribeLogDirsResponseDir, error) {
 		req := kmsg.NewPtrDescribeLogDirsRequest()
 		if !everyTopic {

@@ -45,7 +45,7 @@ func (r *reader) probeController(ctx context.Context) error {
 	return nil
 }
 
-func validateCreateTopic(replicas int16) question[*kmsg.CreateTopicsResponseTopic] {
+func validateCreateTopic(replicas int16) requestFunc[*kmsg.CreateTopicsResponseTopic] {
 	return func(ctx context.Context, broker kmsg.Requestor) (*kmsg.CreateTopicsResponseTopic, error) {
 		req := kmsg.NewPtrCreateTopicsRequest()
 		req.ValidateOnly = true

@@ -67,7 +67,7 @@ func (r *reader) readELR(ctx context.Context, offline offlinePartitions) {
 type describedPartitions = map[partitionID]kmsg.DescribeTopicPartitionsResponseTopicPartition
 
 // describePartitions reads every page of DescribeTopicPartitions.
-func describePartitions(topics []string) question[describedPartitions] {
+func describePartitions(topics []string) requestFunc[describedPartitions] {
 	return func(ctx context.Context, broker kmsg.Requestor) (describedPartitions, error) {
 		req := kmsg.NewPtrDescribeTopicPartitionsRequest()
 		for _, name := range topics {

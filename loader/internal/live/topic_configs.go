@@ -70,7 +70,7 @@ func (r *reader) applyConfigResult(topic *cluster.Topic, answer topicConfigResul
 }
 
 // describeTopicsNamed returns a result for every topic or for none. Its error is the most retriable of the topics'.
-func describeTopicsNamed(names []string) question[topicConfigs] {
+func describeTopicsNamed(names []string) requestFunc[topicConfigs] {
 	return func(ctx context.Context, broker kmsg.Requestor) (topicConfigs, error) {
 		req := kmsg.NewPtrDescribeConfigsRequest()
 		answers := make(topicConfigs, len(names))

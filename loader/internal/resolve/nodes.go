@@ -82,7 +82,7 @@ func (b *builder) addNode(running *state.Node, file *nodeconfig.File) {
 		b.fillFromPlatform(&node, file)
 		b.addStorage(&node, file)
 		given = reading.Given
-		lines = slices.DeleteFunc(reading.Lines, func(l cluster.Line) bool { return keyRemovedAfter(l, version) })
+		lines = slices.DeleteFunc(reading.Lines, func(l cluster.Line) bool { return versionStillHasKey(l, version) })
 		configGap = cluster.Gap{Cause: cluster.Unknowable, Reason: reading.Partial}
 		for _, line := range b.invalidLater {
 			if line.File == file.Path {
@@ -145,9 +145,9 @@ func (b *builder) addNodeLines(node *cluster.Node, lines []cluster.Line) {
 	}
 }
 
-// keyRemovedAfter reports whether a line is about a key that was removed only after a version, which therefore still
-// has it. That happens when the version is older than the catalogued release that stands in for it.
-func keyRemovedAfter(line cluster.Line, version catalog.Version) bool {
+// versionStillHasKey reports whether a line is about a key that was removed only in a later version.
+// That happens when the version is older than the catalogued release that stands in for it.
+func versionStillHasKey(line cluster.Line, version catalog.Version) bool {
 	removed, _ := catalog.ParseVersion(line.Detail)
 	return line.Problem == cluster.Removed && version.Before(removed)
 }

@@ -214,7 +214,7 @@ func (b *builder) readTopic(given *format.Topic) *declaredTopic {
 func (b *builder) mayHaveKey(line cluster.Line) bool {
 	// Providers add tiered storage to older releases, as in MSK's 2.8.2.tiered.
 	backported := line.Problem == cluster.TooNew && !b.isSelfManaged() && !b.version.AtLeast(3, 9)
-	return backported || keyRemovedAfter(line, b.version) || b.version.IsZero() && line.Problem == cluster.Removed
+	return backported || versionStillHasKey(line, b.version) || b.version.IsZero() && line.Problem == cluster.Removed
 }
 
 // readCount returns a topic's number of replicas or partitions, and the position at which to change it. If the number

@@ -55,7 +55,7 @@ func (r *reader) readElectionDecision(_, rest []byte) bool {
 	partition := slices.Concat(id, []byte("-"), index)
 	r.elections[string(partition)] = decision{
 		lineEvent: lineEvent{
-			kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: someNode(leader),
+			kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: newOptionalNode(leader),
 			at: r.at, node: r.node,
 		},
 		electsLastLeader: listContains(between(rest, " lastKnownElr=[", "]"), leader) ||
@@ -90,7 +90,7 @@ func (r *reader) readElectionRecord(context, rest []byte) bool {
 	r.readReplayed(context, nil)
 
 	epoch := slices.Concat(id, between(rest, " leaderEpoch: ", ","))
-	e := lineEvent{kind: uncleanElection, topic: topic, partition: partition, leader: someNode(leader), epoch: epoch}
+	e := lineEvent{kind: uncleanElection, topic: topic, partition: partition, leader: newOptionalNode(leader), epoch: epoch}
 	recovering := contains(rest, "-> RECOVERING")
 	switch eligible := listContains(between(rest, " elr: [", "]"), leader); {
 	case !decided && r.at.time <= r.replay.until:
@@ -115,7 +115,7 @@ func (r *reader) readZooKeeperElection(_, rest []byte) bool {
 	if !ok || topicOf(partition) == nil || !contains(rest, "leaderRecoveryState=RECOVERING") {
 		return false
 	}
-	r.count(lineEvent{kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: someNode(leader)})
+	r.count(lineEvent{kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: newOptionalNode(leader)})
 	return true
 }
 
@@ -130,7 +130,7 @@ func (r *reader) readLeaderRecovery(_, rest []byte) bool {
 	if topicOf(partition) == nil {
 		return false
 	}
-	e := lineEvent{kind: leaderRecovery, topic: topicOf(partition), partition: partition, leader: someNode(r.node)}
+	e := lineEvent{kind: leaderRecovery, topic: topicOf(partition), partition: partition, leader: newOptionalNode(r.node)}
 	if r.onZooKeeper {
 		e.cause = "zookeeper"
 	}

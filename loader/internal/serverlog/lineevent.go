@@ -40,7 +40,7 @@ type lineEvent struct {
 // optionalNode is a node's id plus one, so that the zero value is none.
 type optionalNode int64
 
-func someNode(id int32) optionalNode { return optionalNode(id) + 1 }
+func newOptionalNode(id int32) optionalNode { return optionalNode(id) + 1 }
 
 func (n optionalNode) id() int32 { return int32(n - 1) }
 

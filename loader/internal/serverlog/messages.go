@@ -139,7 +139,7 @@ func (r *reader) readShrink(context, rest []byte) bool {
 func (r *reader) countDropped(partition, before, after []byte) {
 	for item := range bytes.SplitSeq(before, []byte(",")) {
 		if id, ok := leadingNumber(bytes.TrimSpace(item)); ok && !listContains(after, id) {
-			r.count(lineEvent{kind: isrShrink, broker: someNode(id), partition: partition})
+			r.count(lineEvent{kind: isrShrink, broker: newOptionalNode(id), partition: partition})
 		}
 	}
 }
@@ -200,7 +200,7 @@ func (r *reader) readCorruption(context, _ []byte) bool {
 func (r *reader) readUncleanStart(_, rest []byte) bool {
 	dir := between(rest, " logs from ", " since no clean shutdown file was found")
 	if dir != nil {
-		r.count(lineEvent{kind: uncleanStart, broker: someNode(r.node), dir: dir})
+		r.count(lineEvent{kind: uncleanStart, broker: newOptionalNode(r.node), dir: dir})
 	}
 	return dir != nil
 }

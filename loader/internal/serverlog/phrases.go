@@ -136,7 +136,7 @@ func (r *reader) matchFencing(rec *record) bool {
 	}
 	id, ok := leadingNumber(m[1])
 	if ok {
-		r.holdForRestarts(lineEvent{kind: brokerFenced, broker: someNode(id)})
+		r.holdForRestarts(lineEvent{kind: brokerFenced, broker: newOptionalNode(id)})
 	}
 	return ok
 }

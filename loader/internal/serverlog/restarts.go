@@ -67,7 +67,7 @@ func (r *reader) readControllerStop(context, _ []byte) bool {
 
 func (r *reader) readControllerElected(_, _ []byte) bool {
 	r.replay = replay{until: r.at.time - 1} // it takes over only once it has caught up
-	r.holdForRestarts(lineEvent{kind: controllerElection, leader: someNode(r.node)})
+	r.holdForRestarts(lineEvent{kind: controllerElection, leader: newOptionalNode(r.node)})
 	return true
 }
 
@@ -94,7 +94,7 @@ func (r *reader) readFencing(_, rest []byte) bool {
 	if !ok || !contains(rest, " because its session has timed out") {
 		return false
 	}
-	r.holdForRestarts(lineEvent{kind: brokerFenced, broker: someNode(id)})
+	r.holdForRestarts(lineEvent{kind: brokerFenced, broker: newOptionalNode(id)})
 	return true
 }
 
@@ -122,7 +122,7 @@ func (rs *restarts) explains(e *lineEvent) bool {
 	now := e.at.time
 	switch e.kind {
 	case brokerFenced:
-		isFenced := func(id int32) bool { return someNode(id) == e.broker }
+		isFenced := func(id int32) bool { return newOptionalNode(id) == e.broker }
 		return anyDown(during(rs.brokers, now-maxOutage, now), now, isFenced)
 	case otherError:
 		if anyDown(during(rs.brokers, now-maxOutage, now), now-warmUpTime, anyNode) {

@@ -117,7 +117,7 @@ func (m *errorMinute) add(e *lineEvent) {
 func (re *routineErrors) prune(now millis) {
 	isNear := func(m *errorMinute) bool { return max(now-m.last.time, m.first.time-now) <= maxPause }
 	for key, series := range re.series {
-		if minutes := series.sorted(); !slices.ContainsFunc(minutes, isNear) && series.lasting(minutes) == nil {
+		if minutes := series.sorted(); !slices.ContainsFunc(minutes, isNear) && series.minutesInLongRuns(minutes) == nil {
 			re.minutes -= len(minutes)
 			delete(re.series, key)
 		}
@@ -132,8 +132,8 @@ func (s *errorSeries) sorted() []*errorMinute {
 	return minutes
 }
 
-// lasting returns the minutes that belong to a long enough run. The minutes must be sorted.
-func (s *errorSeries) lasting(minutes []*errorMinute) []*errorMinute {
+// minutesInLongRuns returns the minutes that belong to a long enough run. The minutes must be sorted.
+func (s *errorSeries) minutesInLongRuns(minutes []*errorMinute) []*errorMinute {
 	enough := lastingMinutes
 	if s.event.partition == nil {
 		enough = lastingMinutesUnnamed
@@ -159,7 +159,7 @@ func (re *routineErrors) flush(rs *restarts, t *tally) {
 		minutes := slices.DeleteFunc(series.sorted(), func(m *errorMinute) bool {
 			return rs.explains(&lineEvent{kind: otherError, at: m.last})
 		})
-		for _, m := range series.lasting(minutes) {
+		for _, m := range series.minutesInLongRuns(minutes) {
 			e := series.event
 			e.at, e.node, e.cause = m.first, m.node, "lasting"
 			for e.repeat = range m.count {

@@ -107,7 +107,7 @@ func (r *reader) releaseStartErrors() {
 }
 
 func (r *reader) addFailedStart(e lineEvent) {
-	e.logger, e.shape, e.broker = "", "", someNode(e.node)
+	e.logger, e.shape, e.broker = "", "", newOptionalNode(e.node)
 	if len(r.starts.failed) < maxHeld {
 		r.starts.failed = append(r.starts.failed, startOutcome{e, r.logSource()})
 	} else {
@@ -138,7 +138,7 @@ func (st *starts) flush(t *tally) {
 			}
 		}
 		if next != nil {
-			failure.node, failure.broker = next.node, someNode(next.node)
+			failure.node, failure.broker = next.node, newOptionalNode(next.node)
 			failure.resolved = next.at
 		}
 		t.add(&failure.lineEvent)

@@ -40,7 +40,7 @@ func isAnsibleSetting(f *file, e *entry) bool {
 		parentKey := roleName(e.parentKey())
 		isImport := oneOf(parentKey, "import_role", "include_role") && !e.parent.has("tasks_from")
 		isGroup := parentKey == "groups" && oneOf(e.value, "kafka_broker", "kafka_controller") // in Molecule's inventory
-		return isImport || isGroup || e.key == "role" && parentKey == "dependencies" || parentKey == "roles" && isInPlay(e)
+		return isImport || isGroup || e.key == "role" && parentKey == "dependencies" || parentKey == "roles" && isRoleOfAnsiblePlay(e)
 	case roleName(e.key) == "import_playbook":
 		return e.value == "confluent.platform.all" || isBrokerName(roleName(strings.TrimSuffix(path.Base(e.value), ".yml")))
 	case oneOf(e.key, "path", "dest") && fileModule.MatchString(e.parentKey()):
@@ -56,8 +56,8 @@ func isAnsibleSetting(f *file, e *entry) bool {
 		(e.parentKey() == "children" || e.has("vars", "children") || oneOf(e.key, "kafka_broker", "kafka_controller"))
 }
 
-// isInPlay reports whether an entry under "roles" belongs to an Ansible play. Users and nodes have roles too.
-func isInPlay(e *entry) bool {
+// isRoleOfAnsiblePlay reports whether an entry under "roles" is a play's. Users and nodes have roles too.
+func isRoleOfAnsiblePlay(e *entry) bool {
 	for e.key != "roles" {
 		e = e.parent
 	}
