@@ -13,12 +13,12 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// requestFunc sends a request, and turns the error codes in the response into an error. It may run against several nodes
-// at once, so it must build a new request each time and must not change shared state.
+// requestFunc sends a request, and turns the error codes in the response into an error. It may run against several
+// nodes at once, so it must build a new request each time and must not change shared state.
 type requestFunc[T any] = func(context.Context, kmsg.Requestor) (T, error)
 
-// endpointQuestion is a question that needs the endpoint itself, for instance to use its client.
-type endpointQuestion[T any] = func(context.Context, endpoint) (T, error)
+// endpointRequestFunc is a requestFunc that needs the endpoint itself, for instance to use its client.
+type endpointRequestFunc[T any] = func(context.Context, endpoint) (T, error)
 
 var errLeftOut = errors.New("the broker left it out of its answer")
 
@@ -30,12 +30,12 @@ func gotAnswer(err error) bool {
 	return err == nil || isKafka || isDenial(err) || errors.Is(err, errLeftOut)
 }
 
-// ask sends a question to one particular node, with retries.
+// ask sends a request to one particular node, with retries.
 func ask[T any](ctx context.Context, node kmsg.Requestor, q requestFunc[T]) (T, error) {
 	return retry(ctx, func() (T, error) { return q(ctx, node) })
 }
 
-// askAny sends a question that any broker can answer.
+// askAny sends a request that any broker can answer.
 func askAny[T any](ctx context.Context, r *reader, lane lane, q requestFunc[T]) (T, error) {
 	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) { return q(ctx, e) })
 }
@@ -51,7 +51,7 @@ func askAdmin[T any](
 
 // askInTurn asks the seed. If the seed fails or is slow, it asks the other brokers in turn, and the first
 // to answer becomes the seed.
-func askInTurn[T any](ctx context.Context, r *reader, lane lane, q endpointQuestion[T]) (T, error) {
+func askInTurn[T any](ctx context.Context, r *reader, lane lane, q endpointRequestFunc[T]) (T, error) {
 	return retry(ctx, func() (T, error) {
 		candidates := r.candidates(lane)
 		var seedAnswer answer[T]
@@ -104,7 +104,7 @@ func (r *reader) addSeed(address string) {
 	}
 }
 
-// askFirst sends a question to all of the user's addresses at once. It returns the first successful answer, and
+// askFirst sends a request to all of the user's addresses at once. It returns the first successful answer, and
 // the address that gave it.
 func askFirst[T any](
 	ctx context.Context, p *pool, addresses []string, q requestFunc[T],
@@ -133,7 +133,7 @@ type answer[T any] struct {
 // askStaggered asks the nodes one after another, and yields their answers as they arrive. It asks the next node when
 // the caller wants another answer, or when none has arrived within delay.
 func askStaggered[T any](
-	ctx context.Context, nodes []endpoint, delay time.Duration, q endpointQuestion[T],
+	ctx context.Context, nodes []endpoint, delay time.Duration, q endpointRequestFunc[T],
 ) iter.Seq[answer[T]] {
 	return func(yield func(answer[T]) bool) {
 		ctx, cancel := context.WithCancel(ctx)

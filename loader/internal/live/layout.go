@@ -84,8 +84,8 @@ func (l layout) mayHaveTransactions() bool {
 	return l.hasPartition(partitionID{transactionsTopic, 0}) || !l.hasPartition(partitionID{offsetsTopic, 0})
 }
 
-// partitionQuestion is a question about some partitions, whose ids are grouped by topic.
-type partitionQuestion[T any] = func(
+// partitionRequestFunc is a requestFunc for some partitions, whose ids are grouped by topic.
+type partitionRequestFunc[T any] = func(
 	ctx context.Context, leader kmsg.Requestor, ids map[string][]int32,
 ) (map[partitionID]result[T], error)
 
@@ -97,7 +97,7 @@ type result[T any] struct {
 // askLeaders asks the leaders of some partitions concurrently, and returns a value or an error for each partition. If
 // Metadata did not list a partition, it asks the seed, whose error shows whether the topic is hidden or deleted.
 func askLeaders[T any](
-	ctx context.Context, l layout, ids iter.Seq[partitionID], q partitionQuestion[T],
+	ctx context.Context, l layout, ids iter.Seq[partitionID], q partitionRequestFunc[T],
 ) map[partitionID]result[T] {
 	results := map[partitionID]result[T]{}
 	byAddress := map[string]map[string][]int32{}

@@ -44,11 +44,11 @@ func (l layout) listOffsets(ctx context.Context, times map[partitionID]int64, is
 	return askLeaders(ctx, l, maps.Keys(times), listOffsetsAsConsumer(timeFor, isolation))
 }
 
-func listOffsetsAsConsumer(timeFor func(partitionID) int64, isolation int8) partitionQuestion[listedOffset] {
+func listOffsetsAsConsumer(timeFor func(partitionID) int64, isolation int8) partitionRequestFunc[listedOffset] {
 	return listOffsetsAs(consumerReplica, timeFor, isolation)
 }
 
-func listOffsetsAs(replica int32, timeFor func(partitionID) int64, isolation int8) partitionQuestion[listedOffset] {
+func listOffsetsAs(replica int32, timeFor func(partitionID) int64, isolation int8) partitionRequestFunc[listedOffset] {
 	return func(ctx context.Context, leader kmsg.Requestor, byTopic map[string][]int32) (offsetResults, error) {
 		req := kmsg.NewPtrListOffsetsRequest()
 		req.ReplicaID, req.IsolationLevel = replica, isolation
