@@ -19,6 +19,7 @@ import (
 
 // Each rule's bad example must fail it, and its good example pass it.
 func TestRuleExamples(t *testing.T) {
+	t.Parallel()
 	auditor, err := audit.New(nil)
 	must(t, err)
 	for _, rule := range auditor.Rules() {

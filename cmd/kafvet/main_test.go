@@ -31,6 +31,7 @@ type (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"kafvet": main}) }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,

@@ -45,6 +45,7 @@ func TestSavedOutputAsPeoplePasteIt(t *testing.T) {
 
 // A listing that is cut anywhere but between two topics must never open the gate, or pass a check.
 func TestSavedOutputCutShort(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "cut")
 	for _, capture := range captures(t, "topics-healthy.txt") {
 		whole := readFile(t, capture)

@@ -87,17 +87,20 @@ func TestKeptFilesFitTheSchemas(t *testing.T) {
 	})
 }
 
-func TestOutputsFitTheSchemas(t *testing.T) {
+func TestOutputsOfKeptInputsFitTheSchemas(t *testing.T) {
 	all := loadSchemas(t)
-	t.Run("kept", func(t *testing.T) {
-		forEachKeptRelease(t, func(t *testing.T, dir string) {
-			t.Helper()
-			all.wantOutputs(t, ".")
-			all.wantOutputs(t, append(mustGlob(t, dir, "*.snapshot.json"), "nowhere")...)
-			all.wantValid(t, "report", "gate", gate(t, "saved", "--stop", "2").Stdout)
-			all.wantValid(t, "report", "gate with no node", gate(t, "saved").Stdout)
-		})
+	forEachKeptRelease(t, func(t *testing.T, dir string) {
+		t.Helper()
+		all.wantOutputs(t, ".")
+		all.wantOutputs(t, append(mustGlob(t, dir, "*.snapshot.json"), "nowhere")...)
+		all.wantValid(t, "report", "gate", gate(t, "saved", "--stop", "2").Stdout)
+		all.wantValid(t, "report", "gate with no node", gate(t, "saved").Stdout)
 	})
+}
+
+func TestOutputsFitTheSchemas(t *testing.T) {
+	t.Parallel()
+	all := loadSchemas(t)
 	t.Run("saved output", func(t *testing.T) {
 		for _, path := range mustGlob(t, "testdata/captures", "4*/*.txt") {
 			all.wantOutputs(t, path)
