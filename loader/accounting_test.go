@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/config"
+	"github.com/kafvet/kafvet/internal/kafkatest"
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
@@ -183,6 +183,7 @@ func encode(t *testing.T, docs ...*cluster.Document) string {
 }
 
 func TestEveryFileIsAccountedFor(t *testing.T) {
+	kafkatest.Need(t, "git")
 	all := samples(t)
 	seen := map[string]bool{}
 	for seed := range uint64(40) {
@@ -236,9 +237,7 @@ func readCommit(t *testing.T, opts Options) *Result {
 func git(t *testing.T, args ...string) {
 	t.Helper()
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
-	if out, err := exec.CommandContext(t.Context(), "git", append(identity, args...)...).CombinedOutput(); err != nil {
-		t.Fatalf("git %s: %v\n%s", args, err, out)
-	}
+	kafkatest.Run(t, "git", append(identity, args...)...)
 }
 
 func writeFile(t *testing.T, path, text string) {

@@ -70,7 +70,7 @@ func TestRenderingIsContained(t *testing.T) {
 	for _, name := range []string{"contained_kustomize.txtar", "contained_helm.txtar"} {
 		t.Run(name, func(t *testing.T) {
 			if strings.Contains(name, "helm") {
-				kafkatest.Command(t, "helm")
+				kafkatest.Need(t, "helm")
 			}
 			address, connections := countConnections(t)
 			extractRepo(t, name, "LISTENER", address)
@@ -106,7 +106,7 @@ func TestRenderingIsContained(t *testing.T) {
 }
 
 func TestRunawayChart(t *testing.T) {
-	kafkatest.Command(t, "helm")
+	kafkatest.Need(t, "helm")
 	defer func(all []render.Renderer) { renderers = all }(renderers)
 	for want, test := range map[string]struct {
 		body     string

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -29,18 +27,6 @@ func wantPhrases(t *testing.T, text string, phrases ...string) {
 			t.Errorf("%q is not in:\n%.6000s", phrase, text)
 		}
 	}
-}
-
-// requireProgram returns a program's path. If it is not installed, the test is skipped or, with CI=true, fails.
-func requireProgram(t *testing.T, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
-	return path
 }
 
 func TestEveryFormatCarriesTheEvidence(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/kafvet/kafvet/audit"
+	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
 const exampleAlerts = "../examples/scheduled/alerts.yml"
@@ -80,7 +81,7 @@ func TestAlertsUseMetricsThatExist(t *testing.T) {
 }
 
 func TestPromtoolAccepts(t *testing.T) {
-	promtool := requireProgram(t, "promtool")
+	promtool := kafkatest.Need(t, "promtool")
 	r := withGroups(fleet())
 	r.Verdict = audit.Wait
 	for _, args := range [][]string{

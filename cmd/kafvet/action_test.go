@@ -2,12 +2,13 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
 // runAction runs the check step of action.yml as a runner would, in dir, and returns the step's summary too.
@@ -41,7 +42,7 @@ func runAction(t *testing.T, dir string, with map[string]string) (outcome, strin
 		if step.ID != "check" {
 			continue
 		}
-		cmd := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		cmd := kafkatest.Command(t, "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir = dir
 		env := []string{"RUNNER_TEMP=" + temp, "GITHUB_STEP_SUMMARY=" + summary}
 		for name, value := range step.Env {

@@ -117,7 +117,7 @@ func TestLinksResolve(t *testing.T) {
 
 // The README's review is of the change that it shows, made to the example chart.
 func TestManualReviewInTheReadmeIsReal(t *testing.T) {
-	kafkatest.Command(t, "helm")
+	kafkatest.Need(t, "helm")
 	const pattern = "(?s)```diff\n--- ([^\n]+)\n-([^\n]+)\n\\+([^\n]+)\n```\\s+```text\n\\$ kafvet ([^\n]+)\n(.*?)```"
 	path, err := filepath.Abs("../../README.md")
 	must(t, err)

@@ -15,6 +15,7 @@ import (
 	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/fix"
 	"github.com/kafvet/kafvet/internal/fix/script"
+	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
 // neglectedCluster returns a running cluster with a default min ISR of 1, and topics of any layout, tier and settings.
@@ -101,6 +102,7 @@ func TestScriptKeepsNamesAsText(t *testing.T) {
 	planned, err := script.Plan(t.Context(), doc, auditor.Judge, 80)
 	must(t, err)
 
+	kafkatest.Need(t, "bash")
 	t.Chdir(t.TempDir())
 	must(t, writeScript("out", planned.Files(1)))
 	for _, tool := range []string{"kafka-configs.sh", "kafka-topics.sh"} {

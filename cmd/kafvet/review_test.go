@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,14 +12,13 @@ import (
 
 	"github.com/kafvet/kafvet/audit"
 	"github.com/kafvet/kafvet/internal/clitest"
+	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
 func git(t *testing.T, args ...string) {
 	t.Helper()
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
-	if out, err := exec.CommandContext(t.Context(), "git", append(identity, args...)...).CombinedOutput(); err != nil {
-		t.Fatalf("git %s: %v\n%s", args, err, out)
-	}
+	kafkatest.Run(t, "git", append(identity, args...)...)
 }
 
 // commit commits all of the working folder, and first makes it a repository if needed.

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kafvet/kafvet/internal/clitest"
+	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
 const scheduled = "../../examples/scheduled/"
@@ -65,6 +66,7 @@ func writeFleetConfig(t *testing.T, dir string) {
 // container's command there. The kafvet on the PATH is this test binary.
 func fakePod(t *testing.T, j job) (root string, run func(env ...string) outcome) {
 	t.Helper()
+	kafkatest.Need(t, "bash")
 	root, container := t.TempDir(), j.Template.Spec.Containers[0]
 	if j.Deadline == 0 || !j.Template.Spec.Security.NonRoot || !container.Security.ReadOnly {
 		t.Error("the Job needs a deadline, a user that is not root, and a read-only root")
@@ -197,7 +199,7 @@ func TestScheduledWorkflow(t *testing.T) {
 	for name := range audit.Env {
 		env = append(env, name+"=security.protocol=PLAINTEXT")
 	}
-	cmd := exec.CommandContext(t.Context(), "bash", "-e", "-c", audit.Run)
+	cmd := kafkatest.Command(t, "bash", "-e", "-c", audit.Run)
 	cmd.Dir = dir
 	if got := execute(t, cmd, env); got.Code != 1 {
 		t.Fatalf("want exit 1 for the fakes' findings, got %+v", got)

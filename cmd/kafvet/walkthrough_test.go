@@ -33,6 +33,7 @@ func TestManualGuidesCanBeFollowed(t *testing.T) {
 // follow runs a guide beside a copy of the examples, and returns what each command printed.
 func follow(t *testing.T, page string) []string {
 	t.Helper()
+	kafkatest.Need(t, "git")
 	const separator = "<end of output>"
 	var script strings.Builder
 	for _, step := range guideStep.FindAllStringSubmatch(page, -1) {

@@ -1,15 +1,16 @@
 package clitest
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/kafvet/kafvet/internal/kafkatest"
 )
 
 // ApplyPatch runs git apply in the working folder. The patch may be empty.
 func ApplyPatch(t *testing.T, patch string) {
 	t.Helper()
-	git := exec.CommandContext(t.Context(), "git", "apply", "--allow-empty")
+	git := kafkatest.Command(t, "git", "apply", "--allow-empty")
 	git.Stdin = strings.NewReader(patch)
 	if out, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("git apply: %v\n%s\n%s", err, out, patch)

@@ -12,8 +12,8 @@ func Run(tb testing.TB, program string, args ...string) string {
 	return run(tb, Command(tb, program, args...))
 }
 
-// Command prepares a program to run. It skips the test on a machine without the program, or with CI=true fails it.
-func Command(tb testing.TB, program string, args ...string) *exec.Cmd {
+// Need returns a program's path. It skips the test on a machine without the program, or with CI=true fails it.
+func Need(tb testing.TB, program string) string {
 	tb.Helper()
 	path, err := exec.LookPath(program)
 	if err != nil {
@@ -24,7 +24,13 @@ func Command(tb testing.TB, program string, args ...string) *exec.Cmd {
 	} else if err != nil {
 		tb.Skipf("%s is not on PATH", program)
 	}
-	cmd := exec.CommandContext(tb.Context(), path, args...)
+	return path
+}
+
+// Command prepares a program to run, if [Need] finds it.
+func Command(tb testing.TB, program string, args ...string) *exec.Cmd {
+	tb.Helper()
+	cmd := exec.CommandContext(tb.Context(), Need(tb, program), args...)
 	dieWithParent(cmd)
 	return cmd
 }
