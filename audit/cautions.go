@@ -32,7 +32,8 @@ func addCautions(ctx context.Context, audits []*clusterAudit) {
 			}
 			f.Fix = caution + "\n" + f.Fix
 			if change.File != "" && len(audits) > 1 {
-				cautionByEdit[editOf(change)] = quote.Printable("the line also reaches cluster "+ca.Name+"; there:") + "\n" + caution
+				heading := quote.Printable("the line also reaches cluster " + ca.Name + "; there:")
+				cautionByEdit[editOf(change)] = heading + "\n" + caution
 			}
 		}
 	}

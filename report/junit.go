@@ -92,7 +92,8 @@ func writeJUnit(w io.Writer, result *audit.Result, opts Options) error {
 func junitRunSuite(result *audit.Result, opts Options) *junitSuite {
 	suite := &junitSuite{Name: "kafvet", names: map[string]int{}}
 	for _, message := range result.Errors {
-		suite.add(junitCase{Class: "kafvet", Name: "the run is complete", Error: &junitNote{Message: quote.Printable(message)}})
+		note := &junitNote{Message: quote.Printable(message)}
+		suite.add(junitCase{Class: "kafvet", Name: "the run is complete", Error: note})
 	}
 	for _, file := range result.Unread {
 		path, _ := opts.inRepo(file.File, file.Line)

@@ -78,7 +78,8 @@ func inputsTable(inputs []loader.Input) string {
 			file = fmt.Sprintf("%s:%d", file, input.Line)
 		}
 		detail := cmp.Or(input.Reason, strings.Join(input.Clusters, ", "), "-")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", input.Status, cmp.Or(input.Format, "-"), quote.Printable(file), quote.Printable(detail))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
+			input.Status, cmp.Or(input.Format, "-"), quote.Printable(file), quote.Printable(detail))
 	}
 	_ = table.Flush() // it writes to memory
 	fmt.Fprintf(&text, "\n%d read, ", count[loader.StatusRead])

@@ -61,7 +61,8 @@ func writeTopics(tb testing.TB, count, violating int) {
 
 func wantFindings(t *testing.T, got checkRun, want ...string) {
 	t.Helper()
-	if diff := cmp.Diff(want, clitest.RulesAndResources(got.Findings)); diff != "" || len(got.Unknown)+len(got.Errors) > 0 {
+	diff := cmp.Diff(want, clitest.RulesAndResources(got.Findings))
+	if diff != "" || len(got.Unknown)+len(got.Errors) > 0 {
 		t.Errorf("findings (-want +got):\n%s\nunknown: %v\nerrors: %v", diff, got.Unknown, got.Errors)
 	}
 }

@@ -90,7 +90,9 @@ func (r *reader) readElectionRecord(context, rest []byte) bool {
 	r.readReplayed(context, nil)
 
 	epoch := slices.Concat(id, between(rest, " leaderEpoch: ", ","))
-	e := lineEvent{kind: uncleanElection, topic: topic, partition: partition, leader: newOptionalNode(leader), epoch: epoch}
+	e := lineEvent{
+		kind: uncleanElection, topic: topic, partition: partition, leader: newOptionalNode(leader), epoch: epoch,
+	}
 	recovering := contains(rest, "-> RECOVERING")
 	switch eligible := listContains(between(rest, " elr: [", "]"), leader); {
 	case !decided && r.at.time <= r.replay.until:
@@ -115,7 +117,9 @@ func (r *reader) readZooKeeperElection(_, rest []byte) bool {
 	if !ok || topicOf(partition) == nil || !contains(rest, "leaderRecoveryState=RECOVERING") {
 		return false
 	}
-	r.count(lineEvent{kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: newOptionalNode(leader)})
+	r.count(lineEvent{
+		kind: uncleanElection, topic: topicOf(partition), partition: partition, leader: newOptionalNode(leader),
+	})
 	return true
 }
 

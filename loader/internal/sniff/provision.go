@@ -40,7 +40,8 @@ func isAnsibleSetting(f *file, e *entry) bool {
 		parentKey := roleName(e.parentKey())
 		isImport := oneOf(parentKey, "import_role", "include_role") && !e.parent.has("tasks_from")
 		isGroup := parentKey == "groups" && oneOf(e.value, "kafka_broker", "kafka_controller") // in Molecule's inventory
-		return isImport || isGroup || e.key == "role" && parentKey == "dependencies" || parentKey == "roles" && isRoleOfAnsiblePlay(e)
+		isDependency := e.key == "role" && parentKey == "dependencies"
+		return isImport || isGroup || isDependency || parentKey == "roles" && isRoleOfAnsiblePlay(e)
 	case roleName(e.key) == "import_playbook":
 		return e.value == "confluent.platform.all" || isBrokerName(roleName(strings.TrimSuffix(path.Base(e.value), ".yml")))
 	case oneOf(e.key, "path", "dest") && fileModule.MatchString(e.parentKey()):
