@@ -51,7 +51,7 @@ func (d *decoder) node() *node {
 		n.text = strconv.FormatBool(token)
 	case json.Number:
 		n.text = token.String()
-		if v, err := cty.ParseNumberVal(n.text); err == nil && strings.ContainsAny(n.text, "eE") {
+		if v, err := cty.ParseNumberVal(n.text); err == nil && strings.ContainsAny(n.text, ".eE") {
 			n.text, _ = asString(v)
 		}
 	case json.Delim:

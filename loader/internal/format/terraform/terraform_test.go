@@ -239,3 +239,11 @@ func TestCarriageReturnsAreAnError(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestJSONNumbersAreSpeltAsInTerraform(t *testing.T) {
+	for written, want := range map[string]string{"3": "3", "3.0": "3", "1e3": "1000", "0.50": "0.5", "-1.0": "-1"} {
+		if n, _ := decodeJSON("plan.json", []byte(written)); n.text != want {
+			t.Errorf("%s is read as %s, want %s", written, n.text, want)
+		}
+	}
+}
