@@ -44,7 +44,7 @@ func (r Reordering) Advice(doc *cluster.Document, goal ReorderGoal, rollback str
 	if changes > 0 && rollback != "" {
 		fmt.Fprintf(&out, "To roll back, run this and then another election:\n  %s\n", executeCommand(doc, rollback))
 	} else if changes > 0 && goal.Demote != nil {
-		fmt.Fprintln(&out, "--rollback FILE saves today's order. To roll back, apply it and run another election.")
+		fmt.Fprintln(&out, "To be able to roll back, first plan again with --rollback FILE. A rollback needs an election.")
 	}
 	r.Stuck.write(&out, "Partitions that cannot leave a demoted broker:")
 	r.LeftOut.write(&out, "Partitions left out:")

@@ -3,9 +3,11 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -133,7 +135,13 @@ func TestEachRuleGetsAllOfTheLibraryThatItReads(t *testing.T) {
 
 // Sets share what is compiled of the library, so no user's file may pass for a part of it.
 func TestUsersFolderCannotPassForTheLibrary(t *testing.T) {
-	if _, err := Load([]string{"builtin:lib"}, nil); err == nil || !strings.Contains(err.Error(), "are kafvet's own") {
-		t.Errorf("got %v", err)
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS(".", fstest.MapFS{"builtin:lib/words.rego": {Data: []byte("package kafvet.lib\n")}}); err != nil {
+		t.Fatal(err)
+	}
+	for _, root := range []string{".", "builtin:lib"} {
+		if _, err := Load([]string{root}, nil); err == nil || !strings.Contains(err.Error(), "builtin: are kafvet's own") {
+			t.Errorf("%s: got %v", root, err)
+		}
 	}
 }

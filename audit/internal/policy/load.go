@@ -107,9 +107,6 @@ func isPolicyFile(path string) bool {
 
 // readPath appends the policies in a folder or a file to a list, and keeps the tests that are there.
 func (s *Set) readPath(files []parsedFile, root string) ([]parsedFile, error) {
-	if name := textfile.DisplayPath(root); isBuiltinFile(name) {
-		return nil, fmt.Errorf("%s: names that start with %s are kafvet's own; rename it", name, builtinPrefix)
-	}
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		root += string(filepath.Separator) // so that the walk follows a link
 	}
@@ -122,6 +119,8 @@ func (s *Set) readPath(files []parsedFile, root string) ([]parsedFile, error) {
 			return fs.SkipDir
 		case entry.IsDir() || !strings.HasSuffix(path, ".rego"):
 			return nil
+		case isBuiltinFile(textfile.DisplayPath(path)):
+			return fmt.Errorf("%s: names that start with %s are kafvet's own", textfile.DisplayPath(path), builtinPrefix)
 		}
 		read := textfile.ReadRegular
 		if path == root {
