@@ -18,9 +18,6 @@ func TestCommandSurvivesTheShell(t *testing.T) {
 	if Printable(line) != line {
 		t.Errorf("the command does not print as one line: %q", line)
 	}
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip(err)
-	}
 	out, err := exec.CommandContext(t.Context(), "bash", "-c", line).Output()
 	if got := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00"); err != nil || !slices.Equal(got, words) {
 		t.Errorf("bash read %q (%v) from %s", got, err, line)
