@@ -55,14 +55,14 @@ func TestManualConsoleBlocksAreReal(t *testing.T) {
 			t.Errorf("%s has a console block that this test cannot run, or the README has none", page)
 		}
 		for _, m := range blocks {
-			text = withOutput(text, m[0], m[2], kafvet(t, strings.Fields(m[1])...).Stdout)
+			text = withBlockOutput(text, m[0], m[2], kafvet(t, strings.Fields(m[1])...).Stdout)
 		}
 		wantPage(t, page, text)
 	}
 }
 
-// withOutput returns a page in which a fenced block, which ends with the output shown, ends with the one printed.
-func withOutput(page, block, shown, printed string) string {
+// withBlockOutput returns the page with one block's shown output replaced by the printed output.
+func withBlockOutput(page, block, shown, printed string) string {
 	return strings.Replace(page, block, strings.TrimSuffix(block, shown+"```")+printed+"```", 1)
 }
 
@@ -135,5 +135,5 @@ func TestManualReviewInTheReadmeIsReal(t *testing.T) {
 	kafkatest.Run(t, "git", "-c", "user.name=test", "-c", "user.email=test@example.com",
 		"commit", "--quiet", "--message", "start")
 	must(t, os.WriteFile(file, []byte(strings.Replace(readFile(t, file), before, after, 1)), 0o600))
-	wantPage(t, path, withOutput(readme, m[0], shown, kafvet(t, strings.Fields(command)...).Stdout))
+	wantPage(t, path, withBlockOutput(readme, m[0], shown, kafvet(t, strings.Fields(command)...).Stdout))
 }

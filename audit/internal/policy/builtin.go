@@ -28,8 +28,8 @@ func isLibraryFile(file string) bool { return strings.HasPrefix(file, builtinPre
 
 // The built-in policies are the same in every Set, so a process parses and compiles each only once.
 var (
-	builtinHeads  = sync.OnceValue(func() []parsedFile { return parseBuiltins(false) })
-	builtinBodies = sync.OnceValue(func() []parsedFile { return parseBuiltins(true) })
+	builtinMetadata = sync.OnceValue(func() []parsedFile { return parseBuiltins(false) })
+	wholeBuiltins   = sync.OnceValue(func() []parsedFile { return parseBuiltins(true) })
 
 	compileMu      sync.Mutex            // guards the two maps, and the query of each built-in Program
 	ruleQueries    = map[string]*query{} // by rule id
@@ -41,9 +41,9 @@ var (
 
 // addBuiltins adds the library and the built-in rules. Unless whole is set, a rule is parsed only to its package line.
 func (s *Set) addBuiltins(whole bool) (err error) {
-	files := builtinHeads
+	files := builtinMetadata
 	if whole {
-		files = builtinBodies
+		files = wholeBuiltins
 	}
 	for _, file := range files() {
 		err = cmp.Or(err, s.add(file))

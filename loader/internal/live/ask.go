@@ -31,31 +31,31 @@ func gotAnswer(err error) bool {
 }
 
 // ask sends a request to one particular node, with retries.
-func ask[T any](ctx context.Context, node kmsg.Requestor, q requestFunc[T]) (T, error) {
-	return retry(ctx, func() (T, error) { return q(ctx, node) })
+func ask[T any](ctx context.Context, node kmsg.Requestor, send requestFunc[T]) (T, error) {
+	return retry(ctx, func() (T, error) { return send(ctx, node) })
 }
 
 // askAny sends a request that any broker can answer.
-func askAny[T any](ctx context.Context, r *reader, lane lane, q requestFunc[T]) (T, error) {
-	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) { return q(ctx, e) })
+func askAny[T any](ctx context.Context, r *reader, lane lane, send requestFunc[T]) (T, error) {
+	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) { return send(ctx, e) })
 }
 
 // askAdmin is askAny for a kadm call. The call must not be one that kadm routes to a particular node.
 func askAdmin[T any](
-	ctx context.Context, r *reader, lane lane, q func(context.Context, *kadm.Client) (T, error),
+	ctx context.Context, r *reader, lane lane, send func(context.Context, *kadm.Client) (T, error),
 ) (T, error) {
 	return askInTurn(ctx, r, lane, func(ctx context.Context, e endpoint) (T, error) {
-		return call(ctx, e, true, func(client *kgo.Client) (T, error) { return q(ctx, kadm.NewClient(client)) })
+		return call(ctx, e, true, func(client *kgo.Client) (T, error) { return send(ctx, kadm.NewClient(client)) })
 	})
 }
 
 // askInTurn asks the seed. If the seed fails or is slow, it asks the other brokers in turn, and the first
 // to answer becomes the seed.
-func askInTurn[T any](ctx context.Context, r *reader, lane lane, q endpointRequestFunc[T]) (T, error) {
+func askInTurn[T any](ctx context.Context, r *reader, lane lane, send endpointRequestFunc[T]) (T, error) {
 	return retry(ctx, func() (T, error) {
 		candidates := r.candidates(lane)
 		var seedAnswer answer[T]
-		for a := range askStaggered(ctx, candidates, timeLeft(ctx)/4, q) {
+		for a := range askStaggered(ctx, candidates, timeLeft(ctx)/4, send) {
 			if gotAnswer(a.err) {
 				r.promoteSeed(candidates[a.index], candidates[0])
 				return a.value, a.err
@@ -107,14 +107,14 @@ func (r *reader) addSeed(address string) {
 // askFirst sends a request to all of the user's addresses at once. It returns the first successful answer, and
 // the address that gave it.
 func askFirst[T any](
-	ctx context.Context, p *pool, addresses []string, q requestFunc[T],
+	ctx context.Context, p *pool, addresses []string, send requestFunc[T],
 ) (address string, value T, err error) {
 	endpoints, failures := make([]endpoint, len(addresses)), make([]string, len(addresses))
 	for i, address := range addresses {
 		p.userGiven.Store(address, nil)
 		endpoints[i] = endpoint{pool: p, address: address}
 	}
-	withRetries := func(ctx context.Context, e endpoint) (T, error) { return ask(ctx, e, q) }
+	withRetries := func(ctx context.Context, e endpoint) (T, error) { return ask(ctx, e, send) }
 	for a := range askStaggered(ctx, endpoints, 0, withRetries) {
 		if a.err == nil {
 			return addresses[a.index], a.value, nil
@@ -133,7 +133,7 @@ type answer[T any] struct {
 // askStaggered asks the nodes one after another, and yields their answers as they arrive. It asks the next node when
 // the caller wants another answer, or when none has arrived within delay.
 func askStaggered[T any](
-	ctx context.Context, nodes []endpoint, delay time.Duration, q endpointRequestFunc[T],
+	ctx context.Context, nodes []endpoint, delay time.Duration, send endpointRequestFunc[T],
 ) iter.Seq[answer[T]] {
 	return func(yield func(answer[T]) bool) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -146,7 +146,7 @@ func askStaggered[T any](
 				asked++
 				overdue = time.After(delay)
 				go func() {
-					value, err := q(ctx, nodes[i])
+					value, err := send(ctx, nodes[i])
 					answers <- answer[T]{i, value, err}
 				}()
 			}

@@ -97,7 +97,7 @@ type result[T any] struct {
 // askLeaders asks the leaders of some partitions concurrently, and returns a value or an error for each partition. If
 // Metadata did not list a partition, it asks the seed, whose error shows whether the topic is hidden or deleted.
 func askLeaders[T any](
-	ctx context.Context, l layout, ids iter.Seq[partitionID], q partitionRequestFunc[T],
+	ctx context.Context, l layout, ids iter.Seq[partitionID], send partitionRequestFunc[T],
 ) map[partitionID]result[T] {
 	results := map[partitionID]result[T]{}
 	byAddress := map[string]map[string][]int32{}
@@ -119,7 +119,7 @@ func askLeaders[T any](
 	var wg sync.WaitGroup
 	for address, byTopic := range byAddress {
 		wg.Go(func() {
-			answers, err := q(ctx, deadlineBroker{l.reader, address}, byTopic)
+			answers, err := send(ctx, deadlineBroker{l.reader, address}, byTopic)
 			if err == nil {
 				err = errLeftOut
 			}

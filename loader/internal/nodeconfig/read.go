@@ -28,8 +28,7 @@ type Reading struct {
 func (f *File) Read(release *catalog.Release) *Reading {
 	r := &Reading{Partial: f.Partial, Lines: slices.Clone(f.Lines), file: f, release: release}
 	if f.isFragment() {
-		r.Partial = cmp.Or(r.Partial,
-			f.Path+" names no node, so it is treated as a partial config")
+		r.Partial = cmp.Or(r.Partial, f.Path+" names no node, so it is treated as a partial config")
 	}
 	final := map[string]Entry{}
 	for _, e := range f.Entries {

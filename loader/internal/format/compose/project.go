@@ -99,7 +99,7 @@ func load(file source.File, tree fileTree) (*project, error) {
 			p.nodes = append(p.nodes, n)
 		case s.RunsConnect():
 			if incomplete {
-				s.noteGap(s.path, s.line, "may be changed by a file that cannot be read")
+				s.markPartial(s.path, s.line, "may be changed by a file that cannot be read")
 			}
 			p.workers = append(p.workers, s)
 		}
@@ -198,19 +198,19 @@ func (p *project) newService(l layer) *service {
 	for l.Get("extends").Exists() {
 		base := p.extendedLayer(l)
 		if !base.Exists() {
-			s.noteGap(l.path, l.Get("extends").Line, "extends a service that cannot be found")
+			s.markPartial(l.path, l.Get("extends").Line, "extends a service that cannot be found")
 			break
 		}
 		if slices.ContainsFunc(chain, func(l layer) bool { return l.path == base.path && l.name == base.name }) {
 			p.errs = append(p.errs, textfile.Errorf(s.path, s.line, "extends forms a cycle"))
-			s.noteGap(s.path, s.line, "extends itself")
+			s.markPartial(s.path, s.line, "extends itself")
 			break
 		}
 		if len(chain) == maxExtendsChain {
 			err := textfile.Errorf(s.path, s.line,
 				"extends is past the limit of %d services in a chain", maxExtendsChain)
 			p.errs = append(p.errs, err)
-			s.noteGap(s.path, s.line, "extends too many services")
+			s.markPartial(s.path, s.line, "extends too many services")
 			break
 		}
 		chain = append(chain, base)

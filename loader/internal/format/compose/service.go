@@ -27,8 +27,8 @@ type service struct {
 	profiles []string
 }
 
-// noteGap records that a part of the service's definition cannot be read. Only the first gap is kept.
-func (s *service) noteGap(file string, line int, what string) {
+// markPartial records that a part of the service's definition cannot be read. Only the first reason is kept.
+func (s *service) markPartial(file string, line int, what string) {
 	s.Partial = cmp.Or(s.Partial, fmt.Sprintf("%s:%d %s", file, line, what))
 }
 
@@ -118,7 +118,7 @@ func (p *project) mergeEnvFile(s *service, item layer) {
 		ok = err == nil
 	}
 	if !ok || item.Get("format").Exists() {
-		s.noteGap(item.path, item.Line, "names an env_file that cannot be read")
+		s.markPartial(item.path, item.Line, "names an env_file that cannot be read")
 		// The file could override any variable that the earlier files set.
 		for i := range s.Env {
 			s.Env[i].Unknown = s.Partial
@@ -152,7 +152,7 @@ func (s *service) mergeEnvironment(l layer) {
 	for _, item := range scalarOrItems(l.Node) {
 		written, text, assigned := strings.Cut(item.Text(), "=")
 		if name := l.expand(written); name.Unknown != "" || strings.Contains(name.Text, "=") {
-			s.noteGap(l.path, item.Line, "could set any variable")
+			s.markPartial(l.path, item.Line, "could set any variable")
 		} else {
 			assign(name.Text, text, assigned, item.Line)
 		}

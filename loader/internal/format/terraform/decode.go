@@ -51,8 +51,10 @@ func (d *decoder) node() *node {
 		n.text = strconv.FormatBool(token)
 	case json.Number:
 		n.text = token.String()
-		if v, err := cty.ParseNumberVal(n.text); err == nil && strings.ContainsAny(n.text, ".eE") {
-			n.text, _ = asString(v)
+		if strings.ContainsAny(n.text, ".eE") { // Terraform spells 3.0 as 3, and 1e3 as 1000
+			if v, err := cty.ParseNumberVal(n.text); err == nil {
+				n.text, _ = asString(v)
+			}
 		}
 	case json.Delim:
 		if token == '{' {

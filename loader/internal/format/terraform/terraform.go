@@ -35,6 +35,7 @@ const (
 )
 
 var (
+	// judgedBlock also matches after a lone CR, so that such a file is parsed and gets Terraform's error.
 	judgedBlock  = regexp.MustCompile(`(?m)(?:^|\r)[ \t]*resource[ \t]+"?` + judgedTypes + `\b`)
 	judgedKey    = regexp.MustCompile(`"` + judgedTypes + `"\s*:\s*[{\[]`)
 	judgedChange = regexp.MustCompile(`"type"\s*:\s*"` + judgedTypes + `"`)
