@@ -3,6 +3,7 @@
 package clientconfig
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -62,7 +63,19 @@ func (s Setup) Resolve(name string) (cluster.Client, []cluster.Gap) {
 			c.Config[key.Name] = winner.Value
 		}
 	}
+	if reason := s.unconfirmed(); reason != "" {
+		gaps = append(gaps,
+			cluster.Gap{Resource: c.Resource(), Section: cluster.Clients, Cause: cluster.Unknowable, Reason: reason})
+	}
 	return c, gaps
+}
+
+// unconfirmed says why some of the assignments may not be in force, or returns "".
+func (s Setup) unconfirmed() (reason string) {
+	for _, a := range s.Assignments {
+		reason = cmp.Or(a.Unconfirmed(a.File), reason)
+	}
+	return reason
 }
 
 // candidates returns the values given for a key, highest precedence first.

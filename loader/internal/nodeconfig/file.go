@@ -4,6 +4,7 @@ package nodeconfig
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,6 +79,8 @@ type Entry struct {
 	KeyAt cluster.Position
 	// Unknown, if set, says why Value is not what Kafka will see.
 	Unknown string
+	// Overridable means that a template's line further down could set the key again.
+	Overridable bool
 	// Written, if set, is the value as it is on the line, before variables were expanded to give Value.
 	Written string
 }
@@ -85,6 +88,16 @@ type Entry struct {
 // At returns the entry's position, given its owner's file.
 func (e Entry) At(owner string) cluster.Position {
 	return cluster.Position{File: cmp.Or(e.File, owner), Line: e.Line}
+}
+
+// Unconfirmed says why the entry may not be in force, or returns "". Rules can fail on such an entry, but not pass.
+func (e Entry) Unconfirmed(owner string) string {
+	if !e.Overridable {
+		return ""
+	}
+	at := e.At(owner)
+	return fmt.Sprintf("a template line below %s:%d could override the settings above it; check the rendered file",
+		at.File, at.Line)
 }
 
 // Field returns the entry as a platform's field, given its owner's file.

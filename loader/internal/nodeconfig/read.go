@@ -18,7 +18,9 @@ type Reading struct {
 	// Given holds the effective lines and, unless the file is partial, the defaults.
 	Given   []setting.Given
 	Partial string
-	Lines   []cluster.Line
+	// Unconfirmed, if set, says why some of the effective lines may not be in force.
+	Unconfirmed string
+	Lines       []cluster.Line
 
 	file    *File
 	release *catalog.Release
@@ -39,6 +41,7 @@ func (f *File) Read(release *catalog.Release) *Reading {
 			r.noteRepeated(e, winner)
 		} else if key := release.Key(catalog.Broker, e.Key); key != nil {
 			r.Given = append(r.Given, r.readKnownKey(e, key))
+			r.Unconfirmed = cmp.Or(e.Unconfirmed(f.Path), r.Unconfirmed)
 		} else {
 			r.readUnknownKey(e)
 		}

@@ -21,37 +21,44 @@ func Entries(text string) []nodeconfig.Entry {
 	for _, line := range textfile.Lines([]byte(text)) {
 		lines = append(lines, template.Line{Text: line})
 	}
-	return decodeAll(splitLines(lines))
+	var entries []nodeconfig.Entry
+	for _, l := range splitLines(lines) {
+		entries = append(entries, l.entry())
+	}
+	return entries
 }
 
 // TemplateEntries is [Entries] for a text that may be a template. It also returns the first line that could set any
 // key, or 0.
 func TemplateEntries(text []byte) (entries []nodeconfig.Entry, firstTagLine int) {
-	var literal []logicalLine
 	for _, l := range splitTemplate(text) {
 		if startsWithTag(l.raw) {
 			firstTagLine = cmp.Or(firstTagLine, l.line)
+			markOverridable(entries)
 		} else {
-			literal = append(literal, l)
+			entries = append(entries, l.entry())
 		}
 	}
-	return decodeAll(literal), firstTagLine
+	return entries, firstTagLine
 }
 
-func decodeAll(lines []logicalLine) []nodeconfig.Entry {
-	var entries []nodeconfig.Entry
-	for _, l := range lines {
-		key, value, err := l.decode()
-		entry := nodeconfig.Entry{Key: key, Value: value, Line: l.line}
-		switch {
-		case err != nil:
-			entry.Key, entry.Unknown = l.rawKey(), undecodableLine
-		case placeholder.MatchString(value):
-			entry.Unknown = placeholderValue
-		case l.isConditional:
-			entry.Unknown = conditionalLine
-		}
-		entries = append(entries, entry)
+// markOverridable marks the entries above a line that could set any key. Java keeps the last value of a repeated key.
+func markOverridable(above []nodeconfig.Entry) {
+	for i := len(above) - 1; i >= 0 && !above[i].Overridable; i-- {
+		above[i].Overridable = true
 	}
-	return entries
+}
+
+func (l logicalLine) entry() nodeconfig.Entry {
+	key, value, err := l.decode()
+	entry := nodeconfig.Entry{Key: key, Value: value, Line: l.line}
+	switch {
+	case err != nil:
+		entry.Key, entry.Unknown = l.rawKey(), undecodableLine
+	case placeholder.MatchString(value):
+		entry.Unknown = placeholderValue
+	case l.isConditional:
+		entry.Unknown = conditionalLine
+	}
+	return entry
 }

@@ -46,6 +46,8 @@ type builder struct {
 	hasFloatingImage bool
 	// invalidLater are the lines that a release newer than the assumed one would refuse.
 	invalidLater []cluster.Line
+	// unconfirmed, if set, says why some node's settings may not be the ones in force.
+	unconfirmed string
 }
 
 func newBuilder(c *assign.Cluster, opts Options) *builder {

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kafvet/kafvet/cluster"
@@ -38,14 +39,17 @@ func (b *builder) shownOnTopics(key string) (cluster.Setting, bool) {
 	return defaultSetting(b.reached.Inherited[key]), true
 }
 
-// noteUnconfirmed adds gaps so that rules cannot pass on settings that may not be in force. They are not needed if the
-// cluster's own state was read.
+// noteUnconfirmed adds gaps so that rules cannot pass on settings that may not be in force.
 func (b *builder) noteUnconfirmed() {
-	if b.spec.Unconfirmed == "" || b.reached != nil {
+	reason := b.unconfirmed
+	if b.reached == nil { // otherwise the cluster itself has shown what the platform runs
+		reason = cmp.Or(b.spec.Unconfirmed, reason)
+	}
+	if reason == "" {
 		return
 	}
-	b.addGap(b.Resource(), cluster.Gap{Section: cluster.Nodes, Cause: cluster.Unknowable, Reason: b.spec.Unconfirmed})
-	if len(b.Topics) > 0 { // they inherit those settings
-		b.addGap(b.Resource(), cluster.Gap{Section: cluster.Topics, Cause: cluster.Unknowable, Reason: b.spec.Unconfirmed})
+	b.addGap(b.Resource(), cluster.Gap{Section: cluster.Nodes, Cause: cluster.Unknowable, Reason: reason})
+	if topicsInherit := b.reached == nil || b.fromSavedOutput; topicsInherit && len(b.Topics) > 0 {
+		b.addGap(b.Resource(), cluster.Gap{Section: cluster.Topics, Cause: cluster.Unknowable, Reason: reason})
 	}
 }

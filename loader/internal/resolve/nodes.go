@@ -84,6 +84,9 @@ func (b *builder) addNode(running *state.Node, file *nodeconfig.File) {
 		given = reading.Given
 		lines = slices.DeleteFunc(reading.Lines, func(l cluster.Line) bool { return versionStillHasKey(l, version) })
 		configGap = cluster.Gap{Cause: cluster.Unknowable, Reason: reading.Partial}
+		if running == nil || running.DescribedKeys == nil {
+			b.unconfirmed = cmp.Or(b.unconfirmed, reading.Unconfirmed)
+		}
 		for _, line := range b.invalidLater {
 			if line.File == file.Path {
 				lines = append(lines, line)

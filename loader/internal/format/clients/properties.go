@@ -2,7 +2,6 @@ package clients
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -90,15 +89,12 @@ func anyLineStartsWith(text []byte, wanted func(key string) bool) bool {
 
 // readProperties returns a text's entries and, if it is a template, why there may be others.
 func readProperties(file, text string) (entries []nodeconfig.Entry, partial string) {
-	entries, uncertainLine := properties.TemplateEntries([]byte(text))
-	if uncertainLine > 0 {
-		partial = fmt.Sprintf("%s:%d is a template line that could set or leave out any key", file, uncertainLine)
+	entries, tagLine := properties.TemplateEntries([]byte(text))
+	if tagLine > 0 {
+		partial = fmt.Sprintf("%s:%d is a template line that could set any key", file, tagLine)
 	}
 	for i := range entries {
 		entries[i].File = file
-		if entries[i].Line > uncertainLine {
-			entries[i].Unknown = cmp.Or(entries[i].Unknown, partial)
-		}
 	}
 	return entries, partial
 }
