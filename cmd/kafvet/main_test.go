@@ -42,7 +42,7 @@ func TestScripts(t *testing.T) {
 			)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "append": appendLines, "commit": commitAll, "only": onlyPrograms,
+			"exits": exits, "append": appendLines, "commit": commitAll, "only": onlyPrograms, "unix2mac": unixToMac,
 		},
 	})
 }
@@ -59,6 +59,12 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// unix2mac FILE ends each line of a file with a lone carriage return.
+func unixToMac(ts *testscript.TestScript, _ bool, args []string) {
+	text := strings.ReplaceAll(ts.ReadFile(args[0]), "\n", "\r")
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
 }
 
 // commit commits all of the working folder, and first makes it a repository if needed.

@@ -155,9 +155,7 @@ func (r *reader) offer(entry source.Entry) {
 		}
 		return
 	}
-	if isYAML(file.Path) && !bytes.Contains(file.Text, []byte("\n")) { // YAML lets a lone CR end a line
-		file.Text = bytes.ReplaceAll(file.Text, []byte("\r"), []byte("\n"))
-	}
+	file = withLineFeeds(file)
 	if renderer := r.renderedBy[file.Target]; renderer != "" {
 		r.setAside(file, renderer)
 		return
@@ -173,6 +171,14 @@ func (r *reader) offer(entry source.Entry) {
 	default:
 		r.claimed[format.Name()] = append(r.claimed[format.Name()], file)
 	}
+}
+
+// withLineFeeds converts a YAML file whose lines end in a lone CR, which YAML allows.
+func withLineFeeds(file source.File) source.File {
+	if isYAML(file.Path) && !bytes.Contains(file.Text, []byte("\n")) {
+		file.Text = bytes.ReplaceAll(file.Text, []byte("\r"), []byte("\n"))
+	}
+	return file
 }
 
 // formatOf returns the first format that claims a file, or nil.

@@ -10,6 +10,7 @@ import (
 
 // Wants reports whether a file configures Kafka, and so whether its source is worth rendering.
 func (o Options) Wants(file source.File) bool {
+	file = withLineFeeds(file)
 	if slices.ContainsFunc(o.ReadRendered, func(format Format) bool { return format.Claims(file) }) {
 		return true
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // referableBlock matches the blocks that a Kafka resource in another file may depend on.
-var referableBlock = regexp.MustCompile(`(?m)^[ \t]*(variable|locals|moved|provider|` +
+var referableBlock = regexp.MustCompile(lineStart + `(variable|locals|moved|provider|` +
 	`resource[ \t]+"?(aiven_kafka|aws_msk_configuration|confluent_kafka_cluster_config))\b`)
 
 // isModuleFile reports whether Terraform or OpenTofu would read a file of this name in a module's folder.

@@ -20,7 +20,7 @@ var protectionArguments = map[string]string{
 }
 
 var (
-	removedBlock = regexp.MustCompile(`(?m)^[ \t]*removed[ \t]*\{|"removed"\s*:`)
+	removedBlock = regexp.MustCompile(lineStart + `removed[ \t]*\{|"removed"\s*:`)
 	// blockIndexes matches the indexes of blocks in a path, in the current syntax and in that of Terraform 0.11.
 	blockIndexes = regexp.MustCompile(`\[\d+\]|\.\d+\b`)
 )

@@ -34,9 +34,12 @@ const (
 		`confluent_kafka_cluster(_config)?|aws_msk_((serverless_)?cluster|configuration|topic))`
 )
 
+// lineStart matches the start of a line and its indent. It also matches after a lone CR, so that such a file is parsed
+// and gets Terraform's error.
+const lineStart = `(?m)(?:^|\r)[ \t]*`
+
 var (
-	// judgedBlock also matches after a lone CR, so that such a file is parsed and gets Terraform's error.
-	judgedBlock  = regexp.MustCompile(`(?m)(?:^|\r)[ \t]*resource[ \t]+"?` + judgedTypes + `\b`)
+	judgedBlock  = regexp.MustCompile(lineStart + `resource[ \t]+"?` + judgedTypes + `\b`)
 	judgedKey    = regexp.MustCompile(`"` + judgedTypes + `"\s*:\s*[{\[]`)
 	judgedChange = regexp.MustCompile(`"type"\s*:\s*"` + judgedTypes + `"`)
 )

@@ -234,9 +234,11 @@ func describe(result format.Result) string {
 
 // Terraform refuses a lone carriage return, so the file must not pass for one with no Kafka resource.
 func TestCarriageReturnsAreAnError(t *testing.T) {
-	file := txtar.File{Name: "main.tf", Data: []byte("locals {}\rresource \"kafka_topic\" \"t\" {\r}\r")}
-	if got := describe(readFiles([]txtar.File{file})); !strings.Contains(got, "main.tf:1: not valid Terraform") {
-		t.Errorf("got %q", got)
+	for _, kind := range []string{"kafka_topic", "aws_msk_serverless_cluster"} {
+		file := txtar.File{Name: "main.tf", Data: []byte("locals {}\rresource \"" + kind + "\" \"t\" {\r}\r")}
+		if got := describe(readFiles([]txtar.File{file})); !strings.Contains(got, "main.tf:1: not valid Terraform") {
+			t.Errorf("%s: got %q", kind, got)
+		}
 	}
 }
 

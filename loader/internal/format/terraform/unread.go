@@ -18,11 +18,11 @@ const checkThePlan = "; check the plan from terraform show -json"
 
 var (
 	// Each of these captures the type of a resource: in a module, in JSON syntax and in a plan.
-	resourceBlock = regexp.MustCompile(`(?m)^[ \t]*resource[ \t]+"?([\w-]+)`)
+	resourceBlock = regexp.MustCompile(lineStart + `resource[ \t]+"?([\w-]+)`)
 	resourceKey   = regexp.MustCompile(`"(\w*(?:kafka|msk)\w*_\w+|\w+_kafka)"\s*:\s*[{\[]`)
 	resourceType  = regexp.MustCompile(`"type"\s*:\s*"(\w*(?:kafka|msk)\w*)"`)
 
-	moduleBlock = regexp.MustCompile(`(?m)^[ \t]*module[ \t]|"module"\s*:`)
+	moduleBlock = regexp.MustCompile(lineStart + `module[ \t]|"module"\s*:`)
 
 	kafkaName = regexp.MustCompile(`(?i)kafka|(?:\b|_)msk(?:\b|_)`)
 	// kafkaType matches the resource types that are named for Kafka. NonClusterType matches the ones among them that do
