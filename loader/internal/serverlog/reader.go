@@ -126,10 +126,16 @@ func (r *reader) noteDamage(what string) {
 // zeroRun marks a page that never reached the disk before a crash.
 var zeroRun = make([]byte, 16)
 
+// noBreakSpace stands for spaces in a log that was copied from a web page.
+var noBreakSpace = []byte("\u00a0")
+
 // parseLine handles one line of the file, and reports whether a record began in it.
 func (r *reader) parseLine(line []byte) bool {
 	if r.isBlank && len(bytes.TrimSpace(line)) > 0 {
 		r.isBlank = false
+	}
+	if bytes.Contains(line, noBreakSpace) {
+		line = bytes.ReplaceAll(line, noBreakSpace, []byte(" "))
 	}
 	if len(line) > 0 && line[0] == '{' {
 		if r.unescaped = unwrapJSON(r.unescaped[:0], line); len(r.unescaped) > 0 {

@@ -43,6 +43,8 @@ const (
 type routineErrors struct {
 	series  map[uint64]*errorSeries // by party and partition
 	minutes int                     // in all the series
+	// overflowed means that some records were not tracked, for lack of room.
+	overflowed bool
 }
 
 // errorSeries is one error about one partition.
@@ -82,6 +84,7 @@ func (re *routineErrors) add(e lineEvent) {
 	series := re.series[key]
 	if series == nil {
 		if re.isFull() {
+			re.overflowed = true
 			return
 		}
 		series = &errorSeries{event: e, minutes: map[millis]*errorMinute{}}
@@ -90,6 +93,7 @@ func (re *routineErrors) add(e lineEvent) {
 	m := series.minutes[e.at.time/minute]
 	if m == nil {
 		if re.minutes >= maxMinutes {
+			re.overflowed = true
 			return
 		}
 		m = &errorMinute{first: e.at, last: e.at, node: noNode}

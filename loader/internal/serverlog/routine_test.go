@@ -59,3 +59,17 @@ func TestRoutineErrorsCountIfTheyLast(t *testing.T) {
 		t.Run(name, func(t *testing.T) { want(t, readFolder(t, map[string]string{"a": c.a, "b": c.b}), c.events) })
 	}
 }
+
+func TestTooManyRoutineErrorsAreNoted(t *testing.T) {
+	var crowd strings.Builder
+	for i := range maxSeries {
+		crowd.WriteString(logged(0, fetchError(i)))
+	}
+	if assumed := read(t, crowd.String()).Assumed; assumed != nil {
+		t.Errorf("at the limit: assumed %q", assumed)
+	}
+	assumed := read(t, crowd.String()+logged(0, fetchError(maxSeries))).Assumed
+	if len(assumed) != 1 || !strings.Contains(assumed[0], "too many to track") {
+		t.Errorf("past the limit: assumed %q", assumed)
+	}
+}

@@ -143,6 +143,9 @@ func (s *scan) result(files []File) Result {
 		result.Assumed = append(result.Assumed,
 			"no event past the first 1 MiB of a line that is too long: "+firstFew(s.truncated))
 	}
+	if s.routine.overflowed {
+		result.Assumed = append(result.Assumed, "no lasting error among the routine errors that were too many to track")
+	}
 	return result
 }
 

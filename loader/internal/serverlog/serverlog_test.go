@@ -115,6 +115,15 @@ func want(t *testing.T, r Result, events string, lost ...string) {
 	}
 }
 
+func TestNoBreakSpacesAreSpaces(t *testing.T) {
+	line := logged(0, shrinkText)
+	events := summary(read(t, line))
+	if events == "" {
+		t.Fatal("the plain line gives no event")
+	}
+	want(t, read(t, strings.ReplaceAll(line, " ", "\u00a0")), events)
+}
+
 func TestCopiesCountOnce(t *testing.T) {
 	burst := strings.Repeat(logged(0, denialText("User:shop")), 3)
 	early, late := burst+logged(time.Second, shrinkText), logged(time.Minute, shrinkText)
