@@ -66,11 +66,11 @@ func (o *Output) readQuorumLine(number int, text string) bool {
 }
 
 func (q *quorumOutput) applyStatus(label, value string) {
-	n, err := strconv.ParseInt(value, 10, 32)
+	n, err := strconv.ParseInt(value, 10, 64)
 	switch {
 	case label == "ClusterId":
 		q.clusterID = value
-	case label == "LeaderId" && err == nil:
+	case label == "LeaderId" && err == nil && n == int64(int32(n)):
 		q.leader = new(int32(n))
 	case label == "MaxFollowerLagTimeMs" && err == nil && n >= 0:
 		q.worstLag = &n

@@ -1,0 +1,12 @@
+package clioutput
+
+import "testing"
+
+func TestVoterLagMayPass32Bits(t *testing.T) {
+	const month = 30 * 24 * 60 * 60
+	quorum := combineQuorum(readAll("ClusterId: c\nLeaderId: 1\nLeaderEpoch: 1\n" +
+		"MaxFollowerLagTimeMs: 2592000000\nCurrentVoters: [1,2]\n"))
+	if lag := quorum.Voters[1].LagSeconds; lag == nil || *lag != month {
+		t.Errorf("the follower's lag is %v, want %d seconds", lag, month)
+	}
+}
