@@ -95,6 +95,8 @@ func TestExtendsErrors(t *testing.T) {
 		{"extends: [../org.yaml]", "\nextends: [team/c.yaml]",
 			"org.yaml:2: extends makes a cycle: team/c.yaml extends org.yaml extends team/c.yaml"},
 		{"extends: [c.yaml]", "", "team/c.yaml:1: extends makes a cycle"},
+		{"extends: [../org.yaml]", "```yaml", "org.yaml:1: found character that cannot start any token"},
+		{"extends: [../org.yaml]", "\nprofile: *x", "org.yaml:2: unknown anchor; put quotes"},
 		{"extends: ['https://token@example.com/a']", "", "team/c.yaml:1: an entry of extends: this is a URL"},
 		{"\nextends: [gone.yaml]", "", "team/c.yaml:2: extends: team/gone.yaml: cannot read"},
 		{"extends: ['']", "", "team/c.yaml:1: an entry of extends is empty"},

@@ -8,7 +8,6 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,8 +15,6 @@ import (
 
 	"github.com/kafvet/kafvet/internal/textfile"
 )
-
-var yamlPosition = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?`)
 
 // ReadYAML returns the root of a file that holds one YAML or JSON document, or nil if it is empty.
 func ReadYAML(path string) (*yaml.Node, error) {
@@ -46,8 +43,8 @@ func parseYAML(path string, data []byte) (*yaml.Node, error) {
 			return nil, textfile.Errorf(textfile.DisplayPath(path), 0,
 				"its aliases expand past the limit of 99%% of the values in a small file, and less in a large one; use fewer")
 		case err != nil:
-			at := yamlPosition.ReplaceAllString(err.Error(), ":$1: ")
-			return nil, errors.New(textfile.DisplayPath(path) + strings.Replace(at, ":: ", ": ", 1))
+			line, cause := textfile.SplitYAMLError(text, err)
+			return nil, textfile.Errorf(textfile.DisplayPath(path), line, "%s", cause)
 		case content != nil && root != nil:
 			return nil, fmt.Errorf("%s:%d: a second YAML document; merge it into the first",
 				textfile.DisplayPath(path), doc.Line)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 )
 
 // JSONError turns an error from decoding a file's text into an [Error].
@@ -18,6 +19,10 @@ func JSONError(path string, text []byte, err error) error {
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return Errorf(path, lineAt(mistyped.Offset), "%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+	}
+	if badTime, ok := errors.AsType[*time.ParseError](err); ok { // it has no offset
+		before, _, _ := bytes.Cut(text, []byte(`"`+badTime.Value+`"`))
+		return Errorf(path, lineAt(int64(len(before))), "a time must be in RFC 3339, such as 2026-01-31T12:00:00Z")
 	}
 	if err != nil {
 		return &Error{File: path, Err: err}

@@ -125,7 +125,7 @@ func (s *sourceFile) parse(lines []string, start int, aliases *aliasCounter) ([]
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
-			line, cause := splitError([]byte(text), err)
+			line, cause := textfile.SplitYAMLError([]byte(text), err)
 			last := 1 + strings.Count(strings.TrimRight(text, "\n"), "\n")
 			return nil, textfile.Errorf(s.path, start+min(line, last), "broken YAML: %s", cause)
 		case len(doc.Content) > 0 && doc.Content[0].Tag != "!!null":

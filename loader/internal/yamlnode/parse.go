@@ -1,18 +1,9 @@
 package yamlnode
 
 import (
-	"bytes"
-	"regexp"
-	"strconv"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kafvet/kafvet/internal/textfile"
-)
-
-var (
-	errorPrefix   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 )
 
 // Parse returns a file's first document as it is written. It looks for no template tags, and allows duplicate keys.
@@ -35,21 +26,6 @@ func Parse(path string, text []byte) (Node, error) {
 
 // SyntaxError turns the YAML library's error for a text into one that names the file and the line.
 func SyntaxError(path string, text []byte, err error) error {
-	line, cause := splitError(text, err)
+	line, cause := textfile.SplitYAMLError(text, err)
 	return textfile.Errorf(path, line, "broken YAML: %s", cause)
-}
-
-// splitError splits the library's error into a line and a cause. It leaves out the name of an unknown anchor, which is
-// often a password that starts with *.
-func splitError(text []byte, err error) (line int, cause string) {
-	line, cause = 1, errorPrefix.ReplaceAllString(err.Error(), "")
-	if m := errorPrefix.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
-		line, _ = strconv.Atoi(m[1])
-	}
-	if m := unknownAnchor.FindStringSubmatch(cause); m != nil {
-		before, _, _ := bytes.Cut(text, []byte("*"+m[1]))
-		line = 1 + bytes.Count(before, []byte("\n"))
-		cause = "unknown anchor; put quotes around a value that starts with *"
-	}
-	return line, cause
 }

@@ -20,3 +20,12 @@ func TestMisspeltKeywordIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestBadTimeIsRefusedAtItsLine(t *testing.T) {
+	const text = `{"schema_version": 1, "clusters": [
+		{"name": "c", "collected_at": "2026-01-01 00:00:00"}]}`
+	_, err := read(source.NewFile("snapshot.json", []byte(text)))
+	if err == nil || !strings.Contains(err.Error(), "snapshot.json:2: a time must be in RFC 3339") {
+		t.Errorf("got %v", err)
+	}
+}
