@@ -41,8 +41,12 @@ Exit codes: 0 compared, 2 the job was not fully done.`,
 	return cmd
 }
 
-var errDiffArguments = errors.New(
-	"diff takes OLD and NEW, OLD and -b, --since, or a Terraform plan; see kafvet diff --help",
+const diffUsage = "diff takes OLD and NEW, OLD and -b, --since, or a Terraform plan"
+
+var (
+	errDiffArguments  = errors.New(diffUsage + "; see kafvet diff --help")
+	errNoEarlierState = errors.New("the input has no earlier state: " + diffUsage +
+		". A plan has none for a cluster in which it only creates topics; use kafvet check")
 )
 
 func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
@@ -57,7 +61,7 @@ func (d *diffFlags) run(cmd *cobra.Command, args []string) error {
 	case len(docs) == 0:
 		return inputErrs
 	case slices.ContainsFunc(docs, hasNoEarlierState):
-		return errDiffArguments
+		return errNoEarlierState
 	}
 	report := diff.NewReport(docs, slices.Concat(inputErrs, readFailures(docs)))
 	if err := d.write(cmd.OutOrStdout(), report); err != nil {
