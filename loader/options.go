@@ -30,9 +30,8 @@ type Options struct {
 	// Against is an alternative to Since. It names the earlier inputs: files, folders or snapshots.
 	Against []string
 
-	// Config is what audit.ReadConfig returns. Its clusters, exclusions and release add to Named, Exclude
-	// and DefaultKafkaVersion.
-	// It gives the documents their profiles and tiers, and opens no connection.
+	// Config is what audit.ReadConfig returns. Its clusters, exclusions and release add to Named, Exclude and
+	// DefaultKafkaVersion. It gives the documents their profiles and tiers, and opens no connection.
 	Config *config.File
 	// Named are clusters whose files the user has listed. The rest are grouped by their content.
 	Named []Named

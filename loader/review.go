@@ -83,7 +83,8 @@ func reviewAgainst(ctx context.Context, disk *source.Tree, opts Options) (*loade
 	}
 	later := newScope(disk, opts)
 	later.selection.Skipped = opts.Against
-	// A running cluster or a snapshot beside files is no part of a change to files.
+	// A change to files is reviewed apart from any running cluster or saved output. The change is to files if the earlier
+	// side is a folder, or holds no cluster's state.
 	earlier.isChange = slices.ContainsFunc(opts.Against, disk.IsFolder)
 	var err error
 	if c.earlier, err = load(ctx, earlier); err != nil {
@@ -152,7 +153,7 @@ func (c *comparison) changesToUnread() (errs []error) {
 		case after.State == format.Broken:
 			// A broken file has an error already.
 		case before.Idle && after.State == format.Rendered, after.Idle && before.State == format.Rendered:
-		// A template was turned on or off.
+			// A template was turned on or off.
 		case !c.samePaths && (hasSameUnjudged(earlier, after) || hasSameUnjudged(later, before)):
 			// The other side has the same text under another name.
 		case after.State == format.Unsupported:

@@ -61,7 +61,7 @@ type Cluster struct {
 	// Environment names the cluster's environment. Environments are those in which its parts were rendered.
 	Environment  string
 	Environments []format.Environment
-	// baseName is Name without the environment's suffix. It is "" if Name has no such suffix.
+	// baseName is Name without the environment's suffix. It is set only if addByContent added that suffix.
 	baseName string
 	// Assumed lists, in words, the assumptions that were made in assigning its parts.
 	Assumed []string

@@ -1,5 +1,5 @@
-// Package live reads a running cluster. It sends no request that changes or creates anything. The number of requests
-// grows with the number of brokers, not of topics.
+// Package live reads a running cluster. It sends no request that changes or creates anything. It asks about topics
+// and groups in batches, so the number of requests depends mostly on the number of brokers.
 package live
 
 import (
@@ -69,8 +69,8 @@ type reader struct {
 	hung         map[string]error // the timeout error of each broker that has hung, by address
 }
 
-// Read reads a cluster, and returns within the timeout. Every failure becomes a gap in the result,
-// even a failure to connect.
+// Read reads a cluster within the timeout, and then takes the sample, if one is wanted. A failure becomes a gap in the
+// result, even a failure to connect.
 func Read(ctx context.Context, opts Options) *state.Cluster {
 	r := &reader{Options: opts, recordedGaps: map[cluster.Gap]bool{}, hung: map[string]error{}}
 	r.Kafka.BootstrapServer, r.Kafka.CommandConfig = opts.Bootstrap, opts.CommandConfig

@@ -101,8 +101,8 @@ func log4jHierarchy(entries []property) *hierarchy {
 	return h
 }
 
-// isAppender reports whether log4j.appender.NAME declares an appender, whose name may have dots, or
-// is an option of another appender.
+// isAppender reports whether log4j.appender.NAME declares an appender. If NAME has dots, the key may instead be an
+// option of another appender.
 func (f log4jFile) isAppender(name string) bool {
 	first, _, dotted := strings.Cut(name, ".")
 	if !dotted {

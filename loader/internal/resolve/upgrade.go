@@ -204,7 +204,7 @@ func (u upgradeBuilder) hasClusterSetting(key string) bool {
 	})
 }
 
-// addTopic checks a topic's own settings: those in the document, and those of its declaration, which may be zero.
+// addTopic checks a topic's own settings: those in the document, and those in declared, which may be empty.
 func (u upgradeBuilder) addTopic(topic *cluster.Topic, declared format.Topic) {
 	own := map[string]cluster.Layer{}
 	for key, origin := range topic.Origins {
@@ -297,7 +297,8 @@ func (u upgradeBuilder) addDefaults() {
 	}
 }
 
-// brokerReads reports whether a node is a broker that uses a key. On KRaft, metadata.version sets the protocol.
+// brokerReads reports whether a node is a broker that uses a key. On KRaft, metadata.version takes the place of
+// inter.broker.protocol.version.
 func (u upgradeBuilder) brokerReads(node *cluster.Node, key string) bool {
 	onKRaft := u.Kafka.Mode == cluster.KRaft || len(node.Config["process.roles"].List()) > 0
 	return node.Is(cluster.Broker) && (key != "inter.broker.protocol.version" || !onKRaft)

@@ -11,7 +11,7 @@ import (
 	"github.com/kafvet/kafvet/internal/catalog"
 )
 
-// Given is a value that one place gives for a key. Layer.Key is always set.
+// Given is a value that one place gives for a key. [Resolve] and [SetOnTopic] need Layer.Key to be set.
 type Given struct {
 	cluster.Layer
 	// Cause and Reason say why there is no Value.

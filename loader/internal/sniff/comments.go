@@ -15,7 +15,7 @@ var (
 	blockCommentExtensions = strings.Fields(`.bicep .cue .hcl .json5 .jsonc .jsonnet .libsonnet .nix
 		.nomad .pp .tf .tfvars .tofu`)
 
-	// commentStarts holds the other prefixes that make a whole line a comment, by file extension.
+	// commentStarts holds the prefixes besides # and // that make a whole line a comment, by file extension.
 	commentStarts = map[string][]string{
 		".bat": {"rem ", "@rem ", "::"}, ".cmd": {"rem ", "@rem ", "::"}, ".properties": {"!"},
 		".cfg": {";"}, ".conf": {";"}, ".ini": {";"}, ".service": {";"},

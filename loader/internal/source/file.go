@@ -57,7 +57,7 @@ func NewFile(path string, data []byte) File {
 
 // Reader reads a file's text in steps, so that its start can decide how much of the rest to read.
 type Reader struct {
-	// File holds the text that [Reader.ReadUpTo] has read.
+	// File holds the text that [Reader.ReadHead] and [Reader.ReadUpTo] have read.
 	File
 	// Reader gives the text after that.
 	io.Reader
@@ -85,7 +85,7 @@ func (r *Reader) ReadHead(n int64) (whole bool, err error) {
 }
 
 // Truncate keeps only the first n bytes of the text, so that the file can be streamed later. It does nothing, and
-// reports false, if the file is over the limit or cannot be opened a second time.
+// reports false, if the file is over the limit or its size is unknown, as for a pipe or a git blob.
 func (r *Reader) Truncate(n int, limit int64) bool {
 	r.IsTruncated = r.size > 0 && r.size <= limit
 	if r.IsTruncated {

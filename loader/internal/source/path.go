@@ -92,11 +92,11 @@ func (t *Tree) Name(path string) string {
 // Abs returns a path as an absolute one with forward slashes. It follows no links.
 func (t *Tree) Abs(path string) string { return filepath.ToSlash(t.abs(path)) }
 
-// Within reports whether a path is a folder or lies below it. It follows no links.
+// Within reports whether path equals folder or lies below it. It follows no links.
 func (t *Tree) Within(folder, path string) bool { return within(t.abs(folder), t.abs(path)) }
 
 // InRepository reports whether path leads to a file in the same repository as the file other. Outside git, the working
-// folder counts as the repository or, if other is not in it, the parent of other's folder does.
+// folder counts as the repository. If other is outside that too, the parent of other's folder counts instead.
 func (t *Tree) InRepository(path, other string) bool {
 	target := t.abs(t.Target(other))
 	root := t.repoRoot(target)
@@ -158,7 +158,7 @@ func (t *Tree) isRepoRoot(abs string) bool {
 	return err == nil
 }
 
-// within reports whether a path is a folder or lies below it. Both are clean and absolute.
+// within reports whether path equals folder or lies below it. Both are clean and absolute.
 func within(folder, path string) bool {
 	const separator = string(filepath.Separator)
 	rest, ok := strings.CutPrefix(path, folder)
