@@ -23,7 +23,7 @@ type Group struct {
 
 	// Lag is the sum over the partitions. It is also absent if nothing was ever committed.
 	Lag *int64 `json:"lag,omitempty"`
-	// Backlog is the lag without trailing transaction markers.
+	// Backlog is the lag, minus one for each partition in which the offset at the commit may be a transaction marker.
 	Backlog int64 `json:"backlog"`
 	// Assigned counts the partitions that have a member.
 	Assigned int `json:"assigned,omitempty"`

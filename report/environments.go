@@ -12,7 +12,8 @@ import (
 type sharedFindings struct {
 	// alsoIn holds, by a finding's fingerprint, the later clusters that have the same finding.
 	alsoIn map[string][]string
-	// hidden counts the findings that are left out because an earlier cluster shows them, and shownIn names those.
+	// hidden counts the findings that are left out because earlier clusters show them.
+	// shownIn names those clusters.
 	hidden  int
 	shownIn []string
 }

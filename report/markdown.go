@@ -48,7 +48,7 @@ func writeMarkdown(w io.Writer, result *audit.Result, opts Options) error {
 			blocks = append(blocks, "Assumed: "+quote.Code(strings.Join(c.Assumed, "; ")))
 		}
 	}
-	// The comment lets a CI job find its earlier report, and replace it.
+	// The HTML comment lets a CI job find its earlier report, and replace it.
 	text := "<!-- kafvet -->\n### kafvet\n\n" + lastLine(result) + "\n"
 	if len(result.Unread) > 0 {
 		text += "\n**unread** " + unreadCount(result.Unread) + "\n"

@@ -39,7 +39,6 @@ func suggestEdits(ctx context.Context, in *fixInputs, result *audit.Result) erro
 	}
 	for i := range result.Findings {
 		if f := &result.Findings[i]; isEditable(*f) {
-			f.Remedy = new(*f.Remedy) // findings may share one
 			f.Remedy.Suggestion = suggestions[identify(f.Rule, f.Key, f.Resource, cluster.Position(*f.Location))]
 		}
 	}

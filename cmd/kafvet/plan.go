@@ -32,7 +32,7 @@ func planCommand() *cobra.Command {
 	return cmd
 }
 
-// leaderPlanFlags are what the plans that move leaders share.
+// leaderPlanFlags are the flags that plan election, plan reorder and plan replicas share.
 type leaderPlanFlags struct {
 	inputFlags
 	topics globs

@@ -195,8 +195,8 @@ func declarations(doc *cluster.Document) map[declaration]bool {
 	return set
 }
 
-// sharedContent counts the topics and ACLs that two clusters share, and the nodes, clients and logging configs that are
-// the same in both.
+// sharedContent counts what two clusters share: topics, ACLs, nodes with the same name or config, and clients and
+// logging configs that have only moved.
 func sharedContent(a, b *cluster.Document) (shared int) {
 	if isRunning(a) && isRunning(b) {
 		return 0 // any two have a node 1, and Kafka's own topics

@@ -87,7 +87,7 @@ func (r *Report) summary() string {
 // before removals and replacements.
 func (r *Report) Markdown() string {
 	const maxErrors = 10
-	// The comment lets a CI job find its earlier report, and replace it.
+	// The HTML comment lets a CI job find its earlier report, and replace it.
 	text := "<!-- kafvet diff -->\n### kafvet diff\n\n" + r.summary() + "\n"
 	for _, message := range r.Errors[:min(len(r.Errors), maxErrors)] {
 		text += "\n**incomplete** " + quote.Code(shorten(message)) + "\n"

@@ -52,7 +52,8 @@ const (
 type Harm struct {
 	// Finding has no rule if StopsWrites is set.
 	Finding
-	// StopsWrites means that a higher min ISR leaves a topic, or every topic of the cluster, no replica to spare.
+	// StopsWrites means that a higher min ISR leaves a topic, or every topic of the cluster, no replica to spare, or
+	// too few in sync.
 	StopsWrites bool
 }
 

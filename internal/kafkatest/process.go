@@ -98,7 +98,7 @@ func (c *Cluster) Boot(tb testing.TB, ids ...int) {
 	}
 }
 
-// Stop shuts nodes down in order, as kafka-server-stop.sh does, and waits for them to end.
+// Stop shuts nodes down cleanly, as kafka-server-stop.sh does, and waits for them to end.
 func (c *Cluster) Stop(tb testing.TB, ids ...int) {
 	tb.Helper()
 	for _, id := range ids {

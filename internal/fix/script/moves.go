@@ -25,7 +25,9 @@ func (p *planner) planMove(ctx context.Context) (err error) {
 		topic := p.topics[name]
 		lowered = append(lowered, minISRStep(topic, topic.ReplicationFactor, "or writes would stall until the copy ends"))
 	}
-	if lowered != nil { // Kafka caps the min ISR at the number of replicas anyway, so this costs no safety
+	// Kafka caps the min ISR at a partition's number of replicas. So this weakens only the partitions that have more
+	// replicas than others of their topic.
+	if lowered != nil {
 		if p.After, err = p.judge(ctx, fix.Apply(before.Document, changesOf(lowered))); err != nil {
 			return err
 		}

@@ -42,7 +42,8 @@ type Step struct {
 
 func (s Step) undoMayDelete() bool { return mayDeleteRecords(s.Key, s.Value, s.effective) }
 
-// mayDeleteRecords reports whether Kafka may delete records under a setting's new value that it keeps under the old.
+// mayDeleteRecords reports whether retention may delete records under a setting's new value that it keeps under the
+// old. Compaction does not count.
 func mayDeleteRecords(key string, from, to cluster.Value) bool {
 	if strings.HasSuffix(key, "cleanup.policy") {
 		deletes := func(policy cluster.Value) bool { return policy.IsZero() || strings.Contains(policy.String(), "delete") }
