@@ -36,7 +36,7 @@ func (m DataMount) isForData() bool {
 }
 
 // MisplacedData returns the mount which shows that the node's data will be lost with the container, or nil.
-// KeepsHostName means that a replacement container gets the same host name.
+// keepsHostName means that a replacement container gets the same host name.
 func (c *Container) MisplacedData(
 	node *nodeconfig.File, mounts []DataMount, keepsHostName bool,
 ) *cluster.MisplacedData {

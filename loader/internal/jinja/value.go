@@ -17,7 +17,8 @@ import (
 
 // Value is a Python value, and where it was written.
 type Value struct {
-	// Data is nil, a bool, int, float64, string, *List, *Dict, Unknown or Undefined.
+	// Data is nil, a bool, int, float64, string, *List, *Dict, Unknown or Undefined. In a variable that is not yet
+	// rendered, it may also be Verbatim.
 	Data any
 	// At is the line to edit to change the value. It is zero if that line is in the template.
 	At source.Position

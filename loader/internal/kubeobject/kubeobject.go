@@ -66,7 +66,7 @@ func Position(f yamlnode.Field) cluster.Position {
 	return cluster.Position{File: f.Path(), Line: f.Line}
 }
 
-// Claim returns a volume whose size is a Kubernetes quantity, such as 100Gi. Size may be nil if the files give none.
+// Claim returns a volume whose size is a Kubernetes quantity, such as 100Gi. size may be nil if the files give none.
 func Claim(name string, at cluster.Position, size *nodeconfig.Entry) cluster.Volume {
 	volume := cluster.Volume{Position: at, Name: name}
 	if size == nil {

@@ -48,7 +48,7 @@ type Output struct {
 	// Files are the rendered files. Each has [source.File.Origins], and the path of the file that most of it comes from. A
 	// value that cannot be known is written as [Unknown].
 	Files []source.File
-	// Inputs mean nothing by themselves, and Files has all that they say. So no format reads them as written.
+	// Inputs are the files that were rendered. Files covers their content, so no format reads them as written.
 	Inputs []string
 }
 

@@ -93,7 +93,7 @@ func (n *Node) isPeerOf(other *Node) bool {
 	return n.mayBePeerOf(other) && slices.ContainsFunc(n.sharedAddresses(), isTheirs)
 }
 
-// Cluster returns the group's cluster, and the topics that its images create. All lists the nodes of every group.
+// Cluster returns the group's cluster, and the topics that its images create. all lists the nodes of every group.
 func (g Group) Cluster(all []*Node) (format.Cluster, []format.Topic) {
 	first := g[0]
 	c := format.Cluster{

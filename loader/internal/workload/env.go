@@ -12,7 +12,8 @@ import (
 // kafkaPrefix starts every variable that an image turns into a setting.
 const kafkaPrefix = "KAFKA_"
 
-// maxValueLength stops the growth of variables that expand each other. Linux passes no longer variable to a process.
+// maxValueLength stops the growth of variables that expand each other. It is also the longest variable that Linux
+// passes to a process.
 const maxValueLength = 128 << 10
 
 const (

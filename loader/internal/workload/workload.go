@@ -1,5 +1,5 @@
-// Package workload reads the Kafka nodes of StatefulSets, Deployments and Pods, as the kubelet, the container's command
-// and then its image's entrypoint would. It never reads a Secret.
+// Package workload reads the Kafka nodes of StatefulSets, Deployments, DaemonSets and Pods, as the kubelet, the
+// container's command and then its image's entrypoint would. It never reads a Secret.
 package workload
 
 import (

@@ -114,7 +114,7 @@ func (s *sourceFile) documentsBetween(start, end int, asYAML linesAsYAML, aliase
 	return docs
 }
 
-// parse returns the roots of the non-empty documents in lines. Start is the index of lines[0] in the file.
+// parse returns the roots of the non-empty documents in lines. start is the index of lines[0] in the file.
 func (s *sourceFile) parse(lines []string, start int, aliases *aliasCounter) ([]*yaml.Node, error) {
 	text := strings.Join(lines, "\n") + "\n"
 	decoder := yaml.NewDecoder(strings.NewReader(text))

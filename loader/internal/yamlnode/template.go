@@ -101,7 +101,7 @@ func (s *sourceFile) asYAML(start, end int) (lines []string, isTemplate bool) {
 	return lines, isTemplate
 }
 
-// notePrintingTag records the keys under which a tag on a line of its own may print. Childless means that the last of
+// notePrintingTag records the keys under which a tag on a line of its own may print. childless means that the last of
 // the parents has nothing under it yet.
 func (s *sourceFile) notePrintingTag(tag lineStart, parents []lineStart, childless bool) {
 	for _, p := range slices.Backward(parents) {

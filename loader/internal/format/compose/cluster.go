@@ -18,7 +18,7 @@ var (
 )
 
 // declare adds the project's clusters, topics and workers to a result. A node whose profile is off does not run, so it
-// is judged in the cluster that would run with that profile on. MainFile is the file of the first cluster or, if there
+// is judged in the cluster that would run with that profile on. mainFile is the file of the first cluster or, if there
 // is none, of the first worker.
 func (p *project) declare(result *format.Result, projects []*project) (mainFile string) {
 	all := p.clustersByProfile()
@@ -90,7 +90,7 @@ func (n *node) links() []string {
 		return addresses
 	}
 	links := slices.DeleteFunc(slices.Clone(addresses), nodeconfig.IsOwnMachine)
-	// A service is the controller of one cluster only, so a node that gets its port wrong is still of that cluster.
+	// A service is the controller of one cluster only, so a node that gets its port wrong still belongs there.
 	for _, address := range addresses {
 		host, _, _ := strings.Cut(address, ":")
 		isService := slices.Contains(n.Network.Names, host) ||

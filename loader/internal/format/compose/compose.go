@@ -75,7 +75,7 @@ func isTemplate(text []byte) bool {
 	})
 }
 
-// Read returns the clusters of each file, and the topics that their images create.
+// Read returns the clusters and Connect workers of each file, and the topics that the nodes' images create.
 func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	var result format.Result
 	var projects []*project

@@ -52,7 +52,7 @@ func (p *project) findFiles(file string) bool {
 	return list.Unknown == ""
 }
 
-// composeFiles returns the files that COMPOSE_FILE lists. Complete is false if some depend on the machine.
+// composeFiles returns the files that COMPOSE_FILE lists. complete is false if some depend on the machine.
 func (in *scope) composeFiles() (files []string, complete bool) {
 	list, _ := in.variables.Get("COMPOSE_FILE")
 	names := strings.FieldsFunc(list.Text, func(r rune) bool { return r == ':' || r == ';' }) // as on Linux and Windows

@@ -40,7 +40,7 @@ func hasInclude(file source.File) bool {
 }
 
 // readServices returns the services of files and of the files that they include. Later files override earlier ones.
-// Includers is the chain of files whose includes led here.
+// includers is the chain of files whose includes led here.
 func (p *project) readServices(files []string, in *scope, includers []string) (all []*service) {
 	for _, file := range files {
 		var own []*service
@@ -159,7 +159,8 @@ func (p *project) noteUnreadInclude(entry layer, written []yamlnode.Node) {
 	})
 }
 
-// reportKafkaIncludes is for a project with no node. It reports the unread includes whose paths mention Kafka.
+// reportKafkaIncludes is for a project with no node or worker. It reports the unread includes whose paths mention
+// Kafka.
 func (p *project) reportKafkaIncludes(result *format.Result) {
 	for _, unread := range p.unread {
 		if kafkaWord.Match(unread.Text) {

@@ -16,7 +16,7 @@ import (
 type mount struct {
 	// source is "" unless it is a path in the tree.
 	source, target string
-	// volume has a name only if its data outlasts the container. IsNamed means a named volume, and not a bind mount.
+	// volume has a name only if its data outlasts the container. isNamed means a named volume, and not a bind mount.
 	volume  cluster.Volume
 	isNamed bool
 	// isReadOnly means that nothing is written to it, and inMemory that it is a tmpfs.

@@ -21,7 +21,7 @@ var portMapping = regexp.MustCompile(`^(?:(?:.*:)?([^:]*):)?(\d{1,5}(?:-\d{1,5})
 // resolverKeys are the fields that let a service resolve names from outside its project.
 var resolverKeys = []string{"dns", "dns_search", "domainname", "external_links", "extra_hosts", "network_mode"}
 
-// network returns how a service is connected. Incomplete means that some of the project's files could not be read.
+// network returns how a service is connected. incomplete means that some of the project's files could not be read.
 func (p *project) network(s *service, incomplete bool) *cluster.Network {
 	if incomplete || s.IsOverlay() {
 		return &cluster.Network{Mode: cluster.UnknownNetwork}

@@ -20,7 +20,7 @@ type service struct {
 	line   int
 	layers []layer
 
-	// replicas is -1 if it cannot be known. ReplicasAt is zero unless the file sets the number.
+	// replicas is -1 if it cannot be known. replicasAt is zero unless the file sets the number.
 	replicas   int
 	replicasAt cluster.Position
 	// profiles lists the service's profiles. It runs if one of them is on, or if it has none.

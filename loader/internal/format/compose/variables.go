@@ -14,8 +14,8 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// maxValueBytes limits a value, because variables that refer to each other can multiply. Linux passes no longer value
-// to a process.
+// maxValueBytes limits a value, because variables that refer to each other can multiply. It is also the longest value
+// that Linux passes to a process.
 const maxValueBytes = 128 << 10
 
 // maxReferences limits the references in one value. Compose's own code takes minutes on a few thousand nested ones.

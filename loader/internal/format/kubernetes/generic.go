@@ -27,7 +27,7 @@ type genericReader struct {
 }
 
 // readGeneric adds to a result what workloads, releases and unmounted ConfigMaps declare. Whatever it does not read of
-// these resources goes to their manifests' leftover. It returns the files that they used and that were not given.
+// these resources goes to their manifests' leftover. It returns the neighbouring files whose ConfigMaps it used.
 func readGeneric(manifests []*manifest, tree format.Tree, patches kustomizations, result *format.Result) []*manifest {
 	p := &genericReader{
 		tree: tree, patches: patches, index: index{}, result: result,

@@ -49,7 +49,7 @@ func hasOperatorResource(file source.File) bool {
 	return len(m.resources)+len(m.broken)+len(m.resourceErrors)+len(m.multiKind) > 0
 }
 
-// Read returns the clusters, each with its pools, the topics, the users' ACLs and the Connect workers.
+// Read returns the clusters with their pools, and also the topics, the users' ACLs and the Connect workers.
 func (Format) Read(files []source.File, tree format.Tree) format.Result {
 	var result format.Result
 	var all, brokenPools []*resource

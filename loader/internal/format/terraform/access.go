@@ -35,7 +35,7 @@ type accessReader struct {
 	partial string
 }
 
-// access returns the ACLs or the quota of a resource. Unread says why a quota is left out.
+// access returns the ACLs or the quota of a resource. unread says why a quota is left out.
 func (r resource) access(ref string) (access format.Access, unread string) {
 	access = format.Access{Owner: r.owner, Ref: ref, File: r.file, Line: r.line}
 	a := &accessReader{resource: r}

@@ -10,7 +10,7 @@ import (
 // declaration holds the resources of a root module or a plan while they are turned into clusters and topics.
 type declaration struct {
 	name string
-	// resources are the topics and the clusters' settings. AccessAndDeployments are the ACLs, quotas and deployments.
+	// resources are the topics and the clusters' settings. accessAndDeployments are the ACLs, quotas and deployments.
 	resources, accessAndDeployments []resource
 	// before and accessAndDeploymentsBefore are set only for a plan. They hold the resources as they were before it.
 	before, accessAndDeploymentsBefore []resource

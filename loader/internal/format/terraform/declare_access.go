@@ -68,7 +68,7 @@ func (r resource) hosts(member resource) bool {
 	return link.known() == cmp.Or(r.get("arn").known(), r.get("id").known())
 }
 
-// clusterOfAccess returns the cluster of an ACL or a quota. Stated is the key that its own arguments and provider give.
+// clusterOfAccess returns the cluster of an ACL or a quota. stated is the key that its own arguments and provider give.
 func (d *declaration) clusterOfAccess(r resource, stated clusterKey, members, deployments []resource) clusterKey {
 	switch {
 	case d.joinedToDefault[stated]:

@@ -145,7 +145,7 @@ func (r resource) addDeployment(c *format.Cluster, isPlan bool) {
 	}
 }
 
-// immutableFields returns the arguments whose change replaces the cluster. Ignored names the ones that will not replace
+// immutableFields returns the arguments whose change replaces the cluster. ignored names the ones that will not replace
 // it this time, whatever their earlier value was.
 func (r resource) immutableFields() (fields map[string]cluster.Field, ignored []string) {
 	fields = map[string]cluster.Field{}

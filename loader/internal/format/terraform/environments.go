@@ -187,7 +187,7 @@ func (r *reader) belongsToRoot(name string, defaults *evaluation) bool {
 	return owner == root.dir && 2*declared > len(r.varsFile(name).attributes)
 }
 
-// mayBeFor reports whether a tfvars file's variable may be meant for a root module. Owner is the file's
+// mayBeFor reports whether a tfvars file's variable may be meant for a root module. owner is the file's
 // [reader.ownerFolder]. If that is another module, above or below the root, the variable stays with that module if the
 // module mentions it or has Kafka resources of its own.
 func (r *reader) mayBeFor(owner, variable string, root *module) bool {

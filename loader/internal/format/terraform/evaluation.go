@@ -28,8 +28,8 @@ type evaluation struct {
 	variables map[string]bool
 	// unset are the looked-up variables that have no value.
 	unset []string
-	// tfvars are the values from all the tfvars files that apply. BrokenVars means that one of the files cannot be parsed,
-	// so any variable may have been set.
+	// tfvars are the values from all the tfvars files that apply. brokenVars means that one of the files cannot be
+	// parsed, so any variable may have been set.
 	tfvars     hclsyntax.Attributes
 	brokenVars bool
 }

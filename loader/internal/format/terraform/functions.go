@@ -140,7 +140,7 @@ func (ev *evaluation) readFile(relative cty.Value) (name, content string, ok boo
 	return name, string(file.Text), true
 }
 
-// template parses a template file and binds its variables. Why explains any variable that is unknown.
+// template parses a template file and binds its variables. why explains any variable that is unknown.
 func (s *scope) template(relative, variables cty.Value, why unknownCause) (term, bool) {
 	name, content, ok := s.readFile(relative)
 	// A template that renders another could render itself.

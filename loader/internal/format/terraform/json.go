@@ -84,7 +84,7 @@ func (f *jsonFile) objects(value hcl.Expression) []hcl.Expression {
 	})
 }
 
-// blocks returns the blocks under a property. LabelsLeft is the number of levels of labels still to read. Kind is the
+// blocks returns the blocks under a property. labelsLeft is the number of levels of labels still to read. kind is the
 // type of the resource that the blocks are in, or "".
 func (f *jsonFile) blocks(blockType string, labels []string, labelsLeft int, m member, kind string) hclsyntax.Blocks {
 	var blocks hclsyntax.Blocks

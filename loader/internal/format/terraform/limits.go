@@ -92,7 +92,7 @@ func weigh(v cty.Value) int {
 
 // meter stops an expression that grows without bound. HCL has no such limit of its own.
 type meter struct {
-	// depth counts the terms under evaluation. Spent is the weight that loops have built within the outermost one.
+	// depth counts the terms under evaluation. spent is the weight that loops have built within the outermost one.
 	depth, spent int
 	// exceeded names the limit that was passed. Once it is set, nothing more of the root module is evaluated.
 	exceeded string

@@ -17,7 +17,7 @@ import (
 // module is a folder's files, parsed.
 type module struct {
 	dir string
-	// sources are all the module's files. Files are the paths of the ones that were parsed.
+	// sources are all the module's files. files are the paths of the ones that were parsed.
 	sources []source.File
 	files   []string
 	// replaced are the .tf files that OpenTofu skips in favour of a .tofu file.

@@ -110,7 +110,7 @@ func dropExpressReadOnly(file *nodeconfig.File) {
 	})
 }
 
-// newMSKCluster returns the cluster that a resource declares. Args are the arguments of its aws_msk_cluster.
+// newMSKCluster returns the cluster that a resource declares. args are the arguments of its aws_msk_cluster.
 func newMSKCluster(r resource, args *node, version string) format.Cluster {
 	c := format.Cluster{File: r.file, Line: r.line, Platform: "msk"}
 	if m := mskVersion.FindStringSubmatch(version); m != nil {

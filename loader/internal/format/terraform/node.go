@@ -113,7 +113,7 @@ func (n *node) entry(key, mainFile string) *nodeconfig.Entry {
 	return e
 }
 
-// entries returns the settings of a map or a block, in the order of their lines. Partial says why there may be more.
+// entries returns the settings of a map or a block, in the order of their lines. partial says why there may be more.
 func (n *node) entries(mainFile string) (entries []nodeconfig.Entry, partial string) {
 	if n != nil && len(n.list) > 0 {
 		n = n.list[0]

@@ -37,7 +37,7 @@ func (d *declaration) hasBefore(key clusterKey) bool {
 		slices.ContainsFunc(slices.Concat(d.accessAndDeploymentsBefore, d.accessAndDeployments), isChanged)
 }
 
-// clusterBefore returns a cluster as it was before a plan. After is the planned cluster, without its deployments. A
+// clusterBefore returns a cluster as it was before a plan. after is the planned cluster, without its deployments. A
 // cluster that the plan creates is treated as if it had been there already.
 func (d *declaration) clusterBefore(key clusterKey, after format.Cluster) *format.Cluster {
 	before := after

@@ -14,7 +14,7 @@ import (
 // arguments of the resources that it creates.
 type publicModule struct {
 	source *regexp.Regexp
-	// inputs are the inputs that are evaluated. Toggle is the one that can turn the module off.
+	// inputs are the inputs that are evaluated. toggle is the one that can turn the module off.
 	inputs []string
 	toggle string
 	// deploymentInputs are evaluated only in the [accessPass].

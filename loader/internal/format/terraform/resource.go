@@ -57,7 +57,7 @@ type resource struct {
 	kind, address string
 	// owner is the address that the resource had before any move.
 	owner string
-	// alias is the alias in the resource's own provider argument. Provider is the configuration that it resolves to.
+	// alias is the alias in the resource's own provider argument. provider is the configuration that it resolves to.
 	alias      string
 	provider   provider
 	clusterKey clusterKey
@@ -69,7 +69,7 @@ type resource struct {
 	clusterID, clusterResource string
 	// inPublicModule means that it is not in the files, but made by a [publicModule].
 	inPublicModule bool
-	// block is where the resource is declared. IsContextOnly means that this file was not given.
+	// block is where the resource is declared. isContextOnly means that this file was not given.
 	block         place
 	isContextOnly bool
 	*node

@@ -26,8 +26,8 @@ type scope struct {
 	site   place
 	// unexpandedCall means that the call's instances are unknown, so this scope stands for all of them.
 	unexpandedCall bool
-	// providers are the configurations in the module itself. PassedProviders maps those that the caller passes in to the
-	// caller's references. Both are keyed by the module's own references, such as kafka.eu.
+	// providers are the configurations in the module itself. passedProviders maps those that the caller passes in to
+	// the caller's references. Both are keyed by the module's own references, such as kafka.eu.
 	providers       map[string]provider
 	passedProviders map[string]string
 
@@ -202,7 +202,7 @@ func (s *scope) configurationValue(ref string, block *hclsyntax.Block) (cty.Valu
 	})
 }
 
-// blockValue returns the value of a reference to a resource block. ValueOf gives the value of each instance.
+// blockValue returns the value of a reference to a resource block. valueOf gives the value of each instance.
 func (s *scope) blockValue(block *hclsyntax.Block, valueOf func(instance) cty.Value) (cty.Value, bool) {
 	var list []cty.Value
 	byKey := map[string]cty.Value{}

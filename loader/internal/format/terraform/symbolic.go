@@ -33,7 +33,7 @@ type exprPrinter struct {
 	incomplete bool
 }
 
-// symbolicText returns a known value as text, and an unknown value as a template. Complete means that the text shows
+// symbolicText returns a known value as text, and an unknown value as a template. complete means that the text shows
 // everything that the files say about the value.
 func (n *node) symbolicText() (_ string, complete bool) {
 	switch {

@@ -61,12 +61,12 @@ func extension(name string) string { return path.Ext(strings.TrimSuffix(name, ".
 // reader holds what the modules and plans of one call to [Format.Read] share.
 type reader struct {
 	tree format.Tree
-	// files are the files that Read was given, sorted by path. Folders groups the modules' files by folder.
+	// files are the files that Read was given, sorted by path. folders groups the modules' files by folder.
 	files       []source.File
 	folders     map[string][]source.File
 	modules     map[string]*module // by folder
 	rootModules []*module
-	// values are the tfvars files that the user has picked. GivenVars are the paths of all the given tfvars files.
+	// values are the tfvars files that the user has picked. givenVars are the paths of all the given tfvars files.
 	values    *render.Values
 	givenVars []string
 	varsFiles map[string]*varsFile // by path

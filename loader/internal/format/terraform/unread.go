@@ -25,7 +25,7 @@ var (
 	moduleBlock = regexp.MustCompile(lineStart + `module[ \t]|"module"\s*:`)
 
 	kafkaName = regexp.MustCompile(`(?i)kafka|(?:\b|_)msk(?:\b|_)`)
-	// kafkaType matches the resource types that are named for Kafka. NonClusterType matches the ones among them that do
+	// kafkaType matches the resource types that are named for Kafka. nonClusterType matches the ones among them that do
 	// not configure a cluster.
 	kafkaType      = regexp.MustCompile(`^(\w*kafka|aws_msk)(_|$)`)
 	nonClusterType = regexp.MustCompile(
@@ -70,7 +70,7 @@ func firstKafkaType(pattern *regexp.Regexp, text []byte) int {
 }
 
 // whyUnjudged says why a resource is unread. It returns "" if the resource has nothing to do with Kafka, or its type is
-// read. Chart is a helm_release's chart, and body is the resource's whole text.
+// read. chart is a helm_release's chart, and body is the resource's whole text.
 func whyUnjudged(kind, chart string, body []byte) string {
 	switch {
 	case isKafkaType(kind) && evaluatedArguments[kind] == nil:
@@ -120,7 +120,7 @@ func (r *reader) noteUnread(at place, reason string, text []byte) {
 	r.result.Unread = append(r.result.Unread, format.Unread{File: at.file, Line: at.line, Reason: reason, Text: text})
 }
 
-// noteUnreadBlocks records a file's unread blocks. Used means that the file's module was evaluated.
+// noteUnreadBlocks records a file's unread blocks. used means that the file's module was evaluated.
 func (r *reader) noteUnreadBlocks(f source.File, used bool) {
 	mayMatter := used || kafkaName.Match(f.Text) || kafkaManifest.Match(f.Text) || moduleBlock.Match(f.Text)
 	if !mayMatter {
@@ -157,7 +157,7 @@ func isOtherResource(b *hclsyntax.Block) bool {
 	return evaluatedArguments[b.Labels[0]] == nil && !permissionType.MatchString(b.Labels[0])
 }
 
-// whyUnread says why a block is unread, or returns "". File is the text of the block's file.
+// whyUnread says why a block is unread, or returns "". file is the text of the block's file.
 func (r *reader) whyUnread(b *hclsyntax.Block, file []byte) string {
 	written := func(name string) string {
 		if a := b.Body.Attributes[name]; a != nil {
@@ -188,7 +188,7 @@ func (r *reader) whyUnread(b *hclsyntax.Block, file []byte) string {
 	return ""
 }
 
-// hasOnlyUnjudged reports whether the module in dir leads to Kafka resources, of which none is judged.
+// hasOnlyUnjudged reports whether the module in dir leads to Kafka resources, none of which is judged.
 func (r *reader) hasOnlyUnjudged(dir string) bool {
 	answer, isCached := r.onlyUnjudged[dir]
 	if m := r.module(dir); !isCached && !r.leadsToKafka(m) {

@@ -24,7 +24,7 @@ func (s settingsByName) add(name string, settings sharedSettings) {
 }
 
 // resolveShared returns the settings that a reference names, from the nearest file that has them. It also says why
-// there may be more. Noun is what the tool calls such settings.
+// there may be more. noun is what the tool calls such settings.
 func (r *reader) resolveShared(
 	byName settingsByName, ref yamlnode.Field, noun string,
 ) (entries []nodeconfig.Entry, partial string) {

@@ -114,7 +114,7 @@ func (f *finder) project(c *chart, files []string) *project {
 		return nil
 	}
 	isWanted := f.isWanted(c, slices.Concat(found, envs))
-	// An unwanted chart leaves its own values untaken. No other chart gets them, so they would be lost in silence.
+	// If an unwanted chart took the values in its own folder, they would be neither judged nor reported as unused.
 	if isWanted || !f.hasOwnValues(c, envs) {
 		f.Values.MarkTaken(envs)
 	}
