@@ -55,6 +55,8 @@ func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *sta
 	c.addBrokerConfigs()
 	c.addGroups()
 	c.checkConsumedTopics()
+	c.checkConfigConflicts()
+	c.checkQuorumConflicts()
 	c.Topics = slices.Grow(c.Topics, len(c.topics))
 	for _, name := range slices.Sorted(maps.Keys(c.topics)) {
 		c.Topics = append(c.Topics, *c.topics[name])

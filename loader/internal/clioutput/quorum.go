@@ -72,8 +72,11 @@ func (q *quorumOutput) applyStatus(label, value string) {
 		q.clusterID = value
 	case label == "LeaderId" && err == nil && n == int64(int32(n)):
 		q.leader = new(int32(n))
-	case label == "MaxFollowerLagTimeMs" && err == nil && n >= 0:
-		q.worstLag = &n
+	case label == "MaxFollowerLagTimeMs":
+		q.worstLag = nil
+		if err == nil && n >= 0 {
+			q.worstLag = &n
+		}
 	case label == "CurrentVoters" && isWholeList(value):
 		q.voters, _ = parseIDs(strings.Trim(value, "[]"))
 		for _, m := range voterID.FindAllStringSubmatch(value, -1) {

@@ -10,3 +10,10 @@ func TestVoterLagMayPass32Bits(t *testing.T) {
 		t.Errorf("the follower's lag is %v, want %d seconds", lag, month)
 	}
 }
+
+func TestLaterStatusReplacesTheLag(t *testing.T) {
+	quorum := combineQuorum(readAll(quorumStatus(1, 0) + quorumStatus(1, -1)))
+	if lag := quorum.Voters[1].LagSeconds; lag != nil {
+		t.Errorf("the follower's lag is %d, want it unknown", *lag)
+	}
+}
