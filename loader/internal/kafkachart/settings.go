@@ -151,6 +151,9 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	for _, path := range paths("extraEnvVars") {
 		r.readVariables(file, path, len(configs) > 0)
 	}
+	if len(paths("existingSecretConfig")) > 0 && !r.versions.intersect(withPools).isEmpty() {
+		nodeconfig.MarkOverridable(file.Entries, "the Secret that existingSecretConfig names")
+	}
 	if len(paths("existingConfigmap")) > 0 {
 		markUnknown(file.Entries, "the nodes take their config from the ConfigMap that existingConfigmap names")
 	}

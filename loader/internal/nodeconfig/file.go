@@ -79,8 +79,8 @@ type Entry struct {
 	KeyAt cluster.Position
 	// Unknown, if set, says why Value is not what Kafka will see.
 	Unknown string
-	// Overridable means that a template's line further down could set the key again.
-	Overridable bool
+	// Overrider, if set, names something unseen that could set the key again. See [MarkOverridable].
+	Overrider string
 	// Written, if set, is the value as it is on the line, before variables were expanded to give Value.
 	Written string
 }
@@ -90,14 +90,21 @@ func (e Entry) At(owner string) cluster.Position {
 	return cluster.Position{File: cmp.Or(e.File, owner), Line: e.Line}
 }
 
-// Unconfirmed says why the entry may not be in force, or returns "". Rules can fail on such an entry, but not pass.
+// MarkOverridable records that something unseen follows the entries, and could set any of their keys again. Rules can
+// fail on such entries, but not pass. An entry that is marked already keeps its overrider.
+func MarkOverridable(entries []Entry, overrider string) {
+	for i := len(entries) - 1; i >= 0 && entries[i].Overrider == ""; i-- {
+		entries[i].Overrider = overrider
+	}
+}
+
+// Unconfirmed says why the entry may not be in force, or returns "".
 func (e Entry) Unconfirmed(owner string) string {
-	if !e.Overridable {
+	if e.Overrider == "" {
 		return ""
 	}
 	at := e.At(owner)
-	return fmt.Sprintf("a template line below %s:%d could override the settings above it; check the rendered file",
-		at.File, at.Line)
+	return fmt.Sprintf("%s could override the settings up to %s:%d", e.Overrider, at.File, at.Line)
 }
 
 // Field returns the entry as a platform's field, given its owner's file.

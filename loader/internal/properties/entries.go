@@ -15,6 +15,9 @@ const (
 	conditionalLine  = "a template decides whether the line is there"
 )
 
+// laterTag names a line that could print any key. Java keeps the last value of a repeated key.
+const laterTag = "a template line further down"
+
 // Entries returns the assignments in a text that another format embeds. Lines count from the start of the text.
 func Entries(text string) []nodeconfig.Entry {
 	var lines []template.Line
@@ -34,19 +37,12 @@ func TemplateEntries(text []byte) (entries []nodeconfig.Entry, firstTagLine int)
 	for _, l := range splitTemplate(text) {
 		if startsWithTag(l.raw) {
 			firstTagLine = cmp.Or(firstTagLine, l.line)
-			markOverridable(entries)
+			nodeconfig.MarkOverridable(entries, laterTag)
 		} else {
 			entries = append(entries, l.entry())
 		}
 	}
 	return entries, firstTagLine
-}
-
-// markOverridable marks the entries above a line that could set any key. Java keeps the last value of a repeated key.
-func markOverridable(above []nodeconfig.Entry) {
-	for i := len(above) - 1; i >= 0 && !above[i].Overridable; i-- {
-		above[i].Overridable = true
-	}
 }
 
 func (l logicalLine) entry() nodeconfig.Entry {

@@ -55,7 +55,7 @@ func addLine(file *nodeconfig.File, l logicalLine) {
 		if file.Partial == "" {
 			file.Partial = fmt.Sprintf("%s:%d is a template line that could set any key", file.Path, l.line)
 		}
-		markOverridable(file.Entries)
+		nodeconfig.MarkOverridable(file.Entries, laterTag)
 		return
 	}
 	key, value, err := l.decode()

@@ -20,7 +20,7 @@ var (
 		{Ends, regexp.MustCompile(`^end$`)},
 		{Silent, regexp.MustCompile(`^(\$\w+\s*:?=|fail\s|(break|continue)$)`)},
 	}
-	// statementRules are for Jinja's {% %}.
+	// statementRules are for Jinja's {% %} and Terraform's %{ }.
 	statementRules = []kindRule{
 		{Opens, regexp.MustCompile(`^(if|for|macro)\b|^set\s[^=]*$`)},
 		{Else, regexp.MustCompile(`^(else|elif)\b`)},
@@ -45,14 +45,15 @@ var (
 )
 
 func (t *Tag) classify() {
-	inner := t.Text[2 : len(t.Text)-2]
-	t.Code = strings.TrimSpace(strings.Trim(inner, "-+="))
-	switch start := t.Text[:2]; {
+	start := t.Text[:2]
+	inner := t.Text[len(start) : len(t.Text)-len(closers[start])]
+	t.Code = strings.TrimSpace(strings.Trim(inner, "-+=~"))
+	switch {
 	case start == "{#", start == "<%" && strings.HasPrefix(inner, "#"):
 		t.Kind = Comment
 	case start == "{{":
 		t.Kind = matchKind(expressionRules, t.Code, Prints)
-	case start == "{%":
+	case start == "{%", start == "%{":
 		t.Kind = matchKind(statementRules, t.Code, Prints)
 	case strings.HasPrefix(strings.TrimPrefix(inner, "-"), "="):
 		t.Kind = Prints

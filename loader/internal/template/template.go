@@ -1,4 +1,5 @@
-// Package template finds the tags of Go, Helm, Jinja, ERB and EPP templates in a text. It renders nothing.
+// Package template finds the tags of Go, Helm, Jinja, ERB, EPP and Terraform templates in a text. It renders
+// nothing.
 package template
 
 import (
@@ -41,10 +42,12 @@ type Tag struct {
 }
 
 // opener matches the start of a tag. After {% and <% it requires a space, a modifier or a keyword, because log4j's
-// patterns, such as {%msg} and <%t>, use the same characters.
+// patterns, such as {%msg} and <%t>, use the same characters. After %{ it requires a keyword, because Hiera and Grok
+// write their variables that way.
 var opener = regexp.MustCompile(`^(?:\{\{|\{#` +
 	`|\{%(?:[-+\s]|(?:if|el|end|for|set|include))` +
-	`|<%(?:[-=#\s}]|(?:if|el|end|unless)))`)
+	`|<%(?:[-=#\s}]|(?:if|el|end|unless))` +
+	`|%\{~?\s*(?:(?:if|for)[\s(]|(?:else|endif|endfor)[\s~}]))`)
 
 // Scan returns the tags of a text, in order.
 func Scan(text string) []Tag {
@@ -52,7 +55,7 @@ func Scan(text string) []Tag {
 	unclosed := map[string]bool{} // the closers that the rest of the text lacks
 	line, counted := 1, 0
 	for at := 0; ; {
-		skip := strings.IndexAny(text[at:], "{<")
+		skip := strings.IndexAny(text[at:], "{<%")
 		if skip < 0 || at+skip+2 >= len(text) {
 			return tags
 		}
@@ -74,7 +77,7 @@ func Scan(text string) []Tag {
 }
 
 var (
-	closers        = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "<%": "%>"}
+	closers        = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "<%": "%>", "%{": "}"}
 	goCommentStart = regexp.MustCompile(`^\{\{-?\s*/\*`)
 )
 

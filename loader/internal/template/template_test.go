@@ -21,10 +21,10 @@ func TestKinds(t *testing.T) {
 		Opens: {
 			"{{- if .a }}", "{{ range $a := .b }}", "{%if a%}", "{%- for a in b\n if a %}", "{% set a %}",
 			"<% if (@a or\n @b) -%>", "<%- @a.each do |k, v| -%>", "<% @a.each { |k| %>", "<% if $a { -%>",
-			"<% a = 1\nunless a # the end\n%>", "<% while a do %>",
+			"<% a = 1\nunless a # the end\n%>", "<% while a do %>", "%{ if a ~}", "%{~ for k, v in a }",
 		},
-		Else: {"{{ else if .a }}", "{% elif a %}", "<% elsif a %>", "<% } else { %>", "<% when 1 %>"},
-		Ends: {"{{- end -}}", "{%endfor%}", "<%- end -%>", "<% } -%>"},
+		Else: {"{{ else if .a }}", "{% elif a %}", "<% elsif a %>", "<% } else { %>", "<% when 1 %>", "%{else}"},
+		Ends: {"{{- end -}}", "{%endfor%}", "<%- end -%>", "<% } -%>", "%{ endif ~}", "%{endfor}"},
 		Silent: {
 			"{{ $a := 1 }}", "{% set a = 1 %}", "<% a = 'do' if b %>", "<% if a then b = 1 end %>", "<%- | String $a | -%>",
 		},
@@ -39,7 +39,9 @@ func TestKinds(t *testing.T) {
 }
 
 func TestNoTags(t *testing.T) {
-	for _, text := range []string{"%replace{%msg}{a}{100%}", "<%t> 5%>", "${#a} ${b#}", "{a: {b: 1}}", "{{ open", "{"} {
+	for _, text := range []string{
+		"%replace{%msg}{a}{100%}", "<%t> 5%>", "${#a} ${b#}", "{a: {b: 1}}", "{{ open", "{", "%{facts.os} %{format}",
+	} {
 		if got := Scan(text); got != nil {
 			t.Errorf("%q has %+v", text, got)
 		}

@@ -204,6 +204,7 @@ func applyConfiguration(file *nodeconfig.File, configuration resource) {
 		switch {
 		case strings.Contains(e.Key, unknownMarker):
 			file.Partial = cmp.Or(file.Partial, partial+why)
+			nodeconfig.MarkOverridable(file.Entries, "a line of server_properties that is not known")
 			continue
 		case strings.Contains(e.Value, unknownMarker):
 			e.Unknown = why
