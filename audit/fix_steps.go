@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -92,7 +93,9 @@ func (ca *clusterAudit) targetOf(c fix.Change) target {
 			t.line = indirectLine(ca.topics[c.Resource.Name].Origins[c.Key])
 		} else if c.Resource.Kind == cluster.KindNode {
 			t.file = cmp.Or(c.File, "the properties file of node "+c.Resource.Name)
-			t.envPrefix = ca.Node(c.Resource.Name).EnvPrefix
+			if path.Ext(c.File) != ".properties" { // a container that takes variables can mount such a file too
+				t.envPrefix = ca.Node(c.Resource.Name).EnvPrefix
+			}
 		}
 	}
 	return t

@@ -89,6 +89,12 @@ reported_as_ephemeral(node) if {
 fix(misplaced) := sprintf("mount a persistent volume at %s; the node then starts empty", [misplaced.mount]) if {
 	misplaced.cause == "tmpfs"
 } else := sprintf(
+	"stop the node without removing its container, copy its data to the volume, and mount that at %s itself",
+	[misplaced.dir],
+) if {
+	misplaced.cause == "beside-volume"
+	startswith(misplaced.dir, clean_path(misplaced.mount))
+} else := sprintf(
 	"stop the node without removing its container, copy its data to a fixed folder under %s, and point log.dirs there",
 	[misplaced.mount],
 )

@@ -35,6 +35,15 @@ func (m DataMount) isForData() bool {
 		(kafkaDataFolder.MatchString(m.Target) || m.IsVolume && anyDataFolder.MatchString(m.Target))
 }
 
+// DeclaredVolume returns the data folder that the image's Dockerfile declares as a VOLUME, or "". Docker mounts an
+// anonymous volume there unless another is mounted at that very path. One that is mounted above it gets no data.
+func (c *Container) DeclaredVolume() string {
+	if c.Image.family == confluent || c.Image.family == apache && !strings.HasSuffix(c.Image.Repository, "-native") {
+		return "/var/lib/kafka/data"
+	}
+	return ""
+}
+
 // MisplacedData returns the mount which shows that the node's data will be lost with the container, or nil.
 // keepsHostName means that a replacement container gets the same host name.
 func (c *Container) MisplacedData(
@@ -48,7 +57,10 @@ func (c *Container) MisplacedData(
 		return nil
 	}
 	unused := slices.IndexFunc(mounts, func(m DataMount) bool {
-		holdsData := func(dir string) bool { return pathsOverlap(path.Clean(dir), m.Target) }
+		holdsData := func(dir string) bool {
+			_, isInDir := Within(m.Target, path.Clean(dir))
+			return isInDir || innermostMount(mounts, path.Clean(dir)).Target == m.Target
+		}
 		return m.isForData() && !slices.ContainsFunc(dirs, holdsData)
 	})
 	for _, dir := range dirs {

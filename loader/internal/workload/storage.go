@@ -67,7 +67,11 @@ func (p *pod) ephemeralVolume(name string) *nodeconfig.Entry {
 	if p.claimTemplate(name).Exists() {
 		return nil
 	}
-	for _, f := range p.podVolume(name).Members() {
+	volume := p.podVolume(name)
+	if len(volume.Members()) == 1 && volume.Partial() == "" { // with only a name, Kubernetes makes it an emptyDir
+		return &nodeconfig.Entry{Key: "emptyDir", File: volume.Path(), Line: volume.Line}
+	}
+	for _, f := range volume.Members() {
 		if f.Key == "emptyDir" || f.Key == "ephemeral" {
 			return &nodeconfig.Entry{Key: f.Key, File: f.Path(), Line: f.Line}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
-// mount is a volume or a config of a service.
+// mount is a volume, a config or a secret of a service.
 type mount struct {
 	// source is "" unless it is a path in the tree.
 	source, target string
@@ -38,14 +38,27 @@ func (p *project) mounts(s *service) []mount {
 			mounts = append(mounts, mount{target: path.Clean(target), inMemory: true, at: l.with(item).position()})
 		}
 	}
-	for _, l := range s.collect("configs") {
-		for _, item := range l.Items() {
-			source, _ := l.resolvePath(p.root(l.path).Get("configs", item.Get("source").Text(), "file").Text())
-			mounts = append(mounts, mount{source: source, target: path.Clean(l.expand(item.Get("target").Text()).Text)})
+	for _, kind := range []string{"configs", "secrets"} {
+		for _, l := range s.collect(kind) {
+			for _, item := range l.Items() {
+				source := p.fileOf(l, kind, item.Get("source").Text())
+				mounts = append(mounts, mount{source: source, target: path.Clean(l.expand(item.Get("target").Text()).Text)})
+			}
 		}
 	}
 	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(len(a.target), len(b.target)) })
 	return mounts
+}
+
+// fileOf returns the path in the tree of a config or a secret that a layer names, or "". The project's last definition
+// of it counts, or else the one in the layer's own file, which may be an included one.
+func (p *project) fileOf(l layer, kind, name string) (file string) {
+	if p.topLevel(kind, name).Exists() {
+		file, _ = p.scope.resolvePath(p.topLevel(kind, name, "file").Text())
+	} else {
+		file, _ = l.resolvePath(p.root(l.path).Get(kind, name, "file").Text())
+	}
+	return file
 }
 
 func (p *project) parseVolume(item layer) mount {

@@ -63,6 +63,9 @@ func (p *project) misplacedData(n *node) *cluster.MisplacedData {
 		return nil
 	}
 	var mounts []image.DataMount
+	if target := s.DeclaredVolume(); target != "" {
+		mounts = append(mounts, image.DataMount{Target: target}) // it comes first, so a mount at the same path wins
+	}
 	for _, m := range p.mounts(s) {
 		if !m.isReadOnly {
 			mounts = append(mounts, image.DataMount{
