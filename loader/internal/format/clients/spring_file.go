@@ -26,6 +26,7 @@ var (
 	springInFlow      = regexp.MustCompile(`[{,]\s*["']?spring[\w.-]*["']?\s*:`)
 	kafkaInFlow       = regexp.MustCompile(`[{,]\s*["']?(spring\.)?kafka[\w.-]*["']?\s*:`)
 	documentSeparator = regexp.MustCompile(`^[#!]---\s*$`)
+	listIndex         = regexp.MustCompile(`\[\d+\]$`)
 	ignoredInPath     = regexp.MustCompile(`[^a-z0-9.]`)
 	unbracket         = strings.NewReplacer(".[", ".", "[", ".", "]", "")
 )
@@ -119,14 +120,31 @@ func propertyDocuments(file string, text []byte) []document {
 	docs := make([]document, len(ends)+1)
 	entries, partial := readProperties(file, string(text))
 	for _, e := range entries {
-		e.Key = unbracket.Replace(e.Key)
-		if isRelevantPath(e.Key) {
+		if isRelevantPath(unbracket.Replace(e.Key)) {
 			at, _ := slices.BinarySearch(ends, e.Line)
-			docs[at].entries = append(docs[at].entries, e)
+			docs[at].addProperty(e)
 			docs[at].partial = partial
 		}
 	}
 	return docs
+}
+
+// addProperty adds a line of a properties file. It joins the items of a list, such as key[0] and key[1], into one
+// entry, as Spring binds both forms alike.
+func (d *document) addProperty(e nodeconfig.Entry) {
+	index := listIndex.FindString(e.Key)
+	e.Key = unbracket.Replace(strings.TrimSuffix(e.Key, index))
+	at := -1
+	if index != "" {
+		at = slices.IndexFunc(d.entries, func(other nodeconfig.Entry) bool { return other.Key == e.Key })
+	}
+	if at < 0 {
+		d.entries = append(d.entries, e)
+		return
+	}
+	list := &d.entries[at]
+	list.Value += "," + e.Value
+	list.Unknown = cmp.Or(list.Unknown, e.Unknown)
 }
 
 // flatten adds the values in a mapping as entries. budget is how many more fields it may visit.

@@ -48,7 +48,10 @@ func (p *genericReader) valuesFileReleases(r *resource) []kafkachart.Release {
 	if len(commands) > 0 && !slices.ContainsFunc(commands, func(c installCommand) bool { return c.isBitnami }) {
 		return nil
 	}
-	commands = slices.DeleteFunc(commands, func(c installCommand) bool { return !c.isBitnami || c.version == "" })
+	commands = slices.DeleteFunc(commands, func(c installCommand) bool { return !c.isBitnami })
+	if slices.ContainsFunc(commands, func(c installCommand) bool { return c.version != "" }) {
+		commands = slices.DeleteFunc(commands, func(c installCommand) bool { return c.version == "" })
+	}
 	hasOtherVersion := func(c installCommand) bool { return c.version != commands[0].version }
 	if len(commands) > 0 && !slices.ContainsFunc(commands, hasOtherVersion) {
 		commands[0].apply(&release)
@@ -114,9 +117,12 @@ func versionIn(command string, script []byte) string {
 // apply gives a release the command's version, and the values that the command overrides with --set.
 func (c installCommand) apply(release *kafkachart.Release) {
 	text := c.script.Text[c.start:c.end]
-	release.Version = c.version
-	release.IsPartial = len(valuesOption.FindAll(text, -1)) > 1
-	release.Assumed = []string{"version " + c.version + " of the chart, which " + path.Base(c.script.Path) + " installs"}
+	hasOtherFiles := len(valuesOption.FindAll(text, -1)) > 1
+	release.IsPartial = release.IsPartial || hasOtherFiles
+	if c.version != "" {
+		release.Version, release.IsPartial = c.version, hasOtherFiles
+		release.Assumed = []string{"version " + c.version + " of the chart, which " + path.Base(c.script.Path) + " installs"}
+	}
 	for _, at := range setOption.FindAllSubmatchIndex(text, -1) {
 		line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
 		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(text[at[2]:at[3]]))

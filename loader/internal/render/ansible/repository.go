@@ -93,9 +93,15 @@ func isINI(file string) bool {
 
 // isReadByPlay reports whether a play's vars_files or a task's include_vars may name a file.
 func (repo *repository) isReadByPlay(name string) bool {
+	return repo.mayBeNamedBy("vars_files", name) || repo.isIncluded(name)
+}
+
+// isIncluded reports whether a task's include_vars may name a file. Such a file outranks even a role's vars.
+func (repo *repository) isIncluded(name string) bool { return repo.mayBeNamedBy("include_vars", name) }
+
+func (repo *repository) mayBeNamedBy(keyword, name string) bool {
 	return !isUnderFolder(name, "group_vars") && slices.ContainsFunc(repo.files, func(file source.File) bool {
-		return (bytes.Contains(file.Text, []byte("vars_files")) || bytes.Contains(file.Text, []byte("include_vars"))) &&
-			bytes.Contains(file.Text, []byte(path.Base(name)))
+		return bytes.Contains(file.Text, []byte(keyword)) && bytes.Contains(file.Text, []byte(path.Base(name)))
 	})
 }
 

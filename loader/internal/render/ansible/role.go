@@ -90,11 +90,13 @@ func (r *role) mayOverride(s setter, givenBy string) bool {
 		return r.Tree.Target(file) == r.Tree.Target(s.file)
 	})
 	switch {
+	case isLoaded && slices.Contains(r.vars, givenBy) && slices.Contains(r.Values, s.file):
+		return r.repository.isIncluded(s.file)
 	case isLoaded, inRole && r.Tree.Within(path.Join(r.Source, "tests"), s.file):
 		return false
 	case s.kind == byTask, s.kind == roleVars && inRole:
 		return true
-	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes:
+	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.isIncluded(s.file):
 		return false
 	case s.kind == roleDefaults && !inRole:
 		return givenBy == ""

@@ -124,8 +124,16 @@ func (c *memoryCopy) addCharts() {
 				}
 			}
 		}
-		addValuesFiles(chart.Get("valuesFile"))
-		release.Values = yamltree.Overlay(release.Values, chart.Get("valuesInline"))
+		switch file, inline := chart.Get("valuesFile"), chart.Get("valuesInline"); {
+		case chart.Get("valuesMerge").Str() == "replace" && inline.Members() != nil:
+			release.Values = inline.Clone()
+		case chart.Get("valuesMerge").Str() == "merge":
+			release.Values = inline.Clone()
+			addValuesFiles(file)
+		default:
+			addValuesFiles(file)
+			release.Values = yamltree.Overlay(release.Values, inline)
+		}
 		addValuesFiles(slices.Clone(chart.Get("additionalValuesFiles").Items())...)
 		c.addDocuments([]*yamltree.Node{release.Resource()}, "")
 	}
