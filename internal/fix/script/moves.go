@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/fix"
 	"github.com/kafvet/kafvet/internal/plan"
 )
@@ -13,10 +14,7 @@ func anyTopic(string) bool { return true }
 // planMove adds the reassignment that the findings ask for.
 func (p *planner) planMove(ctx context.Context) (err error) {
 	before := p.After
-	move := plan.Replicas(before.Document, p.replicaGoal())
-	for _, unmet := range move.Unmet {
-		p.unmoved[unmet.Topic] = unmet.Reason
-	}
+	move := p.safeMove()
 	if len(move.Forward.Partitions) == 0 {
 		return nil
 	}
@@ -25,9 +23,7 @@ func (p *planner) planMove(ctx context.Context) (err error) {
 		topic := p.topics[name]
 		lowered = append(lowered, minISRStep(topic, topic.ReplicationFactor, "or writes would stall until the copy ends"))
 	}
-	// Kafka caps the min ISR at a partition's number of replicas. So this weakens only the partitions that have more
-	// replicas than others of their topic.
-	if lowered != nil {
+	if lowered != nil { // Kafka caps the min ISR at the number of replicas anyway, so this costs no safety
 		if p.After, err = p.judge(ctx, fix.Apply(before.Document, changesOf(lowered))); err != nil {
 			return err
 		}
@@ -42,6 +38,40 @@ func (p *planner) planMove(ctx context.Context) (err error) {
 		p.unmoved[a.Topic] = "the move is left out, as " + harms[0].String()
 	}
 	return nil
+}
+
+// safeMove plans the move. A topic that would stall needs a lower min ISR meanwhile, so it is left out if that would
+// weaken any of its partitions, or could not be undone afterwards.
+func (p *planner) safeMove() plan.ReplicaPlan {
+	goal, leftOut := p.replicaGoal(), map[string]bool{}
+	goal.Chosen = func(topic string) bool { return !leftOut[topic] }
+	for {
+		move := plan.Replicas(p.After.Document, goal)
+		isUnmet := map[string]bool{}
+		for _, unmet := range move.Unmet {
+			p.unmoved[unmet.Topic], isUnmet[unmet.Topic] = unmet.Reason, true
+		}
+		count := len(leftOut)
+		for _, name := range move.Stalls {
+			switch {
+			case isUnmet[name]:
+				leftOut[name] = true
+			case !hasEqualReplicas(p.topics[name]):
+				leftOut[name] = true
+				p.unmoved[name] = "the move needs a lower min ISR, which would weaken the partitions that have more " +
+					"replicas; see kafvet plan replicas"
+			}
+		}
+		if len(leftOut) == count {
+			return move
+		}
+	}
+}
+
+func hasEqualReplicas(topic *cluster.Topic) bool {
+	return !slices.ContainsFunc(topic.Partitions, func(p cluster.Partition) bool {
+		return len(p.Replicas)-len(p.Observers) > topic.ReplicationFactor
+	})
 }
 
 // replicaGoal returns what the findings ask for, without the replica counts that a file or an operator owns.
