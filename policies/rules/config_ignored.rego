@@ -59,13 +59,17 @@ partly_seen contains gap.resource if {
 	not gap.key
 }
 
+misspelt_fix(key) := sprintf("remove the line; or stop the node, move its data there, and rename it to %s", [key]) if {
+	key in {"log.dir", "log.dirs", "metadata.log.dir"}
+} else := sprintf("rename it to %s", [key])
+
 rack_list(racks) := "No broker sets broker.rack." if {
 	count(racks) == 0
 } else := sprintf("The brokers' racks are %s.", [concat(", ", racks)])
 
 describe(line) := {
 	"message": sprintf("%s is not a Kafka key, so the line does nothing.", [line.key]),
-	"fix": object.get(line, "fix", sprintf("rename it to %s", [line.detail])),
+	"fix": object.get(line, "fix", misspelt_fix(line.detail)),
 } if {
 	line.problem == "misspelt"
 }

@@ -15,6 +15,12 @@ test_fails_for_each_way_to_be_ignored if {
 	}
 }
 
+test_does_not_advise_a_bare_rename_that_would_move_the_data if {
+	typo := {"problem": "misspelt", "key": "logs.dir", "detail": "log.dir"}
+	startswith(f.only(rule, f.with_line(typo)).fix, "remove the line; or stop the node, move its data")
+	f.only(rule, f.with_line(object.union(typo, {"detail": "a.b"}))).fix == "rename it to a.b"
+}
+
 test_names_what_outranks_the_line if {
 	f.only(rule, f.with_line(outranked)).message == "a.b=false has no effect: the cluster default a.b=true outranks it."
 }
