@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -90,14 +91,28 @@ func (c *configFlags) registerPolicies(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagDirname("policy"))
 }
 
-func (c *configFlags) read(ctx context.Context) (*config.File, error) {
-	cfg, err := interrupt.Wait(ctx, func() (*config.File, error) { return audit.ReadConfig(c.path) })
+func (c *configFlags) read(cmd *cobra.Command) (*config.File, error) {
+	if err := refuseEmpty(cmd, "config"); err != nil {
+		return nil, err
+	}
+	cfg, err := interrupt.Wait(cmd.Context(), func() (*config.File, error) { return audit.ReadConfig(c.path) })
 	if err != nil {
 		return nil, err
 	}
 	cfg.Policies = append(cfg.Policies, c.policies...)
 	cfg.Data = append(cfg.Data, c.data...)
 	return cfg, nil
+}
+
+// refuseEmpty returns an error if one of the flags was given an empty value. That is most likely an unset variable, and
+// ignoring it would check something else, which might pass.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && strings.Trim(flag.Value.String(), `[]"`) == "" {
+			return fmt.Errorf("-%s is empty", cmp.Or(flag.Shorthand, "-"+name))
+		}
+	}
+	return nil
 }
 
 // newAuditor loads the policies and their data, which may come from pipes, so Ctrl-C must be able to end the wait.

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,7 +59,7 @@ func (in *inputFlags) registerSample(cmd *cobra.Command) {
 
 // newSource validates the flags, and combines them with the config file.
 func (in *inputFlags) newSource(cmd *cobra.Command, paths []string) (*source, error) {
-	cfg, err := in.read(cmd.Context())
+	cfg, err := in.read(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +86,8 @@ func (in *inputFlags) newSource(cmd *cobra.Command, paths []string) (*source, er
 func (in *inputFlags) connects() bool { return in.live.BootstrapServer != "" || in.fleet }
 
 func (in *inputFlags) validate(cmd *cobra.Command, connects bool) error {
-	// An empty value is most likely an unset variable. Ignoring it would check something else, which might pass.
-	for _, name := range []string{"bootstrap-server", "command-config", "cluster", "values"} {
-		if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), `[]"`) == "" {
-			return fmt.Errorf("-%s is empty", cmp.Or(flag.Shorthand, "-"+name))
-		}
+	if err := refuseEmpty(cmd, "bootstrap-server", "command-config", "cluster", "values"); err != nil {
+		return err
 	}
 	switch {
 	case in.fleet && in.live.BootstrapServer != "":

@@ -32,7 +32,7 @@ Exit codes: 0, or 2 if a file is broken or cannot be opened.`,
 		Example: `  kafvet inputs
   kafvet inputs deploy/ --format json | jq '.inputs[] | select(.status == "unread")'`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			cfg, err := configs.read(cmd.Context())
+			cfg, err := configs.read(cmd)
 			if err != nil {
 				return err
 			}

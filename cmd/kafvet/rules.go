@@ -15,7 +15,7 @@ func rulesCommand() *cobra.Command {
 	var flags configFlags
 	format := "text"
 	load := func(cmd *cobra.Command) (rules []audit.Rule, ids []string, err error) {
-		cfg, err := flags.read(cmd.Context())
+		cfg, err := flags.read(cmd)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -21,7 +21,7 @@ The library, your data and kafvet.judge(rule, document) are there for them.`,
 		Example: `  kafvet test
   kafvet test policy/ --data owners.yaml`,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			cfg, err := flags.read(cmd.Context())
+			cfg, err := flags.read(cmd)
 			if err != nil {
 				return err
 			}
