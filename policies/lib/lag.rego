@@ -131,7 +131,7 @@ _with_unreadable_age contains gap.resource.name if {
 	gap.cause == "unreadable"
 }
 
-# A large lag may be only a moment's traffic, so a single sample counts only when the records' age is not known.
+# A large lag may be only a moment's traffic, so one sample makes a group lagging only if the age is not known.
 _one_sample_note(group) := sprintf("Its lag is over max_records (%v); --sample shows whether it stays so.", [most]) if {
 	not group.window
 	most := group_limit(params.lag, group, "max_records")

@@ -1,5 +1,4 @@
-# These helpers are for users' rules. A built-in rule that sees only one representative of each class of topics must not
-# call them, because the classes ignore the keys that this file reads.
+# These helpers are for users' rules. No built-in rule calls them.
 package kafvet.lib
 
 # METADATA

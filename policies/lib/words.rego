@@ -23,7 +23,7 @@ text(value) := concat(",", value) if {
 } else := sprintf("%v", [value])
 
 # METADATA
-# description: Some nodes by name, such as "node 1" or "nodes 2, 3".
+# description: Some nodes by name, such as "node 1" or "nodes 2, 3". More than five are only counted.
 node_list(nodes) := sprintf("node %s", nodes) if {
 	count(nodes) == 1
 } else := sprintf("nodes %s", [concat(", ", nodes)]) if {

@@ -67,7 +67,7 @@ findings contains finding if {
 	}
 }
 
-# Report a weaker default here only if no topic inherits it. Otherwise those topics' findings cover it.
+# Report a weaker default here only if no durable topic inherits it. Otherwise those topics' findings cover it.
 findings contains finding if {
 	input.topic_defaults
 	some key in [min_isr_key, unclean_key]

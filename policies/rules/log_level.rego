@@ -2,9 +2,9 @@
 # title: Loggers are at levels fit for production
 # description: |
 #   At DEBUG or TRACE the root, request, network and authorizer loggers (`busy`) write for every request. A level set
-#   with kafka-configs.sh stays until the broker restarts, so on a running broker any of Kafka's loggers counts, unless
-#   a file that was read gives it that level. Those that Kafka has shipped at DEBUG or TRACE (`stock`) never count. A
-#   root above INFO drops what is needed after an incident, and so does one that writes nowhere, as to /dev/null.
+#   with kafka-configs.sh stays until the broker restarts, so on a running broker Kafka's other loggers count too,
+#   unless a file that was read gives them that level, or Kafka has shipped them at DEBUG or TRACE (`stock`). A root
+#   above INFO drops what is needed after an incident, and so does one that writes nowhere, as to /dev/null.
 #   From Kafka 4, log4j 1's keys among a Strimzi resource's inline loggers set no level.
 # custom:
 #   category: Logging

@@ -86,7 +86,7 @@ watched_loggers(config) := [name |
 	object.get(lib.level_source(config, name), "level", "") != "OFF"
 ]
 
-# Only Kafka 3 has log4j 1 and ZooKeeper. If the mode is not known, infer it from the loggers that the file sets up.
+# Kafka 4 has neither log4j 1 nor ZooKeeper. If the mode is not known, infer it from the loggers that the file sets up.
 controller_logger(config) := "kafka.controller" if {
 	input.kafka.mode == "zookeeper"
 } else := "kafka.controller" if {

@@ -2,8 +2,8 @@
 # title: No write or new topic is refused
 # description: |
 #   With fewer replicas in sync than min.insync.replicas, a leader refuses writes with acks=all. With fewer live brokers
-#   than its replication factor, a topic is not created; if it is the offsets log, no consumer group works. A topic
-#   that was created later is only a note.
+#   than its replication factor, a topic is not created; if it is the offsets log, no consumer group works. If the
+#   topic was created later, the finding is only info. The rule also reports a batch that was refused as too large.
 # custom:
 #   category: Logging
 #   severity: error

@@ -2,8 +2,9 @@
 # title: One broker can stop without stopping writes
 # description: |
 #   When min.insync.replicas is as high as the number of replicas, every replica is needed for every acks=all write,
-#   and a routine restart is an outage. Where no topics are in view, the rule judges the topics that the defaults
-#   would create.
+#   and a routine restart is an outage. A topic with one replica is left to replication-factor. Where no topics are in
+#   view, the rule judges the topics that the defaults would create. It judges the transaction log's settings until that
+#   log exists.
 # custom:
 #   category: Durability
 #   severity: error

@@ -1,10 +1,11 @@
 # METADATA
 # title: The voters are the cluster's controllers
 # description: |
-#   A node finds the controllers only through controller.quorum.voters. Kafka does not check that list at start-up: a
-#   node that cannot reach the leader there waits, and then gives up. The rule holds each voter's id, host and port to
-#   the controllers whose configs it has. It judges a host name only within a Compose project, as elsewhere it may be in
-#   DNS. It does not judge a dynamic quorum's controller.quorum.bootstrap.servers.
+#   In a static quorum, a node finds the controllers only through controller.quorum.voters. Kafka does not check those
+#   addresses at start-up: a node that cannot reach the leader there waits, and then gives up. The rule compares each
+#   voter's id, host and port with the controllers whose configs it has. It calls a host name unresolvable only within a
+#   Compose project, as elsewhere it may be in DNS. It does not judge a dynamic quorum's
+#   controller.quorum.bootstrap.servers.
 # custom:
 #   category: Configuration
 #   severity: error
@@ -29,7 +30,7 @@ messages := {
 	"bound": "A voter's controller listens only on its container's loopback, so the node cannot reach it.",
 }
 
-# A running cluster does not show the config of a controller that is no broker.
+# Brokers do not show a dedicated controller's config, so it counts only if its file or its own answer was read.
 controllers := [node | some node in lib.nodes_with_addresses; "controller" in node.roles; config_is_known(node)]
 
 # A [node, voter] pair for each voter that a node connects to.

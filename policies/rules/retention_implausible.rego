@@ -105,7 +105,7 @@ likely_units(ms) := [unit | some unit in ["days", "hours", "minutes", "seconds"]
 	ms < 60000
 	ms % 1000 != 0
 } else := ["seconds"] if {
-	ms % 86400 == 0 # whole days in seconds are no round number of minutes in milliseconds
+	ms % 86400 == 0 # whole days if read as seconds, and not whole minutes if read as milliseconds
 	ms % 60000 != 0
 }
 
@@ -129,7 +129,7 @@ duration_text(ms) := sprintf("%d ms", [ms]) if {
 	ms < 10000
 } else := lib.duration(floor(ms / 1000))
 
-# A year is over half a million minutes, so a value in seconds can be recognized only in log.retention.hours.
+# Seconds are recognized only in log.retention.hours. A week in seconds, read as minutes, is a plausible 420 days.
 too_long(node) := {finding |
 	origin := node.origins["log.retention.ms"]
 	origin.written > 0

@@ -2,8 +2,9 @@
 # title: The stopped node can start again
 # description: |
 #   Kafka reads its file only at start-up, so a node can run for months on a file that it would now refuse. Give the
-#   gate the node's file, and it makes the checks of config-invalid on it. Without the file, or where a value is only
-#   known at start-up, the rule does not apply. Nor does it to a broker that is down already, or under --retire.
+#   gate the node's file, and it makes the checks of config-invalid on it. Without the file, the rule does not apply.
+#   Nor does it apply to a broker that is down already, under --retire, or if it finds no fault but a value is only
+#   known at start-up.
 # custom:
 #   category: Gate
 #   severity: error

@@ -5,9 +5,10 @@
 #   its records: an error for a critical topic, and a warning for any other. Terraform also replaces a topic that is
 #   given another hosted cluster, and an aws_msk_topic whose replicas change. A topic that its tool is told to keep is
 #   not reported. Shorter retention, or a cleanup.policy that gains delete or compact, deletes the records that no
-#   longer fit within minutes. That is a warning, but an error on a critical topic if it was kept for ever, is cut to
-#   under a tenth, or loses its compaction. Removing a platform's cluster or one of its pools is also reported here,
-#   with the same cause as in cluster-data-loss.
+#   longer fit within minutes. That is a warning, as is turning off compaction or tiered storage. On a critical topic
+#   it is an error if retention is cut from unlimited or to under a tenth, or if a topic that was only compacted starts
+#   to delete. Removing a platform's cluster or one of its pools is also reported here, with the same cause as in
+#   cluster-data-loss.
 # custom:
 #   category: Change review
 #   severity: error
@@ -80,7 +81,7 @@ findings contains deletion(topic, "The topic was deleted and created again") if 
 	lib.earlier_topics[topic.name].id != topic.id
 }
 
-# Topics that no file declares inherit the defaults too.
+# If the input has no topics, judge the defaults, which the topics that no file declares inherit.
 findings contains finding if {
 	input.topic_defaults
 	not input.topics[0]

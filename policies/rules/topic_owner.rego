@@ -2,7 +2,8 @@
 # title: Declared topics name their owner
 # description: |
 #   No one dares to change or delete a topic that no one owns. The rule is off until it is given a label. Each topic
-#   that a file declares must then have a label, an annotation or a tag of that name, with a value.
+#   that a file declares must then have a label, an annotation or a tag of that name, with a value. It leaves out the
+#   same topics as topic-naming.
 # custom:
 #   category: Conventions
 #   needs_params: true

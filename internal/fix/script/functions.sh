@@ -84,7 +84,7 @@ move() {
 	[[ -z $(misplaced) ]] || fail "The move has ended, and these partitions are not where $1 says:" "$(misplaced)"
 }
 
-# clear_throttle FILE. Kafka's tool does that only while no reassignment at all is running.
+# clear_throttle FILE removes a move's throttle. Kafka's tool does that only while no reassignment at all is running.
 clear_throttle() {
 	rm -f "$here/move-started"
 	status=$(reassign "$1" --verify) || fail "$status"
