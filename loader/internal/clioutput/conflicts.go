@@ -1,20 +1,14 @@
 package clioutput
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/kafvet/kafvet/cluster"
 )
 
 // Outputs that were saved at different times may contradict each other, and nothing in them says which is current. The
-// checks in this file turn each contradiction into a gap.
-
-// maxLagDrift is how much a voter's lag may grow, in milliseconds, between two commands that are run in a row.
-const maxLagDrift = 60_000
+// checks in this file turn such contradictions into gaps.
 
 func (c *combiner) addConflict(section cluster.Section, o *Output, line int, what, otherPath string, otherLine int) {
 	reason := fmt.Sprintf("%s differs from %s:%d; keep only output that was saved at one time", what, otherPath, otherLine)
@@ -31,31 +25,37 @@ func (c *combiner) checkConfigConflicts() {
 		*configBlock
 		path string
 	}
-	first := map[entity]description{}
+	described := map[entity][]description{}
+	compare := func(id entity, o *Output, line int, conflictingKey func(*configBlock) string) {
+		for _, other := range described[id] {
+			if key := conflictingKey(other.configBlock); key != "" {
+				c.addConflict(other.section(), o, line, key, other.path, other.line)
+				return
+			}
+		}
+	}
 	for _, o := range c.outputs {
 		for _, block := range o.configs {
 			id := entity{block.ownSource, block.name}
 			if block.ownSource == cluster.FromDynamicDefault {
 				id.name = "" // the tool's versions name it differently
 			}
-			if earlier, ok := first[id]; !ok {
-				first[id] = description{block, o.Path}
-			} else if key := block.conflictingKey(earlier.configBlock); key != "" {
-				c.addConflict(block.section(), o, block.line, key, earlier.path, earlier.line)
-			}
+			compare(id, o, block.line, block.conflictingKey)
+			described[id] = append(described[id], description{block, o.Path})
 		}
 	}
 	for _, o := range c.outputs {
 		for _, listed := range o.topics {
-			block, ok := first[entity{cluster.FromTopic, listed.name}]
-			if !ok || listed.partitionCount == 0 {
-				continue
-			}
-			if key := listed.conflictingKey(block.configBlock); key != "" {
-				c.addConflict(cluster.Topics, o, listed.line, key, block.path, block.line)
+			if listed.partitionCount != 0 {
+				compare(entity{cluster.FromTopic, listed.name}, o, listed.line, listed.conflictingKey)
 			}
 		}
 	}
+}
+
+// isSameOnEveryBroker reports whether a topic's values from a source are the same, whichever broker is asked.
+func isSameOnEveryBroker(source cluster.Source) bool {
+	return source == cluster.FromTopic || source == cluster.FromDynamicDefault
 }
 
 // conflictingKey returns a key on which two blocks for one entity disagree, or "". Both list all the entity's own
@@ -78,12 +78,13 @@ func (b *configBlock) conflictingKey(other *configBlock) string {
 	return slices.Min(keys)
 }
 
-// values returns the block's values by their source and key. It leaves out secrets.
+// values returns the block's values by their source and key. It leaves out secrets, and the values of a topic that
+// depend on which broker was asked.
 func (b *configBlock) values() map[cluster.Place]string {
 	values := map[cluster.Place]string{}
 	for _, entry := range b.entries {
 		for _, syn := range entry.synonyms {
-			if syn.text != nil {
+			if syn.text != nil && (b.ownSource != cluster.FromTopic || isSameOnEveryBroker(syn.source)) {
 				values[cluster.Place{Source: syn.source, Key: syn.key}] = *syn.text
 			}
 		}
@@ -95,7 +96,7 @@ func (b *configBlock) values() map[cluster.Place]string {
 // the topic's own values, and may leave out the inherited ones.
 func (t *listedTopic) conflictingKey(block *configBlock) string {
 	for _, entry := range block.entries {
-		if len(entry.synonyms) == 0 || entry.synonyms[0].text == nil {
+		if len(entry.synonyms) == 0 || entry.synonyms[0].text == nil || !isSameOnEveryBroker(entry.synonyms[0].source) {
 			continue
 		}
 		effective := entry.synonyms[0]
@@ -107,40 +108,17 @@ func (t *listedTopic) conflictingKey(block *configBlock) string {
 	return ""
 }
 
-// checkQuorumConflicts compares the descriptions of the quorum in different files.
+// checkQuorumConflicts finds files that name different leaders of the quorum. Lags differ from one moment to the next,
+// so [combineQuorum] takes the worst of those.
 func (c *combiner) checkQuorumConflicts() {
-	var earlier []*Output
+	var first *Output
 	for _, o := range c.outputs {
-		if o.quorum.line == 0 {
-			continue
+		switch {
+		case o.quorum.leader == nil:
+		case first == nil:
+			first = o
+		case *o.quorum.leader != *first.quorum.leader:
+			c.addConflict(cluster.QuorumState, o, o.quorum.line, "the quorum's leader", first.Path, first.quorum.line)
 		}
-		if at := slices.IndexFunc(earlier, func(e *Output) bool { return o.quorum.conflictsWith(&e.quorum) }); at >= 0 {
-			c.addConflict(cluster.QuorumState, o, o.quorum.line, "the quorum", earlier[at].Path, earlier[at].quorum.line)
-		}
-		earlier = append(earlier, o)
 	}
-}
-
-func (q *quorumOutput) conflictsWith(other *quorumOutput) bool {
-	switch {
-	case q.leader != nil && other.leader != nil && *q.leader != *other.leader:
-		return true
-	case q.hasTable && other.hasTable:
-		return !reflect.DeepEqual(q.caughtUp, other.caughtUp)
-	case q.hasTable:
-		return other.lagsBehind(q)
-	case other.hasTable:
-		return q.lagsBehind(other)
-	}
-	return !slices.Equal(q.voters, other.voters) || !reflect.DeepEqual(q.worstLag, other.worstLag)
-}
-
-// lagsBehind reports whether what --status printed shows a lag that no voter in a table has.
-func (q *quorumOutput) lagsBehind(table *quorumOutput) bool {
-	times := slices.Collect(maps.Values(table.caughtUp))
-	if q.worstLag == nil || len(times) == 0 || slices.Contains(times, nil) {
-		return false
-	}
-	byTime := func(a, b *int64) int { return cmp.Compare(*a, *b) }
-	return *q.worstLag > *slices.MaxFunc(times, byTime)-*slices.MinFunc(times, byTime)+maxLagDrift
 }

@@ -2,6 +2,8 @@ package clioutput
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,6 +20,9 @@ var (
 	replicaRow = regexp.MustCompile(`^(\d+)\s+(?:\S{22}\s+)?-?\d+\s+-?\d+\s+` +
 		`-?\d+(?: ms ago)?\s+(-?\d+)( ms ago)?\s+(Leader|Follower|Observer)$`)
 )
+
+// neverCaughtUp is the lag of a voter that the leader has never seen caught up.
+const neverCaughtUp = math.MaxInt64
 
 // quorumOutput is what describe --status and describe --replication print.
 type quorumOutput struct {
@@ -73,10 +78,10 @@ func (q *quorumOutput) applyStatus(label, value string) {
 	case label == "LeaderId" && err == nil && n == int64(int32(n)):
 		q.leader = new(int32(n))
 	case label == "MaxFollowerLagTimeMs":
-		q.worstLag = nil
-		if err == nil && n >= 0 {
-			q.worstLag = &n
+		if err != nil || n < 0 {
+			n = neverCaughtUp
 		}
+		q.worstLag = &n
 	case label == "CurrentVoters" && isWholeList(value):
 		q.voters, _ = parseIDs(strings.Trim(value, "[]"))
 		for _, m := range voterID.FindAllStringSubmatch(value, -1) {
@@ -130,35 +135,60 @@ func (c *combiner) checkVoters() {
 	}
 }
 
-// combineQuorum returns the quorum that --status and --replication show between them, or nil.
-func combineQuorum(outputs []*Output) *cluster.Quorum {
-	var q quorumOutput
-	for _, o := range outputs {
-		q.leader = cmp.Or(q.leader, o.quorum.leader)
-		q.worstLag = cmp.Or(q.worstLag, o.quorum.worstLag)
-		q.voters = append(q.voters, o.quorum.voters...)
-		for id := range o.quorum.caughtUp {
-			q.voters = append(q.voters, id)
-			q.caughtUp = o.quorum.caughtUp
-		}
-	}
-	if q.leader == nil || len(q.voters) == 0 {
+// lags returns how many milliseconds each voter in the table is behind the leader.
+func (q *quorumOutput) lags() map[int32]int64 {
+	if q.leader == nil || q.caughtUp[*q.leader] == nil {
 		return nil
 	}
-	slices.Sort(q.voters)
-	quorum := &cluster.Quorum{Leader: q.leader}
-	for _, id := range slices.Compact(q.voters) {
+	now, lags := *q.caughtUp[*q.leader], map[int32]int64{}
+	for id, at := range q.caughtUp {
+		lags[id] = neverCaughtUp
+		if at != nil {
+			lags[id] = max(0, now-*at)
+		}
+	}
+	return lags
+}
+
+// combineQuorum returns the quorum that --status and --replication show between them, or nil. Where they differ on a
+// lag, the worst counts.
+func combineQuorum(outputs []*Output) *cluster.Quorum {
+	var (
+		leader       *int32
+		voters       []int32
+		worstInTable int64
+		// worstInStatus is -1 if no output has it.
+		worstInStatus int64 = -1
+	)
+	lags := map[int32]int64{}
+	for _, o := range outputs {
+		leader = cmp.Or(leader, o.quorum.leader)
+		voters = slices.AppendSeq(append(voters, o.quorum.voters...), maps.Keys(o.quorum.caughtUp))
+		if o.quorum.worstLag != nil {
+			worstInStatus = max(worstInStatus, *o.quorum.worstLag)
+		}
+		for id, lag := range o.quorum.lags() {
+			lags[id], worstInTable = max(lags[id], lag), max(worstInTable, lag)
+		}
+	}
+	if leader == nil || len(voters) == 0 {
+		return nil
+	}
+	// A lag grows a little between two commands. If it is far above any in the table, it could be any follower's.
+	tableIsCurrent := worstInTable >= worstInStatus/2
+	slices.Sort(voters)
+	quorum := &cluster.Quorum{Leader: leader}
+	for _, id := range slices.Compact(voters) {
 		voter := cluster.Voter{ID: id}
-		at, inTable := q.caughtUp[id]
-		switch now := q.caughtUp[*q.leader]; {
-		case id == *q.leader:
+		switch lag, inTable := lags[id]; {
+		case id == *leader:
 			voter.LagSeconds = new(int64)
-		case inTable && now != nil && at != nil:
-			voter.LagSeconds = new(max(0, *now-*at) / 1000)
-		case inTable && now != nil:
+		case lag == neverCaughtUp:
 			voter.Silent = true
-		case q.worstLag != nil:
-			voter.LagSeconds = new(*q.worstLag / 1000)
+		case inTable && tableIsCurrent:
+			voter.LagSeconds = new(lag / 1000)
+		case worstInStatus >= 0 && worstInStatus != neverCaughtUp:
+			voter.LagSeconds = new(worstInStatus / 1000)
 		}
 		quorum.Voters = append(quorum.Voters, voter)
 	}

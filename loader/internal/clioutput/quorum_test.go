@@ -1,19 +1,32 @@
 package clioutput
 
-import "testing"
+import (
+	"strconv"
+	"testing"
+)
 
-func TestVoterLagMayPass32Bits(t *testing.T) {
-	const month = 30 * 24 * 60 * 60
-	quorum := combineQuorum(readAll("ClusterId: c\nLeaderId: 1\nLeaderEpoch: 1\n" +
-		"MaxFollowerLagTimeMs: 2592000000\nCurrentVoters: [1,2]\n"))
-	if lag := quorum.Voters[1].LagSeconds; lag == nil || *lag != month {
-		t.Errorf("the follower's lag is %v, want %d seconds", lag, month)
-	}
-}
-
-func TestLaterStatusReplacesTheLag(t *testing.T) {
-	quorum := combineQuorum(readAll(quorumStatus(1, 0) + quorumStatus(1, -1)))
-	if lag := quorum.Voters[1].LagSeconds; lag != nil {
-		t.Errorf("the follower's lag is %d, want it unknown", *lag)
+func TestWorstLagCounts(t *testing.T) {
+	const now = 9_000_000
+	for name, c := range map[string]struct {
+		files []string
+		want  string // the follower's lag in seconds
+	}{
+		"over 32 bits":             {[]string{quorumStatus(1, 2_592_000_000)}, "2592000"},
+		"a later status":           {[]string{quorumStatus(1, 0) + quorumStatus(1, -1)}, "unknown"},
+		"two statuses":             {[]string{quorumStatus(1, 0), quorumStatus(1, 5000)}, "5"},
+		"two healthy tables":       {[]string{quorumTable(now, 0), quorumTable(0, 0)}, "0"},
+		"an older, healthy table":  {[]string{quorumTable(now, now), quorumTable(0, 0)}, "9000"},
+		"a status just after":      {[]string{quorumStatus(1, now+3000), quorumTable(now, now)}, "9000"},
+		"a status that is behind":  {[]string{quorumStatus(1, 55_000), quorumTable(now, 0)}, "55"},
+		"the same within one file": {[]string{quorumTable(now, 0) + quorumStatus(1, 55_000)}, "55"},
+		"a status with no lag":     {[]string{quorumStatus(1, -1), quorumTable(now, 0)}, "unknown"},
+	} {
+		got := "unknown"
+		if lag := combineQuorum(readAll(c.files...)).Voters[1].LagSeconds; lag != nil {
+			got = strconv.FormatInt(*lag, 10)
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
 	}
 }
