@@ -37,6 +37,9 @@ type ReplicaPlan struct {
 	// Stalls are the topics whose min ISR is above their number of replicas. Kafka caps the min ISR at that number, and a
 	// move raises the number at once. So they refuse acks=all writes until the new replicas have caught up.
 	Stalls []string
+	// Mixed are those of the Stalls in which some partitions have more replicas than others. A lower min ISR during the
+	// move weakens those partitions.
+	Mixed []string
 	// UnknownMinISR are the topics of one or two replicas that may stall too, as their min ISR is not known.
 	UnknownMinISR []string
 	// Grown are the topics that get more replicas.
@@ -155,7 +158,7 @@ func (r *ReplicaPlan) fillIn(l *layout, moved []*placement) {
 			*r.Bytes += p.bytes * int64(p.copies())
 		}
 		if p.stalls() {
-			r.Stalls = append(r.Stalls, name.Topic)
+			r.addStall(p.topic)
 		} else if p.topic.StrictestMinISR == 0 && len(p.old) <= safeMinISR {
 			r.UnknownMinISR = append(r.UnknownMinISR, name.Topic)
 		}
@@ -171,7 +174,6 @@ func (r *ReplicaPlan) fillIn(l *layout, moved []*placement) {
 			}
 		}
 	}
-	r.Stalls = slices.Compact(r.Stalls)
 	r.UnknownMinISR = slices.Compact(r.UnknownMinISR)
 	r.Grown = slices.Compact(r.Grown)
 	r.UnknownDisks = slices.Sorted(maps.Keys(unknownDisks))
@@ -182,5 +184,17 @@ func (r *ReplicaPlan) fillIn(l *layout, moved []*placement) {
 		if !b.up && slices.ContainsFunc(moved, func(p *placement) bool { return slices.Contains(p.old, i) }) {
 			r.DownSources = append(r.DownSources, b.id)
 		}
+	}
+}
+
+// addStall records that a partition of a topic stalls. The partitions must come in the order of their topics.
+func (r *ReplicaPlan) addStall(topic *cluster.Topic) {
+	if n := len(r.Stalls); n > 0 && r.Stalls[n-1] == topic.Name {
+		return
+	}
+	r.Stalls = append(r.Stalls, topic.Name)
+	hasMore := func(p cluster.Partition) bool { return len(p.Replicas)-len(p.Observers) > topic.ReplicationFactor }
+	if slices.ContainsFunc(topic.Partitions, hasMore) {
+		r.Mixed = append(r.Mixed, topic.Name)
 	}
 }

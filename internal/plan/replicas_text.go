@@ -91,6 +91,10 @@ func (r ReplicaPlan) writeSteps(out io.Writer, doc *cluster.Document, throttle i
 	for _, name := range r.Stalls {
 		fmt.Fprintf(out, "  %s\n", minISRCommand(doc.Kafka, name, cluster.ValueOf(int64(topics[name].ReplicationFactor))))
 	}
+	if r.Mixed != nil {
+		fmt.Fprintf(out, "careful: some partitions of %s have more replicas. Until you restore the min ISR,\n"+
+			"they accept acks=all writes on fewer replicas than now.\n", withNoun("topic", r.Mixed))
+	}
 
 	throttled := []string{"--throttle", fmt.Sprint(throttle)}
 	fmt.Fprintf(out, "Save the plan as %s, and run\n  %s\n", file, executeCommand(doc, file, throttled...))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kafvet/kafvet/cluster"
 	"github.com/kafvet/kafvet/internal/fix"
 	"github.com/kafvet/kafvet/internal/plan"
 )
@@ -56,7 +55,7 @@ func (p *planner) safeMove() plan.ReplicaPlan {
 			switch {
 			case isUnmet[name]:
 				leftOut[name] = true
-			case !hasEqualReplicas(p.topics[name]):
+			case slices.Contains(move.Mixed, name):
 				leftOut[name] = true
 				p.unmoved[name] = "the move needs a lower min ISR, which would weaken the partitions that have more " +
 					"replicas; see kafvet plan replicas"
@@ -66,12 +65,6 @@ func (p *planner) safeMove() plan.ReplicaPlan {
 			return move
 		}
 	}
-}
-
-func hasEqualReplicas(topic *cluster.Topic) bool {
-	return !slices.ContainsFunc(topic.Partitions, func(p cluster.Partition) bool {
-		return len(p.Replicas)-len(p.Observers) > topic.ReplicationFactor
-	})
 }
 
 // replicaGoal returns what the findings ask for, without the replica counts that a file or an operator owns.
