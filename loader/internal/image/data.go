@@ -61,7 +61,8 @@ func (c *Container) MisplacedData(
 			_, isInDir := Within(m.Target, path.Clean(dir))
 			return isInDir || innermostMount(mounts, path.Clean(dir)).Target == m.Target
 		}
-		return m.isForData() && !slices.ContainsFunc(dirs, holdsData)
+		isAbove := func(dir string) bool { return m.IsPersistent && pathsOverlap(path.Clean(dir), m.Target) }
+		return (m.isForData() || slices.ContainsFunc(dirs, isAbove)) && !slices.ContainsFunc(dirs, holdsData)
 	})
 	for _, dir := range dirs {
 		at := func(m DataMount, cause cluster.MisplacedCause) *cluster.MisplacedData {

@@ -143,8 +143,10 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 			r.noteIgnored(file, s, "the chart does not read "+s.path+" when config is set; set the key there")
 		case !r.versions.within(s.readBy):
 			reason := "only some versions of the chart read " + s.path + ", and the files do not say which is installed"
+			r.markIfOverridable(file, s.path)
 			file.Entries = setEntries(file.Entries, markUnknown(s.read(&r.Values, s.path), reason)...)
 		default:
+			r.markIfOverridable(file, s.path)
 			file.Entries = setEntries(file.Entries, s.read(&r.Values, s.path)...)
 		}
 	}
@@ -156,6 +158,15 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	}
 	if len(paths("existingConfigmap")) > 0 {
 		markUnknown(file.Entries, "the nodes take their config from the ConfigMap that existingConfigmap names")
+	}
+}
+
+// markIfOverridable marks the settings so far, if the value at a path has a part that could set any key.
+func (r *reader) markIfOverridable(file *nodeconfig.File, path string) {
+	f := r.get(path)
+	isPartial := f.IsScalar() && properties.ReadEmbedded(f).Partial != "" || f.IsMapping() && f.Partial() != ""
+	if isPartial && namedSettings[path] == "" {
+		nodeconfig.MarkOverridable(file.Entries, "a template in "+path)
 	}
 }
 

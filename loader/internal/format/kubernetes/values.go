@@ -49,13 +49,8 @@ func (p *genericReader) valuesFileReleases(r *resource) []kafkachart.Release {
 		return nil
 	}
 	commands = slices.DeleteFunc(commands, func(c installCommand) bool { return !c.isBitnami })
-	if slices.ContainsFunc(commands, func(c installCommand) bool { return c.version != "" }) {
-		commands = slices.DeleteFunc(commands, func(c installCommand) bool { return c.version == "" })
-	}
-	hasOtherVersion := func(c installCommand) bool { return c.version != commands[0].version }
-	if len(commands) > 0 && !slices.ContainsFunc(commands, hasOtherVersion) {
-		commands[0].apply(&release)
-	}
+	applyVersion(commands, &release)
+	applyOverrides(commands, &release)
 	p.leaveOverlays(r)
 	if !release.IsPartial {
 		release.Assumed = append(release.Assumed, "Bitnami's Kafka chart, with no other values file")
@@ -114,24 +109,40 @@ func versionIn(command string, script []byte) string {
 	return ""
 }
 
-// apply gives a release the command's version, and the values that the command overrides with --set.
-func (c installCommand) apply(release *kafkachart.Release) {
-	text := c.script.Text[c.start:c.end]
-	hasOtherFiles := len(valuesOption.FindAll(text, -1)) > 1
-	release.IsPartial = release.IsPartial || hasOtherFiles
-	if c.version != "" {
-		release.Version, release.IsPartial = c.version, hasOtherFiles
-		release.Assumed = []string{"version " + c.version + " of the chart, which " + path.Base(c.script.Path) + " installs"}
+func (c installCommand) text() []byte { return c.script.Text[c.start:c.end] }
+
+// applyVersion gives a release the chart's version, if the commands that name one agree on it.
+func applyVersion(commands []installCommand, release *kafkachart.Release) {
+	commands = slices.DeleteFunc(slices.Clone(commands), func(c installCommand) bool { return c.version == "" })
+	hasOtherVersion := func(c installCommand) bool { return c.version != commands[0].version }
+	if len(commands) == 0 || slices.ContainsFunc(commands, hasOtherVersion) {
+		return
 	}
-	for _, at := range setOption.FindAllSubmatchIndex(text, -1) {
-		line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
-		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(text[at[2]:at[3]]))
-		for assignment := range strings.SplitSeq(unquoted, ",") {
-			name, value, _ := strings.Cut(assignment, "=")
-			if strings.ContainsAny(value, "$`\\") {
-				value = "${unknown}"
+	c := commands[0]
+	release.Version = c.version
+	release.IsPartial = false // the commands show all the values files
+	release.Assumed = []string{"version " + c.version + " of the chart, which " + path.Base(c.script.Path) + " installs"}
+}
+
+// applyOverrides gives a release what the commands add to the values file. If their --set options differ, the values
+// that those give are unknown.
+func applyOverrides(commands []installCommand, release *kafkachart.Release) {
+	differ := slices.ContainsFunc(commands, func(c installCommand) bool {
+		return !slices.EqualFunc(setOption.FindAll(c.text(), -1), setOption.FindAll(commands[0].text(), -1), bytes.Equal)
+	})
+	for _, c := range commands {
+		text := c.text()
+		release.IsPartial = release.IsPartial || len(valuesOption.FindAll(text, -1)) > 1
+		for _, at := range setOption.FindAllSubmatchIndex(text, -1) {
+			line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
+			unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(text[at[2]:at[3]]))
+			for assignment := range strings.SplitSeq(unquoted, ",") {
+				name, value, _ := strings.Cut(assignment, "=")
+				if differ || strings.ContainsAny(value, "$`\\") {
+					value = "${unknown}"
+				}
+				release.Set(strings.ReplaceAll(name, `\\`, `\`), value, c.script.Path, line)
 			}
-			release.Set(strings.ReplaceAll(name, `\\`, `\`), value, c.script.Path, line)
 		}
 	}
 }

@@ -21,12 +21,18 @@ type repository struct {
 	mergesHashes bool
 	// hasVault means that there is an encrypted file, which may set any variable.
 	hasVault bool
+	// includesAnyFile means that some include_vars reads a folder, or a file whose name is a template.
+	includesAnyFile bool
 	// playFolders hold an ansible.cfg or a folder of roles. Their group_vars apply to every inventory.
 	playFolders map[string]bool
 	parsed      map[string][]setter // by file
 }
 
-var mergeOption = regexp.MustCompile(`(?m)^hash_behaviour[ \t]*[=:][ \t]*merge`)
+var (
+	mergeOption = regexp.MustCompile(`(?m)^hash_behaviour[ \t]*[=:][ \t]*merge`)
+	// openInclude matches an include_vars with a template or a dir option, on its own line or on one of the next two.
+	openInclude = regexp.MustCompile(`include_vars(?:.*\n){0,2}.*(?:\{\{|\bdir\s*[:=])`)
+)
 
 // repositoryRoot returns the highest folder above a role that is still in the role's repository.
 func (r *run) repositoryRoot(role string) string {
@@ -70,6 +76,7 @@ func (r *run) repositoryOf(ctx context.Context, role string) *repository {
 			repo.hasVault = true
 		case !textfile.IsBinary(file.Text):
 			repo.files = append(repo.files, file)
+			repo.includesAnyFile = repo.includesAnyFile || openInclude.Match(file.Text)
 		}
 	}
 	return repo
@@ -93,11 +100,14 @@ func isINI(file string) bool {
 
 // isReadByPlay reports whether a play's vars_files or a task's include_vars may name a file.
 func (repo *repository) isReadByPlay(name string) bool {
-	return repo.mayBeNamedBy("vars_files", name) || repo.isIncluded(name)
+	return repo.mayBeNamedBy("vars_files", name) || repo.mayBeNamedBy("include_vars", name)
 }
 
-// isIncluded reports whether a task's include_vars may name a file. Such a file outranks even a role's vars.
-func (repo *repository) isIncluded(name string) bool { return repo.mayBeNamedBy("include_vars", name) }
+// isIncluded reports whether a task's include_vars may read a setter's file. Such a file outranks even a role's vars.
+func (repo *repository) isIncluded(s setter) bool {
+	return repo.mayBeNamedBy("include_vars", s.file) ||
+		repo.includesAnyFile && (s.kind == roleVars || s.kind == looseFile)
+}
 
 func (repo *repository) mayBeNamedBy(keyword, name string) bool {
 	return !isUnderFolder(name, "group_vars") && slices.ContainsFunc(repo.files, func(file source.File) bool {

@@ -91,12 +91,12 @@ func (r *role) mayOverride(s setter, givenBy string) bool {
 	})
 	switch {
 	case isLoaded && slices.Contains(r.vars, givenBy) && slices.Contains(r.Values, s.file):
-		return r.repository.isIncluded(s.file)
+		return r.repository.isIncluded(s)
 	case isLoaded, inRole && r.Tree.Within(path.Join(r.Source, "tests"), s.file):
 		return false
 	case s.kind == byTask, s.kind == roleVars && inRole:
 		return true
-	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.isIncluded(s.file):
+	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.isIncluded(s):
 		return false
 	case s.kind == roleDefaults && !inRole:
 		return givenBy == ""
