@@ -3,8 +3,9 @@
 # description: |
 #   A cluster's records are on its brokers' disks, and a platform deletes those as readily as it makes them. The rule
 #   reports a cluster that is removed, renamed or replaced, a pool that shrinks or goes, a volume that shrinks, goes or
-#   turns ephemeral, a log folder that is dropped, a claim that is now deleted with its node, and a release that goes
-#   back. Between two snapshots it reports another cluster id, and warns of a broker that has left with no replicas.
+#   turns ephemeral, a log folder that is dropped, a metadata.log.dir that moves, a claim that is now deleted with its
+#   node, and a release that goes back. Between two snapshots it reports another cluster id, and warns of a broker that
+#   has left with no replicas.
 # custom:
 #   category: Change review
 #   severity: error
@@ -398,6 +399,21 @@ volume_findings contains finding if {
 	}
 }
 
+volume_findings contains finding if {
+	some [old, node] in node_pairs
+	not node.managed
+	some side in [old, node]
+	side.config["metadata.log.dir"]
+	folder := metadata_folder(old)
+	folder != metadata_folder(node)
+	finding := {
+		"resource": lib.resource(node),
+		"message": sprintf("The change moves the metadata log away from %s: the node does not find it.", [folder]),
+		"key": "metadata.log.dir",
+		"fix": "Stop the node and move the metadata log to the new folder first; then waive the finding.",
+	}
+}
+
 volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
 	some [node, old, now] in volume_pairs
 	some field in ["size", "delete_claim"]
@@ -419,6 +435,14 @@ volume_pairs contains [node, old, now] if {
 	some old in old_node.volumes
 	some now in node.volumes
 	old.name == now.name
+}
+
+# Without metadata.log.dir, Kafka keeps the metadata log in the first log folder.
+metadata_folder(node) := trim_right(node.config["metadata.log.dir"], "/")
+
+metadata_folder(node) := trim_right(node.config["log.dirs"][0], "/") if {
+	not node.config["metadata.log.dir"]
+	not node.origins["metadata.log.dir"].file
 }
 
 log_folders(node) := {trim_right(folder, "/") | some folder in folders} if folders := node.config["log.dirs"]

@@ -102,6 +102,14 @@ test_fails_when_a_log_folder_is_dropped if {
 	f.status(rule, f.after(folders(["/a"]), folders(["/b", "/a/"]))) == "pass"
 }
 
+with_metadata_in(folder) := f.files([f.broker(1, {"log.dirs": ["/a"], "metadata.log.dir": folder})])
+
+test_fails_when_the_metadata_log_moves if {
+	contains(f.only(rule, f.after(with_metadata_in("/m"), folders(["/a"]))).message, "metadata log away from /m")
+	contains(f.only(rule, f.after(folders(["/a"]), with_metadata_in("/m"))).message, "metadata log away from /a")
+	f.status(rule, f.after(folders(["/a"]), with_metadata_in("/a/"))) == "pass"
+}
+
 test_unknown_when_an_immutable_argument_is_sensitive if {
 	hidden := subnets(object.union(unseen("var.a"), {"hidden": true}))
 	f.status(rule, f.after(hidden, hidden)) == "unknown"

@@ -96,6 +96,33 @@ setting_findings contains object.union(lowered(key, before, cost), {"resource": 
 	lib.setting(node, key) < before
 }
 
+setting_findings contains object.union(lowered(key, before, cost), {"resource": lib.resource(node)}) if {
+	some node in lib.brokers
+	some key, now in node.config
+	startswith(key, "listener.name.")
+	some name in ["max.connections", "max.connection.creation.rate"]
+	endswith(key, concat("", [".", name]))
+	old := lib.earlier_node(node).config
+	before := object.get(old, key, object.get(old, name, now))
+	now < before
+	cost := broker_limits[name]
+}
+
+setting_findings contains finding if {
+	key := "max.connections.per.ip.overrides"
+	some node in lib.brokers
+	old := lib.earlier_node(node)
+	old.config[key] != node.config[key]
+	some host in (object.keys(host_limits(old)) | object.keys(host_limits(node)))
+	connection_limit(node, host) < connection_limit(old, host)
+	finding := {
+		"resource": lib.resource(node),
+		"message": sprintf("The change lowers a host's limit in %s: its further connections are dropped.", [key]),
+		"key": key,
+		"want": old.config[key],
+	}
+}
+
 setting_findings contains finding if {
 	key := "group.min.session.timeout.ms"
 	some node in lib.brokers
@@ -115,6 +142,17 @@ setting_unknown contains {"resource": lib.resource(topic), "reason": reason} if 
 	lib.replaces_unknown(topic, key)
 	reason := sprintf("the change sets %s, and what the topic had before is not known", [key])
 }
+
+host_limits(node) := {match[1]: to_number(match[2]) |
+	some match in regex.find_all_string_submatch_n(
+		`([^,\s]+)\s*:\s*(\d+)\s*(?:,|$)`,
+		node.config["max.connections.per.ip.overrides"], -1,
+	)
+}
+
+connection_limit(node, host) := limit if {
+	limit := host_limits(node)[host]
+} else := node.config["max.connections.per.ip"]
 
 lowered(key, before, cost) := {
 	"message": sprintf("The change lowers %s from %v: %s.", [key, before, cost]),

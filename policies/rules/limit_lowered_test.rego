@@ -34,6 +34,21 @@ test_fails_when_a_broker_takes_less if {
 	f.blamed(rule, f.after(broker({key: 9}), broker({key: 8}))) == []
 }
 
+test_fails_when_a_listener_allows_fewer_connections if {
+	key := "listener.name.external.max.connections"
+	f.blamed(rule, f.after(broker({key: 10}), broker({key: 9}))) == ["1"]
+	f.blamed(rule, f.after(broker({"max.connections": 10}), broker({"max.connections": 10, key: 9}))) == ["1"]
+	f.blamed(rule, f.after(broker({key: 9}), broker({key: 10}))) == []
+}
+
+overriding(hosts) := broker({"max.connections.per.ip": 100, "max.connections.per.ip.overrides": hosts})
+
+test_fails_when_a_host_may_open_fewer_connections if {
+	f.blamed(rule, f.after(overriding("a:500, b:7"), overriding("a:1, b:7"))) == ["1"]
+	f.blamed(rule, f.after(overriding("a:500"), overriding(""))) == ["1"]
+	f.blamed(rule, f.after(overriding("a:5"), overriding("b:500"))) == []
+}
+
 quota(entity, rate) := {"entity": [entity], "values": {"producer_byte_rate": rate}}
 
 app := {"type": "user", "name": "app"}

@@ -6,9 +6,9 @@
 #   given another hosted cluster, and an aws_msk_topic whose replicas change. A topic that its tool is told to keep is
 #   not reported. Shorter retention, or a cleanup.policy that gains delete or compact, deletes the records that no
 #   longer fit within minutes. That is a warning, as is turning off compaction or tiered storage. On a critical topic
-#   it is an error if retention is cut from unlimited or to under a tenth, or if a topic that was only compacted starts
-#   to delete. Removing a platform's cluster or one of its pools is also reported here, with the same cause as in
-#   cluster-data-loss.
+#   it is an error if retention is cut from unlimited or to under a tenth, if a topic that was only compacted starts
+#   to delete, or if one that kept everything starts to compact. Removing a platform's cluster or one of its pools is
+#   also reported here, with the same cause as in cluster-data-loss.
 # custom:
 #   category: Change review
 #   severity: error
@@ -81,12 +81,14 @@ findings contains deletion(topic, "The topic was deleted and created again") if 
 	lib.earlier_topics[topic.name].id != topic.id
 }
 
-# If the input has no topics, judge the defaults, which the topics that no file declares inherit.
+# Topics that no file declares inherit the defaults. If a declared topic does too, its own finding covers the change.
 findings contains finding if {
 	input.topic_defaults
-	not input.topics[0]
+	not lists_every_topic
 	some key in cleanup_keys
 	before := input.run.previous.topic_defaults[key]
+	before != object.get(input.topic_defaults, key, null)
+	count([topic | some topic in input.topics; lib.inherits_on_both_sides(topic, key)]) == 0
 	finding := {
 		"resource": lib.cluster,
 		"severity": "warning",
@@ -159,6 +161,11 @@ removed_topics := [old |
 	not old.declared.kept_by
 ]
 
+lists_every_topic if {
+	lib.live
+	input.topics[0]
+}
+
 cluster_absent if {
 	input.absent
 	lib.was_live
@@ -202,6 +209,16 @@ is_deep_cut(topic, "cleanup.policy", before, now) if {
 	not "delete" in before
 	"delete" in now
 	not still_unlimited(topic, now)
+}
+
+# Compaction deletes the older values of each key, which a topic with no limits kept for ever.
+is_deep_cut(topic, "cleanup.policy", before, now) if {
+	not "compact" in before
+	"compact" in now
+	defaults := object.get(input.run.previous, "topic_defaults", {})
+	earlier := object.union(defaults, lib.earlier_topics[topic.name].config)
+	earlier["retention.ms"] < 0
+	object.get(earlier, "retention.bytes", -1) < 0
 }
 
 still_unlimited(topic, policy) if {

@@ -95,6 +95,19 @@ test_fails_when_the_default_retention_shrinks if {
 	f.blamed(rule, object.union_n([f.change([], []), before, {"topic_defaults": {"retention.ms": 1}}])) == ["test"]
 }
 
+test_fails_when_the_default_shrinks_and_no_declared_topic_inherits_it if {
+	before := {"run": {"previous": {"topic_defaults": {"retention.ms": 2000}}}}
+	now := {"topic_defaults": {"retention.ms": 1}}
+	f.blamed(rule, object.union_n([f.change([kept(5)], [kept(5)]), before, now])) == ["test"]
+}
+
+cleaned_after(ms, policy) := f.declared({"retention.ms": ms, "cleanup.policy": [policy]}, {})
+
+test_fails_as_an_error_when_a_topic_that_kept_everything_is_compacted if {
+	f.only(rule, f.change([cleaned_after(-1, "delete")], [cleaned_after(-1, "compact")])).severity == "error"
+	f.only(rule, f.change([cleaned_after(5, "delete")], [cleaned_after(5, "compact")])).severity == "warning"
+}
+
 test_unknown_when_a_topic_cannot_be_named if {
 	unnamed := [f.declared({}, {"declared": {"owner": "orders"}})]
 	f.status(rule, f.change(unnamed, unnamed)) == "unknown"
