@@ -57,7 +57,7 @@ func TestOutputsFromDifferentTimesConflict(t *testing.T) {
 		"a heading with no override": {[]string{topic("2"), plainListing}, configDiffer},
 		"a heading that inherits":    {[]string{topic(""), listing}, ""},
 		"another inherited value":    {[]string{inherited("1"), listing}, ""},
-		"only the later two differ":  {[]string{broker(""), static("2"), static("1")}, "2.txt:1: min.insync.replicas differs"},
+		"the later two differ":       {[]string{broker(""), static("2"), static("1")}, "2.txt:1: min.insync.replicas"},
 		"another leader":             {[]string{quorumTable(now, 0), quorumStatus(2, 0)}, quorumDiffer},
 	} {
 		gaps := Combine(readAll(c.files...), "", catalog.Version{}).Gaps

@@ -135,18 +135,20 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 		file.Entries = readConfig(&r.Values, configs[len(configs)-1])
 	}
 	for _, s := range settingsSources(sections...) {
+		mayBeRead := !r.versions.intersect(s.readBy).isEmpty()
+		if mayBeRead && (len(configs) == 0 || s.appliesWithConfig) && r.couldSetAnyKey(s.path) {
+			nodeconfig.MarkOverridable(file.Entries, "a template in "+s.path)
+		}
 		switch {
 		case !r.isSet(s.path):
-		case r.versions.intersect(s.readBy).isEmpty():
+		case !mayBeRead:
 			r.noteIgnored(file, s, "version "+r.Version+" of the chart does not read "+s.path+"; "+r.whereToSet())
 		case len(configs) > 0 && !s.appliesWithConfig:
 			r.noteIgnored(file, s, "the chart does not read "+s.path+" when config is set; set the key there")
 		case !r.versions.within(s.readBy):
 			reason := "only some versions of the chart read " + s.path + ", and the files do not say which is installed"
-			r.markIfOverridable(file, s.path)
 			file.Entries = setEntries(file.Entries, markUnknown(s.read(&r.Values, s.path), reason)...)
 		default:
-			r.markIfOverridable(file, s.path)
 			file.Entries = setEntries(file.Entries, s.read(&r.Values, s.path)...)
 		}
 	}
@@ -161,12 +163,15 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	}
 }
 
-// markIfOverridable marks the settings so far, if the value at a path has a part that could set any key.
-func (r *reader) markIfOverridable(file *nodeconfig.File, path string) {
-	f := r.get(path)
-	isPartial := f.IsScalar() && properties.ReadEmbedded(f).Partial != "" || f.IsMapping() && f.Partial() != ""
-	if isPartial && namedSettings[path] == "" {
-		nodeconfig.MarkOverridable(file.Entries, "a template in "+path)
+// couldSetAnyKey reports whether the settings at a path have a template's line or a variable in place of a key.
+func (r *reader) couldSetAnyKey(path string) bool {
+	switch f := r.get(path); {
+	case namedSettings[path] != "":
+		return false
+	case f.Text() != "":
+		return properties.ReadEmbedded(f).Partial != ""
+	default:
+		return f.Partial() != ""
 	}
 }
 
