@@ -105,8 +105,8 @@ func initConfig(topic *cluster.Topic) {
 	}
 }
 
-// setConfig gives a topic a value, unless it already has one from a source that ranks at least as high. If
-// that is another inherited value, the key becomes unknown.
+// setConfig gives a topic a value, unless it already has one from a source that ranks at least as high. If two
+// inherited values differ, the key becomes unknown.
 func (c *combiner) setConfig(topic *cluster.Topic, place cluster.Place, text *string) {
 	initConfig(topic)
 	given := setting.FromCluster(c.release.Key(catalog.Topic, place.Key), place, text)
