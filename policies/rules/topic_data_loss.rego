@@ -6,9 +6,9 @@
 #   given another hosted cluster, and an aws_msk_topic whose replicas change. A topic that its tool is told to keep is
 #   not reported. Shorter retention, or a cleanup.policy that gains delete or compact, deletes the records that no
 #   longer fit within minutes. That is a warning, as is turning off compaction or tiered storage. On a critical topic
-#   it is an error if retention is cut from unlimited or to under a tenth, if a topic that was only compacted starts
-#   to delete, or if one that kept everything starts to compact. Removing a platform's cluster or one of its pools is
-#   also reported here, with the same cause as in cluster-data-loss.
+#   it is an error if retention is cut from unlimited or to under a tenth, if compaction is turned off, if a topic
+#   that was only compacted starts to delete, or if one that kept everything starts to compact. Removing a platform's
+#   cluster or one of its pools is also reported here, with the same cause as in cluster-data-loss.
 # custom:
 #   category: Change review
 #   severity: error
@@ -204,6 +204,8 @@ is_deep_cut(topic, "retention.bytes", before, _) if {
 	lib.earlier_setting(topic, "retention.ms") < 0
 }
 
+is_deep_cut(_, "cleanup.policy", before, now) if turns_compaction_off(before, now)
+
 # A topic that was only compacted kept the last record of each key for ever.
 is_deep_cut(topic, "cleanup.policy", before, now) if {
 	not "delete" in before
@@ -219,6 +221,11 @@ is_deep_cut(topic, "cleanup.policy", before, now) if {
 	earlier := object.union(defaults, lib.earlier_topics[topic.name].config)
 	earlier["retention.ms"] < 0
 	object.get(earlier, "retention.bytes", -1) < 0
+}
+
+turns_compaction_off(before, now) if {
+	"compact" in before
+	not "compact" in now
 }
 
 still_unlimited(topic, policy) if {
@@ -281,8 +288,7 @@ loss_message(topic, key, before, now) := sprintf("The change shortens %s: older 
 	added != []
 } else := "The change turns compaction off: readers get every old value of a key, until retention deletes it." if {
 	key == "cleanup.policy"
-	"compact" in before
-	not "compact" in now
+	turns_compaction_off(before, now)
 } else := "The change turns tiered storage off: Kafka refuses that, or deletes the records that are remote." if {
 	key == "remote.storage.enable"
 	[before, now] == [true, false]

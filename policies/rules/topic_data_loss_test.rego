@@ -23,7 +23,8 @@ test_fails_when_the_owner_is_replaced if {
 test_fails_when_records_would_be_cleaned if {
 	f.only(rule, f.change([kept(10000)], [kept(1000)])).severity == "warning"
 	f.only(rule, f.change([cleaned(["delete"])], [cleaned(["compact"])])).severity == "warning"
-	f.only(rule, f.change([cleaned(["compact", "delete"])], [cleaned(["delete"])])).severity == "warning"
+	uncompacted := f.tiered(cleaned(["delete"]), "standard")
+	f.only(rule, f.change([cleaned(["compact", "delete"])], [uncompacted])).severity == "warning"
 	tiered := [f.declared({"remote.storage.enable": true}, {})]
 	f.only(rule, f.change(tiered, [f.declared({"remote.storage.enable": false}, {})])).severity == "warning"
 }
@@ -32,6 +33,7 @@ test_fails_as_an_error_on_a_deep_cut_of_a_critical_topic if {
 	f.only(rule, f.change([kept(-1)], [kept(1000)])).severity == "error"
 	f.only(rule, f.change([kept(10001)], [kept(1000)])).severity == "error"
 	f.only(rule, f.change([cleaned(["compact"])], [cleaned(["delete"])])).severity == "error"
+	f.only(rule, f.change([cleaned(["compact", "delete"])], [cleaned(["delete"])])).severity == "error"
 	f.only(rule, f.change([cleaned(["compact"])], [cleaned(["compact", "delete"])])).severity == "error"
 	f.only(rule, f.change([kept(-1)], [f.tiered(kept(1000), "standard")])).severity == "warning"
 }
