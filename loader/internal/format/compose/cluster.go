@@ -124,7 +124,7 @@ func (p *project) newCluster(nodes []*node) format.Cluster {
 	}
 	if c.BrokerCount == 1 {
 		c.Profile = cluster.Development
-		c.Assumed = []string{"the development profile by default, as the Compose file has one broker (--profile)"}
+		c.Assumed = []string{"the development profile if none is set, as the Compose file has one broker (--profile)"}
 	}
 	return c
 }
