@@ -33,7 +33,7 @@ func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *sta
 	for _, o := range outputs {
 		c.blocks = append(c.blocks, o.configs...)
 		c.Gaps = append(c.Gaps, o.gaps...)
-		c.Kafka.ClusterID = cmp.Or(c.Kafka.ClusterID, o.quorum.clusterID)
+		c.Kafka.ClusterID = cmp.Or(c.Kafka.ClusterID, o.ClusterID())
 		if o.filter != "" {
 			c.Assumed = append(c.Assumed, fmt.Sprintf("no topics but those listed, though in %s %s", o.Path, o.filter))
 		}
@@ -52,6 +52,7 @@ func Combine(outputs []*Output, mode cluster.Mode, version catalog.Version) *sta
 	c.addHeadings()
 	c.checkVoters()
 	c.addTopicConfigs()
+	c.checkInheritedConflicts()
 	c.addBrokerConfigs()
 	c.addGroups()
 	c.checkConsumedTopics()

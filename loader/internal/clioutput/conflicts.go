@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
 // Outputs that were saved at different times may contradict each other, and nothing in them says which is current. The
@@ -108,17 +109,77 @@ func (t *listedTopic) conflictingKey(block *configBlock) string {
 	return ""
 }
 
-// checkQuorumConflicts finds files that name different leaders of the quorum. Lags differ from one moment to the next,
-// so [combineQuorum] takes the worst of those.
-func (c *combiner) checkQuorumConflicts() {
-	var first *Output
-	for _, o := range c.outputs {
-		switch {
-		case o.quorum.leader == nil:
-		case first == nil:
-			first = o
-		case *o.quorum.leader != *first.quorum.leader:
-			c.addConflict(cluster.QuorumState, o, o.quorum.line, "the quorum's leader", first.Path, first.quorum.line)
+// checkInheritedConflicts makes a value that a topic inherits unknown, if the outputs differ on it. That is no error,
+// as each command may have asked another broker.
+func (c *combiner) checkInheritedConflicts() {
+	type topicKey struct{ topic, key string }
+	inherited := map[topicKey]string{}
+	isUnknown := map[topicKey]bool{}
+	compare := func(id topicKey, value string) {
+		first, ok := inherited[id]
+		if !ok || first == value || isUnknown[id] {
+			return
+		}
+		isUnknown[id] = true
+		topic := c.topics[id.topic]
+		delete(topic.Config, id.key)
+		unknown := setting.Unknown(cluster.Place{Source: cluster.FromDescribed, Key: id.key},
+			"the outputs differ on "+id.key+", as they come from different brokers or times")
+		c.Gaps = append(c.Gaps, setting.SetOnTopic(topic, unknown)...)
+	}
+	for _, block := range c.blocks {
+		if block.ownSource != cluster.FromTopic || c.topics[block.name] == nil {
+			continue
+		}
+		for _, entry := range block.entries {
+			if len(entry.synonyms) == 0 || entry.synonyms[0].text == nil || entry.synonyms[0].source == cluster.FromTopic {
+				continue
+			}
+			id, value := topicKey{block.name, entry.key}, *entry.synonyms[0].text
+			compare(id, value)
+			inherited[id] = value
+			if c.fullBrokerConfig != nil && c.fullBrokerConfig.has(entry.key) {
+				compare(id, c.fullBrokerConfig.value(entry.key))
+			}
 		}
 	}
+	for _, o := range c.outputs {
+		for _, listed := range o.topics {
+			for _, p := range listed.configs {
+				compare(topicKey{listed.name, p.key}, p.value)
+			}
+		}
+	}
+}
+
+// checkQuorumConflicts finds outputs that name different leaders or voters. Lags differ from one moment to the next, so
+// [combineQuorum] takes the worst of those.
+func (c *combiner) checkQuorumConflicts() {
+	for o, q := range allQuorums(c.outputs) {
+		for earlierOutput, earlier := range allQuorums(c.outputs) {
+			if earlier == q {
+				break
+			}
+			if what := q.conflictWith(earlier); what != "" {
+				c.addConflict(cluster.QuorumState, o, q.line, what, earlierOutput.Path, earlier.line)
+				return
+			}
+		}
+	}
+}
+
+// conflictWith returns what two descriptions of the quorum disagree on, or "".
+func (q *quorumOutput) conflictWith(other *quorumOutput) string {
+	switch {
+	case q.leader != nil && other.leader != nil && *q.leader != *other.leader:
+		return "the quorum's leader"
+	case q.excludesAny(other.voters), other.excludesAny(q.voters):
+		return "the list of voters"
+	}
+	return ""
+}
+
+// excludesAny reports whether the output shows that one of the nodes is no voter.
+func (q *quorumOutput) excludesAny(ids []int32) bool {
+	return q.listsEveryVoter() && slices.ContainsFunc(ids, func(id int32) bool { return !slices.Contains(q.voters, id) })
 }

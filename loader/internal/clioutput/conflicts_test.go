@@ -36,7 +36,9 @@ func TestOutputsFromDifferentTimesConflict(t *testing.T) {
 	static := func(value string) string { return minISRBlock("broker 1", "STATIC_BROKER_CONFIG", value) }
 	listing := heading("a") + partition("a", "1,2,3") // with a min ISR of 2
 	plainListing := strings.Replace(listing, "min.insync.replicas=2", "", 1)
+	threeVoters := strings.Replace(quorumStatus(1, 0), "[1,2]", "[1,2,3]", 1)
 	const (
+		votersDiffer = "1.txt:1: the list of voters differs from 0.txt:1"
 		now          = 9_000_000
 		configDiffer = "1.txt:1: min.insync.replicas differs from 0.txt:1"
 		quorumDiffer = "1.txt:1: the quorum's leader differs from 0.txt:1"
@@ -58,6 +60,10 @@ func TestOutputsFromDifferentTimesConflict(t *testing.T) {
 		"a heading that inherits":    {[]string{topic(""), listing}, ""},
 		"another inherited value":    {[]string{inherited("1"), listing}, ""},
 		"the later two differ":       {[]string{broker(""), static("2"), static("1")}, "2.txt:1: min.insync.replicas"},
+		"another leader in one file": {[]string{quorumStatus(2, 0) + quorumTable(now, 0)}, "0.txt:4: the quorum's leader"},
+		"a voter that was added":     {[]string{quorumStatus(1, 0), threeVoters}, votersDiffer},
+		"a voter that was removed":   {[]string{threeVoters, quorumStatus(1, 0)}, votersDiffer},
+		"a table that may be cut":    {[]string{threeVoters, quorumTable(now, 0)}, ""},
 		"another leader":             {[]string{quorumTable(now, 0), quorumStatus(2, 0)}, quorumDiffer},
 	} {
 		gaps := Combine(readAll(c.files...), "", catalog.Version{}).Gaps
@@ -70,12 +76,25 @@ func TestOutputsFromDifferentTimesConflict(t *testing.T) {
 
 func TestInheritedValueThatDiffersIsUnknown(t *testing.T) {
 	listing := heading("a") + partition("a", "1,2,3") // with a min ISR of 2
-	for value, wantKnown := range map[string]bool{"1": false, "2": true} {
-		read := Combine(readAll(minISRBlock("topic a", "STATIC_BROKER_CONFIG", value), listing), "", catalog.Version{})
-		_, isKnown := read.Topics[0].Config[cluster.MinISRKey]
+	static := func(value string) string { return minISRBlock("topic a", "STATIC_BROKER_CONFIG", value) }
+	fullBroker := strings.Replace(minISRBlock("broker 1", "STATIC_BROKER_CONFIG", "2"), "Dynamic", "All", 1) +
+		"  unclean.leader.election.enable=false sensitive=false synonyms={}\n"
+	for name, c := range map[string]struct {
+		files       []string
+		wantUnknown bool
+	}{
+		"all agree":              {[]string{static("2"), listing, fullBroker}, false},
+		"a heading":              {[]string{static("1"), listing}, true},
+		"Kafka's default":        {[]string{minISRBlock("topic a", "DEFAULT_CONFIG", "1"), listing}, true},
+		"two blocks":             {[]string{static("2"), static("1")}, true},
+		"a broker":               {[]string{static("1"), fullBroker}, true},
+		"a broker and a heading": {[]string{static("1"), listing, fullBroker}, true},
+	} {
+		read := Combine(readAll(c.files...), "", catalog.Version{})
+		_, hasValue := read.Topics[0].Config[cluster.MinISRKey]
 		hasGap := slices.ContainsFunc(read.Gaps, func(g cluster.Gap) bool { return g.Key == cluster.MinISRKey })
-		if isKnown != wantKnown || hasGap == wantKnown {
-			t.Errorf("inherited %s: known is %t, and the gaps are %v", value, isKnown, read.Gaps)
+		if hasGap != c.wantUnknown || hasGap && hasValue {
+			t.Errorf("%s: the config is %v, and the gaps are %v", name, read.Topics[0].Config, read.Gaps)
 		}
 	}
 }

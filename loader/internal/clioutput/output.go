@@ -29,7 +29,7 @@ type Output struct {
 
 	topics  []*listedTopic
 	configs []*configBlock
-	quorum  quorumOutput
+	quorums []*quorumOutput
 	groups  groupsOutput
 	// gaps say where the output is cut short, garbled or filtered.
 	gaps []cluster.Gap

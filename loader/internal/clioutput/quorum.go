@@ -2,7 +2,7 @@ package clioutput
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"math"
 	"regexp"
 	"slices"
@@ -24,9 +24,11 @@ var (
 // neverCaughtUp is the lag of a voter that the leader has never seen caught up.
 const neverCaughtUp = math.MaxInt64
 
-// quorumOutput is what describe --status and describe --replication print.
+// quorumOutput is what one call of describe --status or describe --replication prints.
 type quorumOutput struct {
-	line      int // where it starts
+	line int // where it starts
+	// labels are those of the status lines that have been read.
+	labels    []string
 	clusterID string
 	leader    *int32
 	voters    []int32
@@ -40,24 +42,33 @@ type quorumOutput struct {
 }
 
 // ClusterID returns the cluster's id, or "" if the output does not show it.
-func (o *Output) ClusterID() string { return o.quorum.clusterID }
+func (o *Output) ClusterID() (id string) {
+	for _, q := range o.quorums {
+		id = cmp.Or(id, q.clusterID)
+	}
+	return id
+}
 
 func (o *Output) readQuorumLine(number int, text string) bool {
-	q := &o.quorum
+	var q *quorumOutput
+	if len(o.quorums) > 0 {
+		q = o.quorums[len(o.quorums)-1]
+	}
 	if m := statusLine.FindStringSubmatch(text); m != nil {
-		q.line = cmp.Or(q.line, number)
+		if q == nil || q.hasTable || slices.Contains(q.labels, m[1]) {
+			q = &quorumOutput{line: number}
+			o.quorums = append(o.quorums, q)
+		}
 		q.applyStatus(m[1], m[2])
 		return true
 	}
 	if replicaTitle.MatchString(text) {
-		q.line = cmp.Or(q.line, number)
-		q.hasTable = true
-		q.caughtUp = map[int32]*int64{}
+		o.quorums = append(o.quorums, &quorumOutput{line: number, hasTable: true, caughtUp: map[int32]*int64{}})
 		return true
 	}
 	first, _, _ := strings.Cut(strings.ReplaceAll(text, "\t", " "), " ")
 	id, err := strconv.ParseInt(first, 10, 32)
-	if !q.hasTable || err != nil {
+	if q == nil || !q.hasTable || err != nil {
 		return false
 	}
 	if m := replicaRow.FindStringSubmatch(text); m == nil {
@@ -71,6 +82,7 @@ func (o *Output) readQuorumLine(number int, text string) bool {
 }
 
 func (q *quorumOutput) applyStatus(label, value string) {
+	q.labels = append(q.labels, label)
 	n, err := strconv.ParseInt(value, 10, 64)
 	switch {
 	case label == "ClusterId":
@@ -97,6 +109,7 @@ func isWholeList(text string) bool {
 }
 
 func (q *quorumOutput) addVoter(id int32, caughtUpAt string, isRelative, isLeader bool) {
+	q.voters = append(q.voters, id)
 	ms, _ := strconv.ParseInt(caughtUpAt, 10, 64) // the pattern admits only digits
 	switch {
 	case isRelative:
@@ -111,22 +124,42 @@ func (q *quorumOutput) addVoter(id int32, caughtUpAt string, isRelative, isLeade
 	}
 }
 
+// listsEveryVoter reports whether the output shows that it is not cut between two voters.
+func (q *quorumOutput) listsEveryVoter() bool {
+	return q.hasObservers || !q.hasTable && q.voters != nil
+}
+
 func (o *Output) checkQuorum() {
-	if q := o.quorum; q.line > 0 && (q.leader == nil || len(q.voters)+len(q.caughtUp) == 0) {
-		o.addUnreadable(cluster.QuorumState, q.line, "the quorum's description is cut short")
+	for _, q := range o.quorums {
+		if q.leader == nil || len(q.voters) == 0 {
+			o.addUnreadable(cluster.QuorumState, q.line, "the quorum's description is cut short")
+		}
+	}
+}
+
+// allQuorums yields each description of the quorum, with the output that holds it.
+func allQuorums(outputs []*Output) iter.Seq2[*Output, *quorumOutput] {
+	return func(yield func(*Output, *quorumOutput) bool) {
+		for _, o := range outputs {
+			for _, q := range o.quorums {
+				if !yield(o, q) {
+					return
+				}
+			}
+		}
 	}
 }
 
 // checkVoters finds a table that is cut between two rows. A whole table has a row for every running broker.
 func (c *combiner) checkVoters() {
-	if c.anyOutput(func(o *Output) bool { return o.quorum.hasObservers || o.quorum.voters != nil }) {
+	if c.anyOutput(func(o *Output) bool { return slices.ContainsFunc(o.quorums, (*quorumOutput).listsEveryVoter) }) {
 		return
 	}
-	for _, o := range c.outputs {
+	for o, q := range allQuorums(c.outputs) {
 		for _, node := range c.Nodes() {
-			if _, listed := o.quorum.caughtUp[*node.ID]; o.quorum.hasTable && node.State == cluster.Up && !listed {
+			if q.hasTable && node.State == cluster.Up && !slices.Contains(q.voters, *node.ID) {
 				reason := "the table is cut short: it lacks broker " + node.Name
-				c.Gaps = append(c.Gaps, o.unreadableGap(cluster.QuorumState, o.quorum.line, reason))
+				c.Gaps = append(c.Gaps, o.unreadableGap(cluster.QuorumState, q.line, reason))
 				c.Quorum = nil
 				c.Observed = slices.DeleteFunc(c.Observed, func(s cluster.Section) bool { return s == cluster.QuorumState })
 				return
@@ -161,21 +194,22 @@ func combineQuorum(outputs []*Output) *cluster.Quorum {
 		worstInStatus int64 = -1
 	)
 	lags := map[int32]int64{}
-	for _, o := range outputs {
-		leader = cmp.Or(leader, o.quorum.leader)
-		voters = slices.AppendSeq(append(voters, o.quorum.voters...), maps.Keys(o.quorum.caughtUp))
-		if o.quorum.worstLag != nil {
-			worstInStatus = max(worstInStatus, *o.quorum.worstLag)
+	for _, q := range allQuorums(outputs) {
+		leader = cmp.Or(leader, q.leader)
+		voters = append(voters, q.voters...)
+		if q.worstLag != nil {
+			worstInStatus = max(worstInStatus, *q.worstLag)
 		}
-		for id, lag := range o.quorum.lags() {
+		for id, lag := range q.lags() {
 			lags[id], worstInTable = max(lags[id], lag), max(worstInTable, lag)
 		}
 	}
 	if leader == nil || len(voters) == 0 {
 		return nil
 	}
-	// A lag grows a little between two commands. If it is far above any in the table, it could be any follower's.
-	tableIsCurrent := worstInTable >= worstInStatus/2
+	// The status does not say whose lag it gives. Lags grow between two commands, so it may be that of any follower with
+	// half as much in the table. If there is none, it may be any follower's.
+	explainsStatus := func(lagInTable int64) bool { return lagInTable >= worstInStatus/2 }
 	slices.Sort(voters)
 	quorum := &cluster.Quorum{Leader: leader}
 	for _, id := range slices.Compact(voters) {
@@ -185,10 +219,10 @@ func combineQuorum(outputs []*Output) *cluster.Quorum {
 			voter.LagSeconds = new(int64)
 		case lag == neverCaughtUp:
 			voter.Silent = true
-		case inTable && tableIsCurrent:
+		case inTable && explainsStatus(worstInTable) && !explainsStatus(lag):
 			voter.LagSeconds = new(lag / 1000)
-		case worstInStatus >= 0 && worstInStatus != neverCaughtUp:
-			voter.LagSeconds = new(worstInStatus / 1000)
+		case (inTable || worstInStatus >= 0) && worstInStatus != neverCaughtUp:
+			voter.LagSeconds = new(max(lag, worstInStatus) / 1000)
 		}
 		quorum.Voters = append(quorum.Voters, voter)
 	}

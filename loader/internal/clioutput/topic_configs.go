@@ -105,21 +105,13 @@ func initConfig(topic *cluster.Topic) {
 	}
 }
 
-// setConfig gives a topic a value, unless it already has one from a source that ranks at least as high. If two
-// inherited values differ, the key becomes unknown.
+// setConfig gives a topic a value, unless it already has one from a source that ranks at least as high.
 func (c *combiner) setConfig(topic *cluster.Topic, place cluster.Place, text *string) {
 	initConfig(topic)
-	given := setting.FromCluster(c.release.Key(catalog.Topic, place.Key), place, text)
 	if known, ok := topic.Origins[place.Key]; ok && known.Source.Compare(place.Source) <= 0 {
-		value, hasValue := topic.Config[place.Key]
-		if !hasValue || known.Source != cluster.FromDescribed || value.Equal(given.Value) {
-			return
-		}
-		delete(topic.Config, place.Key)
-		given = setting.Unknown(place, "the outputs differ on it, as they come from different brokers or times")
-		c.Gaps = append(c.Gaps, setting.SetOnTopic(topic, given)...)
 		return
 	}
+	given := setting.FromCluster(c.release.Key(catalog.Topic, place.Key), place, text)
 	// On KRaft a broker's "false" may come only from its own file, and the controller's elections ignore that file.
 	isBrokersView := place.Source == cluster.FromDescribed && c.Kafka.Mode == cluster.KRaft
 	if on, _ := given.Value.Bool(); !on && place.Key == cluster.UncleanElectionKey && isBrokersView {
