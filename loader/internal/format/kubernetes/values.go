@@ -124,25 +124,51 @@ func applyVersion(commands []installCommand, release *kafkachart.Release) {
 	release.Assumed = []string{"version " + c.version + " of the chart, which " + path.Base(c.script.Path) + " installs"}
 }
 
-// applyOverrides gives a release what the commands add to the values file. If their --set options differ, the values
-// that those give are unknown.
-func applyOverrides(commands []installCommand, release *kafkachart.Release) {
-	differ := slices.ContainsFunc(commands, func(c installCommand) bool {
-		return !slices.EqualFunc(setOption.FindAll(c.text(), -1), setOption.FindAll(commands[0].text(), -1), bytes.Equal)
-	})
-	for _, c := range commands {
-		text := c.text()
-		release.IsPartial = release.IsPartial || len(valuesOption.FindAll(text, -1)) > 1
-		for _, at := range setOption.FindAllSubmatchIndex(text, -1) {
-			line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
-			unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(text[at[2]:at[3]]))
-			for assignment := range strings.SplitSeq(unquoted, ",") {
-				name, value, _ := strings.Cut(assignment, "=")
-				if differ || strings.ContainsAny(value, "$`\\") {
-					value = "${unknown}"
-				}
-				release.Set(strings.ReplaceAll(name, `\\`, `\`), value, c.script.Path, line)
+// override is a value that a command gives with --set.
+type override struct {
+	name, value string
+	line        int
+}
+
+const unknownValue = "${unknown}"
+
+// overrides returns the command's --set values, in order.
+func (c installCommand) overrides() (all []override) {
+	for _, at := range setOption.FindAllSubmatchIndex(c.text(), -1) {
+		line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
+		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(c.text()[at[2]:at[3]]))
+		for assignment := range strings.SplitSeq(unquoted, ",") {
+			name, value, _ := strings.Cut(assignment, "=")
+			if strings.ContainsAny(value, "$`\\") {
+				value = unknownValue
 			}
+			all = append(all, override{strings.ReplaceAll(name, `\\`, `\`), value, line})
+		}
+	}
+	return all
+}
+
+// applyOverrides gives a release what the commands add to the values file. A value is unknown unless every command sets
+// it alike.
+func applyOverrides(commands []installCommand, release *kafkachart.Release) {
+	valuesByCommand := make([]map[string]string, len(commands))
+	for i, c := range commands {
+		valuesByCommand[i] = map[string]string{}
+		for _, o := range c.overrides() {
+			valuesByCommand[i][o.name] = o.value
+		}
+	}
+	for i, c := range commands {
+		release.IsPartial = release.IsPartial || len(valuesOption.FindAll(c.text(), -1)) > 1
+		for _, o := range c.overrides() {
+			differs := func(values map[string]string) bool {
+				value, isSet := values[o.name]
+				return !isSet || value != valuesByCommand[i][o.name]
+			}
+			if slices.ContainsFunc(valuesByCommand, differs) {
+				o.value = unknownValue
+			}
+			release.Set(o.name, o.value, c.script.Path, o.line)
 		}
 	}
 }

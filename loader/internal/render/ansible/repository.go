@@ -11,6 +11,7 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 	"github.com/kafvet/kafvet/loader/internal/inventory"
 	"github.com/kafvet/kafvet/loader/internal/source"
+	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
 // repository knows where a repository's files set variables, including files that the user did not ask to check.
@@ -28,11 +29,7 @@ type repository struct {
 	parsed      map[string][]setter // by file
 }
 
-var (
-	mergeOption = regexp.MustCompile(`(?m)^hash_behaviour[ \t]*[=:][ \t]*merge`)
-	// openInclude matches an include_vars with a template or a dir option, on its own line or on one of the next two.
-	openInclude = regexp.MustCompile(`include_vars(?:.*\n){0,2}.*(?:\{\{|\bdir\s*[:=])`)
-)
+var mergeOption = regexp.MustCompile(`(?m)^hash_behaviour[ \t]*[=:][ \t]*merge`)
 
 // repositoryRoot returns the highest folder above a role that is still in the role's repository.
 func (r *run) repositoryRoot(role string) string {
@@ -76,7 +73,7 @@ func (r *run) repositoryOf(ctx context.Context, role string) *repository {
 			repo.hasVault = true
 		case !textfile.IsBinary(file.Text):
 			repo.files = append(repo.files, file)
-			repo.includesAnyFile = repo.includesAnyFile || openInclude.Match(file.Text)
+			repo.includesAnyFile = repo.includesAnyFile || includesAnyFile(file)
 		}
 	}
 	return repo
@@ -98,15 +95,38 @@ func isINI(file string) bool {
 	return slices.Contains([]string{"", ".ini", ".hosts", ".inventory", ".inv"}, path.Ext(file)) && !isVariableFile(file)
 }
 
-// isReadByPlay reports whether a play's vars_files or a task's include_vars may name a file.
-func (repo *repository) isReadByPlay(name string) bool {
+// isNamedByPlay reports whether a play's vars_files or a task's include_vars may name a file.
+func (repo *repository) isNamedByPlay(name string) bool {
 	return repo.mayBeNamedBy("vars_files", name) || repo.mayBeNamedBy("include_vars", name)
 }
 
-// isIncluded reports whether a task's include_vars may read a setter's file. Such a file outranks even a role's vars.
-func (repo *repository) isIncluded(s setter) bool {
-	return repo.mayBeNamedBy("include_vars", s.file) ||
-		repo.includesAnyFile && (s.kind == roleVars || s.kind == looseFile)
+// isIncluded reports whether a task's include_vars may read a file. Such a file outranks even a role's vars.
+func (repo *repository) isIncluded(name string) bool {
+	kind := kindOf(name)
+	return repo.mayBeNamedBy("include_vars", name) ||
+		repo.includesAnyFile && isVariableFile(name) && (kind == roleVars || kind == looseFile)
+}
+
+// includesAnyFile reports whether a file has an include_vars task that reads a folder, or a file with a templated name.
+func includesAnyFile(file source.File) bool {
+	if !bytes.Contains(file.Text, []byte("include_vars")) {
+		return false
+	}
+	root, _ := yamlnode.Parse(file.Path, file.Text) // Ansible runs no task of a file that is not YAML
+	return taskIncludesAnyFile(root)
+}
+
+// taskIncludesAnyFile looks for such a task at any depth.
+func taskIncludesAnyFile(n yamlnode.Node) bool {
+	for _, member := range n.Members() {
+		isInclude := strings.TrimPrefix(member.Key, "ansible.builtin.") == "include_vars"
+		options := member.Text() + member.Get("file").Text()
+		readsAny := strings.Contains(options, "{{") || strings.Contains(options, "dir=") || member.Get("dir").Exists()
+		if isInclude && readsAny || taskIncludesAnyFile(member.Node) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Items(), taskIncludesAnyFile)
 }
 
 func (repo *repository) mayBeNamedBy(keyword, name string) bool {

@@ -91,12 +91,12 @@ func (r *role) mayOverride(s setter, givenBy string) bool {
 	})
 	switch {
 	case isLoaded && slices.Contains(r.vars, givenBy) && slices.Contains(r.Values, s.file):
-		return r.repository.isIncluded(s)
+		return r.repository.isIncluded(s.file)
 	case isLoaded, inRole && r.Tree.Within(path.Join(r.Source, "tests"), s.file):
 		return false
 	case s.kind == byTask, s.kind == roleVars && inRole:
 		return true
-	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.isIncluded(s):
+	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.isIncluded(s.file):
 		return false
 	case s.kind == roleDefaults && !inRole:
 		return givenBy == ""
@@ -124,7 +124,10 @@ func (r *role) mayOverridePicked(s setter, givenBy string) bool {
 		return sameInventory && !givenByPicked && !isSharedFolder
 	}
 	// A file that a play reads itself outranks the inventory. If the user has picked one, the others are alternatives.
-	return repo.isReadByPlay(s.file) && !slices.ContainsFunc(picked, repo.isReadByPlay)
+	if repo.isNamedByPlay(s.file) {
+		return !slices.ContainsFunc(picked, repo.isNamedByPlay)
+	}
+	return repo.isIncluded(s.file) && !slices.ContainsFunc(picked, repo.isIncluded)
 }
 
 // inventoryOf returns the folder of the inventory to which a file belongs.
