@@ -124,11 +124,7 @@ func setEntries(entries []nodeconfig.Entry, overrides ...nodeconfig.Entry) []nod
 // addSettings gives a node the settings from the top level of the values, and from the given sections.
 func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	paths := func(name string) []string {
-		all := []string{name}
-		for _, section := range sections {
-			all = append(all, section+"."+name)
-		}
-		return slices.DeleteFunc(all, func(path string) bool { return !r.isSet(path) })
+		return slices.DeleteFunc(pathsIn(sections, name), func(path string) bool { return !r.isSet(path) })
 	}
 	configs := paths("config")
 	if len(configs) > 0 {
@@ -155,12 +151,26 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	for _, path := range paths("extraEnvVars") {
 		r.readVariables(file, path, len(configs) > 0)
 	}
+	for _, path := range pathsIn(sections, "config") {
+		if !r.isSet(path) && r.couldSetAnyKey(path) { // it holds only a template, which may replace all the above
+			nodeconfig.MarkOverridable(file.Entries, "a template in "+path)
+		}
+	}
 	if len(paths("existingSecretConfig")) > 0 && !r.versions.intersect(withPools).isEmpty() {
 		nodeconfig.MarkOverridable(file.Entries, "the Secret that existingSecretConfig names")
 	}
 	if len(paths("existingConfigmap")) > 0 {
 		markUnknown(file.Entries, "the nodes take their config from the ConfigMap that existingConfigmap names")
 	}
+}
+
+// pathsIn returns the paths of a value at the top level, and in each of the sections.
+func pathsIn(sections []string, name string) []string {
+	paths := []string{name}
+	for _, section := range sections {
+		paths = append(paths, section+"."+name)
+	}
+	return paths
 }
 
 // couldSetAnyKey reports whether the settings at a path have a template's line or a variable in place of a key.
