@@ -92,8 +92,8 @@ func (r ReplicaPlan) writeSteps(out io.Writer, doc *cluster.Document, throttle i
 		fmt.Fprintf(out, "  %s\n", minISRCommand(doc.Kafka, name, cluster.ValueOf(int64(topics[name].ReplicationFactor))))
 	}
 	if r.Mixed != nil {
-		fmt.Fprintf(out, "careful: some partitions of %s have more replicas. Until you restore the min ISR,\n"+
-			"they accept acks=all writes on fewer replicas than now.\n", withNoun("topic", r.Mixed))
+		fmt.Fprintf(out, "careful: some partitions of %s have more replicas than the others. Until you restore\n"+
+			"the min ISR, they accept acks=all writes on fewer replicas than now.\n", withNoun("topic", r.Mixed))
 	}
 
 	throttled := []string{"--throttle", fmt.Sprint(throttle)}
