@@ -3,7 +3,7 @@
 # description: |
 #   A cluster's records are on its brokers' disks, and a platform deletes those as readily as it makes them. The rule
 #   reports a cluster that is removed, renamed or replaced, a pool that shrinks or goes, a volume that shrinks, goes or
-#   turns ephemeral, a log folder that is dropped, a metadata.log.dir that moves, a claim that is now deleted with its
+#   turns ephemeral, a log folder that is dropped, a metadata log that moves, a claim that is now deleted with its
 #   node, and a release that goes back. Between two snapshots it reports another cluster id, and warns of a broker that
 #   has left with no replicas.
 # custom:
@@ -388,8 +388,7 @@ volume_findings contains object.union(finding, lib.at_declaration(now.delete_cla
 volume_findings contains finding if {
 	some [old, node] in node_pairs
 	not node.managed
-	not node.env_prefix
-	not node.volumes
+	not in_container(node)
 	some folder in (log_folders(old) - log_folders(node))
 	finding := {
 		"resource": lib.resource(node),
@@ -400,18 +399,20 @@ volume_findings contains finding if {
 }
 
 volume_findings contains finding if {
-	some [old, node] in node_pairs
-	not node.managed
-	some side in [old, node]
-	side.config["metadata.log.dir"]
-	folder := metadata_folder(old)
-	folder != metadata_folder(node)
+	some [node, folder] in metadata_moves
+	not in_container(node)
 	finding := {
 		"resource": lib.resource(node),
 		"message": sprintf("The change moves the metadata log away from %s: the node does not find it.", [folder]),
-		"key": "metadata.log.dir",
-		"fix": "Stop the node and move the metadata log to the new folder first; then waive the finding.",
+		"key": metadata_key(node),
+		"fix": "Set metadata.log.dir to the old folder. Or stop the node, move the metadata log, and waive the finding.",
 	}
+}
+
+volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
+	some [node, folder] in metadata_moves
+	in_container(node)
+	reason := sprintf("the change moves the metadata log away from %s, which is safe only if its volume follows", [folder])
 }
 
 volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
@@ -437,12 +438,32 @@ volume_pairs contains [node, old, now] if {
 	old.name == now.name
 }
 
-# Without metadata.log.dir, Kafka keeps the metadata log in the first log folder.
-metadata_folder(node) := trim_right(node.config["metadata.log.dir"], "/")
+in_container(node) if node.env_prefix
 
-metadata_folder(node) := trim_right(node.config["log.dirs"][0], "/") if {
-	not node.config["metadata.log.dir"]
-	not node.origins["metadata.log.dir"].file
+in_container(node) if node.volumes
+
+# A log folder that is dropped has a finding of its own, and a node that runs has found its metadata log.
+metadata_moves contains [node, folder] if {
+	some [old, node] in node_pairs
+	not node.managed
+	not node.state
+	old.config["process.roles"][0]
+	folder := first_folder(old.config[metadata_key(old)])
+	folder != first_folder(lib.setting(node, metadata_key(node)))
+	not drops_log_folder(old, node, folder)
 }
+
+drops_log_folder(old, node, folder) if folder in (log_folders(old) - log_folders(node))
+
+# Without metadata.log.dir, Kafka keeps the metadata log in the first log folder.
+metadata_key(node) := "metadata.log.dir" if {
+	node.config["metadata.log.dir"]
+} else := "metadata.log.dir" if {
+	node.origins["metadata.log.dir"].file
+} else := "log.dirs"
+
+first_folder(value) := trim_right(value, "/") if is_string(value)
+
+first_folder(value) := trim_right(value[0], "/") if is_array(value)
 
 log_folders(node) := {trim_right(folder, "/") | some folder in folders} if folders := node.config["log.dirs"]

@@ -99,7 +99,7 @@ folders(list) := f.files([f.broker(1, {"log.dirs": list})])
 
 test_fails_when_a_log_folder_is_dropped if {
 	contains(f.only(rule, f.after(folders(["/a", "/b"]), folders(["/a"]))).message, "drops the log folder /b")
-	f.status(rule, f.after(folders(["/a"]), folders(["/b", "/a/"]))) == "pass"
+	f.status(rule, f.after(folders(["/a"]), folders(["/a/", "/b"]))) == "pass"
 }
 
 with_metadata_in(folder) := f.files([f.broker(1, {"log.dirs": ["/a"], "metadata.log.dir": folder})])
@@ -108,6 +108,26 @@ test_fails_when_the_metadata_log_moves if {
 	contains(f.only(rule, f.after(with_metadata_in("/m"), folders(["/a"]))).message, "metadata log away from /m")
 	contains(f.only(rule, f.after(folders(["/a"]), with_metadata_in("/m"))).message, "metadata log away from /a")
 	f.status(rule, f.after(folders(["/a"]), with_metadata_in("/a/"))) == "pass"
+}
+
+test_fails_when_another_log_folder_comes_first if {
+	finding := f.only(rule, f.after(folders(["/a"]), folders(["/b", "/a"])))
+	contains(finding.message, "metadata log away from /a")
+	finding.key == "log.dirs"
+	contains(f.only(rule, f.after(folders(["/a"]), folders(["/b"]))).message, "drops the log folder /a")
+}
+
+test_passes_when_a_broker_on_zookeeper_reorders_its_log_folders if {
+	[before, now] := [f.files([f.broker(1, {"process.roles": [], "log.dirs": list})]) |
+		some list in [["/a", "/b"], ["/b", "/a"]]
+	]
+	f.status(rule, f.after(before, now)) == "pass"
+}
+
+test_unknown_when_the_metadata_log_may_move if {
+	node := with_metadata_in("/n").nodes[0]
+	f.status(rule, f.after(with_metadata_in("/m"), f.files([f.blank(node, "metadata.log.dir")]))) == "unknown"
+	f.status(rule, f.after(with_metadata_in("/m"), f.files([object.union(node, {"env_prefix": "KAFKA_"})]))) == "unknown"
 }
 
 test_unknown_when_an_immutable_argument_is_sensitive if {

@@ -98,13 +98,12 @@ setting_findings contains object.union(lowered(key, before, cost), {"resource": 
 
 setting_findings contains object.union(lowered(key, before, cost), {"resource": lib.resource(node)}) if {
 	some node in lib.brokers
-	some key, now in node.config
+	some key, _ in node.origins
 	startswith(key, "listener.name.")
 	some name in ["max.connections", "max.connection.creation.rate"]
 	endswith(key, concat("", [".", name]))
-	old := lib.earlier_node(node).config
-	before := object.get(old, key, object.get(old, name, now))
-	now < before
+	before := listener_limit(lib.earlier_node(node), key, name)
+	lib.setting(node, key) < before
 	cost := broker_limits[name]
 }
 
@@ -112,14 +111,16 @@ setting_findings contains finding if {
 	key := "max.connections.per.ip.overrides"
 	some node in lib.brokers
 	old := lib.earlier_node(node)
-	old.config[key] != node.config[key]
+	before := old.config[key]
+	object.get(node, "state", "up") == "up"
+	before != lib.setting(node, key)
 	some host in (object.keys(host_limits(old)) | object.keys(host_limits(node)))
 	connection_limit(node, host) < connection_limit(old, host)
 	finding := {
 		"resource": lib.resource(node),
 		"message": sprintf("The change lowers a host's limit in %s: its further connections are dropped.", [key]),
 		"key": key,
-		"want": old.config[key],
+		"want": before,
 	}
 }
 
@@ -141,6 +142,13 @@ setting_unknown contains {"resource": lib.resource(topic), "reason": reason} if 
 	some key, _ in topic_limits
 	lib.replaces_unknown(topic, key)
 	reason := sprintf("the change sets %s, and what the topic had before is not known", [key])
+}
+
+# A listener with no limit of its own has the broker's.
+listener_limit(node, listener_key, broker_key) := node.config[listener_key] if {
+	node.origins[listener_key]
+} else := node.config[broker_key] if {
+	not node.origins[listener_key]
 }
 
 host_limits(node) := {match[1]: to_number(match[2]) |

@@ -49,6 +49,13 @@ test_fails_when_a_host_may_open_fewer_connections if {
 	f.blamed(rule, f.after(overriding("a:5"), overriding("b:500"))) == []
 }
 
+test_unknown_when_a_new_connection_limit_is if {
+	every key, value in {"listener.name.external.max.connections": 10, "max.connections.per.ip.overrides": "a:10"} {
+		hidden := f.files([f.blank(f.broker(1, {key: value}), key)])
+		f.status(rule, f.after(broker({key: value}), hidden)) == "unknown"
+	}
+}
+
 quota(entity, rate) := {"entity": [entity], "values": {"producer_byte_rate": rate}}
 
 app := {"type": "user", "name": "app"}

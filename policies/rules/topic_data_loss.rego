@@ -81,14 +81,14 @@ findings contains deletion(topic, "The topic was deleted and created again") if 
 	lib.earlier_topics[topic.name].id != topic.id
 }
 
-# Topics that no file declares inherit the defaults. If a declared topic does too, its own finding covers the change.
+# Topics that no file declares inherit the defaults. A declared topic's finding for the change replaces this one.
 findings contains finding if {
 	input.topic_defaults
 	not lists_every_topic
 	some key in cleanup_keys
 	before := input.run.previous.topic_defaults[key]
 	before != object.get(input.topic_defaults, key, null)
-	count([topic | some topic in input.topics; lib.inherits_on_both_sides(topic, key)]) == 0
+	not has_topic_finding(key, before)
 	finding := {
 		"resource": lib.cluster,
 		"severity": "warning",
@@ -161,6 +161,12 @@ removed_topics := [old |
 	not old.declared.kept_by
 ]
 
+has_topic_finding(key, before) if {
+	some topic in input.topics
+	lib.inherits_on_both_sides(topic, key)
+	loss_message(topic, key, before, input.topic_defaults[key])
+}
+
 lists_every_topic if {
 	lib.live
 	input.topics[0]
@@ -217,10 +223,15 @@ is_deep_cut(topic, "cleanup.policy", before, now) if {
 is_deep_cut(topic, "cleanup.policy", before, now) if {
 	not "compact" in before
 	"compact" in now
-	defaults := object.get(input.run.previous, "topic_defaults", {})
-	earlier := object.union(defaults, lib.earlier_topics[topic.name].config)
-	earlier["retention.ms"] < 0
-	object.get(earlier, "retention.bytes", -1) < 0
+	lib.earlier_setting(topic, "retention.ms") < 0
+	earlier_size_limit(topic) < 0
+}
+
+# If the brokers' default is not known, it is taken to be Kafka's.
+earlier_size_limit(topic) := limit if {
+	limit := lib.earlier_setting(topic, "retention.bytes")
+} else := -1 if {
+	lib.inherited_before(topic, "retention.bytes")
 }
 
 turns_compaction_off(before, now) if {

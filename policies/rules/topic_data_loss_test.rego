@@ -103,11 +103,26 @@ test_fails_when_the_default_shrinks_and_no_declared_topic_inherits_it if {
 	f.blamed(rule, object.union_n([f.change([kept(5)], [kept(5)]), before, now])) == ["test"]
 }
 
+test_fails_when_the_default_shrinks_and_only_a_compacted_topic_inherits_it if {
+	before := {"run": {"previous": {"topic_defaults": {"retention.ms": 2000}}}}
+	now := {"topic_defaults": {"retention.ms": 1}}
+	compacted := [cleaned(["compact"])]
+	f.blamed(rule, object.union_n([f.change(compacted, compacted), before, now])) == ["test"]
+}
+
 cleaned_after(ms, policy) := f.declared({"retention.ms": ms, "cleanup.policy": [policy]}, {})
 
 test_fails_as_an_error_when_a_topic_that_kept_everything_is_compacted if {
 	f.only(rule, f.change([cleaned_after(-1, "delete")], [cleaned_after(-1, "compact")])).severity == "error"
 	f.only(rule, f.change([cleaned_after(5, "delete")], [cleaned_after(5, "compact")])).severity == "warning"
+}
+
+test_warns_when_a_topic_with_an_unknown_size_limit_is_compacted if {
+	[before, now] := [[f.blank(f.declared(settings, {}), "retention.bytes")] |
+		some policy in ["delete", "compact"]
+		settings := {"retention.ms": -1, "retention.bytes": 1, "cleanup.policy": [policy]}
+	]
+	f.only(rule, f.change(before, now)).severity == "warning"
 }
 
 test_unknown_when_a_topic_cannot_be_named if {
