@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/catalog"
 	"github.com/kafvet/kafvet/loader/internal/setting"
 )
 
@@ -113,11 +114,14 @@ func (t *listedTopic) conflictingKey(block *configBlock) string {
 // as each command may have asked another broker.
 func (c *combiner) checkInheritedConflicts() {
 	type topicKey struct{ topic, key string }
+	parse := func(key, text string) cluster.Value { // brokers print a value as their file spells it
+		return setting.FromCluster(c.release.Key(catalog.Topic, key), cluster.Place{Key: key}, &text).Value
+	}
 	inherited := map[topicKey]string{}
 	isUnknown := map[topicKey]bool{}
 	compare := func(id topicKey, value string) {
 		first, ok := inherited[id]
-		if !ok || first == value || isUnknown[id] {
+		if !ok || first == value || isUnknown[id] || parse(id.key, first).Equal(parse(id.key, value)) {
 			return
 		}
 		isUnknown[id] = true

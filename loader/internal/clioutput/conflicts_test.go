@@ -64,6 +64,7 @@ func TestOutputsFromDifferentTimesConflict(t *testing.T) {
 		"a voter that was added":     {[]string{quorumStatus(1, 0), threeVoters}, votersDiffer},
 		"a voter that was removed":   {[]string{threeVoters, quorumStatus(1, 0)}, votersDiffer},
 		"a table that may be cut":    {[]string{threeVoters, quorumTable(now, 0)}, ""},
+		"a lone line of a status":    {[]string{quorumStatus(1, 0) + "LeaderId: 1\n"}, ""},
 		"another leader":             {[]string{quorumTable(now, 0), quorumStatus(2, 0)}, quorumDiffer},
 	} {
 		gaps := Combine(readAll(c.files...), "", catalog.Version{}).Gaps
@@ -84,6 +85,7 @@ func TestInheritedValueThatDiffersIsUnknown(t *testing.T) {
 		wantUnknown bool
 	}{
 		"all agree":              {[]string{static("2"), listing, fullBroker}, false},
+		"another spelling":       {[]string{static("02"), listing, fullBroker}, false},
 		"a heading":              {[]string{static("1"), listing}, true},
 		"Kafka's default":        {[]string{minISRBlock("topic a", "DEFAULT_CONFIG", "1"), listing}, true},
 		"two blocks":             {[]string{static("2"), static("1")}, true},

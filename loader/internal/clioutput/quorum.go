@@ -130,10 +130,9 @@ func (q *quorumOutput) listsEveryVoter() bool {
 }
 
 func (o *Output) checkQuorum() {
-	for _, q := range o.quorums {
-		if q.leader == nil || len(q.voters) == 0 {
-			o.addUnreadable(cluster.QuorumState, q.line, "the quorum's description is cut short")
-		}
+	isWhole := func(q *quorumOutput) bool { return q.leader != nil && len(q.voters) > 0 }
+	if len(o.quorums) > 0 && !slices.ContainsFunc(o.quorums, isWhole) {
+		o.addUnreadable(cluster.QuorumState, o.quorums[0].line, "the quorum's description is cut short")
 	}
 }
 
@@ -207,9 +206,9 @@ func combineQuorum(outputs []*Output) *cluster.Quorum {
 	if leader == nil || len(voters) == 0 {
 		return nil
 	}
-	// The status does not say whose lag it gives. Lags grow between two commands, so it may be that of any follower with
-	// half as much in the table. If there is none, it may be any follower's.
-	explainsStatus := func(lagInTable int64) bool { return lagInTable >= worstInStatus/2 }
+	// The status gives the worst lag, but not whose it is. It is counted for each follower whose lag in the table comes
+	// near it. If none does, it is counted for all of them.
+	isNearStatus := func(lagInTable int64) bool { return lagInTable >= worstInStatus/2 }
 	slices.Sort(voters)
 	quorum := &cluster.Quorum{Leader: leader}
 	for _, id := range slices.Compact(voters) {
@@ -219,7 +218,7 @@ func combineQuorum(outputs []*Output) *cluster.Quorum {
 			voter.LagSeconds = new(int64)
 		case lag == neverCaughtUp:
 			voter.Silent = true
-		case inTable && explainsStatus(worstInTable) && !explainsStatus(lag):
+		case inTable && isNearStatus(worstInTable) && !isNearStatus(lag):
 			voter.LagSeconds = new(lag / 1000)
 		case (inTable || worstInStatus >= 0) && worstInStatus != neverCaughtUp:
 			voter.LagSeconds = new(max(lag, worstInStatus) / 1000)
