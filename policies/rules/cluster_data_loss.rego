@@ -399,8 +399,9 @@ volume_findings contains finding if {
 }
 
 volume_findings contains finding if {
-	some [node, folder] in metadata_moves
+	some [old, node, folder] in metadata_moves
 	not in_container(node)
+	not drops_log_folder(old, node, folder) # that has a finding of its own
 	finding := {
 		"resource": lib.resource(node),
 		"message": sprintf("The change moves the metadata log away from %s: the node does not find it.", [folder]),
@@ -409,10 +410,13 @@ volume_findings contains finding if {
 	}
 }
 
+# The document does not say where a container mounts its volumes.
 volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
-	some [node, folder] in metadata_moves
+	some [_, node, folder] in metadata_moves
 	in_container(node)
-	reason := sprintf("the change moves the metadata log away from %s, which is safe only if its volume follows", [folder])
+	reason := sprintf("the metadata log moves away from %s; check that the same files are mounted at the new folder", [
+		folder,
+	])
 }
 
 volume_unknown contains {"resource": lib.resource(node), "reason": reason} if {
@@ -442,15 +446,19 @@ in_container(node) if node.env_prefix
 
 in_container(node) if node.volumes
 
-# A log folder that is dropped has a finding of its own, and a node that runs has found its metadata log.
-metadata_moves contains [node, folder] if {
+# Only files are judged, as a node that runs has found its metadata log.
+metadata_moves contains [old, node, folder] if {
 	some [old, node] in node_pairs
 	not node.managed
 	not node.state
-	old.config["process.roles"][0]
+	not was_on_zookeeper(old)
 	folder := first_folder(old.config[metadata_key(old)])
 	folder != first_folder(lib.setting(node, metadata_key(node)))
-	not drops_log_folder(old, node, folder)
+}
+
+was_on_zookeeper(old) if {
+	input.run.previous.kafka.mode == "zookeeper"
+	not old.config["process.roles"][0]
 }
 
 drops_log_folder(old, node, folder) if folder in (log_folders(old) - log_folders(node))

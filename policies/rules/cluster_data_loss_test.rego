@@ -118,8 +118,9 @@ test_fails_when_another_log_folder_comes_first if {
 }
 
 test_passes_when_a_broker_on_zookeeper_reorders_its_log_folders if {
-	[before, now] := [f.files([f.broker(1, {"process.roles": [], "log.dirs": list})]) |
+	[before, now] := [object.union(f.files([node]), {"kafka": {"mode": "zookeeper"}}) |
 		some list in [["/a", "/b"], ["/b", "/a"]]
+		node := f.broker(1, {"process.roles": [], "log.dirs": list})
 	]
 	f.status(rule, f.after(before, now)) == "pass"
 }
@@ -128,6 +129,16 @@ test_unknown_when_the_metadata_log_may_move if {
 	node := with_metadata_in("/n").nodes[0]
 	f.status(rule, f.after(with_metadata_in("/m"), f.files([f.blank(node, "metadata.log.dir")]))) == "unknown"
 	f.status(rule, f.after(with_metadata_in("/m"), f.files([object.union(node, {"env_prefix": "KAFKA_"})]))) == "unknown"
+}
+
+test_fails_when_the_metadata_log_of_a_node_with_unknown_roles_moves if {
+	before := f.files([f.blank(with_metadata_in("/m").nodes[0], "process.roles")])
+	f.status(rule, f.after(before, with_metadata_in("/n"))) == "fail"
+}
+
+test_unknown_when_a_container_gets_another_log_folder if {
+	container := object.union(folders(["/b"]).nodes[0], {"env_prefix": "KAFKA_"})
+	f.status(rule, f.after(folders(["/a"]), f.files([container]))) == "unknown"
 }
 
 test_unknown_when_an_immutable_argument_is_sensitive if {
