@@ -151,8 +151,11 @@ func (r *reader) addSettings(file *nodeconfig.File, sections []string) {
 	for _, path := range paths("extraEnvVars") {
 		r.readVariables(file, path, len(configs) > 0)
 	}
-	for _, path := range pathsIn(sections, "config") {
-		if !r.isSet(path) && r.couldSetAnyKey(path) { // it holds only a template, which may replace all the above
+	for _, path := range slices.Backward(pathsIn(sections, "config")) {
+		if r.isSet(path) {
+			break
+		}
+		if r.couldSetAnyKey(path) { // it holds only a template, which may replace all the above
 			nodeconfig.MarkOverridable(file.Entries, "a template in "+path)
 		}
 	}

@@ -139,6 +139,11 @@ func (c installCommand) overrides() (all []override) {
 		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(c.text()[at[2]:at[3]]))
 		for assignment := range strings.SplitSeq(unquoted, ",") {
 			name, value, _ := strings.Cut(assignment, "=")
+			if strings.HasPrefix(name, "$") { // it may set any of the earlier values again
+				for i := range all {
+					all[i].value = unknownValue
+				}
+			}
 			if strings.ContainsAny(value, "$`\\") {
 				value = unknownValue
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/kafvet/kafvet/internal/textfile"
 	"github.com/kafvet/kafvet/loader/internal/inventory"
 	"github.com/kafvet/kafvet/loader/internal/source"
-	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
 // repository knows where a repository's files set variables, including files that the user did not ask to check.
@@ -97,36 +96,14 @@ func isINI(file string) bool {
 
 // isNamedByPlay reports whether a play's vars_files or a task's include_vars may name a file.
 func (repo *repository) isNamedByPlay(name string) bool {
-	return repo.mayBeNamedBy("vars_files", name) || repo.mayBeNamedBy("include_vars", name)
+	return repo.mayBeNamedBy("vars_files", name) || repo.mayBeNamedBy(includeVars, name)
 }
 
 // isIncluded reports whether a task's include_vars may read a file. Such a file outranks even a role's vars.
 func (repo *repository) isIncluded(name string) bool {
 	kind := kindOf(name)
-	return repo.mayBeNamedBy("include_vars", name) ||
-		repo.includesAnyFile && isVariableFile(name) && (kind == roleVars || kind == looseFile)
-}
-
-// includesAnyFile reports whether a file has an include_vars task that reads a folder, or a file with a templated name.
-func includesAnyFile(file source.File) bool {
-	if !bytes.Contains(file.Text, []byte("include_vars")) {
-		return false
-	}
-	root, _ := yamlnode.Parse(file.Path, file.Text) // Ansible runs no task of a file that is not YAML
-	return taskIncludesAnyFile(root)
-}
-
-// taskIncludesAnyFile looks for such a task at any depth.
-func taskIncludesAnyFile(n yamlnode.Node) bool {
-	for _, member := range n.Members() {
-		isInclude := strings.TrimPrefix(member.Key, "ansible.builtin.") == "include_vars"
-		options := member.Text() + member.Get("file").Text()
-		readsAny := strings.Contains(options, "{{") || strings.Contains(options, "dir=") || member.Get("dir").Exists()
-		if isInclude && readsAny || taskIncludesAnyFile(member.Node) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(n.Items(), taskIncludesAnyFile)
+	return repo.mayBeNamedBy(includeVars, name) ||
+		repo.includesAnyFile && (kind == roleVars || kind == looseFile)
 }
 
 func (repo *repository) mayBeNamedBy(keyword, name string) bool {

@@ -127,7 +127,7 @@ func (r *role) mayOverridePicked(s setter, givenBy string) bool {
 	if repo.isNamedByPlay(s.file) {
 		return !slices.ContainsFunc(picked, repo.isNamedByPlay)
 	}
-	return repo.isIncluded(s.file) && !slices.ContainsFunc(picked, repo.isIncluded)
+	return s.kind == roleVars && repo.includesAnyFile && !slices.ContainsFunc(picked, repo.isIncluded)
 }
 
 // inventoryOf returns the folder of the inventory to which a file belongs.
