@@ -63,22 +63,33 @@ func (o *Output) readQuorumLine(number int, text string) bool {
 		return true
 	}
 	if replicaTitle.MatchString(text) {
-		o.quorums = append(o.quorums, &quorumOutput{line: number, hasTable: true, caughtUp: map[int32]*int64{}})
+		o.startTable(number)
 		return true
+	}
+	m := replicaRow.FindStringSubmatch(text)
+	if m != nil && m[4] == "Leader" && (q == nil || q.leader != nil) {
+		q = o.startTable(number) // it was saved without its heading
 	}
 	first, _, _ := strings.Cut(strings.ReplaceAll(text, "\t", " "), " ")
 	id, err := strconv.ParseInt(first, 10, 32)
 	if q == nil || !q.hasTable || err != nil {
 		return false
 	}
-	if m := replicaRow.FindStringSubmatch(text); m == nil {
+	switch {
+	case m == nil:
 		o.addUnreadable(cluster.QuorumState, number, "the line is cut short")
-	} else if m[4] == "Observer" {
+	case m[4] == "Observer":
 		q.hasObservers = true
-	} else {
+	default:
 		q.addVoter(int32(id), m[2], m[3] != "", m[4] == "Leader")
 	}
 	return true
+}
+
+func (o *Output) startTable(line int) *quorumOutput {
+	q := &quorumOutput{line: line, hasTable: true, caughtUp: map[int32]*int64{}}
+	o.quorums = append(o.quorums, q)
+	return q
 }
 
 func (q *quorumOutput) applyStatus(label, value string) {

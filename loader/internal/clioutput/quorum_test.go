@@ -2,11 +2,14 @@ package clioutput
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 )
 
 func TestWorstLagCounts(t *testing.T) {
 	const now = 9_000_000
+	_, healthyRows, _ := strings.Cut(quorumTable(now, 0), "\n")
+	_, laggingRows, _ := strings.Cut(quorumTable(now, 40_000), "\n")
 	for name, c := range map[string]struct {
 		files []string
 		want  string // the follower's lag in seconds
@@ -18,6 +21,8 @@ func TestWorstLagCounts(t *testing.T) {
 		"an older, healthy table":  {[]string{quorumTable(now, now), quorumTable(0, 0)}, "9000"},
 		"a status just after":      {[]string{quorumStatus(1, now+3000), quorumTable(now, now)}, "9003"},
 		"two tables in one file":   {[]string{quorumTable(now, 40_000) + quorumTable(now, 0)}, "40"},
+		"no second heading":        {[]string{quorumTable(now, 40_000) + healthyRows}, "40"},
+		"no first heading":         {[]string{laggingRows + quorumTable(now, 0)}, "40"},
 		"two statuses in one file": {[]string{quorumStatus(1, 40_000) + quorumStatus(1, 0)}, "40"},
 		"a status that is behind":  {[]string{quorumStatus(1, 55_000), quorumTable(now, 0)}, "55"},
 		"the same within one file": {[]string{quorumTable(now, 0) + quorumStatus(1, 55_000)}, "55"},
