@@ -80,6 +80,8 @@ func (o *Output) readQuorumLine(number int, text string) bool {
 		o.addUnreadable(cluster.QuorumState, number, "the line is cut short")
 	case m[4] == "Observer":
 		q.hasObservers = true
+	case slices.Contains(q.voters, int32(id)):
+		o.addUnreadable(cluster.QuorumState, number, "the table already has a row for voter %d", id)
 	default:
 		q.addVoter(int32(id), m[2], m[3] != "", m[4] == "Leader")
 	}
@@ -140,10 +142,17 @@ func (q *quorumOutput) listsEveryVoter() bool {
 	return q.hasObservers || !q.hasTable && q.voters != nil
 }
 
+func (q *quorumOutput) isWhole() bool { return q.leader != nil && len(q.voters) > 0 }
+
+// checkQuorum finds descriptions that are cut short. Beside a whole one, a single line of a status is allowed, such as
+// a script prints with grep.
 func (o *Output) checkQuorum() {
-	isWhole := func(q *quorumOutput) bool { return q.leader != nil && len(q.voters) > 0 }
-	if len(o.quorums) > 0 && !slices.ContainsFunc(o.quorums, isWhole) {
-		o.addUnreadable(cluster.QuorumState, o.quorums[0].line, "the quorum's description is cut short")
+	hasWhole := slices.ContainsFunc(o.quorums, (*quorumOutput).isWhole)
+	for _, q := range o.quorums {
+		isExtraLine := hasWhole && len(q.labels) == 1
+		if !q.isWhole() && !isExtraLine {
+			o.addUnreadable(cluster.QuorumState, q.line, "the quorum's description is cut short")
+		}
 	}
 }
 

@@ -4,7 +4,27 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/kafvet/kafvet/cluster"
+	"github.com/kafvet/kafvet/internal/catalog"
 )
+
+func TestWholeDescriptionExcusesNoCutOne(t *testing.T) {
+	status, table := quorumStatus(1, 0), quorumTable(9_000_000, 0)
+	lines := strings.SplitAfter(table, "\n")
+	title, followerRow := lines[0], lines[2]
+	for name, c := range map[string]struct{ file, want string }{
+		"a table with no leader": {status + title + followerRow, "0.txt:4: the quorum's description is cut short"},
+		"a table with no rows":   {status + title, "0.txt:4: the quorum's description is cut short"},
+		"half a status":          {table + "LeaderId: 1\nLeaderEpoch: 1\n", "0.txt:4: the quorum's description is cut short"},
+		"a row of a later table": {table + followerRow, "0.txt:4: the table already has a row for voter 2"},
+	} {
+		gaps := Combine(readAll(c.file), "", catalog.Version{}).Gaps
+		if got := strings.Join((&cluster.Document{Gaps: gaps}).Failures(), "\n"); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
 
 func TestWorstLagCounts(t *testing.T) {
 	const now = 9_000_000
