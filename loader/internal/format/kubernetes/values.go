@@ -22,6 +22,10 @@ var (
 	setOption    = regexp.MustCompile(`\s--set(?:-string)?[\s=]+(\S+)`)
 	chartVersion = regexp.MustCompile(`\s--version[\s=]+["']?(\$?)\{?([\w.]+)`)
 	bitnamiChart = regexp.MustCompile(`\bbitnami\w*/kafka["']?(\s|$)`)
+
+	// setAssignment matches one name=value of a --set. A comma ends it, unless that is escaped or in a {list}.
+	setAssignment = regexp.MustCompile(`(?:\\+.|\{[^}]*\}|[^,])+`)
+	shellVariable = regexp.MustCompile(`\$(?:\{[^}]*\}|\([^)]*\)?|\w+|[@*])`)
 )
 
 // mayBeValues reports whether a file's name and top-level keys suggest values for a Kafka chart.
@@ -137,10 +141,10 @@ func (c installCommand) overrides() (all []override) {
 	for _, at := range setOption.FindAllSubmatchIndex(c.text(), -1) {
 		line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
 		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(c.text()[at[2]:at[3]]))
-		for assignment := range strings.SplitSeq(unquoted, ",") {
+		for _, assignment := range setAssignment.FindAllString(unquoted, -1) {
 			name, value, _ := strings.Cut(assignment, "=")
-			if strings.HasPrefix(name, "$") { // it may set any of the earlier values again
-				for i := range all {
+			for i, earlier := range all {
+				if mayExpandTo(name, earlier.name) {
 					all[i].value = unknownValue
 				}
 			}
@@ -151,6 +155,12 @@ func (c installCommand) overrides() (all []override) {
 		}
 	}
 	return all
+}
+
+// mayExpandTo reports whether a name has a shell variable that could make it the other name.
+func mayExpandTo(name, other string) bool {
+	fixed := shellVariable.Split(name, -1)
+	return len(fixed) > 1 && strings.HasPrefix(other, fixed[0]) && strings.HasSuffix(other, fixed[len(fixed)-1])
 }
 
 // applyOverrides gives a release what the commands add to the values file. A value is unknown unless every command sets

@@ -23,7 +23,8 @@ func includesAnyFile(file source.File) bool {
 // tasksIncludeAnyFile looks for such a task at any depth.
 func tasksIncludeAnyFile(n yamlnode.Node) bool {
 	for _, member := range n.Members() {
-		if callsIncludeVars(member) && (namesAnyFile(member.Node) || namesAnyFile(n.Get("args"))) {
+		options := []yamlnode.Node{member.Node, member.Get("module"), member.Get("args"), n.Get("args")}
+		if callsIncludeVars(member) && slices.ContainsFunc(options, namesAnyFile) {
 			return true
 		}
 		if tasksIncludeAnyFile(member.Node) {

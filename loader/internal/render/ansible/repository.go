@@ -103,7 +103,13 @@ func (repo *repository) isNamedByPlay(name string) bool {
 func (repo *repository) isIncluded(name string) bool {
 	kind := kindOf(name)
 	return repo.mayBeNamedBy(includeVars, name) ||
-		repo.includesAnyFile && (kind == roleVars || kind == looseFile)
+		repo.includesAnyFile && isVariableFile(name) && (kind == roleVars || kind == looseFile)
+}
+
+// mayInclude reports whether a task's include_vars may set a variable again. That reads only a file's top-level keys,
+// and not those of an inventory or a play.
+func (repo *repository) mayInclude(s setter) bool {
+	return s.kind == kindOf(s.file) && repo.isIncluded(s.file)
 }
 
 func (repo *repository) mayBeNamedBy(keyword, name string) bool {

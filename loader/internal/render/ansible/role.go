@@ -91,12 +91,12 @@ func (r *role) mayOverride(s setter, givenBy string) bool {
 	})
 	switch {
 	case isLoaded && slices.Contains(r.vars, givenBy) && slices.Contains(r.Values, s.file):
-		return r.repository.isIncluded(s.file)
+		return r.repository.mayInclude(s)
 	case isLoaded, inRole && r.Tree.Within(path.Join(r.Source, "tests"), s.file):
 		return false
 	case s.kind == byTask, s.kind == roleVars && inRole:
 		return true
-	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.isIncluded(s.file):
+	case slices.Contains(r.vars, givenBy) && !r.repository.mergesHashes && !r.repository.mayInclude(s):
 		return false
 	case s.kind == roleDefaults && !inRole:
 		return givenBy == ""
@@ -127,7 +127,7 @@ func (r *role) mayOverridePicked(s setter, givenBy string) bool {
 	if repo.isNamedByPlay(s.file) {
 		return !slices.ContainsFunc(picked, repo.isNamedByPlay)
 	}
-	return s.kind == roleVars && repo.includesAnyFile && !slices.ContainsFunc(picked, repo.isIncluded)
+	return repo.mayInclude(s) && !slices.ContainsFunc(picked, repo.isIncluded)
 }
 
 // inventoryOf returns the folder of the inventory to which a file belongs.
