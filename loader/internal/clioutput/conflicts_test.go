@@ -65,6 +65,7 @@ func TestOutputsFromDifferentTimesConflict(t *testing.T) {
 		"a voter that was removed":   {[]string{threeVoters, quorumStatus(1, 0)}, votersDiffer},
 		"a table that may be cut":    {[]string{threeVoters, quorumTable(now, 0)}, ""},
 		"a lone line of a status":    {[]string{quorumStatus(1, 0) + "LeaderId: 1\n"}, ""},
+		"a lone line before it":      {[]string{"LeaderId: 1\nClusterId: abc\n" + quorumStatus(1, 0)}, ""},
 		"another leader":             {[]string{quorumTable(now, 0), quorumStatus(2, 0)}, quorumDiffer},
 	} {
 		gaps := Combine(readAll(c.files...), "", catalog.Version{}).Gaps

@@ -55,7 +55,7 @@ func (o *Output) readQuorumLine(number int, text string) bool {
 		q = o.quorums[len(o.quorums)-1]
 	}
 	if m := statusLine.FindStringSubmatch(text); m != nil {
-		if q == nil || q.hasTable || slices.Contains(q.labels, m[1]) {
+		if q == nil || q.hasTable || m[1] == "ClusterId" || slices.Contains(q.labels, m[1]) {
 			q = &quorumOutput{line: number}
 			o.quorums = append(o.quorums, q)
 		}
@@ -144,8 +144,8 @@ func (q *quorumOutput) listsEveryVoter() bool {
 
 func (q *quorumOutput) isWhole() bool { return q.leader != nil && len(q.voters) > 0 }
 
-// checkQuorum finds descriptions that are cut short. Beside a whole one, a single line of a status is allowed, such as
-// a script prints with grep.
+// checkQuorum finds descriptions that are cut short. Beside a whole one, it allows a status of just one line, which
+// a script may print with grep.
 func (o *Output) checkQuorum() {
 	hasWhole := slices.ContainsFunc(o.quorums, (*quorumOutput).isWhole)
 	for _, q := range o.quorums {
