@@ -2,6 +2,8 @@ package ansible
 
 import (
 	"bytes"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,27 +13,53 @@ import (
 
 const includeVars = "include_vars"
 
-// includesAnyFile reports whether a file has an include_vars task that reads a folder, or a file with a templated name.
-func includesAnyFile(file source.File) bool {
-	if !bytes.Contains(file.Text, []byte(includeVars)) {
-		return false
-	}
-	root, _ := yamlnode.Parse(file.Path, file.Text) // Ansible runs no task of a file that is not YAML
-	return tasksIncludeAnyFile(root)
+var (
+	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	// systemFact matches the facts that name a host's operating system.
+	systemFact = regexp.MustCompile(`\bansible_(facts\W+)?(os_family|distribution|system)`)
+)
+
+// dynamicInclude is an include_vars task that reads a folder, or a file whose name is a template.
+type dynamicInclude struct {
+	// folder is the last folder in its path that is not a template, or "".
+	folder string
+	// isBySystem means that the file is named after the host's operating system. Such files are kept in vars/.
+	isBySystem bool
 }
 
-// tasksIncludeAnyFile looks for such a task at any depth.
-func tasksIncludeAnyFile(n yamlnode.Node) bool {
+// mayRead reports whether the task may read a file.
+func (include dynamicInclude) mayRead(file string) bool {
+	if include.folder != "" {
+		return isUnderFolder(file, include.folder)
+	}
+	return kindOf(file) == roleVars || kindOf(file) == looseFile && !include.isBySystem
+}
+
+func dynamicIncludesIn(file source.File) []dynamicInclude {
+	if !bytes.Contains(file.Text, []byte(includeVars)) {
+		return nil
+	}
+	root, _ := yamlnode.Parse(file.Path, file.Text) // Ansible runs no task of a file that is not YAML
+	return dynamicIncludesUnder(root)
+}
+
+// dynamicIncludesUnder looks for such tasks at any depth.
+func dynamicIncludesUnder(n yamlnode.Node) (found []dynamicInclude) {
 	for _, member := range n.Members() {
-		options := []yamlnode.Node{member.Node, member.Get("module"), member.Get("args"), n.Get("args")}
-		if callsIncludeVars(member) && slices.ContainsFunc(options, namesAnyFile) {
-			return true
+		found = append(found, dynamicIncludesUnder(member.Node)...)
+		if !callsIncludeVars(member) {
+			continue
 		}
-		if tasksIncludeAnyFile(member.Node) {
-			return true
+		for _, options := range []yamlnode.Node{member.Node, member.Get("module"), member.Get("args"), n.Get("args")} {
+			if include, ok := parseDynamicInclude(options); ok {
+				found = append(found, include)
+			}
 		}
 	}
-	return slices.ContainsFunc(n.Items(), tasksIncludeAnyFile)
+	for _, item := range n.Items() {
+		found = append(found, dynamicIncludesUnder(item)...)
+	}
+	return found
 }
 
 // callsIncludeVars reports whether a member of a task names that module, in its key or as an action.
@@ -42,8 +70,34 @@ func callsIncludeVars(member yamlnode.Member) bool {
 	return strings.HasSuffix("."+member.Key, "."+includeVars)
 }
 
-// namesAnyFile reports whether the options of include_vars, as one line or as a mapping, have a folder or a template.
-func namesAnyFile(options yamlnode.Node) bool {
-	text := options.Text() + options.Get("file").Text()
-	return strings.Contains(text, "{{") || strings.Contains(text, "dir=") || options.Get("dir").Exists()
+// parseDynamicInclude reads the options of include_vars, as one line or as a mapping. It returns false if they name
+// one fixed file.
+func parseDynamicInclude(options yamlnode.Node) (dynamicInclude, bool) {
+	line := options.Text() + options.Get("file").Text()
+	if dir := options.Get("dir"); dir.Exists() {
+		line = "dir=" + dir.Text()
+	}
+	include := dynamicInclude{isBySystem: systemFact.MatchString(line)}
+	for word := range strings.FieldsSeq(templateTag.ReplaceAllString(line, "*")) {
+		word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
+		if dir, isDir := strings.CutPrefix(word, "dir="); isDir {
+			include.folder = lastFixedFolder(dir)
+			return include, true
+		}
+		if file := strings.TrimPrefix(word, "file="); strings.Contains(file, "*") && !strings.Contains(file, "=") {
+			include.folder = lastFixedFolder(path.Dir(file))
+			return include, true
+		}
+	}
+	return include, false
+}
+
+// lastFixedFolder returns the last name in a path that has no *, or "".
+func lastFixedFolder(dir string) string {
+	for _, name := range slices.Backward(strings.Split(path.Clean(dir), "/")) {
+		if name != "." && name != ".." && !strings.Contains(name, "*") {
+			return name
+		}
+	}
+	return ""
 }

@@ -20,9 +20,8 @@ type repository struct {
 	// mergesHashes means that an ansible.cfg has hash_behaviour=merge.
 	mergesHashes bool
 	// hasVault means that there is an encrypted file, which may set any variable.
-	hasVault bool
-	// includesAnyFile means that some include_vars reads a folder, or a file whose name is a template.
-	includesAnyFile bool
+	hasVault        bool
+	dynamicIncludes []dynamicInclude
 	// playFolders hold an ansible.cfg or a folder of roles. Their group_vars apply to every inventory.
 	playFolders map[string]bool
 	parsed      map[string][]setter // by file
@@ -72,7 +71,7 @@ func (r *run) repositoryOf(ctx context.Context, role string) *repository {
 			repo.hasVault = true
 		case !textfile.IsBinary(file.Text):
 			repo.files = append(repo.files, file)
-			repo.includesAnyFile = repo.includesAnyFile || includesAnyFile(file)
+			repo.dynamicIncludes = append(repo.dynamicIncludes, dynamicIncludesIn(file)...)
 		}
 	}
 	return repo
@@ -101,13 +100,12 @@ func (repo *repository) isNamedByPlay(name string) bool {
 
 // isIncluded reports whether a task's include_vars may read a file. Such a file outranks even a role's vars.
 func (repo *repository) isIncluded(name string) bool {
-	kind := kindOf(name)
 	return repo.mayBeNamedBy(includeVars, name) ||
-		repo.includesAnyFile && isVariableFile(name) && (kind == roleVars || kind == looseFile)
+		slices.ContainsFunc(repo.dynamicIncludes, func(include dynamicInclude) bool { return include.mayRead(name) })
 }
 
-// mayInclude reports whether a task's include_vars may set a variable again. That reads only a file's top-level keys,
-// and not those of an inventory or a play.
+// mayInclude reports whether a task's include_vars may set a variable again. include_vars reads only a file's top-level
+// keys, so the variables in an inventory or a play do not count.
 func (repo *repository) mayInclude(s setter) bool {
 	return s.kind == kindOf(s.file) && repo.isIncluded(s.file)
 }
