@@ -24,8 +24,9 @@ var (
 	bitnamiChart = regexp.MustCompile(`\bbitnami\w*/kafka["']?(\s|$)`)
 
 	// setAssignment matches one name=value of a --set. A comma ends it, unless that is escaped or in a {list}.
-	setAssignment = regexp.MustCompile(`(?:\\+.|\{[^}]*\}|[^,])+`)
-	shellVariable = regexp.MustCompile(`\$(?:\{[^}]*\}|\([^)]*\)?|\w+|[@*])`)
+	setAssignment = regexp.MustCompile(`(?:\\+.|=\{(?:\$\{\w+\}|[^}])*\}|[^,])+`)
+	// keysAfterVariable matches the end of a name such as $POOL.replicaCount.
+	keysAfterVariable = regexp.MustCompile(`\$(?:\w+|\{\w+\})(\.[\w.]+)$`)
 )
 
 // mayBeValues reports whether a file's name and top-level keys suggest values for a Kafka chart.
@@ -159,8 +160,9 @@ func (c installCommand) overrides() (all []override) {
 
 // mayExpandTo reports whether a name has a shell variable that could make it the other name.
 func mayExpandTo(name, other string) bool {
-	fixed := shellVariable.Split(name, -1)
-	return len(fixed) > 1 && strings.HasPrefix(other, fixed[0]) && strings.HasSuffix(other, fixed[len(fixed)-1])
+	start, _, hasVariable := strings.Cut(name, "$")
+	end := keysAfterVariable.FindStringSubmatch(name)
+	return hasVariable && strings.HasPrefix(other, start) && (end == nil || strings.HasSuffix(other, end[1]))
 }
 
 // applyOverrides gives a release what the commands add to the values file. A value is unknown unless every command sets

@@ -1,0 +1,30 @@
+package kubernetes
+
+import (
+	"testing"
+
+	"github.com/kafvet/kafvet/loader/internal/source"
+)
+
+func TestVariableInLaterSet(t *testing.T) {
+	for later, want := range map[string]string{
+		`"$MORE"`:                            unknownValue,
+		`"$MORE"; then`:                      unknownValue,
+		`"$MORE")`:                           unknownValue,
+		`"$${MORE}"`:                         unknownValue,
+		`"${MORE// /,}"`:                     unknownValue,
+		`"${MORE:-broker.replicaCount=1}"`:   unknownValue,
+		`"${MORE}image.tag=4"`:               unknownValue,
+		`image.tag=4${MORE:+,$MORE}`:         unknownValue,
+		`"$POOL.replicaCount=1"`:             unknownValue,
+		`"${POOL}.resourcesPreset=large"`:    "3",
+		`"controller.$KEY=1"`:                "3",
+		`"broker.addresses={${IP1},${IP2}}"`: "3",
+	} {
+		text := "helm install bus bitnami/kafka --set broker.replicaCount=3 --set " + later
+		command := installCommand{script: source.File{Text: []byte(text)}, end: len(text)}
+		if got := command.overrides()[0].value; got != want {
+			t.Errorf("before --set %s: got %s, want %s", later, got, want)
+		}
+	}
+}
