@@ -55,7 +55,8 @@ func (o *Output) readQuorumLine(number int, text string) bool {
 		q = o.quorums[len(o.quorums)-1]
 	}
 	if m := statusLine.FindStringSubmatch(text); m != nil {
-		if q == nil || q.hasTable || m[1] == "ClusterId" || slices.Contains(q.labels, m[1]) {
+		startsStatus := m[1] == "ClusterId" // Kafka prints it first
+		if q == nil || q.hasTable || startsStatus || slices.Contains(q.labels, m[1]) {
 			q = &quorumOutput{line: number}
 			o.quorums = append(o.quorums, q)
 		}

@@ -161,8 +161,11 @@ func (c installCommand) overrides() (all []override) {
 // mayExpandTo reports whether a name has a shell variable that could make it the other name.
 func mayExpandTo(name, other string) bool {
 	start, _, hasVariable := strings.Cut(name, "$")
+	if !hasVariable || !strings.HasPrefix(other, start) {
+		return false
+	}
 	end := keysAfterVariable.FindStringSubmatch(name)
-	return hasVariable && strings.HasPrefix(other, start) && (end == nil || strings.HasSuffix(other, end[1]))
+	return end == nil || strings.HasSuffix(other, end[1])
 }
 
 // applyOverrides gives a release what the commands add to the values file. A value is unknown unless every command sets

@@ -13,18 +13,21 @@ import (
 
 const includeVars = "include_vars"
 
+// wildcard replaces each template tag in a path, since a tag may itself hold spaces and slashes.
+const wildcard = "*"
+
 var (
 	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	// systemFact matches the facts that name a host's operating system.
-	systemFact = regexp.MustCompile(`\bansible_(facts\W+)?(os_family|distribution|system)`)
+	// osFact matches the facts that name a host's operating system.
+	osFact = regexp.MustCompile(`\bansible_(facts\W+)?(os_family|distribution|system)`)
 )
 
 // dynamicInclude is an include_vars task that reads a folder, or a file whose name is a template.
 type dynamicInclude struct {
 	// folder is the last folder in its path that is not a template, or "".
 	folder string
-	// isBySystem means that the file is named after the host's operating system. Such files are kept in vars/.
-	isBySystem bool
+	// isNamedAfterOS means that the file is named after the host's operating system. Such files are kept in vars/.
+	isNamedAfterOS bool
 }
 
 // mayRead reports whether the task may read a file.
@@ -32,7 +35,7 @@ func (include dynamicInclude) mayRead(file string) bool {
 	if include.folder != "" {
 		return isUnderFolder(file, include.folder)
 	}
-	return kindOf(file) == roleVars || kindOf(file) == looseFile && !include.isBySystem
+	return kindOf(file) == roleVars || kindOf(file) == looseFile && !include.isNamedAfterOS
 }
 
 func dynamicIncludesIn(file source.File) []dynamicInclude {
@@ -77,14 +80,16 @@ func parseDynamicInclude(options yamlnode.Node) (dynamicInclude, bool) {
 	if dir := options.Get("dir"); dir.Exists() {
 		line = "dir=" + dir.Text()
 	}
-	include := dynamicInclude{isBySystem: systemFact.MatchString(line)}
-	for word := range strings.FieldsSeq(templateTag.ReplaceAllString(line, "*")) {
+	include := dynamicInclude{isNamedAfterOS: osFact.MatchString(line)}
+	for word := range strings.FieldsSeq(templateTag.ReplaceAllString(line, wildcard)) {
 		word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
 		if dir, isDir := strings.CutPrefix(word, "dir="); isDir {
 			include.folder = lastFixedFolder(dir)
 			return include, true
 		}
-		if file := strings.TrimPrefix(word, "file="); strings.Contains(file, "*") && !strings.Contains(file, "=") {
+		file := strings.TrimPrefix(word, "file=")
+		isOtherOption := strings.Contains(file, "=")
+		if !isOtherOption && strings.Contains(file, wildcard) {
 			include.folder = lastFixedFolder(path.Dir(file))
 			return include, true
 		}
@@ -92,10 +97,10 @@ func parseDynamicInclude(options yamlnode.Node) (dynamicInclude, bool) {
 	return include, false
 }
 
-// lastFixedFolder returns the last name in a path that has no *, or "".
+// lastFixedFolder returns the last name in a path that has no wildcard, or "".
 func lastFixedFolder(dir string) string {
 	for _, name := range slices.Backward(strings.Split(path.Clean(dir), "/")) {
-		if name != "." && name != ".." && !strings.Contains(name, "*") {
+		if name != "." && name != ".." && !strings.Contains(name, wildcard) {
 			return name
 		}
 	}

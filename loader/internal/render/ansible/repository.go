@@ -20,7 +20,8 @@ type repository struct {
 	// mergesHashes means that an ansible.cfg has hash_behaviour=merge.
 	mergesHashes bool
 	// hasVault means that there is an encrypted file, which may set any variable.
-	hasVault        bool
+	hasVault bool
+	// dynamicIncludes are the include_vars tasks that name no single, fixed file.
 	dynamicIncludes []dynamicInclude
 	// playFolders hold an ansible.cfg or a folder of roles. Their group_vars apply to every inventory.
 	playFolders map[string]bool
