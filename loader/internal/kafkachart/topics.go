@@ -13,7 +13,7 @@ func (r *reader) addTopics(result *Result) {
 		return
 	}
 	isRead := list.Partial() == ""
-	for _, item := range list.Items() {
+	for _, item := range r.items("provisioning.topics") {
 		name := item.Get("name").Literal()
 		if name == "" || item.InLoop() {
 			isRead = false

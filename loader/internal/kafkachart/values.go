@@ -17,13 +17,16 @@ type Values struct {
 	Layers []yamlnode.Field
 	// IsPartial means that there are unseen values beneath the layers, so the chart's defaults may not apply.
 	IsPartial bool
+	// changedItem gives the index that a layer sets, for each layer that sets one item of a list.
+	changedItem map[yamlnode.Field]int
 }
 
 // Set adds a layer as Helm's --set does, for an assignment at a line of a file. Setting a list, or an item of one,
-// makes the whole list unknown.
+// makes the list unknown.
 func (v *Values) Set(name, value, file string, line int) {
-	if before, _, isIndexed := strings.Cut(name, "["); isIndexed || strings.HasPrefix(value, "{") {
-		name, value = before, "${unknown}"
+	name, rest, isIndexed := strings.Cut(name, "[")
+	if isIndexed || strings.HasPrefix(value, "{") {
+		value = "${unknown}"
 	}
 	text := strconv.Quote(value)
 	for _, key := range slices.Backward(strings.Split(strings.ReplaceAll(name, `\.`, "\x00"), ".")) {
@@ -31,7 +34,33 @@ func (v *Values) Set(name, value, file string, line int) {
 	}
 	for _, doc := range yamlnode.ReadLiteral(file, []byte(strings.Repeat("\n", max(0, line-1))+text)) {
 		v.Layers = append(v.Layers, doc.Field)
+		digits, _, _ := strings.Cut(rest, "]")
+		if index, err := strconv.Atoi(digits); err == nil {
+			if v.changedItem == nil {
+				v.changedItem = map[yamlnode.Field]int{}
+			}
+			v.changedItem[doc.Field] = index
+		}
 	}
+}
+
+// items returns the items of the list at a path, except those that Set has changed.
+func (v *Values) items(path string) (items []yamlnode.Field) {
+	var unchanged Values
+	isChanged := map[int]bool{}
+	for _, layer := range v.Layers {
+		if index, setsItem := v.changedItem[layer]; setsItem && layer.Get(strings.Split(path, ".")...).Exists() {
+			isChanged[index] = true
+		} else {
+			unchanged.Layers = append(unchanged.Layers, layer)
+		}
+	}
+	for i, item := range unchanged.get(path).Items() {
+		if !isChanged[i] {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 // get returns the value at a dotted path, from the last layer that has it or may have it. It is absent if none does.

@@ -14,7 +14,7 @@ import (
 var (
 	helmCommand  = regexp.MustCompile(`(?m)^[^#\n]*\bhelm\b.*\b(?:install|upgrade)\b(?:.*\\\r?\n)*.*`)
 	valuesOption = regexp.MustCompile(`\s(?:-f|--values)[\s=]+["']?([^\s"']+)`)
-	setOption    = regexp.MustCompile(`\s--set(?:-string)?[\s=]+(\S+)`)
+	setOption    = regexp.MustCompile(`\s(--set(?:-\w+)?)[\s=]+((?:"[^"]*"|'[^']*'|[^\s;&|])+)`)
 	chartVersion = regexp.MustCompile(`\s--version[\s=]+["']?(\$?)\{?([\w.]+)`)
 	bitnamiChart = regexp.MustCompile(`\bbitnami\w*/kafka["']?(\s|$)`)
 
@@ -98,22 +98,46 @@ type override struct {
 
 const unknownValue = "${unknown}"
 
-// overrides returns the command's --set values, in order.
+// setOptionOrder lists --set and its variants, in the order in which helm applies them.
+var setOptionOrder = []string{"--set-json", "--set", "--set-string", "--set-file", "--set-literal"}
+
+// setArgument is what follows --set or one of its variants, without its quotes.
+type setArgument struct {
+	option, text string
+	line         int
+}
+
+// setArguments returns the command's arguments that set values, in the order in which helm applies them.
+func (c installCommand) setArguments() (all []setArgument) {
+	text := string(c.text())
+	for _, at := range setOption.FindAllStringSubmatchIndex(text, -1) {
+		all = append(all, setArgument{
+			option: text[at[2]:at[3]],
+			text:   strings.NewReplacer(`"`, "", "'", "").Replace(text[at[4]:at[5]]),
+			line:   1 + bytes.Count(c.script.Text[:c.start+at[4]], []byte("\n")),
+		})
+	}
+	slices.SortStableFunc(all, func(a, b setArgument) int {
+		return slices.Index(setOptionOrder, a.option) - slices.Index(setOptionOrder, b.option)
+	})
+	return all
+}
+
+// overrides returns the values that the command sets. The last wins.
 func (c installCommand) overrides() (all []override) {
-	for _, at := range setOption.FindAllSubmatchIndex(c.text(), -1) {
-		line := 1 + bytes.Count(c.script.Text[:c.start+at[2]], []byte("\n"))
-		unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(string(c.text()[at[2]:at[3]]))
-		for _, assignment := range setAssignment.FindAllString(unquoted, -1) {
+	for _, argument := range c.setArguments() {
+		isPlain := argument.option == "--set" || argument.option == "--set-string"
+		for _, assignment := range setAssignment.FindAllString(argument.text, -1) {
 			name, value, _ := strings.Cut(assignment, "=")
 			for i, earlier := range all {
 				if mayExpandTo(name, earlier.name) {
 					all[i].value = unknownValue
 				}
 			}
-			if strings.ContainsAny(value, "$`\\") {
+			if !isPlain || strings.ContainsAny(value, "$`\\") {
 				value = unknownValue
 			}
-			all = append(all, override{strings.ReplaceAll(name, `\\`, `\`), value, line})
+			all = append(all, override{strings.ReplaceAll(name, `\\`, `\`), value, argument.line})
 		}
 	}
 	return all
