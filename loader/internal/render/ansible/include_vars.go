@@ -28,6 +28,8 @@ type dynamicInclude struct {
 	folder string
 	// isNamedAfterOS means that the file is named after the host's operating system. Such files are kept in vars/.
 	isNamedAfterOS bool
+	// dir is the path of the folder that the task reads whole, or "" if it reads one file.
+	dir string
 }
 
 // mayRead reports whether the task may read a file.
@@ -36,6 +38,15 @@ func (include dynamicInclude) mayRead(file string) bool {
 		return isUnderFolder(file, include.folder)
 	}
 	return kindOf(file) == roleVars || kindOf(file) == looseFile && !include.isNamedAfterOS
+}
+
+// rulesOut reports whether the task chooses between two files, so that it cannot read the other if it reads the first.
+func (include dynamicInclude) rulesOut(file, other string) bool {
+	if include.dir == "" {
+		return include.mayRead(file)
+	}
+	choosesFolder := strings.Contains(include.dir, wildcard)
+	return choosesFolder && include.mayRead(file) && !strings.HasPrefix(other, path.Dir(file)+"/")
 }
 
 func dynamicIncludesIn(file source.File) []dynamicInclude {
@@ -80,11 +91,11 @@ func parseDynamicInclude(options yamlnode.Node) (dynamicInclude, bool) {
 	if dir := options.Get("dir"); dir.Exists() {
 		line = "dir=" + dir.Text()
 	}
-	include := dynamicInclude{isNamedAfterOS: osFact.MatchString(line)}
+	include := dynamicInclude{isNamedAfterOS: isNamedAfterOS(line)}
 	for word := range strings.FieldsSeq(templateTag.ReplaceAllString(line, wildcard)) {
 		word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
 		if dir, isDir := strings.CutPrefix(word, "dir="); isDir {
-			include.folder = lastFixedFolder(dir)
+			include.dir, include.folder = dir, lastFixedFolder(dir)
 			return include, true
 		}
 		file := strings.TrimPrefix(word, "file=")
@@ -95,6 +106,12 @@ func parseDynamicInclude(options yamlnode.Node) (dynamicInclude, bool) {
 		}
 	}
 	return include, false
+}
+
+// isNamedAfterOS reports whether each template tag in a name holds a fact about the operating system.
+func isNamedAfterOS(name string) bool {
+	tags := templateTag.FindAllString(name, -1)
+	return len(tags) > 0 && !slices.ContainsFunc(tags, func(tag string) bool { return !osFact.MatchString(tag) })
 }
 
 // lastFixedFolder returns the last name in a path that has no wildcard, or "".

@@ -105,6 +105,14 @@ func (repo *repository) isIncluded(name string) bool {
 		slices.ContainsFunc(repo.dynamicIncludes, func(include dynamicInclude) bool { return include.mayRead(name) })
 }
 
+// mayAlsoInclude reports whether a task may read a file by a dynamic path, even though the user has picked others.
+func (repo *repository) mayAlsoInclude(name string, picked []string) bool {
+	return slices.ContainsFunc(repo.dynamicIncludes, func(include dynamicInclude) bool {
+		rulesOut := func(file string) bool { return include.rulesOut(file, name) }
+		return include.mayRead(name) && !slices.ContainsFunc(picked, rulesOut)
+	})
+}
+
 // mayInclude reports whether a task's include_vars may set a variable again. include_vars reads only a file's top-level
 // keys, so the variables in an inventory or a play do not count.
 func (repo *repository) mayInclude(s setter) bool {
