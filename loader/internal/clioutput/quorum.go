@@ -145,13 +145,18 @@ func (q *quorumOutput) listsEveryVoter() bool {
 
 func (q *quorumOutput) isWhole() bool { return q.leader != nil && len(q.voters) > 0 }
 
-// checkQuorum finds descriptions that are cut short. Beside a whole one, it allows a status of just one line, which
-// a script may print with grep.
+// isExcerpt reports whether the output is lines that a script took from a status, as with grep. A status that was cut
+// short has several lines, among them its first or its last.
+func (q *quorumOutput) isExcerpt() bool {
+	hasAnEnd := slices.Contains(q.labels, "ClusterId") || slices.Contains(q.labels, "CurrentVoters")
+	return !q.hasTable && (len(q.labels) == 1 || !hasAnEnd)
+}
+
+// checkQuorum finds descriptions that are cut short. Beside a whole one, it allows excerpts.
 func (o *Output) checkQuorum() {
 	hasWhole := slices.ContainsFunc(o.quorums, (*quorumOutput).isWhole)
 	for _, q := range o.quorums {
-		isExtraLine := hasWhole && len(q.labels) == 1
-		if !q.isWhole() && !isExtraLine {
+		if isAllowed := q.isWhole() || hasWhole && q.isExcerpt(); !isAllowed {
 			o.addUnreadable(cluster.QuorumState, q.line, "the quorum's description is cut short")
 		}
 	}

@@ -16,7 +16,8 @@ func TestWholeDescriptionExcusesNoCutOne(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
 		"a table with no leader": {status + title + followerRow, "0.txt:4: the quorum's description is cut short"},
 		"a table with no rows":   {status + title, "0.txt:4: the quorum's description is cut short"},
-		"half a status":          {table + "LeaderId: 1\nLeaderEpoch: 1\n", "0.txt:4: the quorum's description is cut short"},
+		"half a status":          {table + "ClusterId: a\nLeaderId: 1\n", "0.txt:4: the quorum's description is cut short"},
+		"lines taken with grep":  {table + "LeaderId: 1\nLeaderEpoch: 1\n", ""},
 		"a row of a later table": {table + followerRow, "0.txt:4: the table already has a row for voter 2"},
 	} {
 		gaps := Combine(readAll(c.file), "", catalog.Version{}).Gaps
