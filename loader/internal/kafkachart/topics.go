@@ -1,6 +1,8 @@
 package kafkachart
 
 import (
+	"slices"
+
 	"github.com/kafvet/kafvet/loader/internal/format"
 	"github.com/kafvet/kafvet/loader/internal/nodeconfig"
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
@@ -8,14 +10,14 @@ import (
 
 // addTopics adds the topics that the provisioning job creates, unless the job is certainly disabled.
 func (r *reader) addTopics(result *Result) {
-	list := r.get("provisioning.topics")
+	list, changed := r.list("provisioning.topics")
 	if r.entryOr("provisioning.enabled", "false").Value == "false" || list == (yamlnode.Field{}) {
 		return
 	}
-	isRead := list.Partial() == ""
-	for _, item := range r.items("provisioning.topics") {
+	isRead := list.Partial() == "" && changed == nil
+	for i, item := range list.Items() {
 		name := item.Get("name").Literal()
-		if name == "" || item.InLoop() {
+		if name == "" || item.InLoop() || slices.Contains(changed, i) {
 			isRead = false
 			continue
 		}

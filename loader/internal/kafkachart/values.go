@@ -1,6 +1,7 @@
 package kafkachart
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,23 +45,17 @@ func (v *Values) Set(name, value, file string, line int) {
 	}
 }
 
-// items returns the items of the list at a path, except those that Set has changed.
-func (v *Values) items(path string) (items []yamlnode.Field) {
-	var unchanged Values
-	isChanged := map[int]bool{}
+// list returns the list at a path, as it was before Set changed any items, and the indexes of those items.
+func (v *Values) list(path string) (list yamlnode.Field, changed []int) {
+	var before Values
 	for _, layer := range v.Layers {
 		if index, setsItem := v.changedItem[layer]; setsItem && layer.Get(strings.Split(path, ".")...).Exists() {
-			isChanged[index] = true
+			changed = append(changed, index)
 		} else {
-			unchanged.Layers = append(unchanged.Layers, layer)
+			before.Layers = append(before.Layers, layer)
 		}
 	}
-	for i, item := range unchanged.get(path).Items() {
-		if !isChanged[i] {
-			items = append(items, item)
-		}
-	}
-	return items
+	return cmp.Or(before.get(path), v.get(path)), changed
 }
 
 // get returns the value at a dotted path, from the last layer that has it or may have it. It is absent if none does.

@@ -14,14 +14,17 @@ import (
 var (
 	helmCommand  = regexp.MustCompile(`(?m)^[^#\n]*\bhelm\b.*\b(?:install|upgrade)\b(?:.*\\\r?\n)*.*`)
 	valuesOption = regexp.MustCompile(`\s(?:-f|--values)[\s=]+["']?([^\s"']+)`)
-	setOption    = regexp.MustCompile(`\s(--set(?:-\w+)?)[\s=]+((?:"[^"]*"|'[^']*'|[^\s;&|])+)`)
 	chartVersion = regexp.MustCompile(`\s--version[\s=]+["']?(\$?)\{?([\w.]+)`)
 	bitnamiChart = regexp.MustCompile(`\bbitnami\w*/kafka["']?(\s|$)`)
 
-	// setAssignment matches one name=value of a --set. A comma ends it, unless that is escaped or in a {list}.
-	setAssignment = regexp.MustCompile(`(?:\\+.|=\{(?:\$\{\w+\}|[^}])*\}|[^,])+`)
+	// setOption matches a --set with its argument, or else a comment. Only a quote at the start or after = opens a string,
+	// since the command may itself be in quotes.
+	setOption = regexp.MustCompile(
+		`\s# .*|\s(--set(?:-\w+)?)[\s=]+((?:"[^"]*"|'[^']*'|\S)(?:="[^"]*"|='[^']*'|[^\s;&|])*)`)
+	// setAssignment matches one name=value of a --set. A comma ends it, unless that is escaped, in $(...) or in a {list}.
+	setAssignment = regexp.MustCompile(`(?:\\+.|\$\([^)]*\)|=\{(?:\$\{\w+\}|[^}])*\}|[^,])+`)
 	// keysAfterVariable matches the end of a name such as $POOL.replicaCount.
-	keysAfterVariable = regexp.MustCompile(`\$(?:\w+|\{\w+\})(\.[\w.]+)$`)
+	keysAfterVariable = regexp.MustCompile(`\$(?:\w+|[{(]\w+[})])(\.[\w.\[\]]+)$`)
 )
 
 // installCommand is a call of helm that installs a chart with a values file.
@@ -111,6 +114,9 @@ type setArgument struct {
 func (c installCommand) setArguments() (all []setArgument) {
 	text := string(c.text())
 	for _, at := range setOption.FindAllStringSubmatchIndex(text, -1) {
+		if isComment := at[2] < 0; isComment {
+			continue
+		}
 		all = append(all, setArgument{
 			option: text[at[2]:at[3]],
 			text:   strings.NewReplacer(`"`, "", "'", "").Replace(text[at[4]:at[5]]),
@@ -123,11 +129,19 @@ func (c installCommand) setArguments() (all []setArgument) {
 	return all
 }
 
+// assignments splits the argument into its name=value pairs.
+func (a setArgument) assignments() []string {
+	if a.option == "--set-literal" {
+		return []string{a.text}
+	}
+	return setAssignment.FindAllString(a.text, -1)
+}
+
 // overrides returns the values that the command sets. The last wins.
 func (c installCommand) overrides() (all []override) {
 	for _, argument := range c.setArguments() {
 		isPlain := argument.option == "--set" || argument.option == "--set-string"
-		for _, assignment := range setAssignment.FindAllString(argument.text, -1) {
+		for _, assignment := range argument.assignments() {
 			name, value, _ := strings.Cut(assignment, "=")
 			for i, earlier := range all {
 				if mayExpandTo(name, earlier.name) {

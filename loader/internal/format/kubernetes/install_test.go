@@ -18,6 +18,10 @@ func TestVariableInLaterSet(t *testing.T) {
 		`image.tag=4${MORE:+,$MORE}`:         unknownValue,
 		`"$POOL.replicaCount=1"`:             unknownValue,
 		`"${POOL}.resourcesPreset=large"`:    "3",
+		`$(POOL).resourcesPreset=large`:      "3",
+		`"$POOL.extraEnvVars[0].name=A"`:     "3",
+		`ips="$(awk '{print $1,$2}' hosts)"`: "3",
+		`a=1 --set-literal 'password=a,$b'`:  "3",
 		`"controller.$KEY=1"`:                "3",
 		`"broker.addresses={${IP1},${IP2}}"`: "3",
 	} {
