@@ -1,125 +1,98 @@
 package ansible
 
 import (
-	"bytes"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kafvet/kafvet/loader/internal/source"
-	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
-
-const includeVars = "include_vars"
-
-// wildcard replaces each template tag in a path, since a tag may itself hold spaces and slashes.
-const wildcard = "*"
 
 var (
-	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	// osFact matches the facts that name a host's operating system.
 	osFact = regexp.MustCompile(`\bansible_(facts\W+)?(os_family|distribution|system)`)
+	// unknownStart matches the start of a pattern that could lead to any folder.
+	unknownStart = regexp.MustCompile(`^(?:(?:\*|\.\.)/)+`)
+	roleFolder   = regexp.MustCompile(`^(?:.*/)?roles/[^/]+/`)
 )
 
-// dynamicInclude is an include_vars task that reads a folder, or a file whose name is a template.
-type dynamicInclude struct {
-	// folder is the last folder in its path that is not a template, or "".
-	folder string
-	// isNamedAfterOS means that the file is named after the host's operating system. Such files are kept in vars/.
+// include is a path that an include_vars task reads.
+type include struct {
+	// pattern is the end of the path, as a glob. It has a * for each template tag.
+	pattern string
+	// role is the folder of the role that has the task, or "".
+	role string
+	// isFolder means that the task reads all the files under the path.
+	isFolder bool
+	// isNamedAfterOS means that the path depends only on the host's operating system.
 	isNamedAfterOS bool
-	// dir is the path of the folder that the task reads whole, or "" if it reads one file.
-	dir string
+	// staysInRole means that the path is in the task's own role.
+	staysInRole bool
+	// readsEveryMatch means that the task reads all the paths that match, and not just one of them.
+	readsEveryMatch bool
 }
 
-// mayRead reports whether the task may read a file.
-func (include dynamicInclude) mayRead(file string) bool {
-	if include.folder != "" {
-		return isUnderFolder(file, include.folder)
+func newInclude(template, role string, isFolder bool) include {
+	glob := path.Clean(templateTag.ReplaceAllString(template, "*"))
+	tags := templateTag.FindAllString(template, -1)
+	isOtherTag := func(tag string) bool { return !osFact.MatchString(tag) && !strings.Contains(tag, "role_path") }
+	in := include{
+		pattern: unknownStart.ReplaceAllString(glob, ""), role: role, isFolder: isFolder,
+		isNamedAfterOS: osFact.MatchString(template) && !slices.ContainsFunc(tags, isOtherTag),
 	}
-	return kindOf(file) == roleVars || kindOf(file) == looseFile && !include.isNamedAfterOS
+	isRelativeFolder := isFolder && in.pattern == glob
+	in.staysInRole = role != "" && (in.isNamedAfterOS || isRelativeFolder || strings.Contains(template, "role_path"))
+	return in
 }
 
-// rulesOut reports whether the task chooses between two files, so that it cannot read the other if it reads the first.
-func (include dynamicInclude) rulesOut(file, other string) bool {
-	if include.dir == "" {
-		return include.mayRead(file)
-	}
-	choosesFolder := strings.Contains(include.dir, wildcard)
-	return choosesFolder && include.mayRead(file) && !strings.HasPrefix(other, path.Dir(file)+"/")
-}
+// roleOf returns the folder under roles/ that has a file, or "".
+func roleOf(file string) string { return roleFolder.FindString(file) }
 
-func dynamicIncludesIn(file source.File) []dynamicInclude {
-	if !bytes.Contains(file.Text, []byte(includeVars)) {
-		return nil
-	}
-	root, _ := yamlnode.Parse(file.Path, file.Text) // Ansible runs no task of a file that is not YAML
-	return dynamicIncludesUnder(root)
-}
-
-// dynamicIncludesUnder looks for such tasks at any depth.
-func dynamicIncludesUnder(n yamlnode.Node) (found []dynamicInclude) {
-	for _, member := range n.Members() {
-		found = append(found, dynamicIncludesUnder(member.Node)...)
-		if !callsIncludeVars(member) {
-			continue
-		}
-		for _, options := range []yamlnode.Node{member.Node, member.Get("module"), member.Get("args"), n.Get("args")} {
-			if include, ok := parseDynamicInclude(options); ok {
-				found = append(found, include)
-			}
-		}
-	}
-	for _, item := range n.Items() {
-		found = append(found, dynamicIncludesUnder(item)...)
-	}
-	return found
-}
-
-// callsIncludeVars reports whether a member of a task names that module, in its key or as an action.
-func callsIncludeVars(member yamlnode.Member) bool {
-	if member.Key == "action" || member.Key == "local_action" {
-		return strings.Contains(member.Text()+member.Get("module").Text(), includeVars)
-	}
-	return strings.HasSuffix("."+member.Key, "."+includeVars)
-}
-
-// parseDynamicInclude reads the options of include_vars, as one line or as a mapping. It returns false if they name
-// one fixed file.
-func parseDynamicInclude(options yamlnode.Node) (dynamicInclude, bool) {
-	line := options.Text() + options.Get("file").Text()
-	if dir := options.Get("dir"); dir.Exists() {
-		line = "dir=" + dir.Text()
-	}
-	include := dynamicInclude{isNamedAfterOS: isNamedAfterOS(line)}
-	for word := range strings.FieldsSeq(templateTag.ReplaceAllString(line, wildcard)) {
-		word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
-		if dir, isDir := strings.CutPrefix(word, "dir="); isDir {
-			include.dir, include.folder = dir, lastFixedFolder(dir)
-			return include, true
-		}
-		file := strings.TrimPrefix(word, "file=")
-		isOtherOption := strings.Contains(file, "=")
-		if !isOtherOption && strings.Contains(file, wildcard) {
-			include.folder = lastFixedFolder(path.Dir(file))
-			return include, true
-		}
-	}
-	return include, false
-}
-
-// isNamedAfterOS reports whether each template tag in a name holds a fact about the operating system.
-func isNamedAfterOS(name string) bool {
-	tags := templateTag.FindAllString(name, -1)
-	return len(tags) > 0 && !slices.ContainsFunc(tags, func(tag string) bool { return !osFact.MatchString(tag) })
-}
-
-// lastFixedFolder returns the last name in a path that has no wildcard, or "".
-func lastFixedFolder(dir string) string {
-	for _, name := range slices.Backward(strings.Split(path.Clean(dir), "/")) {
-		if name != "." && name != ".." && !strings.Contains(name, wildcard) {
-			return name
+// match returns the file, or the folder above it, whose path ends in the pattern. It returns "" if there is none.
+func (in include) match(file string) string {
+	names := strings.Split(file, "/")
+	length := strings.Count(in.pattern, "/") + 1
+	for end := len(names); end >= length; end-- {
+		isFolder := end < len(names)
+		if ok, _ := path.Match(in.pattern, path.Join(names[end-length:end]...)); ok && isFolder == in.isFolder {
+			return path.Join(names[:end]...)
 		}
 	}
 	return ""
+}
+
+// namesFolder reports whether the pattern says anything about the folder of the files.
+func (in include) namesFolder() bool {
+	return strings.Contains(in.pattern, "/") || in.isFolder && in.pattern != "*"
+}
+
+// mayRead reports whether the task may read a file.
+func (in include) mayRead(file string) bool {
+	matched, role := in.match(file), roleOf(file)
+	switch {
+	case matched == "", role == "" && in.staysInRole:
+		return false
+	case role != "" && role != in.role: // the pattern must be long enough to name that role
+		return strings.Count(in.pattern, "/") > strings.Count(strings.TrimPrefix(matched, role), "/")
+	case in.namesFolder():
+		return true
+	}
+	return kindOf(file) == roleVars || kindOf(file) == looseFile && !in.isNamedAfterOS
+}
+
+// rulesOut reports whether the task chooses between a file that the user has picked and another one.
+func (in include) rulesOut(picked, other string) bool {
+	if in.readsEveryMatch || !in.mayRead(picked) || in.match(picked) == in.match(other) {
+		return false
+	}
+	return in.namesFolder() || in.pattern == "*" || path.Dir(picked) == path.Dir(other)
+}
+
+// mayInclude reports whether include_vars may read a setter, which then outranks even a role's vars. A task that
+// chooses one of several files is taken to choose a picked one, if it can.
+func (repo *repository) mayInclude(s setter, picked ...string) bool {
+	isTopLevelKey := s.kind == kindOf(s.file) // the variables in an inventory or a play are not read
+	return isTopLevelKey && slices.ContainsFunc(repo.includes, func(in include) bool {
+		rulesOut := func(file string) bool { return in.rulesOut(file, s.file) }
+		return in.mayRead(s.file) && !slices.ContainsFunc(picked, rulesOut)
+	})
 }

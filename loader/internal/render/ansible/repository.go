@@ -21,8 +21,8 @@ type repository struct {
 	mergesHashes bool
 	// hasVault means that there is an encrypted file, which may set any variable.
 	hasVault bool
-	// dynamicIncludes are the include_vars tasks that name no single, fixed file.
-	dynamicIncludes []dynamicInclude
+	// includes are the paths that include_vars tasks read.
+	includes []include
 	// playFolders hold an ansible.cfg or a folder of roles. Their group_vars apply to every inventory.
 	playFolders map[string]bool
 	parsed      map[string][]setter // by file
@@ -72,7 +72,7 @@ func (r *run) repositoryOf(ctx context.Context, role string) *repository {
 			repo.hasVault = true
 		case !textfile.IsBinary(file.Text):
 			repo.files = append(repo.files, file)
-			repo.dynamicIncludes = append(repo.dynamicIncludes, dynamicIncludesIn(file)...)
+			repo.includes = append(repo.includes, includesIn(file)...)
 		}
 	}
 	return repo
@@ -96,32 +96,9 @@ func isINI(file string) bool {
 
 // isNamedByPlay reports whether a play's vars_files or a task's include_vars may name a file.
 func (repo *repository) isNamedByPlay(name string) bool {
-	return repo.mayBeNamedBy("vars_files", name) || repo.mayBeNamedBy(includeVars, name)
-}
-
-// isIncluded reports whether a task's include_vars may read a file. Such a file outranks even a role's vars.
-func (repo *repository) isIncluded(name string) bool {
-	return repo.mayBeNamedBy(includeVars, name) ||
-		slices.ContainsFunc(repo.dynamicIncludes, func(include dynamicInclude) bool { return include.mayRead(name) })
-}
-
-// mayAlsoInclude reports whether a task may read a file by a dynamic path, even though the user has picked others.
-func (repo *repository) mayAlsoInclude(name string, picked []string) bool {
-	return slices.ContainsFunc(repo.dynamicIncludes, func(include dynamicInclude) bool {
-		rulesOut := func(file string) bool { return include.rulesOut(file, name) }
-		return include.mayRead(name) && !slices.ContainsFunc(picked, rulesOut)
-	})
-}
-
-// mayInclude reports whether a task's include_vars may set a variable again. include_vars reads only a file's top-level
-// keys, so the variables in an inventory or a play do not count.
-func (repo *repository) mayInclude(s setter) bool {
-	return s.kind == kindOf(s.file) && repo.isIncluded(s.file)
-}
-
-func (repo *repository) mayBeNamedBy(keyword, name string) bool {
 	return !isUnderFolder(name, "group_vars") && slices.ContainsFunc(repo.files, func(file source.File) bool {
-		return bytes.Contains(file.Text, []byte(keyword)) && bytes.Contains(file.Text, []byte(path.Base(name)))
+		readsFiles := bytes.Contains(file.Text, []byte("vars_files")) || bytes.Contains(file.Text, []byte(includeVars))
+		return readsFiles && bytes.Contains(file.Text, []byte(path.Base(name)))
 	})
 }
 

@@ -127,7 +127,7 @@ func (r *role) mayOverridePicked(s setter, givenBy string) bool {
 	if repo.isNamedByPlay(s.file) {
 		return !slices.ContainsFunc(picked, repo.isNamedByPlay)
 	}
-	return repo.mayInclude(s) && repo.mayAlsoInclude(s.file, picked)
+	return repo.mayInclude(s, picked...)
 }
 
 // inventoryOf returns the folder of the inventory to which a file belongs.
