@@ -11,16 +11,21 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
+const (
+	quotedString = `(?:"[^"]*"|'[^']*')`
+	// shellWord matches an argument. A command may itself be in quotes, so a quote opens a string only at the start of a
+	// name or a value.
+	shellWord = quotedString + `?(?:[=,{]` + quotedString + `|\$\([^)]*\)|[^\s;&|])*`
+)
+
 var (
 	helmCommand  = regexp.MustCompile(`(?m)^[^#\n]*\bhelm\b.*\b(?:install|upgrade)\b(?:.*\\\r?\n)*.*`)
 	valuesOption = regexp.MustCompile(`\s(?:-f|--values)[\s=]+["']?([^\s"']+)`)
 	chartVersion = regexp.MustCompile(`\s--version[\s=]+["']?(\$?)\{?([\w.]+)`)
 	bitnamiChart = regexp.MustCompile(`\bbitnami\w*/kafka["']?(\s|$)`)
 
-	// setOption matches a --set with its argument, or else a comment. Only a quote at the start or after = opens a string,
-	// since the command may itself be in quotes.
-	setOption = regexp.MustCompile(
-		`\s# .*|\s(--set(?:-\w+)?)[\s=]+((?:"[^"]*"|'[^']*'|\S)(?:="[^"]*"|='[^']*'|[^\s;&|])*)`)
+	// setOption matches a --set with its argument, or else a comment.
+	setOption = regexp.MustCompile(`(?m)\s# [^"'\n]*$|\s(--set(?:-\w+)?)[\s=]+(` + shellWord + `)`)
 	// setAssignment matches one name=value of a --set. A comma ends it, unless that is escaped, in $(...) or in a {list}.
 	setAssignment = regexp.MustCompile(`(?:\\+.|\$\([^)]*\)|=\{(?:\$\{\w+\}|[^}])*\}|[^,])+`)
 	// keysAfterVariable matches the end of a name such as $POOL.replicaCount.

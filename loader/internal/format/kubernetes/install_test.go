@@ -1,10 +1,25 @@
 package kubernetes
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
+
+func TestLastAssignmentIsFound(t *testing.T) {
+	for _, before := range []string{
+		`--set a=1,"heapOpts=-Xmx1g -Xms1g",`,
+		`--set password=$(openssl rand -hex 4),`,
+		`--description "PR # 12" --set `,
+	} {
+		text := "helm install bus bitnami/kafka " + before + "broker.replicaCount=1"
+		command := installCommand{script: source.File{Text: []byte(text)}, end: len(text)}
+		if got := command.overrides(); !slices.Contains(got, override{"broker.replicaCount", "1", 1}) {
+			t.Errorf("after %s: got %v", before, got)
+		}
+	}
+}
 
 func TestVariableInLaterSet(t *testing.T) {
 	for later, want := range map[string]string{
