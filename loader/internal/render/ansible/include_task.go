@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kafvet/kafvet/loader/internal/source"
@@ -13,42 +14,45 @@ import (
 const includeVars = "include_vars"
 
 var (
-	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	// templateTag matches an expression, or a run of statements with the text between them.
+	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`)
+	// variableTag matches a tag that prints a variable, or the first of its files that exists.
+	variableTag = regexp.MustCompile(`\{\{\s*(?:(\w+)|\w+\([\w.'"]*first_found['"],\s*(\w+)\s*\))\s*\}\}`)
 	// inlineOption matches one word of a module's options, such as file=x.yml. A template tag in it may hold spaces.
-	inlineOption = regexp.MustCompile(`(?s)(?:(\w+)=)?((?:\{\{.*?\}\}|\S)+)`)
+	inlineOption = regexp.MustCompile(`(?:(\w+)=)?((?:` + templateTag.String() + `|\S)+)`)
 )
 
 // includeOptions are the options of an include_vars task. With name, the task nests all it reads in that variable.
 type includeOptions struct{ file, dir, name string }
 
-// includesIn returns the paths that the include_vars tasks of a file read.
-func includesIn(file source.File) []include {
+// includePathsIn returns the paths that the include_vars tasks of a file read.
+func includePathsIn(file source.File, role string) []includePath {
 	if !bytes.Contains(file.Text, []byte(includeVars)) {
 		return nil
 	}
 	root, _ := yamlnode.Parse(file.Path, file.Text) // Ansible runs no task of a file that is not YAML
-	return includesUnder(root, roleOf(file.Path))
+	return includePathsUnder(root, role)
 }
 
-// includesUnder looks for such tasks at any depth.
-func includesUnder(n yamlnode.Node, role string) (found []include) {
+// includePathsUnder looks for such tasks at any depth.
+func includePathsUnder(n yamlnode.Node, role string) (found []includePath) {
 	for _, member := range n.Members() {
-		found = append(found, includesUnder(member.Node, role)...)
+		found = append(found, includePathsUnder(member.Node, role)...)
 		if !callsIncludeVars(member) {
 			continue
 		}
-		options := parseIncludeOptions(member.Node, member.Get("module"), member.Get("args"), n.Get("args"))
+		options := parseIncludeOptions(n, member)
 		if options.name != "" {
 			continue
 		}
-		for _, path := range expandLoop(cmp.Or(options.dir, options.file), n) {
-			include := newInclude(path, role, options.dir != "")
-			include.readsEveryMatch = n.Get("with_fileglob").Exists()
-			found = append(found, include)
+		for _, template := range expandPath(cmp.Or(options.dir, options.file), n) {
+			in := newIncludePath(template, role, options.dir != "")
+			in.readsEveryMatch = n.Get("with_fileglob").Exists() || strings.Contains(template, "fileglob")
+			found = append(found, in)
 		}
 	}
 	for _, item := range n.Items() {
-		found = append(found, includesUnder(item, role)...)
+		found = append(found, includePathsUnder(item, role)...)
 	}
 	return found
 }
@@ -62,9 +66,9 @@ func callsIncludeVars(member yamlnode.Member) bool {
 }
 
 // parseIncludeOptions reads the options from each place where a task may have them, as one line or as a mapping.
-func parseIncludeOptions(places ...yamlnode.Node) includeOptions {
+func parseIncludeOptions(task yamlnode.Node, call yamlnode.Member) includeOptions {
 	values := map[string]string{}
-	for _, place := range places {
+	for _, place := range []yamlnode.Node{call.Node, call.Get("module"), call.Get("args"), task.Get("args")} {
 		for _, member := range place.Members() {
 			values[member.Key] = member.Text()
 		}
@@ -75,40 +79,57 @@ func parseIncludeOptions(places ...yamlnode.Node) includeOptions {
 	return includeOptions{file: cmp.Or(values["file"], values[""]), dir: values["dir"], name: values["name"]}
 }
 
-// expandLoop returns a path once for each item of the task's loop, or for each file that first_found may pick.
-func expandLoop(path string, task yamlnode.Node) (paths []string) {
-	var items []string
+// expandPath fills the task's own vars into a path. It returns the path once for each item of the task's loop, and for
+// each file that first_found may pick.
+func expandPath(path string, task yamlnode.Node) []string {
+	values := map[string][]string{}
+	for _, variable := range task.Get("vars").Members() {
+		values[variable.Key] = namesUnder(variable.Node)
+	}
 	for _, member := range task.Members() {
 		if member.Key == "loop" || strings.HasPrefix(member.Key, "with_") {
-			items = namesUnder(member.Node)
+			values[cmp.Or(task.Get("loop_control").Get("loop_var").Text(), "item")] = namesUnder(member.Node)
 		}
 	}
-	variable := cmp.Or(task.Get("loop_control").Get("loop_var").Text(), "item")
-	itemTag := regexp.MustCompile(`\{\{\s*` + regexp.QuoteMeta(variable) + `\s*\}\}`)
-	for _, item := range items {
-		paths = append(paths, itemTag.ReplaceAllLiteralString(path, item))
-	}
-	if paths == nil {
-		paths = []string{path}
-	}
-	if names := namesUnder(task.Get("vars")); names != nil && strings.Contains(paths[0], "first_found") {
-		return names
-	}
-	return paths
+	// A var may use the loop's item, and the loop may use a var. A tag that is left over stands for any name.
+	return fillOneTag(fillOneTag([]string{path}, values), values)
 }
 
-// namesUnder returns the scalars at any depth, except the folders that first_found searches.
+// fillOneTag replaces the first known variable in each path, and so gives one path for each of its values.
+func fillOneTag(paths []string, values map[string][]string) (filled []string) {
+	valuesOf := func(tag []string) []string { return values[cmp.Or(tag[1], tag[2])] }
+	for _, path := range paths {
+		tags := variableTag.FindAllStringSubmatch(path, -1)
+		at := slices.IndexFunc(tags, func(tag []string) bool { return valuesOf(tag) != nil })
+		if at < 0 {
+			filled = append(filled, path)
+			continue
+		}
+		for _, value := range valuesOf(tags[at]) {
+			filled = append(filled, strings.Replace(path, tags[at][0], value, 1))
+		}
+	}
+	return filled
+}
+
+// namesUnder returns the scalars at any depth. It joins first_found's files to each of its paths.
 func namesUnder(n yamlnode.Node) (names []string) {
 	if n.IsScalar() {
 		return []string{n.Text()}
+	}
+	if folders := n.Get("paths"); folders.Exists() {
+		for _, folder := range namesUnder(folders) {
+			for _, file := range namesUnder(n.Get("files")) {
+				names = append(names, folder+"/"+file)
+			}
+		}
+		return names
 	}
 	for _, item := range n.Items() {
 		names = append(names, namesUnder(item)...)
 	}
 	for _, member := range n.Members() {
-		if member.Key != "paths" {
-			names = append(names, namesUnder(member.Node)...)
-		}
+		names = append(names, namesUnder(member.Node)...)
 	}
 	return names
 }

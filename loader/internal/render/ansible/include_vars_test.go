@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -28,8 +29,44 @@ func TestFilesThatATaskMayInclude(t *testing.T) {
 		},
 		"the first_found lookup": {
 			in: javaTasks, task: `include_vars: "{{ lookup('first_found', p) }}", ` +
-				`vars: {p: {files: ["{{ ansible_distribution }}.yml"], paths: ["{{ base }}"]}}`,
+				`vars: {p: {files: ["{{ ansible_distribution }}.yml"], paths: ["{{ role_path }}/vars"]}}`,
 			reads: "roles/java/vars/Debian.yml", skips: "vars/dev.yml",
+		},
+		"first_found's paths": {
+			in: javaTasks, task: `include_vars: "{{ item }}", with_first_found: [{files: ["{{ stage }}.yml"], paths: [envs]}]`,
+			reads: "envs/prod.yml", skips: "examples/local.yml vars/dev.yml",
+		},
+		"a name that the role lacks": {
+			in: javaTasks, task: `include_vars: "{{ ansible_os_family }}.yml"`, reads: "vars/Debian.yml", skips: "extra.yml",
+		},
+		"a path out of the role": {
+			in: javaTasks, task: `include_vars: "{{ role_path }}/../../vars/{{ stage }}.yml"`,
+			reads: "vars/prod.yml roles/java/vars/main.yml",
+		},
+		"a folder in a variable": {
+			in: javaTasks, task: `include_vars: {dir: "{{ folder }}"}`, reads: "envs/prod/kafka.yml roles/java/vars/main.yml",
+		},
+		"a picked file in a chosen folder": {
+			in: play, task: `include_vars: "{{ stage }}/{{ part }}.yml"`, picked: "prod/kafka.yml", skips: "dev/kafka.yml",
+		},
+		"a glob in a chosen folder": {
+			in: play, task: `include_vars: "{{ item }}", with_fileglob: ["envs/{{ stage }}/*.yml"]`,
+			picked: "envs/prod/kafka.yml", reads: "envs/prod/disks.yml", skips: "envs/dev/kafka.yml",
+		},
+		"the fileglob lookup": {
+			in: play, task: `include_vars: "{{ item }}", loop: "{{ query('fileglob', 'vars/*.yml') }}"`,
+			picked: "vars/common.yml", reads: "vars/kafka.yml",
+		},
+		"a list in the first_found lookup": {
+			in: play, task: `include_vars: "{{ lookup('first_found', [stage ~ '.yml', other]) }}", vars: {other: a.yml}`,
+			reads: "vars/prod.yml",
+		},
+		"a condition": {
+			in: play, task: `include_vars: "{% if live %}prod{% else %}dev{% endif %}.yml"`, reads: "vars/prod.yml",
+		},
+		"the task's own vars": {
+			in: javaTasks, task: `include_vars: "{{ f }}", loop: [a.yml], vars: {f: "{{ role_path }}/vars/{{ item }}"}`,
+			reads: "roles/java/vars/a.yml", skips: "envs/prod.yml",
 		},
 		"a loop": {
 			in: play, task: `include_vars: "vars/{{ part }}.yml", loop: [users, disks], loop_control: {loop_var: part}`,
@@ -57,7 +94,11 @@ func TestFilesThatATaskMayInclude(t *testing.T) {
 			in: play, task: `include_vars: "{{ stage }}.yml"`, picked: "extra.yml", reads: "vars/prod.yml", skips: "dev.yml",
 		},
 	} {
-		repo := repository{includes: includesIn(source.NewFile(c.in, []byte("- {"+c.task+"}")))}
+		repo := repository{nameOf: path.Clean, files: []source.File{source.NewFile(c.in, []byte("- {"+c.task+"}"))}}
+		for file := range strings.FieldsSeq(c.reads + " " + c.skips) {
+			repo.files = append(repo.files, source.NewFile(file, nil))
+		}
+		repo.includePaths = repo.findIncludePaths()
 		for want, files := range map[bool]string{true: c.reads, false: c.skips} {
 			for file := range strings.FieldsSeq(files) {
 				if got := repo.mayInclude(setter{file: file, kind: kindOf(file)}, strings.Fields(c.picked)...); got != want {

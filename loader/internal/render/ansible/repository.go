@@ -17,12 +17,13 @@ import (
 type repository struct {
 	root  string
 	files []source.File
+	// nameOf returns a file's path from the root, wherever kafvet runs.
+	nameOf func(path string) string
 	// mergesHashes means that an ansible.cfg has hash_behaviour=merge.
 	mergesHashes bool
 	// hasVault means that there is an encrypted file, which may set any variable.
-	hasVault bool
-	// includes are the paths that include_vars tasks read.
-	includes []include
+	hasVault     bool
+	includePaths []includePath
 	// playFolders hold an ansible.cfg or a folder of roles. Their group_vars apply to every inventory.
 	playFolders map[string]bool
 	parsed      map[string][]setter // by file
@@ -48,7 +49,7 @@ func (r *run) repositoryOf(ctx context.Context, role string) *repository {
 	if repo, ok := r.repositories[root]; ok {
 		return repo
 	}
-	repo := &repository{root: root, playFolders: map[string]bool{}, parsed: map[string][]setter{}}
+	repo := &repository{root: root, nameOf: r.Tree.Name, playFolders: map[string]bool{}, parsed: map[string][]setter{}}
 	r.repositories[root] = repo
 	entries := r.Tree.Walk(ctx, source.Selection{Paths: []string{root}})
 	entries = slices.DeleteFunc(entries, func(e source.Entry) bool {
@@ -72,9 +73,9 @@ func (r *run) repositoryOf(ctx context.Context, role string) *repository {
 			repo.hasVault = true
 		case !textfile.IsBinary(file.Text):
 			repo.files = append(repo.files, file)
-			repo.includes = append(repo.includes, includesIn(file)...)
 		}
 	}
+	repo.includePaths = repo.findIncludePaths()
 	return repo
 }
 

@@ -19,7 +19,7 @@ const (
 	roleDefaults
 	roleVars
 	playVars
-	byTask // set_fact, register, a task's vars or a role's parameters
+	byTask // set_fact, register, include_vars' name, a task's vars or a role's parameters
 )
 
 // setter is a place that sets a variable.
@@ -122,6 +122,10 @@ func (f *setterFinder) walk(n yamlnode.Node, inPlay bool) {
 			f.addMatches(member.Text(), member.Line, assignment, byTask)
 		case key == "register" || key == "loop_var" || key == "index_var":
 			f.add(member.Text(), member.Line, byTask)
+		case callsIncludeVars(member):
+			if name := parseIncludeOptions(n, member).name; name != "" {
+				f.add(name, member.Line, byTask)
+			}
 		case key == "vars_prompt":
 			for _, prompt := range member.Items() {
 				f.add(prompt.Get("name").Text(), prompt.Line, playVars)
