@@ -16,7 +16,7 @@ const includeVars = "include_vars"
 var (
 	// templateTag matches an expression, or a run of statements with the text between them.
 	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`)
-	// variableTag matches a tag that prints a variable, or the first of its files that exists.
+	// variableTag matches a tag that holds only a variable, or only a first_found lookup on a variable.
 	variableTag = regexp.MustCompile(`\{\{\s*(?:(\w+)|\w+\([\w.'"]*first_found['"],\s*(\w+)\s*\))\s*\}\}`)
 	// inlineOption matches one word of a module's options, such as file=x.yml. A template tag in it may hold spaces.
 	inlineOption = regexp.MustCompile(`(?:(\w+)=)?((?:` + templateTag.String() + `|\S)+)`)
