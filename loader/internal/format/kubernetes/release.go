@@ -8,6 +8,7 @@ import (
 	"github.com/kafvet/kafvet/loader/internal/format"
 	"github.com/kafvet/kafvet/loader/internal/kafkachart"
 	"github.com/kafvet/kafvet/loader/internal/kubeobject"
+	"github.com/kafvet/kafvet/loader/internal/render"
 	"github.com/kafvet/kafvet/loader/internal/yamlnode"
 )
 
@@ -94,7 +95,7 @@ func (p *genericReader) fluxReleases(r *resource) []kafkachart.Release {
 	}
 	for _, from := range spec.Get("valuesFrom").Items() {
 		if target := from.Get("targetPath"); target.Text() != "" { // this wins over the inline values
-			release.Set(target.Text(), "${unknown}", r.Path(), target.Line)
+			release.Set(target.Text(), render.Unknown, r.Path(), target.Line)
 		} else {
 			layers = append(layers, p.fluxLayer(r, from))
 		}
@@ -151,7 +152,7 @@ func (p *genericReader) argoReleases(r *resource) (releases []kafkachart.Release
 			value := parameter.Get("value")
 			text := value.Text()
 			if !value.Exists() || value.Unknown() != "" || strings.Contains(text, "$") {
-				text = "${unknown}"
+				text = render.Unknown
 			}
 			release.Set(parameter.Get("name").Text(), text, r.Path(), value.Line)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kafvet/kafvet/loader/internal/render"
 	"github.com/kafvet/kafvet/loader/internal/source"
 )
 
@@ -23,15 +24,15 @@ func TestLastAssignmentIsFound(t *testing.T) {
 
 func TestVariableInLaterSet(t *testing.T) {
 	for later, want := range map[string]string{
-		`"$MORE"`:                            unknownValue,
-		`"$MORE"; then`:                      unknownValue,
-		`"$MORE")`:                           unknownValue,
-		`"$${MORE}"`:                         unknownValue,
-		`"${MORE// /,}"`:                     unknownValue,
-		`"${MORE:-broker.replicaCount=1}"`:   unknownValue,
-		`"${MORE}image.tag=4"`:               unknownValue,
-		`image.tag=4${MORE:+,$MORE}`:         unknownValue,
-		`"$POOL.replicaCount=1"`:             unknownValue,
+		`"$MORE"`:                            render.Unknown,
+		`"$MORE"; then`:                      render.Unknown,
+		`"$MORE")`:                           render.Unknown,
+		`"$${MORE}"`:                         render.Unknown,
+		`"${MORE// /,}"`:                     render.Unknown,
+		`"${MORE:-broker.replicaCount=1}"`:   render.Unknown,
+		`"${MORE}image.tag=4"`:               render.Unknown,
+		`image.tag=4${MORE:+,$MORE}`:         render.Unknown,
+		`"$POOL.replicaCount=1"`:             render.Unknown,
 		`"${POOL}.resourcesPreset=large"`:    "3",
 		`$(POOL).resourcesPreset=large`:      "3",
 		`"$POOL.extraEnvVars[0].name=A"`:     "3",
