@@ -145,8 +145,8 @@ func (q *quorumOutput) listsEveryVoter() bool {
 
 func (q *quorumOutput) isWhole() bool { return q.leader != nil && len(q.voters) > 0 }
 
-// isExcerpt reports whether the output is lines that a script took from a status, as with grep. A status that was cut
-// short has several lines, among them its first or its last.
+// isExcerpt reports whether the output is lines that a script took from a status, as with grep. Several lines that
+// include ClusterId or CurrentVoters look like a status that was cut short, so they are no excerpt.
 func (q *quorumOutput) isExcerpt() bool {
 	hasAnEnd := slices.Contains(q.labels, "ClusterId") || slices.Contains(q.labels, "CurrentVoters")
 	return !q.hasTable && (len(q.labels) == 1 || !hasAnEnd)

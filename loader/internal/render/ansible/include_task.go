@@ -76,7 +76,8 @@ func parseIncludeOptions(task yamlnode.Node, call yamlnode.Member) includeOption
 			values[m[1]] = strings.Trim(m[2], `"'`)
 		}
 	}
-	return includeOptions{file: cmp.Or(values["file"], values[""]), dir: values["dir"], name: values["name"]}
+	wordWithNoKey := values[""]
+	return includeOptions{file: cmp.Or(values["file"], wordWithNoKey), dir: values["dir"], name: values["name"]}
 }
 
 // expandPath fills the task's own vars into a path. It returns the path once for each item of the task's loop, and for

@@ -36,7 +36,7 @@ type includePath struct {
 
 func newIncludePath(template, role string, isFolder bool) includePath {
 	glob := path.Clean(templateTag.ReplaceAllString(template, "*"))
-	hasOtherTag := slices.ContainsFunc(templateTag.FindAllString(template, -1), func(tag string) bool {
+	hasOnlyOSTags := !slices.ContainsFunc(templateTag.FindAllString(template, -1), func(tag string) bool {
 		return !osFact.MatchString(tag)
 	})
 	isRelativeFolder := isFolder && !strings.HasPrefix(glob, "*")
@@ -44,8 +44,8 @@ func newIncludePath(template, role string, isFolder bool) includePath {
 	return includePath{
 		pattern: unknownStart.ReplaceAllString(glob, ""), role: role, isFolder: isFolder,
 		isBareName:     !isFolder && glob != "*" && !strings.Contains(glob, "/"),
-		isNamedAfterOS: osFact.MatchString(template) && !hasOtherTag,
-		staysInRole:    mayBeInRole && (!hasOtherTag || isRelativeFolder || strings.Contains(template, "role_path")),
+		isNamedAfterOS: osFact.MatchString(template) && hasOnlyOSTags,
+		staysInRole:    mayBeInRole && (hasOnlyOSTags || isRelativeFolder || strings.Contains(template, "role_path")),
 	}
 }
 
@@ -54,13 +54,13 @@ func (repo *repository) findIncludePaths() (all []includePath) {
 	filesByRole := map[string][]string{}
 	for _, file := range repo.files {
 		name := repo.nameOf(file.Path)
-		filesByRole[roleOf(name)] = append(filesByRole[roleOf(name)], name)
+		role := roleOf(name)
+		filesByRole[role] = append(filesByRole[role], name)
+		all = append(all, includePathsIn(file, role)...)
 	}
-	for _, file := range repo.files {
-		for _, in := range includePathsIn(file, roleOf(repo.nameOf(file.Path))) {
-			in.staysInRole = in.staysInRole && slices.ContainsFunc(filesByRole[in.role], in.mayRead)
-			all = append(all, in)
-		}
+	for i, in := range all {
+		// Ansible looks outside a role if the role has no file that fits.
+		all[i].staysInRole = in.staysInRole && slices.ContainsFunc(filesByRole[in.role], in.mayRead)
 	}
 	return all
 }
@@ -92,8 +92,10 @@ func (in includePath) mayRead(file string) bool {
 	switch {
 	case matched == "", role == "" && in.staysInRole:
 		return false
-	case role != "" && role != in.role: // the pattern must be long enough to name that role
-		return strings.Count(in.pattern, "/") > strings.Count(strings.TrimPrefix(matched, role), "/")
+	case role != "" && role != in.role:
+		depthInRole := strings.Count(strings.TrimPrefix(matched, role), "/")
+		namesThatRole := strings.Count(in.pattern, "/") > depthInRole
+		return namesThatRole
 	case in.namesFolder():
 		return true
 	}
